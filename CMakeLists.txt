@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: BSD-2-Clause
+cmake_minimum_required(VERSION 3.22)
+project(hspv VERSION 0.1.0 LANGUAGES C
+	DESCRIPTION "Static partitioning of RISC-V SoCs on unmodified OpenSBI")
+
+set(OPENSBI_SOURCE_DIR "" CACHE PATH
+	"An unmodified OpenSBI tree. Without one, no firmware is built")
+set(CROSS_COMPILE riscv64-linux-gnu- CACHE STRING
+	"Prefix of the RISC-V toolchain")
+set(HSPV_OPENSBI_1_6_DIR "" CACHE PATH
+	"OpenSBI 1.6, which the integration tests also run on")
+set(HSPV_DEBIAN_DIR "" CACHE PATH
+	"Debian's riscv64 packages, unpacked by integration/linux/fetch.sh")
+option(HSPV_WERROR "Treat compiler warnings as errors" OFF)
+option(HSPV_LINT "Add the linters to CTest, with the label lint" OFF)
+set(HSPV_REQUIRE_TESTS "" CACHE STRING
+	"Test suites (unit, integration) whose missing dependencies are an error")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+	set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+include(Warnings)
+find_package(Libfdt REQUIRED)
+
+# The unit tests compile HSPV_SOURCES again, with sanitizers.
+file(GLOB HSPV_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/libhspv/*/*.c)
+if(HSPV_SOURCES)
+	add_library(hspv STATIC ${HSPV_SOURCES})
+	add_library(hspv::hspv ALIAS hspv)
+	target_include_directories(hspv PUBLIC include PRIVATE libhspv)
+	target_link_libraries(hspv PUBLIC Libfdt::fdt)
+	install(TARGETS hspv)
+	install(DIRECTORY include/hspv TYPE INCLUDE)
+endif()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
+	add_subdirectory(tools)
+endif()
+
+if(OPENSBI_SOURCE_DIR)
+	include(Firmware)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+	enable_testing()
+	include(Tests)
+endif()

@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# Runs OpenSBI's own Makefile, with all output outside the OpenSBI tree.
+
+find_program(HSPV_MAKE NAMES gmake make REQUIRED)
+find_program(cross_gcc ${CROSS_COMPILE}gcc NO_CACHE)
+if(NOT cross_gcc)
+	message(FATAL_ERROR "${CROSS_COMPILE}gcc was not found. Install "
+		"gcc-riscv64-linux-gnu, or set CROSS_COMPILE.")
+endif()
+cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
+
+# Adds TARGET, which builds PLATFORM (hspv or generic) from TREE and leaves the
+# images in DESTINATION. Sets <TARGET>_PLATFORM_DIR to the platform's objects.
+function(hspv_add_opensbi target tree platform destination)
+	if(NOT EXISTS ${tree}/include/sbi/sbi_version.h)
+		message(FATAL_ERROR "${tree} is not an OpenSBI source tree.")
+	endif()
+
+	# OpenSBI's Makefile does not notice a change of tree or toolchain.
+	string(SHA1 key "${tree} ${CROSS_COMPILE}")
+	string(SUBSTRING ${key} 0 8 key)
+	set(out ${PROJECT_BINARY_DIR}/opensbi-objects/${target}-${key})
+	set(${target}_PLATFORM_DIR ${out}/platform/${platform} PARENT_SCOPE)
+
+	set(variables O=${out} CROSS_COMPILE=${CROSS_COMPILE}
+		PLATFORM=${platform} FW_PAYLOAD=n)
+	if(platform STREQUAL hspv)
+		list(APPEND variables
+			PLATFORM_DIR=${PROJECT_SOURCE_DIR}/platform-glue)
+	endif()
+	set(images fw_dynamic.bin fw_dynamic.elf fw_jump.bin fw_jump.elf)
+	list(TRANSFORM images PREPEND ${out}/platform/${platform}/firmware/)
+
+	# The ceiling keeps "git describe" from putting the version of a
+	# repository around the tree in OpenSBI's banner. The terminal pool
+	# runs one parallel make at a time.
+	cmake_path(GET tree PARENT_PATH ceiling)
+	add_custom_target(${target} ${ARGN}
+		COMMAND ${CMAKE_COMMAND} -E make_directory ${out} ${destination}
+		COMMAND ${CMAKE_COMMAND} -E env --unset=MAKEFLAGS
+			GIT_CEILING_DIRECTORIES=${ceiling}
+			${HSPV_MAKE} -C ${tree} -j${jobs} ${variables}
+			> ${out}/make.log
+		COMMAND ${CMAKE_COMMAND} -E copy_if_different
+			${images} ${destination}
+		COMMENT "Building ${target} from ${tree}"
+		USES_TERMINAL VERBATIM)
+endfunction()
+
+hspv_add_opensbi(stock ${OPENSBI_SOURCE_DIR} generic
+	${PROJECT_BINARY_DIR}/stock ALL)
+if(EXISTS ${PROJECT_SOURCE_DIR}/platform-glue/hspv/objects.mk)
+hspv_add_opensbi(firmware ${OPENSBI_SOURCE_DIR} hspv
+	${PROJECT_BINARY_DIR}/firmware ALL)
+endif()
+install(FILES
+	${PROJECT_BINARY_DIR}/firmware/fw_dynamic.bin
+	${PROJECT_BINARY_DIR}/firmware/fw_jump.bin
+	DESTINATION ${CMAKE_INSTALL_DATADIR}/hspv)
+
+if(HSPV_OPENSBI_1_6_DIR)
+	hspv_add_opensbi(stock-1.6 ${HSPV_OPENSBI_1_6_DIR} generic
+		${PROJECT_BINARY_DIR}/opensbi-1.6/stock ALL)
+if(EXISTS ${PROJECT_SOURCE_DIR}/platform-glue/hspv/objects.mk)
+	hspv_add_opensbi(firmware-1.6 ${HSPV_OPENSBI_1_6_DIR} hspv
+		${PROJECT_BINARY_DIR}/opensbi-1.6/firmware ALL)
+endif()
+endif()

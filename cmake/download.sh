@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# shellcheck shell=bash
+# What the scripts that download have in common. Source it.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/hspv
+
+say() {
+	echo "run: $*" >&2
+}
+
+die() {
+	say "error: $*"
+	exit 1
+}
+
+# Prints the Debian mirror that apt uses, or DEBIAN_MIRROR if that is set.
+debian_mirror() {
+	local mirror=${DEBIAN_MIRROR:-}
+
+	if [ -z "$mirror" ]; then
+		# shellcheck disable=SC2016 # apt expands the field.
+		mirror=$(apt-get indextargets --format '$(REPO_URI)' \
+			'Label: Debian' 'Identifier: Packages' | sed -n 1p)
+	fi
+	[ -n "$mirror" ] || die "apt knows no Debian mirror;" \
+		"run 'apt-get update', or set DEBIAN_MIRROR to one"
+	echo "${mirror%/}"
+}
+
+# cached NAME COMMAND...
+# Prints the path of the cache's directory NAME. If it is not there, COMMAND
+# fills an empty directory, given as its last argument, which gets that name
+# only when it is complete. Concurrent callers wait for the first.
+cached() {
+	local entry=$cache/$1
+	shift
+
+	mkdir -p "$cache"
+	(
+		flock 9
+		if [ ! -d "$entry" ]; then
+			rm -rf "$entry.partial"
+			mkdir "$entry.partial"
+			"$@" "$entry.partial" >&2
+			mv "$entry.partial" "$entry"
+		fi
+	) 9>"$entry.lock"
+	echo "$entry"
+}

@@ -1,0 +1,52 @@
+#!/bin/bash
+# SPDX-License-Identifier: BSD-2-Clause
+# Usage, from the top of a Git checkout: lint.sh LINTER [ARGUMENT...]
+set -euo pipefail
+
+# Lists the project's files that match the patterns, new ones included.
+files() {
+	git ls-files --cached --others --exclude-standard -- "$@"
+}
+
+# Runs clang-tidy, with the array "options", on the files that match.
+tidy() {
+	files "$@" | xargs -P "$(nproc)" -I{} clang-tidy --quiet {} "${options[@]}"
+}
+
+bare_metal=(-- --target=riscv64-unknown-elf -march=rv64gc -std=gnu11
+	-ffreestanding)
+
+case $1 in
+clang-format)
+	files '*.[ch]' | xargs clang-format --dry-run --Werror
+	;;
+shellcheck)
+	files run .ci/run '*.sh' | xargs shellcheck --external-sources
+	;;
+flake8)
+	files '*.py' | xargs flake8
+	;;
+mypy)
+	files '*.py' ':!*/test_*.py' ':!*/conftest.py' |
+		xargs mypy --cache-dir "$2"
+	;;
+tidy-host)
+	options=(-p "$2")
+	tidy '*.c' ':!platform-glue' ':!integration/guests'
+	;;
+tidy-guests)
+	options=("${bare_metal[@]}" -Iinclude -Iintegration/guests)
+	tidy 'integration/guests/*.c'
+	;;
+tidy-glue)
+	options=("${bare_metal[@]}" -Iinclude -Iplatform-glue/hspv/include
+		-isystem "$2/include" -isystem "$2/lib/utils/libfdt"
+		-isystem "$2/platform/generic/include"
+		-include "$3/kconfig/autoconf.h")
+	tidy 'platform-glue/*.c'
+	;;
+*)
+	echo "lint.sh: there is no linter named $1" >&2
+	exit 2
+	;;
+esac

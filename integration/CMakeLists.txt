@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: BSD-2-Clause
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/guests/CMakeLists.txt)
+add_subdirectory(guests)
+endif()
+
+set(environment
+	HSPV_BUILD_DIR=${PROJECT_BINARY_DIR}
+	HSPV_DEBIAN_DIR=${HSPV_DEBIAN_DIR}
+	HSPV_OPENSBI_DIR=${OPENSBI_SOURCE_DIR}
+	HSPV_OPENSBI_1_6_DIR=${HSPV_OPENSBI_1_6_DIR}
+	CROSS_COMPILE=${CROSS_COMPILE})
+
+file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS test_files)
+	cmake_path(GET file STEM name)
+	string(REGEX REPLACE "^test_" "integration/" name ${name})
+	add_test(NAME ${name}
+		COMMAND ${HSPV_PYTHON} -B -m pytest -p no:cacheprovider ${file}
+		WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+	# A test that did not run has shown nothing.
+	set_tests_properties(${name} PROPERTIES
+		LABELS integration
+		ENVIRONMENT "${environment}"
+		FAIL_REGULAR_EXPRESSION "[0-9]+ (skipped|xfailed)"
+		TIMEOUT 900)
+endforeach()
