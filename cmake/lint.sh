@@ -21,7 +21,7 @@ clang-format)
 	files '*.[ch]' | xargs clang-format --dry-run --Werror
 	;;
 shellcheck)
-	files run .ci/run '*.sh' | xargs shellcheck --external-sources
+	files run .ci/run integration/linux/init '*.sh' | xargs shellcheck --external-sources
 	;;
 flake8)
 	files '*.py' | xargs flake8

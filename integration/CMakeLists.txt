@@ -4,6 +4,8 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/guests/CMakeLists.txt)
 add_subdirectory(guests)
 endif()
 
+add_subdirectory(linux)
+
 set(environment
 	HSPV_BUILD_DIR=${PROJECT_BINARY_DIR}
 	HSPV_DEBIAN_DIR=${HSPV_DEBIAN_DIR}

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# Builds linux/initramfs.cpio: Debian's BusyBox, init, and each C file here.
+
+set(root ${CMAKE_CURRENT_BINARY_DIR}/root)
+set(initramfs ${PROJECT_BINARY_DIR}/linux/initramfs.cpio)
+set(busybox ${HSPV_DEBIAN_DIR}/usr/bin/busybox)
+file(MAKE_DIRECTORY ${root}/bin ${PROJECT_BINARY_DIR}/linux)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+	cmake_path(GET source STEM name)
+	add_custom_command(OUTPUT ${root}/bin/${name}
+		COMMAND ${CROSS_COMPILE}gcc ${HSPV_WARNINGS} -O2 -static -s
+			-o ${root}/bin/${name} ${source}
+		DEPENDS ${source}
+		VERBATIM)
+	list(APPEND programs ${root}/bin/${name})
+endforeach()
+
+add_custom_command(OUTPUT ${initramfs}
+	COMMAND ${CMAKE_COMMAND} -E copy ${busybox} bin/
+	COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/init .
+	COMMAND find . | ${CPIO} --quiet -o -H newc -R 0:0 -O ${initramfs}
+	DEPENDS ${busybox} init ${programs}
+	WORKING_DIRECTORY ${root}
+	VERBATIM)
+add_custom_target(initramfs ALL DEPENDS ${initramfs})
