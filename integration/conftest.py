@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Fixtures for the emulator tests. HSPV_BUILD_DIR names the build to test."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+import pytest
+
+from harness.board import VIRT, Board
+from harness.build import RELEASES, Build
+from harness.system import System
+
+
+@pytest.fixture(scope="session")
+def build_dir() -> Path:
+    if "HSPV_BUILD_DIR" not in os.environ:
+        pytest.exit("set HSPV_BUILD_DIR, or use ./run test", returncode=2)
+    return Path(os.environ["HSPV_BUILD_DIR"]).resolve()
+
+
+@pytest.fixture(scope="session", params=list(RELEASES))
+def build(request: pytest.FixtureRequest, build_dir: Path) -> Build:
+    """The build on each OpenSBI release in turn."""
+    return Build(build_dir, request.param)
+
+
+@pytest.fixture(scope="session")
+def board() -> Board:
+    return VIRT
+
+
+@pytest.fixture
+def boot(board: Board, build: Build) -> Iterator[Callable[..., System]]:
+    """Starts a System that runs until the test ends or the next one starts.
+
+    pytest shows its console if the test fails.
+    """
+    with contextlib.ExitStack() as running:
+        def start(*args: Any, **options: Any) -> System:
+            running.close()
+            system = System(board, build, *args, **options)
+            running.callback(lambda: print(system.transcript()))
+            running.enter_context(system)
+            return system
+
+        yield start

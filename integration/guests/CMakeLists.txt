@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# Bare-metal guests. Each gives NAME.elf, NAME.bin and NAME.sym in BUILD/guests.
+
+set(guest_dir ${CMAKE_BINARY_DIR}/guests)
+set(guest_flags
+	-std=gnu11 -O2 -g -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror
+	-march=rv64imac_zicsr_zifencei -mabi=lp64 -mcmodel=medany -mno-relax
+	-ffreestanding -fpie -fno-stack-protector -fno-asynchronous-unwind-tables -nostdlib
+	-Wl,-pie,--no-dynamic-linker,--build-id=none,--no-warn-rwx-segments,-z,noexecstack
+	-T ${CMAKE_CURRENT_SOURCE_DIR}/lib/guest.ld)
+file(GLOB_RECURSE guest_headers CONFIGURE_DEPENDS *.h *.ld)
+set(guest_library lib/start.S lib/console.c lib/tree.c)
+
+function(add_guest name)
+	set(out ${guest_dir}/${name})
+	add_custom_command(
+		OUTPUT ${out}.elf ${out}.bin ${out}.sym
+		COMMAND ${CMAKE_COMMAND} -E make_directory ${guest_dir}
+		COMMAND ${CROSS_COMPILE}gcc ${guest_flags} ${ARGN} -o ${out}.elf
+		COMMAND ${CROSS_COMPILE}objcopy -O binary ${out}.elf ${out}.bin
+		COMMAND ${CROSS_COMPILE}nm ${out}.elf > ${out}.sym
+		DEPENDS ${ARGN} ${guest_headers}
+		WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+		COMMENT "Building the ${name} guest"
+		VERBATIM)
+	set(guest_images ${guest_images} ${out}.bin PARENT_SCOPE)
+endfunction()
+
+add_guest(rt ${guest_library} rt/rt.c rt/goldfish_rtc.c)
+add_guest(probe ${guest_library} probe/probe.c probe/operations.S)
+add_guest(lock-pmp lock-pmp/lock_pmp.S)
+
+add_custom_target(guests ALL DEPENDS ${guest_images})

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "tree.h"
+
+#define FDT_MAGIC 0xd00dfeedU
+
+enum {
+	HEADER_MAGIC = 0,
+	HEADER_STRUCTURE = 2,
+	HEADER_STRINGS = 3
+};
+enum {
+	TOKEN_BEGIN_NODE = 1,
+	TOKEN_PROPERTY = 3,
+	TOKEN_NOP = 4,
+	TOKEN_END = 9
+};
+
+/* A node is known by the token after its name. */
+typedef const uint32_t *node_t;
+
+struct property {
+	const uint32_t *cells;
+	size_t size;
+};
+
+static uint32_t cell(const void *cells, size_t index)
+{
+	const uint8_t *b = (const uint8_t *)cells + 4 * index;
+
+	return (uint32_t)b[0] << 24 | (uint32_t)b[1] << 16 | (uint32_t)b[2] << 8 | b[3];
+}
+
+static bool equal(const char *a, const char *b)
+{
+	for (; *a && *a == *b; a++)
+		b++;
+	return *a == *b;
+}
+
+static size_t string_size(const char *s)
+{
+	size_t size = 1;
+
+	while (*s++)
+		size++;
+	return size;
+}
+
+static const uint32_t *next_token(const uint32_t *token)
+{
+	if (cell(token, 0) == TOKEN_BEGIN_NODE)
+		return token + 1 + (string_size((const char *)(token + 1)) + 3) / 4;
+	if (cell(token, 0) == TOKEN_PROPERTY)
+		return token + 3 + (cell(token, 1) + 3) / 4;
+	return token + 1;
+}
+
+/* Goes through all nodes, depth first. */
+static node_t next_node(const uint32_t *token)
+{
+	for (; cell(token, 0) != TOKEN_END; token = next_token(token))
+		if (cell(token, 0) == TOKEN_BEGIN_NODE)
+			return next_token(token);
+	return NULL;
+}
+
+static node_t root(const void *tree)
+{
+	if (!tree || cell(tree, HEADER_MAGIC) != FDT_MAGIC)
+		return NULL;
+	return next_node((const uint32_t *)tree + cell(tree, HEADER_STRUCTURE) / 4);
+}
+
+static struct property get(const void *tree, node_t node, const char *name)
+{
+	const char *strings = (const char *)tree + cell(tree, HEADER_STRINGS);
+
+	for (; cell(node, 0) == TOKEN_PROPERTY || cell(node, 0) == TOKEN_NOP;
+	     node = next_token(node))
+		if (cell(node, 0) == TOKEN_PROPERTY && equal(strings + cell(node, 2), name))
+			return (struct property){ node + 3, cell(node, 1) };
+	return (struct property){ NULL, 0 };
+}
+
+static bool lists(struct property property, const char *wanted)
+{
+	const char *text = (const char *)property.cells;
+
+	for (size_t at = 0; at < property.size; at += string_size(text + at))
+		if (equal(text + at, wanted))
+			return true;
+	return false;
+}
+
+static uint32_t first_cell(struct property property)
+{
+	return property.size >= 4 ? cell(property.cells, 0) : 0;
+}
+
+static node_t find_enabled(const void *tree, const char *compatible, uintptr_t *base)
+{
+	for (node_t node = root(tree); node; node = next_node(node)) {
+		struct property reg = get(tree, node, "reg");
+
+		if (reg.size >= 8 && lists(get(tree, node, "compatible"), compatible) &&
+		    !lists(get(tree, node, "status"), "disabled")) {
+			*base = (uintptr_t)cell(reg.cells, 0) << 32 | cell(reg.cells, 1);
+			return node;
+		}
+	}
+	return NULL;
+}
+
+/* The phandle of the hart's own interrupt controller, or 0. */
+static uint32_t hart_controller(const void *tree, unsigned long hart)
+{
+	bool in_hart = false;
+
+	for (node_t node = root(tree); node; node = next_node(node)) {
+		if (lists(get(tree, node, "device_type"), "cpu"))
+			in_hart = first_cell(get(tree, node, "reg")) == hart;
+		else if (in_hart && lists(get(tree, node, "compatible"), "riscv,cpu-intc"))
+			return first_cell(get(tree, node, "phandle"));
+	}
+	return 0;
+}
+
+bool tree_find_device(const void *tree, const char *compatible, struct tree_device *device)
+{
+	node_t node = find_enabled(tree, compatible, &device->base);
+
+	if (node)
+		device->source = first_cell(get(tree, node, "interrupts"));
+	return node != NULL;
+}
+
+bool tree_find_plic(const void *tree, unsigned long hart, uintptr_t *base, uint32_t *context)
+{
+	node_t plic = find_enabled(tree, "sifive,plic-1.0.0", base);
+	uint32_t controller = hart_controller(tree, hart);
+	struct property contexts;
+
+	if (!plic)
+		return false;
+	contexts = get(tree, plic, "interrupts-extended");
+	for (size_t i = 0; i < contexts.size / 8; i++) {
+		if (cell(contexts.cells, 2 * i) == controller &&
+		    cell(contexts.cells, 2 * i + 1) == IRQ_S_EXTERNAL) {
+			*context = (uint32_t)i;
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Just enough of a device tree reader to find a device and its PLIC context. Debian has no libfdt
+ * for a bare-metal target. Addresses must be two cells wide, on buses that do not translate.
+ */
+#ifndef GUEST_TREE_H
+#define GUEST_TREE_H
+
+#include "guest.h"
+
+struct tree_device {
+	uintptr_t base;
+	uint32_t source;
+};
+
+/* Finds the first enabled device that is compatible. */
+bool tree_find_device(const void *tree, const char *compatible, struct tree_device *device);
+/* Finds the PLIC, and the number of the hart's S-mode context in it. */
+bool tree_find_plic(const void *tree, unsigned long hart, uintptr_t *base, uint32_t *context);
+
+#endif

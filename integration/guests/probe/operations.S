@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Leaf functions for a test to call. An access takes its address in a0 and its data in a1. */
+#include "../lib/sbi.h"
+
+#define SSTATUS_FS_VS 0x6600
+
+.macro operation name, first, second, third
+	.balign 4
+	.globl \name
+\name:
+	\first
+	\second
+	\third
+	ret
+.endm
+
+/* Makes sp the base register. The trap vector does not use the interrupted stack. */
+.macro through_sp name, instruction
+	.balign 4
+	.globl \name
+\name:
+	mv	t0, sp
+	mv	t1, ra
+	lla	ra, 1f
+	mv	sp, a0
+	\instruction a1, 0(sp)
+1:	mv	sp, t0
+	jr	t1
+.endm
+
+	.text
+	operation op_c_lw, "c.lw a1, 0(a0)"
+	operation op_c_ld, "c.ld a1, 0(a0)"
+	operation op_c_sw, "c.sw a1, 0(a0)"
+	operation op_c_sd, "c.sd a1, 0(a0)"
+	through_sp op_c_lwsp, c.lwsp
+	through_sp op_c_swsp, c.swsp
+
+	.option norvc
+	.irp form, lb, lbu, lh, lhu, lw, lwu, ld, sb, sh, sw, sd
+	operation op_\form, "\form a1, 0(a0)"
+	.endr
+	operation op_lw_zero, "lw zero, 0(a0)"
+	operation op_sw_zero, "sw zero, 0(a0)"
+	operation op_lw_offset, "addi a1, a0, 2044", "lw a1, -2044(a1)"
+	operation op_sw_offset, "addi t6, a0, -2044", "mv t5, a1", "sw t5, 2044(t6)"
+	operation op_amoswap, "amoswap.w a1, a1, (a0)"
+	operation op_lr, "lr.w a1, (a0)"
+	operation op_fetch, "jr a0"
+
+	operation op_ecall, ecall
+	operation op_set_satp, "csrw satp, a0", sfence.vma
+	operation op_take_sip, "csrrc a1, sip, a0"
+	operation op_read_mstatus, "csrr a1, mstatus"
+	operation op_mret, mret
+
+	.globl op_enable_units
+op_enable_units:
+	li	t0, SSTATUS_FS_VS
+	csrs	sstatus, t0
+	ret
+
+	.globl stop_hart
+stop_hart:
+	li	a7, SBI_HSM
+	li	a6, SBI_HSM_STOP
+	ecall
+	ret
+
+/* An SSE handler that adds 1 to the word that its argument points to. */
+	.globl count_event
+count_event:
+	li	a6, 1
+	amoadd.d zero, a6, (a7)
+	li	a7, SBI_SSE
+	li	a6, SBI_SSE_COMPLETE
+	ecall
+
+	.option arch, +f, +d, +v
+	operation op_flw, "flw ft0, 0(a0)"
+	operation op_vle, "vsetvli t0, zero, e8, m8, ta, ma", "vle8.v v0, (a0)"
+	operation op_vse, "vsetvli t0, zero, e8, m8, ta, ma", "vse8.v v0, (a0)"

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The real-time guest: takes periodic device interrupts with no firmware call on their path, and
+ * watches for signs that a neighbour has disturbed it.
+ */
+#include "ticker.h"
+
+/* Linux writes 1 to every priority that it can reach, which this threshold would mask. */
+#define PRIORITY 5
+#define THRESHOLD 1
+
+#define PLIC_PRIORITY(source) (4UL * (source))
+#define PLIC_ENABLE(context, source) (0x2000 + 0x80UL * (context) + 4UL * ((source) / 32))
+#define PLIC_THRESHOLD(context) (0x200000 + 0x1000UL * (context))
+#define PLIC_CLAIM(context) (PLIC_THRESHOLD(context) + 4)
+
+#define CANARY 0x5afe5afe5afe5afeUL
+#define CANARY_WORDS 512
+
+/* harness/guests.py mirrors this layout. */
+static volatile struct {
+	uint64_t interrupts;
+	uint64_t priority; /* as read back at the last report */
+	uint64_t canary_damaged;
+	uint64_t unexpected_traps;
+	uint64_t least_latency; /* nanoseconds */
+	uint64_t reports;
+	uint64_t quiet; /* set by an observer: make no reports, so never enter the firmware */
+	uint64_t canary[CANARY_WORDS];
+} status GUEST_STATUS;
+
+static struct ticker ticker;
+static uintptr_t plic;
+static uint32_t context;
+
+static void serve_interrupt(void)
+{
+	uint32_t source = read32(plic + PLIC_CLAIM(context));
+
+	if (source == ticker.device.source) {
+		uint64_t latency = ticker.acknowledge(&ticker);
+
+		if (latency < status.least_latency)
+			status.least_latency = latency;
+		status.interrupts++;
+		write32(plic + PLIC_CLAIM(context), source);
+		ticker.arm(&ticker);
+	} else if (source) {
+		status.unexpected_traps++;
+		write32(plic + PLIC_CLAIM(context), source);
+	}
+}
+
+void guest_trap(unsigned long ra)
+{
+	if (csr_read(scause) == CAUSE_S_EXTERNAL) {
+		serve_interrupt();
+		return;
+	}
+	status.unexpected_traps++;
+	print("unexpected trap: cause 0x%lx, pc 0x%lx, value 0x%lx, ra 0x%lx\n", csr_read(scause),
+	      csr_read(sepc), csr_read(stval), ra);
+	csr_write(sie, 0UL);
+	for (;;)
+		wait_for_interrupt();
+}
+
+static void check_canary(void)
+{
+	for (size_t i = 0; i < CANARY_WORDS; i++)
+		if (status.canary[i] != CANARY)
+			status.canary_damaged = 1;
+}
+
+static void report(void)
+{
+	status.priority = read32(plic + PLIC_PRIORITY(ticker.device.source));
+	print("interrupts %lu, priority %lu, canary %s, unexpected traps %lu\n", status.interrupts,
+	      status.priority, status.canary_damaged ? "DAMAGED" : "intact",
+	      status.unexpected_traps);
+	status.reports++;
+}
+
+static void reset_status(void)
+{
+	status.interrupts = 0;
+	status.canary_damaged = 0;
+	status.unexpected_traps = 0;
+	status.least_latency = UINT64_MAX;
+	status.reports = 0;
+	status.quiet = 0;
+	for (size_t i = 0; i < CANARY_WORDS; i++)
+		status.canary[i] = CANARY;
+}
+
+void guest_main(unsigned long hart, const void *argument)
+{
+	uint64_t next_report = TICKS_PER_SECOND;
+	uint32_t source;
+
+	reset_status();
+	if (!tree_find_plic(argument, hart, &plic, &context) ||
+	    !goldfish_rtc_probe(argument, &ticker)) {
+		print("the tree gives hart %lu no PLIC context or no device to tick\n", hart);
+		return;
+	}
+
+	source = ticker.device.source;
+	write32(plic + PLIC_PRIORITY(source), PRIORITY);
+	write32(plic + PLIC_ENABLE(context, source), 1U << source % 32);
+	write32(plic + PLIC_THRESHOLD(context), THRESHOLD);
+	report();
+	csr_write(sie, SIE_EXTERNAL);
+	csr_set(sstatus, SSTATUS_SIE);
+	ticker.arm(&ticker);
+
+	for (;;) {
+		wait_for_interrupt();
+		check_canary();
+		if (status.interrupts >= next_report && !status.quiet) {
+			next_report = status.interrupts + TICKS_PER_SECOND;
+			report();
+		}
+	}
+}

@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Where a build keeps its firmware and guests."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+# Each OpenSBI release under test, and its folder in the build. Default first.
+RELEASES = {"1.8.1": ".", "1.6": "opensbi-1.6"}
+
+
+@dataclass(frozen=True)
+class Firmware:
+    image: Path
+    stock: bool
+
+
+@dataclass(frozen=True)
+class Build:
+    root: Path
+    release: str = next(iter(RELEASES))
+
+    def firmware(self, kind: str = "dynamic", stock: bool = False) -> Firmware:
+        folder = "stock" if stock else "firmware"
+        return Firmware(
+            self.root / RELEASES[self.release] / folder / f"fw_{kind}.bin",
+            stock)
+
+    def guest(self, name: str) -> Path:
+        return self.root / "guests" / f"{name}.bin"
+
+
+def symbols(image: Path) -> dict[str, int]:
+    """The offset of each symbol in a guest's image."""
+    lines = image.with_suffix(".sym").read_text().splitlines()
+    return {name: int(offset, 16) for offset, _, name in map(str.split, lines)}

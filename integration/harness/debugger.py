@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Reads CSRs and device registers through QEMU's GDB stub.
+
+The monitor cannot show the PMP. The machine stands still while attached.
+"""
+
+import re
+import socket
+from pathlib import Path
+
+
+class Debugger:
+    def __init__(self, path: Path) -> None:
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.settimeout(60)
+        self._socket.connect(str(path))
+        self._received = b""
+        self._numbers: dict[str, int] = {}
+
+    def __enter__(self) -> "Debugger":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._socket:
+            self._ask("D")
+
+    def _ask(self, request: str) -> str:
+        checksum = sum(request.encode()) % 256
+        self._socket.sendall(f"${request}#{checksum:02x}".encode())
+        while True:
+            packet = re.search(rb"\$([^#]*)#..", self._received)
+            if not packet:
+                data = self._socket.recv(65536)
+                if not data:
+                    raise EOFError("the emulator has ended")
+                self._received += data
+                continue
+            self._received = self._received[packet.end():]
+            # No acknowledgement: to a running machine it would mean "stop".
+            if not packet[1].startswith(b"T"):  # the notice of a stop
+                return packet[1].decode()
+
+    def _document(self, name: str) -> str:
+        text = ""
+        while True:
+            part = self._ask(f"qXfer:features:read:{name}:{len(text):x},7f0")
+            text += part[1:]
+            if not part.startswith("m"):
+                return text
+
+    def csr(self, hart: int, name: str) -> int:
+        self._ask(f"Hg{hart + 1:x}")
+        if not self._numbers:
+            self._document("target.xml")
+            self._numbers = {
+                register: int(number) for register, number in re.findall(
+                    r'name="(\w+)"[^>]*regnum="(\d+)"',
+                    self._document("riscv-csr.xml"))}
+        value = self._ask(f"p{self._numbers[name]:x}")
+        return int.from_bytes(bytes.fromhex(value), "little")
+
+    def pmp(self, hart: int) -> dict[str, int]:
+        names = ["pmpcfg0", "pmpcfg2", *(f"pmpaddr{n}" for n in range(16))]
+        return {name: self.csr(hart, name) for name in names}
+
+    def read32(self, address: int) -> int:
+        """Reads a physical address as the bus sees it, past any PMP."""
+        self._ask("Qqemu.PhyMemMode:1")
+        value = self._ask(f"m{address:x},4")
+        return int.from_bytes(bytes.fromhex(value), "little")

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""One run of the emulator."""
+
+import contextlib
+import os
+import re
+import signal
+import tempfile
+import time
+from pathlib import Path
+from typing import Callable, Mapping, Sequence, TypeVar
+
+import pexpect
+
+from .board import Board
+from .debugger import Debugger
+from .memory import Memory
+from .traps import TrapLog
+from .tree import build_tree
+
+T = TypeVar("T")
+
+# Only a failing test waits this long, so it can allow for a loaded host.
+PATIENCE = 60.0
+
+
+class Machine:
+    """A context manager: the emulator runs inside the `with` block.
+
+    `source` is appended to the board's tree, and `images` are loaded by
+    address. `memory` may be written before the start. The console is printed
+    if an exception leaves the block.
+    """
+
+    def __init__(self, board: Board, firmware: Path, source: str = "", *,
+                 images: Mapping[int, Path] | None = None,
+                 kernel: Path | None = None, cpu_options: str = "",
+                 log_traps: bool = False, icount: bool = False,
+                 arguments: Sequence[str] = (), lifetime: int = 300) -> None:
+        self.board = board
+        self.tree = build_tree(board, source, cpu_options)
+        self.output = ""  # the console so far, without carriage returns
+        self.console_stalled = False  # if set, the UART's output backs up
+        self._cursor = 0
+        self._ended = False
+
+        self._resources = contextlib.ExitStack()
+        self._folder = Path(self._resources.enter_context(
+            tempfile.TemporaryDirectory(prefix="hspv-")))
+        self.memory = Memory(board.ram)
+        self._resources.callback(self.memory.close)
+        self.traps = TrapLog(self._folder / "traps.log")
+        (self._folder / "board.dtb").write_bytes(self.tree)
+
+        self.command = [
+            "timeout", "--foreground", "-k", "2", str(lifetime),
+            *board.qemu(cpu_options),
+            "-object", "memory-backend-file,id=ram,share=on,"
+            f"size={self.memory.size},mem-path={self.memory.path}",
+            "-machine", "memory-backend=ram",
+            *["-serial", "null"] * board.console_index,
+            "-chardev", "stdio,id=console,signal=off",
+            "-serial", "chardev:console",
+            "-gdb", f"unix:{self._folder}/gdb,server=on,wait=off",
+            "-bios", str(firmware), "-dtb", f"{self._folder}/board.dtb",
+            *arguments]
+        for address, image in (images or {}).items():
+            self.command += ["-device", f"loader,file={image},"
+                             f"addr={address:#x},force-raw=on"]
+        if kernel:
+            self.command += ["-kernel", str(kernel)]
+        if log_traps:
+            self.command += ["-d", "int", "-D", str(self.traps.path)]
+        if icount:  # one instruction is one nanosecond, on every clock
+            self.command += ["-icount", "shift=0,sleep=off",
+                             "-rtc", "clock=vm"]
+
+    def __enter__(self) -> "Machine":
+        self.process = pexpect.spawn(self.command[0], self.command[1:],
+                                     encoding="utf-8", codec_errors="replace")
+        self.process.delaybeforesend = None
+        self.process.ptyproc.delayafterclose = 0
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        with self._resources:
+            if self.process.isalive():
+                # QEMU may ignore SIGTERM under icount. The group is our own.
+                os.killpg(self.process.pid, signal.SIGKILL)
+                self.process.wait()
+            self.process.close()
+        if kind:
+            print(self.transcript())
+
+    def transcript(self) -> str:
+        text = self.output
+        if len(text) > 20000:
+            text = f"{text[:10000]}\n[...]\n{text[-10000:]}"
+        return f"$ {' '.join(self.command)}\n{text}"
+
+    def poll(self, seconds: float = 0.0005) -> None:
+        """Adds to `output` what has arrived, or arrives within `seconds`."""
+        if self.console_stalled:
+            time.sleep(seconds)
+            return
+        try:
+            text = self.process.read_nonblocking(65536, seconds)
+            self.output += text.replace("\r", "")
+        except pexpect.TIMEOUT:
+            pass
+        except pexpect.EOF:
+            self._ended = True
+
+    def wait_until(self, condition: Callable[[], T | None], what: str,
+                   timeout: float = PATIENCE) -> T:
+        """Returns the first true value of `condition`."""
+        start = time.monotonic()
+        while not (result := condition()):
+            waited = time.monotonic() - start
+            if self._ended:
+                raise EOFError(f"the emulator ended before {what}")
+            if waited > timeout:
+                raise TimeoutError(f"waited {timeout} s for {what}")
+            self.poll(min(0.0005 + waited / 10, 0.02))
+        return result
+
+    def find(self, pattern: str, start: int = 0,
+             timeout: float = PATIENCE) -> re.Match[str]:
+        """Waits for a match anywhere in `output` from `start` on."""
+        regex = re.compile(pattern, re.MULTILINE)
+        return self.wait_until(lambda: regex.search(self.output, start),
+                               f"console output {pattern!r}", timeout)
+
+    def expect(self, pattern: str, timeout: float = PATIENCE) -> re.Match[str]:
+        """Waits for a match that follows the last one that it returned."""
+        match = self.find(pattern, self._cursor, timeout)
+        self._cursor = match.end()
+        return match
+
+    def sendline(self, line: str) -> None:
+        self.process.sendline(line)
+
+    def wait_for_exit(self) -> int:
+        self.wait_until(lambda: self._ended, "the emulator to end")
+        self.process.wait()
+        return int(self.process.exitstatus)
+
+    def debugger(self) -> Debugger:
+        return Debugger(self._folder / "gdb")

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Counts traps in the log that QEMU writes with `-d int`."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+_LINE = re.compile(rb"hart:(\d+), async:(\d), cause:([0-9a-f]+), "
+                   rb"epc:0x([0-9a-f]+), tval:0x([0-9a-f]+), desc=(\S+)\n")
+# What OpenSBI delegates to S-mode. The log does not say who took a trap.
+_GUEST_INTERRUPTS = {1, 5, 9, 13}
+_GUEST_EXCEPTIONS = {0, 3, 8, 12, 13, 15}
+
+
+@dataclass(frozen=True)
+class Trap:
+    hart: int
+    interrupt: bool
+    cause: int
+    epc: int
+    tval: int
+    name: str
+
+    @property
+    def enters_firmware(self) -> bool:
+        return self.cause not in (
+            _GUEST_INTERRUPTS if self.interrupt else _GUEST_EXCEPTIONS)
+
+    @property
+    def device_interrupt(self) -> bool:
+        return self.interrupt and self.cause == 9
+
+
+class TrapLog:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def mark(self) -> int:
+        """The present position, for `since`."""
+        return self.path.stat().st_size
+
+    def since(self, mark: int = 0, hart: int | None = None) -> list[Trap]:
+        with self.path.open("rb") as log:
+            log.seek(mark)
+            found = _LINE.findall(log.read())
+        return [
+            Trap(int(who), kind == b"1", int(cause, 16), int(epc, 16),
+                 int(tval, 16), name.decode())
+            for who, kind, cause, epc, tval, name in found
+            if hart in (None, int(who))]
