@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/guests/CMakeLists.txt)
 add_subdirectory(guests)
-endif()
 
 add_subdirectory(linux)
 
@@ -27,3 +25,7 @@ foreach(file IN LISTS test_files)
 		FAIL_REGULAR_EXPRESSION "[0-9]+ (skipped|xfailed)"
 		TIMEOUT 900)
 endforeach()
+
+# What the demo boots, without the stock firmware that only tests use.
+add_custom_target(demo-images)
+add_dependencies(demo-images guests initramfs)

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PAGE_BYTES  4096UL
+#define PAGE_BYTES 4096UL
 #define CHUNK_BYTES (32UL << 20)
 
 static void *map(size_t size, int sharing)

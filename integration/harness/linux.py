@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Debian's Linux beside the real-time guest, as in the board's example."""
+
+import os
+import re
+import select
+import socket
+from pathlib import Path
+from typing import Any
+
+from .board import Board
+from .build import Build
+from .system import System, rt_partition
+
+PROMPT = "linux# "
+# Until its own port is up, the kernel reports errors through the firmware.
+BOOTARGS = "console=ttyS1 earlycon=sbi quiet"
+
+
+def debian(pattern: str) -> Path:
+    """The one file of Debian's riscv64 packages that matches."""
+    (path,) = Path(os.environ["HSPV_DEBIAN_DIR"]).glob(pattern)
+    return path
+
+
+def kernel() -> Path:
+    return debian("boot/vmlinux-*")
+
+
+def initramfs(build: Build) -> Path:
+    return build.root / "linux" / "initramfs.cpio"
+
+
+class Linux(System):
+    """Options are those of System. A `kernel` option names a boot loader.
+
+    Linux's console is a PCI serial port. On the firmware's UART, its
+    characters would land inside the lines of the other partitions.
+    """
+
+    def __init__(self, board: Board, build: Build, source: str = "",
+                 **options: Any) -> None:
+        if "kernel" not in options:
+            options["kernel"] = kernel()
+            options["arguments"] = ["-initrd", str(initramfs(build)),
+                                    "-append", BOOTARGS]
+        options.setdefault("config", board.example.read_text())
+        super().__init__(board, build, [rt_partition(board)], source,
+                         **options)
+        self.shell_output = ""
+        self._commands = 0
+        self._listener = self._resources.enter_context(
+            socket.socket(socket.AF_UNIX))
+        self._listener.bind(str(self._folder / "linux"))
+        self._listener.listen()
+        self.command += [
+            "-chardev", f"socket,id=linux,path={self._folder}/linux",
+            "-device", "pci-serial,chardev=linux"]
+        self.port: socket.socket | None = None
+
+    def __enter__(self) -> "Linux":
+        super().__enter__()
+        return self
+
+    def poll(self, seconds: float = 0.0005) -> None:
+        ours = self.port or self._listener
+        ready, _, _ = select.select([ours, self.process], [], [], seconds)
+        if self._listener in ready:
+            self.port = self._resources.enter_context(ours.accept()[0])
+        elif ours in ready:
+            text = ours.recv(65536).decode(errors="replace")
+            self.shell_output += text.replace("\r", "")
+        super().poll(0)
+
+    def transcript(self) -> str:
+        return (f"{super().transcript()}\n"
+                f"Linux's console ends:\n{self.shell_output[-4000:]}")
+
+    def wait_for_shell(self) -> None:
+        self.wait_until(lambda: PROMPT in self.shell_output, "Linux's shell",
+                        timeout=180)
+        # From here on, kernel messages stay out of the output of commands.
+        self.run("dmesg -n 1")
+
+    def type(self, line: str) -> None:
+        assert self.port, "the emulator has not started"
+        self.port.sendall(f"{line}\n".encode())
+
+    def attempt(self, command: str) -> tuple[int, str]:
+        """Runs a shell command, and returns its exit status and output."""
+        self._commands += 1
+        start, tag = len(self.shell_output), f"@{self._commands}"
+        # The quotes keep the shell's echo of this line from matching.
+        self.type(f"echo {tag}'<'; {command}; echo {tag}'>'$?")
+        end = re.compile(rf"{tag}>(\d+)\n.*{PROMPT}", re.DOTALL)
+        match = self.wait_until(lambda: end.search(self.shell_output, start),
+                                f"the end of {command!r}", timeout=120)
+        text = self.shell_output[start:match.start()]
+        return int(match[1]), text.partition(f"{tag}<\n")[2].strip()
+
+    def run(self, command: str) -> str:
+        """Returns the output of a shell command, which must succeed."""
+        status, output = self.attempt(command)
+        if status:
+            raise RuntimeError(f"{command!r} gave {status}: {output}")
+        return output
+
+    def interrupts(self, name: str) -> tuple[str, list[int]]:
+        """A line of /proc/interrupts: its number, and its count by CPU."""
+        number, *words = self.run(f"grep '{name}$' /proc/interrupts").split()
+        return number.rstrip(":"), [
+            int(count) for count in words[:len(self.board.harts) - 1]]
