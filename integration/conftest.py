@@ -38,11 +38,14 @@ def boot(board: Board, build: Build) -> Iterator[Callable[..., System]]:
     pytest shows its console if the test fails.
     """
     with contextlib.ExitStack() as running:
-        def start(*args: Any, **options: Any) -> System:
+        def start(*args: Any, wait: bool = True, **options: Any) -> System:
             running.close()
+            options.setdefault("interactive", False)
             system = System(board, build, *args, **options)
             running.callback(lambda: print(system.transcript()))
             running.enter_context(system)
+            if wait:
+                system.wait_for_guests()
             return system
 
         yield start

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Boots firmware and guests in an emulator, and looks inside while they run."""
+"""Boots firmware and guests in an emulator, and watches them run."""

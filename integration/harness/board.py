@@ -30,6 +30,7 @@ class Device:
 
 @dataclass(frozen=True)
 class Plic:
+    path: str
     window: Range
     sources: int
     contexts: int
@@ -71,7 +72,9 @@ class Board:
     console_index: int  # among QEMU's serial ports
     ticker: Device  # interrupts the real-time guest
     spare_devices: tuple[Device, ...]  # nobody needs them; offset 0 is not 0
+    spare_hole: int  # an offset in a spare device that gives a bus error
     power_off: Device
+    power_off_value: int
     example: Path
 
     def cpu_path(self, hart: int) -> str:
@@ -102,8 +105,8 @@ VIRT = Board(
     guest_ram=(Range(0x8E00_0000, 16 * MIB), Range(0x8F00_0000, 16 * MIB)),
     rt_ram=Range(0x9000_0000, 16 * MIB),
     unbacked=Range(0x0800_0000, PAGE),
-    plic=Plic(Range(0x0C00_0000, 6 * MIB), sources=95, contexts=8,
-              s_context={0: 1, 1: 3, 2: 5, 3: 7}),
+    plic=Plic("/soc/plic@c000000", Range(0x0C00_0000, 6 * MIB),
+              sources=95, contexts=8, s_context={0: 1, 1: 3, 2: 5, 3: 7}),
     clint=Range(0x0200_0000, 64 * KIB),
     console=Device("/soc/serial@10000000", Range(0x1000_0000, 0x100), 10),
     console_index=0,
@@ -112,6 +115,8 @@ VIRT = Board(
         Device(f"/soc/virtio_mmio@1000{n}000",
                Range(0x1000_0000 + n * PAGE, PAGE), n)
         for n in range(1, 9)),
+    spare_hole=0x800,
     power_off=Device("/soc/test@100000", Range(0x10_0000, PAGE)),
+    power_off_value=0x5555,
     example=EXAMPLES / "qemu-virt.dtsi",
 )

@@ -40,6 +40,9 @@ class Debugger:
             if not packet[1].startswith(b"T"):  # the notice of a stop
                 return packet[1].decode()
 
+    def _number(self, request: str) -> int:
+        return int.from_bytes(bytes.fromhex(self._ask(request)), "little")
+
     def _document(self, name: str) -> str:
         text = ""
         while True:
@@ -56,8 +59,12 @@ class Debugger:
                 register: int(number) for register, number in re.findall(
                     r'name="(\w+)"[^>]*regnum="(\d+)"',
                     self._document("riscv-csr.xml"))}
-        value = self._ask(f"p{self._numbers[name]:x}")
-        return int.from_bytes(bytes.fromhex(value), "little")
+        return self._number(f"p{self._numbers[name]:x}")
+
+    def pc(self, hart: int) -> int:
+        self._ask(f"Hg{hart + 1:x}")
+        self._document("target.xml")
+        return self._number("p20")
 
     def pmp(self, hart: int) -> dict[str, int]:
         names = ["pmpcfg0", "pmpcfg2", *(f"pmpaddr{n}" for n in range(16))]
@@ -66,5 +73,4 @@ class Debugger:
     def read32(self, address: int) -> int:
         """Reads a physical address as the bus sees it, past any PMP."""
         self._ask("Qqemu.PhyMemMode:1")
-        value = self._ask(f"m{address:x},4")
-        return int.from_bytes(bytes.fromhex(value), "little")
+        return self._number(f"m{address:x},4")

@@ -38,7 +38,7 @@ class RealTime:
     PRIORITY = 5
     THRESHOLD = 1
     _STATUS = ("interrupts", "priority", "canary_damaged", "unexpected_traps",
-               "least_latency", "reports", "quiet", "canary")
+               "least_latency", "reports", "turns", "quiet", "canary")
 
     def __init__(self, machine: Machine, image: Path, base: int) -> None:
         self.machine = machine
@@ -50,6 +50,14 @@ class RealTime:
         goal = self.status["interrupts"] + count
         self.machine.wait_until(lambda: self.status["interrupts"] >= goal,
                                 f"{count} more interrupts in rt")
+
+    def silence(self) -> None:
+        """Ends its reports, and with them its calls into the firmware."""
+        self.status["quiet"] = 1
+        # Interrupts also come during a report, so count turns of its loop.
+        turns = self.status["turns"]
+        self.machine.wait_until(lambda: self.status["turns"] >= turns + 2,
+                                "rt to finish its report")
 
     def assert_undisturbed(self) -> None:
         """It still has its priority, its interrupts and its memory."""

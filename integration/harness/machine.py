@@ -29,14 +29,16 @@ class Machine:
 
     `source` is appended to the board's tree, and `images` are loaded by
     address. `memory` may be written before the start. The console is printed
-    if an exception leaves the block.
+    if an exception leaves the block. One that is not `interactive` goes to a
+    file: it takes no input, and never backs up however slowly it is read.
     """
 
     def __init__(self, board: Board, firmware: Path, source: str = "", *,
                  images: Mapping[int, Path] | None = None,
                  kernel: Path | None = None, cpu_options: str = "",
                  log_traps: bool = False, icount: bool = False,
-                 arguments: Sequence[str] = (), lifetime: int = 300) -> None:
+                 interactive: bool = True, arguments: Sequence[str] = (),
+                 lifetime: int = 300) -> None:
         self.board = board
         self.tree = build_tree(board, source, cpu_options)
         self.output = ""  # the console so far, without carriage returns
@@ -51,6 +53,12 @@ class Machine:
         self._resources.callback(self.memory.close)
         self.traps = TrapLog(self._folder / "traps.log")
         (self._folder / "board.dtb").write_bytes(self.tree)
+        console = "stdio,signal=off"
+        self._console_file = None
+        if not interactive:
+            console = f"file,path={self._folder}/console.log"
+            self._console_file = self._resources.enter_context(
+                (self._folder / "console.log").open("w+b", buffering=0))
 
         self.command = [
             "timeout", "--foreground", "-k", "2", str(lifetime),
@@ -59,7 +67,7 @@ class Machine:
             f"size={self.memory.size},mem-path={self.memory.path}",
             "-machine", "memory-backend=ram",
             *["-serial", "null"] * board.console_index,
-            "-chardev", "stdio,id=console,signal=off",
+            "-chardev", f"{console},id=console",
             "-serial", "chardev:console",
             "-gdb", f"unix:{self._folder}/gdb,server=on,wait=off",
             "-bios", str(firmware), "-dtb", f"{self._folder}/board.dtb",
@@ -84,6 +92,7 @@ class Machine:
 
     def __exit__(self, kind: object, *_: object) -> None:
         with self._resources:
+            self.poll(0)
             if self.process.isalive():
                 # QEMU may ignore SIGTERM under icount. The group is our own.
                 os.killpg(self.process.pid, signal.SIGKILL)
@@ -110,6 +119,9 @@ class Machine:
             pass
         except pexpect.EOF:
             self._ended = True
+        if self._console_file:
+            text = self._console_file.read().decode(errors="replace")
+            self.output += text.replace("\r", "")
 
     def wait_until(self, condition: Callable[[], T | None], what: str,
                    timeout: float = PATIENCE) -> T:

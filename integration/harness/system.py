@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """A machine together with its partitions and their bare-metal guests."""
 
+import re
+from dataclasses import replace
+from functools import partial
 from typing import Any, Sequence
 
-from .board import Board
+from .board import Board, Range
 from .build import Build
 from .config import Partition, configuration
 from .guests import Probe, RealTime
@@ -12,16 +15,21 @@ from .machine import Machine
 
 def rt_partition(board: Board, **changes: Any) -> Partition:
     """The real-time guest, as in the board's example."""
-    return Partition(**{
-        "name": "rt", "harts": board.harts[-1:], "ram": board.rt_ram,
-        "guest": "rt", "devices": [board.ticker], **changes})
+    return replace(Partition("rt", board.harts[-1:], board.rt_ram, "rt",
+                             [board.ticker]), **changes)
 
 
 def probe_partition(board: Board, **changes: Any) -> Partition:
     """A probe guest with two harts and a device, directly below rt's RAM."""
-    return Partition(**{
-        "name": "probe", "harts": board.harts[:2], "ram": board.guest_ram[-1],
-        "devices": board.spare_devices[:1], **changes})
+    return replace(Partition("probe", board.harts[:2], board.guest_ram[-1],
+                             devices=board.spare_devices[:1]), **changes)
+
+
+def remainder_partition(board: Board, **changes: Any) -> Partition:
+    """A probe guest in the place that Linux has in the board's example."""
+    ram = Range(board.payload, board.guest_ram[0].base - board.payload)
+    return replace(Partition("linux", board.harts[:-1], ram, remainder=True),
+                   **changes)
 
 
 class System(Machine):
@@ -45,6 +53,8 @@ class System(Machine):
         super().__init__(board, build.firmware(kind, stock).image,
                          config + source, images=images, **options)
 
+        self.partitions = partitions
+        self.stock = stock
         self.probes: dict[int, Probe] = {}  # by hart
         for part in partitions:
             image = build.guest(part.guest)
@@ -60,3 +70,40 @@ class System(Machine):
     def probe(self) -> Probe:
         """The first hart of the first probe guest."""
         return next(iter(self.probes.values()))
+
+    def wait_for_guests(self) -> None:
+        if self.stock:  # it may start a domain before it can serve SBI calls
+            self.find("Boot HART MEDELEG")
+        for part in self.partitions:
+            if part.guest == "rt":
+                self.rt.wait_for_interrupts(1)
+            else:
+                self.probes[part.harts[0]].wait_for_start()
+
+    def in_firmware(self, hart: int) -> bool:
+        with self.debugger() as debugger:
+            pc = debugger.pc(hart)
+        return self.board.firmware.base <= pc < self.board.firmware.end
+
+    def refusal(self) -> list[str]:
+        """Asserts that the firmware starts nothing. Returns its errors."""
+        def started() -> bool:
+            return (any(p.mailbox["starts"] for p in self.probes.values())
+                    or any(part.guest == "rt" and self.rt.status["reports"]
+                           for part in self.partitions))
+
+        self.wait_until(
+            lambda: started() or "hspv: nothing is started\n" in self.output,
+            "a refusal")
+        assert not started(), "a guest was started"
+        for hart in self.board.harts:
+            self.wait_until(partial(self.in_firmware, hart),
+                            f"hart {hart} to rest in the firmware")
+        assert not started(), "a guest was started"
+        return re.findall(r"^hspv: error: (.*)", self.output, re.MULTILINE)
+
+    def report(self, name: str) -> str:
+        """What the boot report says about a partition."""
+        self.wait_for_guests()
+        self.find(r"^\[rt\] ")  # so the report has arrived whole
+        return self.find(rf"^hspv: partition {name}\b.*\n((hspv:  .*\n)+)")[1]

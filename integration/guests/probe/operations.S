@@ -49,7 +49,8 @@
 	operation op_fetch, "jr a0"
 
 	operation op_ecall, ecall
-	operation op_set_satp, "csrw satp, a0", sfence.vma
+	operation op_set_satp, "csrw satp, a0", sfence.vma, "csrr a1, satp"
+	operation op_set_sie, "csrw sie, a0"
 	operation op_take_sip, "csrrc a1, sip, a0"
 	operation op_read_mstatus, "csrr a1, mstatus"
 	operation op_mret, mret

@@ -25,6 +25,7 @@ static volatile struct {
 	uint64_t unexpected_traps;
 	uint64_t least_latency; /* nanoseconds */
 	uint64_t reports;
+	uint64_t turns; /* of the main loop */
 	uint64_t quiet; /* set by an observer: make no reports, so never enter the firmware */
 	uint64_t canary[CANARY_WORDS];
 } status GUEST_STATUS;
@@ -114,7 +115,7 @@ void guest_main(unsigned long hart, const void *argument)
 	csr_set(sstatus, SSTATUS_SIE);
 	ticker.arm(&ticker);
 
-	for (;;) {
+	for (status.turns = 0;; status.turns++) {
 		wait_for_interrupt();
 		check_canary();
 		if (status.interrupts >= next_report && !status.quiet) {

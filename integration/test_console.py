@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""The shared console, and the log of denied accesses."""
+
+import re
+import statistics
+import time
+
+import pytest
+
+from harness import sbi
+from harness.guests import FOREVER, ILLEGAL_INSTRUCTION
+from harness.paging import AddressSpace
+from harness.system import probe_partition, rt_partition
+
+LINE_LIMIT = 120
+DENIALS_PER_SECOND = 10
+
+
+@pytest.fixture
+def parts(board):
+    return [probe_partition(board, name="a", harts=board.harts[:1]),
+            probe_partition(board, name="b", harts=board.harts[1:2],
+                            ram=board.guest_ram[0], devices=[]),
+            rt_partition(board)]
+
+
+def test_pieces_are_joined_into_tagged_lines(boot, parts):
+    system = boot(parts)
+    a, b = system.probes.values()
+    for one, other in zip(b"first\n", b"other\n"):
+        a.ecall(sbi.CONSOLE_WRITE_BYTE, one)
+        b.ecall(sbi.LEGACY_PUTCHAR, other)
+    system.find(r"^\[a\] first$")
+    system.find(r"^\[b\] other$")
+
+    a.print("x" * (LINE_LIMIT + 5))
+    system.find(rf"^\[a\] x{{{LINE_LIMIT}}}$")
+    system.find(r"^\[a\] x{5}$")
+
+
+def test_a_flood_leaves_lines_whole_and_takes_turns(boot, parts):
+    system = boot(parts)
+    system.rt.silence()
+    system.find(r"^\[rt\] .*\n")
+    start = len(system.output)
+    for letter, probe in zip(b"ab", system.probes.values()):
+        probe.begin("print_line", probe.put(bytes([letter] * 100 + [0])),
+                    count=FOREVER)
+    system.wait_until(lambda: system.output.count("a\n[b]", start) >= 100,
+                      "the two floods to meet")
+    for probe in system.probes.values():
+        probe.end_loop()
+    system.poll()
+
+    lines = system.output[start:].splitlines()
+    lines = [line for line in lines if not line.startswith("[rt] ")]
+    assert set(lines) == {"[a] " + "a" * 100, "[b] " + "b" * 100}
+    # Each run of lines is what the other partition waited for. The host can
+    # pause a hart between two calls, which lengthens a run, hence the median.
+    order = "".join(line[1] for line in lines)
+    for letter in "ab":
+        runs = map(len, re.findall(f"{letter}+", order))
+        assert statistics.median(runs) == 1
+
+
+def test_a_stalled_uart_does_not_hang_the_firmware(boot, parts):
+    system = boot(parts, interactive=True)
+    a, b = system.probes.values()
+    system.console_stalled = True
+    # Far more than the terminal behind the UART can hold.
+    a.call("print_line", a.put(b"a" * 100 + b"\0"), count=1500)
+    b.print("into the void")
+    for operation in "op_mret", "op_read_mstatus":
+        assert b.call(operation).cause == ILLEGAL_INSTRUCTION
+    assert b.access("lw", system.rt.canary).traps == 1
+    system.rt.assert_undisturbed()
+
+    system.console_stalled = False
+
+    def recovered():
+        b.print("back again")
+        return "[b] back again\n" in system.output
+
+    system.wait_until(recovered, "the console to recover")
+    assert system.output.count("a" * 100) < 1500
+
+
+def test_illegal_instructions_cannot_flood_the_console(boot, parts):
+    system = boot(parts)
+    system.find(r"^\[rt\] ")
+    start = len(system.output)
+    result = system.probe.call("op_mret", count=1000)
+    assert (result.traps, result.cause) == (1000, ILLEGAL_INSTRUCTION)
+    system.probe.print("done")
+    system.find("done$")
+    lines = system.output[start:].splitlines()
+    assert sum(not line.startswith("[rt] ") for line in lines) < 100
+
+
+def test_a_denied_access_is_logged_with_its_owner(boot, board, parts):
+    system = boot(parts)
+    probe = system.probe
+
+    def check(form, kind, address, owner, virtual=None):
+        result = probe.access(form, virtual or address)
+        assert result.tval == (virtual or address)
+        system.find(rf"^\[hspv\] a: denied {kind} at pc 0x0*{result.epc:x}, "
+                    rf"address 0x0*{address:x}, owner {owner}")
+
+    check("lw", "load", system.rt.canary, "rt")
+    check("sw", "store", board.ticker.window.base, "rt")
+    check("fetch", "fetch", parts[1].ram.base, "b")
+    check("sd", "store", board.firmware.base, ".*firmware")
+    space = AddressSpace(probe, "sv48")
+    alias = space.map(space.upper(0), system.rt.canary + 8)
+    space.activate()
+    check("ld", "load", system.rt.canary + 8, "rt", alias)
+
+
+def test_the_log_is_rate_limited_per_partition(boot, parts):
+    system = boot(parts)
+    a, b = system.probes.values()
+    start = time.monotonic()
+    assert a.access("lw", system.rt.canary, count=5000).traps == 5000
+    # A slow host only raises the allowance.
+    allowance = DENIALS_PER_SECOND * (int(time.monotonic() - start) + 2)
+    b.access("lw", system.rt.canary)
+    system.find(r"^\[hspv\] b: denied load")
+    assert 1 <= system.output.count("[hspv] a: denied load") <= allowance
