@@ -184,9 +184,13 @@ def overlapping(board):
     return [part, rt_partition(board)], ""
 
 
-@pytest.mark.parametrize("mistake", [misaligned, overlapping])
-def test_a_region_that_could_reach_a_neighbour_is_refused(boot, board,
-                                                          mistake):
+def without_ram(board):
+    part = probe_partition(board, regions=[(board.unbacked, RW)])
+    return [part, rt_partition(board)], ""
+
+
+@pytest.mark.parametrize("mistake", [misaligned, overlapping, without_ram])
+def test_an_unsound_region_is_refused(boot, board, mistake):
     errors = boot(*mistake(board), wait=False).refusal()
     assert any("probe" in error for error in errors)
     with pytest.raises(AssertionError, match="a guest was started"):
