@@ -49,7 +49,7 @@ endfunction()
 
 hspv_add_opensbi(stock ${OPENSBI_SOURCE_DIR} generic
 	${PROJECT_BINARY_DIR}/stock ALL)
-if(EXISTS ${PROJECT_SOURCE_DIR}/platform-glue/hspv/objects.mk)
+if(EXISTS ${PROJECT_SOURCE_DIR}/platform-glue)
 hspv_add_opensbi(firmware ${OPENSBI_SOURCE_DIR} hspv
 	${PROJECT_BINARY_DIR}/firmware ALL)
 endif()
@@ -61,7 +61,7 @@ install(FILES
 if(HSPV_OPENSBI_1_6_DIR)
 	hspv_add_opensbi(stock-1.6 ${HSPV_OPENSBI_1_6_DIR} generic
 		${PROJECT_BINARY_DIR}/opensbi-1.6/stock ALL)
-if(EXISTS ${PROJECT_SOURCE_DIR}/platform-glue/hspv/objects.mk)
+if(EXISTS ${PROJECT_SOURCE_DIR}/platform-glue)
 	hspv_add_opensbi(firmware-1.6 ${HSPV_OPENSBI_1_6_DIR} hspv
 		${PROJECT_BINARY_DIR}/opensbi-1.6/firmware ALL)
 endif()
