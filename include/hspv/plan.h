@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * From a device tree to a plan: plain data that says who owns what, complete and valid before any
+ * register is written. The host tool and the firmware make it with the same code.
+ */
+#ifndef HSPV_PLAN_H
+#define HSPV_PLAN_H
+
+#include <hspv/arena.h>
+#include <hspv/diagnostic.h>
+#include <hspv/pmp.h>
+#include <hspv/soc.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Input past these limits is refused. */
+#define HSPV_MAX_TREE_SIZE (4U << 20)
+#define HSPV_MAX_TREE_DEPTH 32
+#define HSPV_MAX_HARTS 128
+#define HSPV_MAX_PARTITIONS 32
+#define HSPV_MAX_REGIONS 256
+#define HSPV_MAX_BANKS 64
+#define HSPV_MAX_WINDOWS 8192
+#define HSPV_MAX_NAME 31
+#define HSPV_MAX_SOURCES 1024
+
+#define HSPV_DEFAULT_FIRMWARE_SIZE (1U << 20)
+#define HSPV_NO_CONTEXT 0xffffU
+
+/** An owner is the index of a partition, or one of these. */
+enum {
+	HSPV_FIRMWARE = 0xfe,
+	HSPV_NOBODY = 0xff,
+};
+
+enum hspv_area_kind {
+	HSPV_AREA_RAM,
+	HSPV_AREA_MMIO,	  /**< A region marked `mmio`, or a block of the firmware. */
+	HSPV_AREA_DEVICE, /**< A window of a device node. */
+};
+
+/** A piece of the address space and its owner. */
+struct hspv_area {
+	struct hspv_range range;
+	const char *name;		  /**< Path of the region or device, or a description. */
+	const struct hspv_device *device; /**< Of an HSPV_AREA_DEVICE. */
+	uint8_t owner;
+	uint8_t kind; /**< enum hspv_area_kind */
+	uint8_t rights;
+	bool shared;   /**< Other partitions may have it too. */
+	bool mediated; /**< Not in the PMP: each access traps and is passed through. */
+};
+
+/** How badly a device needs a PMP entry, most first. */
+enum hspv_need {
+	HSPV_NEED_DIRECT, /**< The configuration forbids mediating it. */
+	HSPV_NEED_LISTED,
+	HSPV_NEED_DMA,
+	HSPV_NEED_INTERRUPTS,
+	HSPV_NEED_LEAST,
+};
+
+/** A node with registers or PLIC sources. */
+struct hspv_device {
+	const char *path;
+	const struct hspv_range *windows;
+	const uint16_t *sources;
+	uint32_t window_count, source_count;
+	uint8_t owner;
+	uint8_t need;  /**< enum hspv_need */
+	bool mediated; /**< At least one window is. */
+	bool dma;      /**< It is taken for a DMA master. */
+};
+
+struct hspv_hart {
+	uint64_t id;
+	uint8_t owner; /**< HSPV_NOBODY: it never leaves M-mode. */
+	bool enabled, supervisor;
+	uint16_t context, machine_context; /**< In the PLIC, or HSPV_NO_CONTEXT. */
+	/** @pmp_count entries are used of @pmp_available, from register @pmp_first. */
+	uint8_t pmp_first, pmp_count, pmp_available;
+	struct hspv_pmp_entry *pmp;
+};
+
+struct hspv_partition {
+	const char *name;
+	/** All that it may reach but the PLIC: sorted, and disjoint. */
+	struct hspv_area *areas;
+	uint32_t area_count;
+	uint32_t sources[HSPV_MAX_SOURCES / 32]; /**< Bitmap of PLIC sources. */
+	uint32_t boot_hart;			 /**< Index in hspv_plan.harts. */
+	uint64_t entry, argument;		 /**< pc and a1 of the boot hart. */
+	uint8_t mode;				 /**< 1: S-mode. 0: U-mode. */
+	bool owns_remainder, system_reset_allowed;
+	/** Its own device tree, and where each start copies it. @tree_slot is empty for nowhere. */
+	const void *tree;
+	uint32_t tree_size;
+	struct hspv_range tree_slot;
+};
+
+struct hspv_plic {
+	struct hspv_range range;
+	uint32_t source_count; /**< The highest source number. */
+	uint32_t context_count;
+	const uint8_t *context_owners;
+};
+
+enum hspv_uart_kind {
+	HSPV_UART_NONE,
+	HSPV_UART_8250,
+	HSPV_UART_SIFIVE,
+	HSPV_UART_OTHER, /**< Driven by the port, which may block: only if no partition owns it. */
+};
+
+/** The firmware's UART. */
+struct hspv_uart {
+	uint64_t base;
+	uint32_t baud;
+	uint8_t kind; /**< enum hspv_uart_kind */
+	uint8_t shift, width;
+	uint8_t reader; /**< The owner that may read input through SBI. */
+};
+
+struct hspv_plan {
+	const struct hspv_soc *soc; /**< NULL if no table matches. */
+	struct hspv_range firmware;
+	uint64_t granule;
+	uint32_t timebase; /**< Ticks a second. */
+	struct hspv_plic plic;
+	struct hspv_uart console;
+	struct hspv_hart *harts;
+	struct hspv_partition *partitions;
+	struct hspv_device *devices;
+	/** Every owner's areas, the firmware's and nobody's too, sorted by base. They may overlap.
+	 */
+	struct hspv_area *map;
+	uint32_t hart_count, partition_count, device_count, map_count;
+};
+
+/** The tree, and what is known of the machine. Zero means "not known" for all but the tree. */
+struct hspv_input {
+	const void *tree; /**< A flattened device tree, 8-byte aligned. The plan does not refer to
+			     it. */
+	size_t tree_size; /**< Readable bytes. */
+	uint64_t tree_address;	/**< Where the previous stage put it. */
+	uint64_t firmware_base; /**< Default: the start of the first RAM bank. */
+	uint64_t firmware_used; /**< Image, stacks and heap. Default: an upper bound. */
+	bool next_address_known;
+	uint64_t next_address; /**< From the previous stage. Default: firmware_base + 2 MiB. */
+	uint32_t pmp_entries;  /**< In place of the SoC table's. */
+	uint32_t pmp_granule;
+	/** Probed harts. A hart that is missing is taken to be like the first one with S-mode. */
+	const struct hspv_hart_facts *harts;
+	uint32_t hart_count;
+	/** Further ranges that the firmware keeps for itself. */
+	const struct hspv_range *reserved;
+	uint32_t reserved_count;
+	/** The BSP's own tables, ending with NULL. They are tried before hspv_socs. */
+	const struct hspv_soc *const *socs;
+	/** Called for each error, warning and note, in a fixed order. May be NULL. */
+	void (*diagnose)(void *context, const struct hspv_diagnostic *diagnostic);
+	void *context;
+};
+
+enum hspv_outcome {
+	HSPV_ACCEPTED,
+	HSPV_UNCONFIGURED, /**< No configuration node: the firmware behaves as stock OpenSBI. */
+	HSPV_REFUSED,
+	HSPV_UNREADABLE, /**< The tree is damaged, or past a limit of size or depth. */
+};
+
+/**
+ * Makes the plan in @arena. It may be applied only if the outcome is HSPV_ACCEPTED. Otherwise it
+ * holds as much of the machine's description as could be read, for tools to show.
+ */
+enum hspv_outcome hspv_plan_make(struct hspv_plan *plan, const struct hspv_input *input,
+				 struct hspv_arena *arena);
+
+/**
+ * Looks for a configuration node, or a near miss of one, without an arena. Returns 0 if there is
+ * none, else the RAM that the firmware keeps, from which the caller makes the arena.
+ */
+uint64_t hspv_plan_peek(const void *tree);
+
+/** Calls @line for each line of the boot report. */
+void hspv_plan_report(const struct hspv_plan *plan, void (*line)(void *context, const char *text),
+		      void *context);
+
+/** Writes what entry @index of a partition's PMP @entries matches and is for, cut to @size. */
+void hspv_pmp_describe(const struct hspv_plan *plan, const struct hspv_partition *partition,
+		       const struct hspv_pmp_entry *entries, unsigned int index, char *buffer,
+		       size_t size);
+
+/** The area of @partition that holds @address, or NULL. */
+const struct hspv_area *hspv_partition_area(const struct hspv_partition *partition,
+					    uint64_t address);
+
+/** Whether all @size bytes at @address are RAM of @partition with @rights. Safe for any input. */
+bool hspv_partition_has_ram(const struct hspv_partition *partition, uint64_t address, uint64_t size,
+			    unsigned int rights);
+
+/** A partition's name, "firmware" or "nobody". */
+const char *hspv_owner_name(const struct hspv_plan *plan, unsigned int owner);
+
+/** The owner of @address; of a shared region, the first. */
+unsigned int hspv_owner_of(const struct hspv_plan *plan, uint64_t address);
+
+static inline bool hspv_partition_has_source(const struct hspv_partition *partition,
+					     uint64_t source)
+{
+	return source < HSPV_MAX_SOURCES && (partition->sources[source / 32] >> (source % 32) & 1);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Decides which nodes and properties each partition's tree has, for all partitions at once. */
+#include "plan/planner.h"
+
+#define EVERYONE UINT32_MAX
+#define MAX_CHAIN 8 /* Of descriptions that depend on one another. */
+
+/* A property that holds phandles. */
+struct link {
+	struct hspv_node *node;
+	struct hspv_prop *prop;
+	const struct hspv_reference_kind *kind;
+};
+
+#define for_each_target(at, p, link)                                                               \
+	for (struct hspv_reference at = { .prop = (link)->prop, .kind = (link)->kind };            \
+	     hspv_reference_next(&(p)->tree, &(at));)
+
+/* A fixed reservation goes to those who have some of it, and a dynamic one to the heir. */
+static uint32_t reservation_users(struct hspv_planner *p, const struct hspv_node *node)
+{
+	struct hspv_resources found = { 0 };
+	uint32_t users = 0;
+
+	if (node->parent->role != HSPV_ROLE_RESERVED)
+		return EVERYONE;
+	if (node->parent->parent->role == HSPV_ROLE_RESERVED)
+		return node->parent->visible;
+	if (!hspv_prop(node, "reg"))
+		return hspv_owner_bit(p->heir);
+	(void)hspv_node_windows(&p->tree, node, &found);
+	hspv_for_each(window, found.windows.at, found.windows.count)
+		hspv_for_each(area, p->map.at, p->map.count)
+			if (!area->device && hspv_range_overlaps(*window, area->range))
+				users |= hspv_owner_bit(area->owner);
+	return users;
+}
+
+static uint32_t first_visibility(struct hspv_planner *p, const struct hspv_node *node)
+{
+	switch (node->role) {
+	case HSPV_ROLE_CPUS:
+		return EVERYONE;
+	case HSPV_ROLE_RESERVED:
+		return reservation_users(p, node);
+	case HSPV_ROLE_CHOSEN:
+		return node == p->chosen ? EVERYONE : hspv_owner_bit(p->heir);
+	case HSPV_ROLE_OTHER:
+		if (node == p->plic)
+			return EVERYONE;
+		/* Guests reset through SBI, where the permission is checked. */
+		if (hspv_reset_target(p, node) || !node->enabled)
+			return 0;
+		return node->owned ? hspv_owner_bit(node->owner) : EVERYONE;
+	default:
+		return 0;
+	}
+}
+
+static bool is_description(const struct hspv_node *node)
+{
+	return node->role == HSPV_ROLE_OTHER && !node->owned && node->parent;
+}
+
+/* A description, such as an LED or a fixed clock, goes only where all that it needs goes. */
+static bool narrow_descriptions(struct hspv_planner *p, const struct link *links, uint32_t count)
+{
+	bool changed = false;
+
+	hspv_for_each(link, links, count) {
+		if (!is_description(link->node) || !link->kind->what)
+			continue;
+		for_each_target(at, p, link)
+		{
+			changed = changed || (link->node->visible & ~at.target->visible);
+			link->node->visible &= at.target->visible;
+		}
+	}
+	hspv_for_each_node(node, &p->tree)
+		if (is_description(node))
+			node->visible &= node->parent->visible;
+	return changed;
+}
+
+/* The partition that would miss what @node refers to, or HSPV_NOBODY. */
+static uint8_t user_of(struct hspv_planner *p, const struct hspv_node *node)
+{
+	const struct hspv_hart *hart = hspv_hart_of(p, node);
+
+	if (hart && hspv_is_partition(hart->owner) &&
+	    hart == &p->plan->harts[p->plan->partitions[hart->owner].boot_hart])
+		return hart->owner;
+	return node->role == HSPV_ROLE_OTHER && node->owned && hspv_is_partition(node->owner)
+		       ? node->owner
+		       : HSPV_NOBODY;
+}
+
+static void warn_of_crossing(struct hspv_planner *p, const struct link *link, uint8_t user,
+			     bool replaced)
+{
+	struct hspv_node *provider = NULL;
+
+	for_each_target(at, p, link)
+	{
+		if (at.target->visible & hspv_owner_bit(user))
+			continue;
+		provider = at.target;
+		for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
+			if (provider->visible & hspv_owner_bit(owner))
+				p->instances[owner].supplies |= link->kind->supply;
+	}
+	if (provider && link->kind->what)
+		hspv_say(p, HSPV_CROSSING, link->node, link->prop->name,
+			 "not isolated: %s needs %s from %s, which belongs to %s, so its tree %s",
+			 hspv_owner_name(p->plan, user), link->kind->what, hspv_path(p, provider),
+			 provider->owned ? hspv_owner_name(p->plan, provider->owner) : "others",
+			 replaced ? "has a fixed clock instead" : "lacks the reference");
+}
+
+static void cut_link(struct hspv_planner *p, const struct link *link)
+{
+	uint8_t user = user_of(p, link->node);
+	uint32_t broken = 0;
+
+	for_each_target(at, p, link) broken |= ~at.target->visible;
+	if (!(broken & link->node->visible))
+		return;
+	if (broken & link->node->visible & hspv_owner_bit(user)) {
+		struct hspv_prop fixed = *link->prop;
+		bool replaced = link->kind->supply == HSPV_SUPPLY_CLOCK && link->node->owned &&
+				hspv_fix_clocks(p, link->node, &fixed);
+
+		warn_of_crossing(p, link, user, replaced);
+		if (replaced) {
+			*link->prop = fixed;
+			return;
+		}
+	}
+	link->prop->hidden |= broken;
+	hspv_for_each_prop(prop, link->node)
+		if (hspv_matches(prop->name, link->kind->companions))
+			prop->hidden |= broken;
+}
+
+static void hide_dangling_aliases(struct hspv_planner *p)
+{
+	const struct hspv_node *aliases = hspv_tree_find(&p->tree, "/aliases");
+
+	if (!aliases)
+		return;
+	hspv_for_each_prop(alias, aliases) {
+		const char *path = hspv_prop_string(alias);
+		const struct hspv_node *target =
+			*path == '/' ? hspv_tree_find(&p->tree, path) : NULL;
+
+		alias->hidden = target ? ~target->visible : EVERYONE;
+	}
+}
+
+void hspv_prune_trees(struct hspv_planner *p)
+{
+	HSPV_LIST(struct link) links = { 0 };
+
+	hspv_for_each_node(node, &p->tree) {
+		node->visible = first_visibility(p, node);
+		if (!node->visible || node == p->plic || hspv_equal(node->name, "aliases"))
+			continue;
+		hspv_for_each_prop(prop, node) {
+			const struct hspv_reference_kind *kind = hspv_reference_kind(prop->name);
+
+			/* Most nodes point at the PLIC, which everyone has. */
+			if (kind &&
+			    (prop->size != 4 ||
+			     hspv_tree_phandle(&p->tree, hspv_prop_cell(prop, 0)) != p->plic))
+				*hspv_append(p->arena, &links) = (struct link){ node, prop, kind };
+		}
+	}
+	for (int round = 0; round < MAX_CHAIN && narrow_descriptions(p, links.at, links.count);)
+		round++;
+	hspv_for_each(link, links.at, links.count)
+		cut_link(p, link);
+	hide_dangling_aliases(p);
+	hspv_for_each_node(node, &p->tree)
+		for (struct hspv_node *up = node; up && (node->visible & ~up->skeleton);
+		     up = up->parent)
+			up->skeleton |= node->visible;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Writes one partition's tree with libfdt. The first error sticks, so calls need no check. */
+#ifndef HSPV_GUEST_WRITER_H
+#define HSPV_GUEST_WRITER_H
+
+#include "plan/planner.h"
+
+struct hspv_writer {
+	struct hspv_planner *p;
+	const struct hspv_partition *partition;
+	uint8_t owner;
+	uint32_t bit; /* Of the owner. */
+	void *blob;
+	int error;
+};
+
+/* write.c */
+void hspv_write_begin(struct hspv_writer *w, const char *name);
+void hspv_write_end(struct hspv_writer *w);
+void hspv_write_bytes(struct hspv_writer *w, const char *name, const void *data, size_t size);
+void hspv_write_string(struct hspv_writer *w, const char *name, const char *string);
+void hspv_write_u32(struct hspv_writer *w, const char *name, uint32_t value);
+/* Returns where to put the value, or NULL. */
+void *hspv_write_room(struct hspv_writer *w, const char *name, size_t size);
+
+/* memory.c */
+void hspv_write_reservation_block(struct hspv_writer *w);
+void hspv_write_memory(struct hspv_writer *w);
+/* Into @node, the open /reserved-memory; if that is NULL, into a new one. */
+void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *node);
+
+/* chosen.c: the properties of the open /chosen. */
+void hspv_write_chosen(struct hspv_writer *w);
+
+#endif

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Finds the board's devices, and tells what kind each is. */
+#include "plan/planner.h"
+
+#define PLIC_COMPATIBLE "riscv,plic0 sifive,plic-1.0.0 thead,c900-plic andestech,nceplic100"
+
+/* Besides these, whatever interrupts a hart directly is the firmware's: timers, IPI devices. */
+#define FIRMWARE_COMPATIBLE                                                                        \
+	"riscv,aplic riscv,iommu cache *-ccache sifive,ccache* riscv,debug-013 "                   \
+	"riscv,rpmi-shmem-mbox"
+
+/* No property marks a DMA master, so they are known by class. */
+#define DMA_NAMES                                                                                  \
+	"ethernet* mmc* sdhci* sdio* usb@* pci* dma* crypto* gpu* vpu* npu* isp* mixer* sata* "    \
+	"display* video* jpeg* virtio* fw-cfg*"
+#define DMA_PROPERTIES "#dma-cells dma-coherent dma-noncoherent iommus iommu-map"
+
+#define RESET_COMPATIBLE "sifive,test0 sifive,test1 ucb,htif0"
+
+static bool is_dma_master(const struct hspv_node *node)
+{
+	hspv_for_each_prop(prop, node)
+		if (hspv_matches(prop->name, DMA_PROPERTIES))
+			return true;
+	return hspv_matches(node->name, DMA_NAMES);
+}
+
+static bool interrupts_harts(struct hspv_planner *p, const struct hspv_node *node)
+{
+	const struct hspv_prop *prop = hspv_prop(node, "interrupts-extended");
+	const struct hspv_node *first =
+		hspv_prop_cells(prop) ? hspv_tree_phandle(&p->tree, hspv_prop_cell(prop, 0)) : NULL;
+
+	return first && first->role == HSPV_ROLE_CPUS;
+}
+
+static void find_plic(struct hspv_planner *p, struct hspv_node *node)
+{
+	if (!hspv_prop(node, "riscv,ndev") || !hspv_node_compatible(node, PLIC_COMPATIBLE) ||
+	    !hspv_node_okay(node))
+		return;
+	if (p->plic)
+		hspv_say(p, HSPV_UNSUPPORTED_BOARD, node, "compatible",
+			 "more than one PLIC is unsupported");
+	else
+		p->plic = node;
+}
+
+static bool may_be_device(const struct hspv_node *node)
+{
+	if (node->role == HSPV_ROLE_OTHER && node->parent)
+		hspv_for_each_prop(prop, node)
+			if (hspv_matches(prop->name,
+					 "reg interrupts interrupts-extended interrupt-map"))
+				return true;
+	return false;
+}
+
+static void read_device(struct hspv_planner *p, struct hspv_node *node)
+{
+	struct hspv_resources found = { 0 };
+	const char *malformed = NULL;
+
+	/* The `reg` of a plain bus only spans its children. */
+	if (!hspv_equal(hspv_prop_string(hspv_prop(node, "compatible")), "simple-bus"))
+		malformed = hspv_node_windows(&p->tree, node, &found);
+	if (!malformed)
+		malformed = hspv_node_sources(&p->tree, node, p->plic, &found);
+	if (!malformed && !found.windows.count && !found.sources.count)
+		return;
+	p->device_nodes[p->plan->device_count] = node;
+	p->plan->devices[p->plan->device_count++] = (struct hspv_device){
+		.path = hspv_path(p, node),
+		.windows = found.windows.at,
+		.window_count = found.windows.count,
+		.sources = found.sources.at,
+		.source_count = found.sources.count,
+		.owner = HSPV_NOBODY,
+		.dma = found.windows.count && is_dma_master(node),
+	};
+	node->item = p->plan->device_count;
+	node->malformed = malformed != NULL;
+	node->firmware =
+		interrupts_harts(p, node) || hspv_node_compatible(node, FIRMWARE_COMPATIBLE);
+	node->reset = hspv_node_compatible(node, RESET_COMPATIBLE);
+}
+
+bool hspv_read_devices(struct hspv_planner *p)
+{
+	uint32_t count = 0, windows = 0;
+
+	hspv_for_each_node(node, &p->tree) {
+		count += may_be_device(node);
+		if (node->role == HSPV_ROLE_OTHER)
+			find_plic(p, node);
+	}
+	p->plan->devices = hspv_arena_alloc(p->arena, count, sizeof(struct hspv_device));
+	p->device_nodes = hspv_arena_alloc(p->arena, count, sizeof(struct hspv_node *));
+	hspv_for_each_node(node, &p->tree) {
+		if (p->arena->exhausted)
+			return false;
+		if (may_be_device(node))
+			read_device(p, node);
+		if (hspv_device_of(p, node))
+			windows += hspv_device_of(p, node)->window_count;
+		if (windows > HSPV_MAX_WINDOWS) {
+			hspv_say(p, HSPV_LIMIT, node, "reg",
+				 "there are more than %u device windows", HSPV_MAX_WINDOWS);
+			return false;
+		}
+	}
+	hspv_read_plic(p);
+	return !p->arena->exhausted;
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the firmware keeps for itself. */
+#include "plan/planner.h"
+
+#define PAYLOAD_OFFSET                                                                             \
+	(UINT64_C(2) << 20) /* Where OpenSBI's fw_jump and QEMU put the next stage. */
+
+static void keep(struct hspv_planner *p, struct hspv_range range, const char *name,
+		 enum hspv_area_kind kind)
+{
+	hspv_claim(p, (struct hspv_area){ .range = range,
+					  .name = name,
+					  .owner = HSPV_FIRMWARE,
+					  .kind = (uint8_t)kind });
+	hspv_set_add(p->arena, &p->kept, range);
+}
+
+static void keep_ram(struct hspv_planner *p)
+{
+	const struct hspv_input *input = p->input;
+	uint64_t size =
+		hspv_node_number(p->config, "hspv,firmware-size", HSPV_DEFAULT_FIRMWARE_SIZE);
+	uint64_t base = input->firmware_base;
+
+	if (!base && p->ram.count)
+		base = p->ram.at[0].base;
+	if (!size || size > UINT32_MAX || size % HSPV_PAGE_SIZE) {
+		hspv_say(p, HSPV_BAD_VALUE, p->config, "hspv,firmware-size",
+			 "it must be a multiple of 4 KiB, and less than 4 GiB");
+		size = HSPV_DEFAULT_FIRMWARE_SIZE;
+	}
+	if (!hspv_range_make(&p->plan->firmware, base, size))
+		hspv_say(p, HSPV_BAD_VALUE, p->config, "", "the firmware cannot be at 0x%lx", base);
+	keep(p, p->plan->firmware, "the firmware", HSPV_AREA_RAM);
+	p->next_address = input->next_address_known ? input->next_address : base + PAYLOAD_OFFSET;
+}
+
+void hspv_keep_firmware(struct hspv_planner *p)
+{
+	const struct hspv_soc *soc = p->plan->soc;
+	uint32_t claims = 2 * p->regions.count + 2 * p->ram.count + 16;
+
+	hspv_for_each(device, p->plan->devices, p->plan->device_count)
+		claims += device->window_count;
+	hspv_reserve(p->arena, &p->map, claims);
+
+	keep_ram(p);
+	for (uint32_t i = 0; i < p->plan->device_count; i++) {
+		const struct hspv_device *device = &p->plan->devices[i];
+
+		if (p->device_nodes[i]->firmware)
+			hspv_for_each(window, device->windows, device->window_count)
+				keep(p, *window, device->path, HSPV_AREA_MMIO);
+	}
+	for (const struct hspv_soc_block *block = soc ? soc->blocks : NULL; block && block->name;
+	     block++)
+		if (!hspv_set_contains(&p->kept, block->range))
+			keep(p, block->range, block->name, HSPV_AREA_MMIO);
+	hspv_for_each(range, p->input->reserved, p->input->reserved_count)
+		if (!hspv_set_contains(&p->kept, *range))
+			keep(p, *range, "a device of OpenSBI", HSPV_AREA_MMIO);
+}

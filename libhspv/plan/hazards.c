@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Warns of what the hardware cannot isolate. */
+#include "plan/planner.h"
+
+static void warn_of_reset_path(struct hspv_planner *p, struct hspv_node *node,
+			       const struct hspv_node *through)
+{
+	if (through && through->owned && hspv_is_partition(through->owner) &&
+	    !p->plan->partitions[through->owner].system_reset_allowed && !through->reset)
+		hspv_say(p, HSPV_RESET_PATH, node, "",
+			 "not isolated: through it %s can reset or power off every partition",
+			 hspv_owner_name(p->plan, through->owner));
+}
+
+static void check_reservation(struct hspv_planner *p, struct hspv_node *node)
+{
+	struct hspv_resources found = { 0 };
+
+	(void)hspv_node_windows(&p->tree, node, &found);
+	hspv_for_each(window, found.windows.at, found.windows.count) {
+		if (p->reserved.count < HSPV_MAX_REGIONS)
+			hspv_set_add(p->arena, &p->reserved, *window);
+		hspv_for_each(region, p->regions.at, p->regions.count)
+			if (region->users && hspv_range_overlaps(region->range, *window))
+				hspv_say(p, HSPV_RESERVED_MEMORY, region->node, "base",
+					 "it overlaps %s, which the board reserves",
+					 hspv_path(p, node));
+	}
+}
+
+void hspv_warn_of_hazards(struct hspv_planner *p)
+{
+	hspv_for_each(device, p->plan->devices, p->plan->device_count)
+		if (device->dma && hspv_is_partition(device->owner))
+			hspv_say_at(p, HSPV_DMA_UNCONFINED, device->path, "",
+				    "not isolated: no filter confines its DMA, so %s can reach all "
+				    "memory",
+				    hspv_owner_name(p->plan, device->owner));
+	hspv_for_each_node(node, &p->tree) {
+		if (node->role == HSPV_ROLE_RESERVED && hspv_node_okay(node))
+			check_reservation(p, node);
+		else if (hspv_matches(node->name, "watchdog* wdt* pmic*"))
+			warn_of_reset_path(p, node, node);
+		else
+			warn_of_reset_path(p, node, hspv_reset_target(p, node));
+	}
+}

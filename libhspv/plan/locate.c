@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Finds the configuration node. A typo must not leave a machine running unpartitioned, so a near
+ * miss counts, and is refused later.
+ */
+#include <libfdt.h>
+
+#include "plan/planner.h"
+
+#define NEAR_MISS 3
+
+static bool is_near(const char *name, const char *known)
+{
+	size_t length = hspv_length(name), wanted = hspv_length(known);
+
+	return length + NEAR_MISS >= wanted && length <= wanted + NEAR_MISS &&
+	       hspv_distance(name, known) <= NEAR_MISS;
+}
+
+enum sign {
+	SIGN_NONE,
+	SIGN_SELF,
+	SIGN_PARENT,
+};
+
+static enum sign sign_of(const struct hspv_prop *compatible)
+{
+	for (const char *name = NULL; (name = hspv_prop_next_string(compatible, name));) {
+		if (hspv_matches(name, HSPV_INSTANCE_COMPATIBLE " " HSPV_REGION_COMPATIBLE))
+			return SIGN_PARENT;
+		if (is_near(name, HSPV_CONFIG_COMPATIBLE))
+			return SIGN_SELF;
+	}
+	return SIGN_NONE;
+}
+
+void hspv_find_config(struct hspv_planner *p)
+{
+	hspv_for_each_node(node, &p->tree) {
+		enum sign sign = sign_of(hspv_prop(node, "compatible"));
+		struct hspv_node *found = sign == SIGN_PARENT && node->parent ? node->parent : node;
+
+		if ((sign == SIGN_NONE && !hspv_equal(node->name, HSPV_CONFIG_NAME)) ||
+		    found == p->config)
+			continue;
+		if (!p->config)
+			p->config = found;
+		else
+			hspv_say(p, HSPV_UNKNOWN_NAME, node, "compatible",
+				 "every domain and region must be a child of the one configuration "
+				 "node, %s",
+				 hspv_path(p, p->config));
+	}
+}
+
+/* @parents holds the offset of the open node at each depth. */
+static int peek_config(const void *tree)
+{
+	int parents[HSPV_MAX_TREE_DEPTH], depth = 0, next;
+
+	for (int offset = 0;; offset = next) {
+		uint32_t tag = fdt_next_tag(tree, offset, &next);
+		struct hspv_prop prop;
+		enum sign sign;
+		int size;
+
+		if (tag == FDT_END || next <= offset)
+			return -1;
+		if (tag == FDT_END_NODE && depth)
+			depth--;
+		if (tag == FDT_BEGIN_NODE) {
+			/* Too deep to search: let the planner refuse it. */
+			if (depth == HSPV_MAX_TREE_DEPTH ||
+			    hspv_equal(fdt_offset_ptr(tree, offset + 4, 1), HSPV_CONFIG_NAME))
+				return offset;
+			parents[depth++] = offset;
+		}
+		if (tag != FDT_PROP || !depth)
+			continue;
+		prop.data = fdt_getprop_by_offset(tree, offset, &prop.name, &size);
+		if (!prop.data || !hspv_equal(prop.name, "compatible"))
+			continue;
+		prop.size = (uint32_t)size;
+		sign = sign_of(&prop);
+		if (sign != SIGN_NONE)
+			return parents[depth - (sign == SIGN_PARENT && depth > 1 ? 2 : 1)];
+	}
+}
+
+uint64_t hspv_plan_peek(const void *tree)
+{
+	int config = fdt_check_header(tree) ? -1 : peek_config(tree), length;
+	struct hspv_prop prop;
+	uint64_t size = 0;
+
+	if (config < 0)
+		return 0;
+	prop.data = fdt_getprop(tree, config, "hspv,firmware-size", &length);
+	if (prop.data && (length == 4 || length == 8))
+		size = hspv_prop_number(&prop, 0, (uint32_t)length / 4);
+	return size && size <= UINT32_MAX ? size : HSPV_DEFAULT_FIRMWARE_SIZE;
+}

@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Gives each device to its owner. */
+#include "plan/planner.h"
+
+#define RESET_NODES "syscon-reboot syscon-poweroff gpio-restart gpio-poweroff"
+
+static void list_device(struct hspv_planner *p, uint8_t owner, const struct hspv_prop *list,
+			struct hspv_node *node)
+{
+	struct hspv_node *instance = p->instances[owner].node;
+
+	if (node->role != HSPV_ROLE_OTHER || !node->parent) {
+		hspv_say(p, HSPV_BAD_REFERENCE, instance, list->name, "it takes devices, not %s",
+			 hspv_path(p, node));
+	} else if (node->firmware) {
+		hspv_say(p, HSPV_FIRMWARE_OVERLAP, instance, list->name,
+			 "%s serves every partition, so none may own it", hspv_path(p, node));
+	} else if (node->listed && node->owner != owner) {
+		hspv_say(p, HSPV_DEVICE_CONFLICT, instance, list->name, "%s is also listed by %s",
+			 hspv_path(p, node), hspv_owner_name(p->plan, node->owner));
+	} else {
+		node->listed = true;
+		node->owner = owner;
+		node->direct = node->direct || hspv_equal(list->name, "hspv,direct-devices");
+	}
+}
+
+static void list_devices(struct hspv_planner *p, uint8_t owner, const char *property)
+{
+	const struct hspv_prop *list = hspv_prop(p->instances[owner].node, property);
+
+	for (uint32_t i = 0; i < hspv_prop_cells(list); i++) {
+		struct hspv_node *node = hspv_follow(p, p->instances[owner].node, list, i);
+
+		if (node)
+			list_device(p, owner, list, node);
+	}
+}
+
+/* A block with another job, such as a clock controller, stays; hazards.c warns of it. */
+static void mark_reset_block(struct hspv_planner *p, struct hspv_node *trigger)
+{
+	struct hspv_node *block = hspv_reset_target(p, trigger);
+
+	if (!block || hspv_prop(trigger, "gpios"))
+		return;
+	hspv_for_each_prop(prop, block)
+		if (hspv_matches(prop->name, "#*-cells") &&
+		    !hspv_matches(prop->name, "#address-cells #size-cells"))
+			return;
+	hspv_for_each_child(child, block)
+		if (!hspv_node_compatible(child, RESET_NODES))
+			return;
+	block->reset = true;
+}
+
+struct hspv_node *hspv_reset_target(struct hspv_planner *p, const struct hspv_node *node)
+{
+	const struct hspv_prop *link = hspv_prop(node, "regmap");
+
+	if (node->role != HSPV_ROLE_OTHER || !hspv_node_compatible(node, RESET_NODES))
+		return NULL;
+	if (!link)
+		link = hspv_prop(node, "gpios");
+	return hspv_prop_cells(link) ? hspv_tree_phandle(&p->tree, hspv_prop_cell(link, 0))
+				     : node->parent;
+}
+
+static bool in_region(struct hspv_planner *p, const struct hspv_region *region,
+		      const struct hspv_node *node)
+{
+	const struct hspv_device *device = hspv_device_of(p, node);
+	const struct hspv_prop *named = region->devices;
+
+	hspv_for_each(window, device->windows, device->window_count)
+		if (hspv_range_overlaps(*window, region->range))
+			return true;
+	for (uint32_t i = 0; i < hspv_prop_cells(named); i++)
+		if (hspv_tree_phandle(&p->tree, hspv_prop_cell(named, i)) == node)
+			return true;
+	return false;
+}
+
+/* OpenSBI's way to give a device: regions that cover it. Of several takers the remainder wins. */
+static uint8_t owner_by_regions(struct hspv_planner *p, const struct hspv_device *device)
+{
+	uint8_t found = HSPV_NOBODY;
+	unsigned int takers = 0;
+
+	for (uint8_t owner = 0; owner < p->plan->partition_count && device->window_count; owner++) {
+		bool covers = true;
+
+		hspv_for_each(window, device->windows, device->window_count)
+			covers = covers && hspv_set_contains(&p->instances[owner].granted, *window);
+		if (covers && owner == p->remainder)
+			return owner;
+		if (covers) {
+			found = owner;
+			takers++;
+		}
+	}
+	return takers == 1 ? found : HSPV_NOBODY;
+}
+
+static uint8_t unlisted_owner(struct hspv_planner *p, struct hspv_node *node)
+{
+	const struct hspv_device *device = hspv_device_of(p, node);
+
+	hspv_for_each(window, device->windows, device->window_count)
+		if (hspv_set_overlaps(&p->kept, *window))
+			return HSPV_NOBODY;
+	hspv_for_each(region, p->regions.at, p->regions.count)
+		if (in_region(p, region, node))
+			return owner_by_regions(p, device);
+	if (node->parent->owned && !device->window_count)
+		return node->parent->owner;
+	if (p->remainder == HSPV_NOBODY ||
+	    (node->parent->owned && node->parent->owner != p->remainder))
+		return HSPV_NOBODY;
+	if (node->reset && !p->plan->partitions[p->remainder].system_reset_allowed)
+		return HSPV_NOBODY;
+	if (node->malformed || hspv_prop(node, "#dma-cells")) {
+		hspv_say(p, HSPV_WITHHELD, node, "", "%s does not get it unasked: %s",
+			 hspv_owner_name(p->plan, p->remainder),
+			 node->malformed
+				 ? "its reg or interrupts cannot be read"
+				 : "it is a DMA engine that can copy any partition's memory");
+		return HSPV_NOBODY;
+	}
+	return p->remainder;
+}
+
+static void own_node(struct hspv_planner *p, struct hspv_node *node)
+{
+	const struct hspv_node *parent = node->parent;
+
+	node->enabled = node->listed || (parent->enabled && hspv_node_okay(node));
+	node->asked = node->listed || parent->asked;
+	node->direct = node->direct || (parent->direct && !node->listed);
+	node->owned = node->asked || parent->owned || node->item;
+	if (node->firmware)
+		node->owner = HSPV_FIRMWARE;
+	else if (!node->enabled)
+		node->owner = HSPV_NOBODY;
+	else if (node->item && !node->asked)
+		node->owner = unlisted_owner(p, node);
+	else if (!node->listed)
+		node->owner = parent->owner;
+}
+
+static void check_listed(struct hspv_planner *p, struct hspv_node *node)
+{
+	const struct hspv_device *device = hspv_device_of(p, node);
+	struct hspv_node *instance = p->instances[node->owner].node, *parent = node->parent;
+
+	if (node->malformed)
+		hspv_say(p, HSPV_BAD_DEVICE, node, "",
+			 "its reg, ranges or interrupts do not resolve to addresses and PLIC "
+			 "sources");
+	if (node->listed && parent->owned && parent->owner != node->owner &&
+	    (!device || !device->window_count))
+		hspv_say(p, HSPV_DEVICE_CONFLICT, instance, "possible-devices",
+			 "%s is reached only through its parent, which belongs to %s",
+			 hspv_path(p, node), hspv_owner_name(p->plan, parent->owner));
+}
+
+static enum hspv_need need_of(const struct hspv_node *node, const struct hspv_device *device)
+{
+	if (node->asked)
+		return node->direct ? HSPV_NEED_DIRECT : HSPV_NEED_LISTED;
+	if (device->source_count)
+		return device->dma ? HSPV_NEED_DMA : HSPV_NEED_INTERRUPTS;
+	return HSPV_NEED_LEAST;
+}
+
+/* Whether by a list or by a region, no partition reaches a reset block without the permission. */
+static void check_reset_block(struct hspv_planner *p, struct hspv_node *node)
+{
+	const struct hspv_device *device = hspv_device_of(p, node);
+
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
+		bool reaches = device->owner == owner;
+
+		hspv_for_each(window, device->windows, device->window_count)
+			reaches =
+				reaches || hspv_set_overlaps(&p->instances[owner].granted, *window);
+		if (reaches && !p->plan->partitions[owner].system_reset_allowed)
+			hspv_say(p, HSPV_RESET_DEVICE, p->instances[owner].node,
+				 node->asked ? "possible-devices" : "regions",
+				 "%s resets or powers off every partition", device->path);
+	}
+}
+
+void hspv_assign_devices(struct hspv_planner *p)
+{
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
+		list_devices(p, owner, "possible-devices");
+		list_devices(p, owner, "hspv,direct-devices");
+	}
+	hspv_for_each_node(node, &p->tree)
+		mark_reset_block(p, node);
+	p->tree.root->enabled = true;
+	hspv_for_each_node(node, &p->tree) {
+		struct hspv_device *device = hspv_device_of(p, node);
+
+		if (node->role != HSPV_ROLE_OTHER || !node->parent)
+			continue;
+		own_node(p, node);
+		if (node->asked && hspv_is_partition(node->owner))
+			check_listed(p, node);
+		if (!device)
+			continue;
+		device->owner = node->owner;
+		device->need = (uint8_t)need_of(node, device);
+		if (node->reset)
+			check_reset_block(p, node);
+	}
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Runs the planner's stages. */
+#include <hspv/runtime.h>
+
+#include "plan/planner.h"
+
+/* An upper bound on OpenSBI's image, stacks and heap as the glue builds it. */
+static uint64_t firmware_bound(const struct hspv_plan *plan)
+{
+	uint64_t harts = 0;
+
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		harts += hart->enabled;
+	return (596 + 26 * harts) * 1024 + 64 * harts * harts;
+}
+
+static void check_firmware_size(struct hspv_planner *p)
+{
+	uint64_t used = p->input->firmware_used ? p->input->firmware_used : firmware_bound(p->plan);
+	uint64_t needed = used + p->arena->used + hspv_runtime_size(p->plan);
+
+	if (needed > hspv_range_size(p->plan->firmware))
+		hspv_say(p, HSPV_FIRMWARE_SIZE, p->config, "hspv,firmware-size",
+			 "the firmware and this plan need 0x%lx bytes, and 0x%lx are kept",
+			 hspv_align_up(needed, HSPV_PAGE_SIZE), hspv_range_size(p->plan->firmware));
+}
+
+static void make_trees(struct hspv_planner *p)
+{
+	for (uint8_t owner = 0; owner < p->plan->partition_count && !p->arena->exhausted; owner++) {
+		hspv_write_tree(p, owner);
+		hspv_place_tree(p, owner);
+	}
+}
+
+static void plan_partitions(struct hspv_planner *p)
+{
+	static void (*const stages[])(struct hspv_planner *) = {
+		hspv_read_regions,	   hspv_assign_harts,  hspv_measure_pmp,
+		hspv_keep_firmware,	   hspv_grant_regions, hspv_assign_devices,
+		hspv_assign_sources,	   hspv_make_map,      hspv_choose_entries,
+		hspv_check_locked_entries, hspv_plan_pmp,      hspv_warn_of_hazards,
+		hspv_choose_console,	   hspv_prune_trees,   make_trees,
+		check_firmware_size,
+	};
+
+	for (size_t i = 0; i < HSPV_COUNT(stages) && !p->arena->exhausted; i++)
+		stages[i](p);
+}
+
+static void plan_tree(struct hspv_planner *p)
+{
+	bool usable;
+
+	hspv_find_config(p);
+	usable = hspv_read_board(p) && hspv_read_devices(p);
+	if (usable)
+		hspv_check_board(p);
+	if (!p->config)
+		hspv_say(p, HSPV_NO_CONFIG, p->tree.root, "",
+			 "there is no configuration, so the firmware isolates nothing");
+	else if (hspv_check_binding(p) && usable)
+		plan_partitions(p);
+}
+
+enum hspv_outcome hspv_plan_make(struct hspv_plan *plan, const struct hspv_input *input,
+				 struct hspv_arena *arena)
+{
+	struct hspv_planner p = {
+		.plan = plan,
+		.input = input,
+		.arena = arena,
+		.remainder = HSPV_NOBODY,
+		.heir = HSPV_NOBODY,
+	};
+	const char *problem = hspv_tree_index(&p.tree, input->tree, input->tree_size, arena);
+
+	*plan = (struct hspv_plan){ 0 };
+	if (problem && !arena->exhausted) {
+		hspv_say(&p, HSPV_BAD_TREE, NULL, "", "the device tree cannot be read: %s",
+			 problem);
+		return HSPV_UNREADABLE;
+	}
+	if (!arena->exhausted)
+		plan_tree(&p);
+	if (arena->exhausted)
+		hspv_say(&p, HSPV_FIRMWARE_SIZE, p.config, "hspv,firmware-size",
+			 "the 0x%lx bytes that the firmware has left do not hold the plan",
+			 (unsigned long)arena->size);
+	if (p.errors)
+		return HSPV_REFUSED;
+	return p.config ? HSPV_ACCEPTED : HSPV_UNCONFIGURED;
+}

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The planner's working state, and its stages in the order in which they run. A stage reports all
+ * that it finds and leaves out what is wrong, so that later ones can report too.
+ */
+#ifndef HSPV_PLAN_PLANNER_H
+#define HSPV_PLAN_PLANNER_H
+
+#include <hspv/plan.h>
+
+#include "plan/codes.h"
+#include "tree/tree.h"
+
+#define HSPV_CONFIG_COMPATIBLE "opensbi,domain,config"
+#define HSPV_REGION_COMPATIBLE "opensbi,domain,memregion"
+#define HSPV_INSTANCE_COMPATIBLE "opensbi,domain,instance"
+#define HSPV_OPTIONS_COMPATIBLE "opensbi,config"
+#define HSPV_CONFIG_NAME "opensbi-domains"
+
+struct hspv_region {
+	struct hspv_range range; /* Empty if it is refused, or @whole. */
+	struct hspv_node *node;
+	const struct hspv_prop *devices;
+	uint32_t users; /* Bitmap of the partitions that have some right to it. */
+	bool mmio, shared;
+	bool whole; /* The whole address space: another way to say "the remainder". */
+};
+
+/* What is needed of a partition only while planning. */
+struct hspv_instance {
+	struct hspv_node *node;
+	struct hspv_set granted; /* By its regions. */
+	struct hspv_range code,
+		data; /* Its first executable, and first private writable, region. */
+	uint8_t remainder_rights;
+	uint8_t supplies; /* enum hspv_supply: what other partitions need of its controllers. */
+	bool suspect; /* One of its regions was refused, so what follows from that goes unsaid. */
+};
+
+struct hspv_fixed_clock {
+	uint32_t phandle, rate;
+	uint8_t owner;
+};
+
+struct hspv_planner {
+	struct hspv_plan *plan;
+	const struct hspv_input *input;
+	struct hspv_arena *arena;
+	struct hspv_tree tree;
+	unsigned int errors;
+
+	struct hspv_node *config, *chosen, *cpus, *reservations, *plic, *console;
+	struct hspv_node **hart_nodes, **device_nodes;
+	struct hspv_set ram;
+	struct hspv_set reserved; /* By the board, in /reserved-memory. */
+	struct hspv_set kept;	  /* The firmware's RAM and devices. */
+	struct hspv_set empty;	  /* Known to hold nothing, in whole granules. */
+	uint64_t address_limit;
+	uint64_t next_address; /* The previous stage's. */
+
+	HSPV_LIST(struct hspv_region) regions;
+	HSPV_LIST(struct hspv_area) map;
+	HSPV_LIST(struct hspv_fixed_clock) clocks;
+	struct hspv_instance *instances;
+	uint8_t remainder; /* Its owner, or HSPV_NOBODY. */
+	uint8_t heir; /* The owner of @next_address, who gets the previous stage's arguments. */
+};
+
+/* diagnostic.c */
+void hspv_say(struct hspv_planner *p, enum hspv_code code, struct hspv_node *node,
+	      const char *property, const char *format, ...) HSPV_PRINTF(5, 6);
+void hspv_say_at(struct hspv_planner *p, enum hspv_code code, const char *path,
+		 const char *property, const char *format, ...) HSPV_PRINTF(5, 6);
+
+static inline const char *hspv_path(struct hspv_planner *p, struct hspv_node *node)
+{
+	return hspv_node_path(&p->tree, node);
+}
+
+static inline bool hspv_is_partition(unsigned int owner)
+{
+	return owner < HSPV_MAX_PARTITIONS;
+}
+
+static inline uint32_t hspv_owner_bit(unsigned int owner)
+{
+	return hspv_is_partition(owner) ? UINT32_C(1) << owner : 0;
+}
+
+static inline struct hspv_device *hspv_device_of(struct hspv_planner *p,
+						 const struct hspv_node *node)
+{
+	return node->role == HSPV_ROLE_OTHER && node->item ? &p->plan->devices[node->item - 1]
+							   : NULL;
+}
+
+/* The machine, without regard to the configuration. False if planning cannot go on. */
+void hspv_find_config(struct hspv_planner *p);
+bool hspv_read_board(struct hspv_planner *p);
+bool hspv_read_devices(struct hspv_planner *p);
+void hspv_read_plic(struct hspv_planner *p);
+void hspv_check_board(struct hspv_planner *p);
+
+/* The configuration. */
+bool hspv_check_binding(struct hspv_planner *p);
+void hspv_assign_harts(struct hspv_planner *p);
+void hspv_measure_pmp(struct hspv_planner *p);
+void hspv_keep_firmware(struct hspv_planner *p);
+void hspv_read_regions(struct hspv_planner *p);
+void hspv_grant_regions(struct hspv_planner *p);
+void hspv_assign_devices(struct hspv_planner *p);
+void hspv_assign_sources(struct hspv_planner *p);
+void hspv_make_map(struct hspv_planner *p);
+void hspv_choose_entries(struct hspv_planner *p);
+void hspv_plan_pmp(struct hspv_planner *p);
+void hspv_warn_of_hazards(struct hspv_planner *p);
+void hspv_choose_console(struct hspv_planner *p);
+
+/* The partitions' trees. */
+void hspv_prune_trees(struct hspv_planner *p);
+void hspv_write_tree(struct hspv_planner *p, uint8_t owner);
+void hspv_place_tree(struct hspv_planner *p, uint8_t owner);
+
+/* Shared between stages. */
+struct hspv_hart *hspv_hart_of(struct hspv_planner *p, const struct hspv_node *node);
+const struct hspv_hart_facts *hspv_probed(const struct hspv_planner *p, uint64_t hart_id);
+void hspv_check_locked_entries(struct hspv_planner *p);
+/* The node that cell @index of @prop points to. If none, says so and returns NULL. */
+struct hspv_node *hspv_follow(struct hspv_planner *p, struct hspv_node *node,
+			      const struct hspv_prop *prop, uint32_t index);
+/* The device through which a node such as syscon-reboot acts; NULL for other nodes. */
+struct hspv_node *hspv_reset_target(struct hspv_planner *p, const struct hspv_node *node);
+/* Rewrites @clocks, of an owned @node, with fixed clocks for foreign ones. False if it cannot. */
+bool hspv_fix_clocks(struct hspv_planner *p, const struct hspv_node *node,
+		     struct hspv_prop *clocks);
+void hspv_claim(struct hspv_planner *p, struct hspv_area area);
+/* The previous stage's initrd; empty for none. */
+struct hspv_range hspv_initrd(const struct hspv_planner *p);
+
+#endif

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The PLIC's contexts and sources, and who owns each. */
+#include "base/plic_map.h"
+#include "plan/planner.h"
+
+static void read_context(struct hspv_planner *p, const struct hspv_prop *contexts, uint16_t context)
+{
+	const struct hspv_node *local =
+		hspv_tree_phandle(&p->tree, hspv_prop_cell(contexts, 2U * context));
+	struct hspv_hart *hart = local ? hspv_hart_of(p, local->parent) : NULL;
+	uint32_t line = hspv_prop_cell(contexts, 2U * context + 1);
+
+	if (hart && line == HSPV_LINE_MACHINE)
+		hart->machine_context = context;
+	if (!hart || line != HSPV_LINE_SUPERVISOR)
+		return;
+	if (hart->context != HSPV_NO_CONTEXT)
+		hspv_say(p, HSPV_BAD_DEVICE, p->plic, contexts->name,
+			 "hart %lu has two S-mode contexts", hart->id);
+	hart->context = context;
+	hart->supervisor = true;
+}
+
+void hspv_read_plic(struct hspv_planner *p)
+{
+	const struct hspv_prop *contexts = hspv_prop(p->plic, "interrupts-extended");
+	const struct hspv_device *device = p->plic ? hspv_device_of(p, p->plic) : NULL;
+	uint32_t sources = hspv_node_u32(p->plic, "riscv,ndev", 0);
+	uint32_t count = hspv_prop_cells(contexts) / 2;
+
+	if (!p->plic)
+		return;
+	p->plic->firmware = true;
+	if (!sources || sources >= HSPV_MAX_SOURCES) {
+		hspv_say(p, HSPV_BAD_DEVICE, p->plic, "riscv,ndev", "a PLIC has 1 to 1023 sources");
+	} else if (!count || contexts->size % 8 || count > HSPV_PLIC_MAX_CONTEXTS) {
+		hspv_say(p, HSPV_BAD_DEVICE, p->plic, "interrupts-extended",
+			 "it must list the contexts, with two cells each");
+	} else if (!device || !device->window_count || device->windows->base % HSPV_PAGE_SIZE ||
+		   hspv_range_size(*device->windows) < hspv_plic_context(count - 1) + 8) {
+		hspv_say(p, HSPV_BAD_DEVICE, p->plic, "reg",
+			 "it must start on a page and cover all %u contexts", count);
+	} else {
+		p->plan->plic = (struct hspv_plic){ *device->windows, sources, count, NULL };
+		for (uint16_t context = 0; context < count; context++)
+			read_context(p, contexts, context);
+	}
+}
+
+static void give_source(struct hspv_planner *p, struct hspv_node *node, const char *property,
+			uint8_t owner, uint32_t source, struct hspv_node **holders)
+{
+	struct hspv_node *holder = holders[source];
+
+	if (!holder) {
+		holders[source] = node;
+		if (hspv_is_partition(owner))
+			p->plan->partitions[owner].sources[source / 32] |= UINT32_C(1)
+									   << source % 32;
+	} else if (holder->owner != owner) {
+		hspv_say(p, HSPV_SOURCE_CONFLICT, node, property,
+			 "source %u cannot go to %s: %s has it through %s", source,
+			 hspv_owner_name(p->plan, owner), hspv_owner_name(p->plan, holder->owner),
+			 hspv_path(p, holder));
+	}
+}
+
+static void give_device_sources(struct hspv_planner *p, struct hspv_node *node,
+				struct hspv_node **holders)
+{
+	const struct hspv_device *device = hspv_device_of(p, node);
+	/* QEMU describes its IOMMU's four lines with two cells each, although the PLIC takes one.
+	 */
+	bool paired = device->source_count == 8 && hspv_node_compatible(node, "riscv,iommu");
+
+	for (uint32_t i = 0; i < device->source_count; i += paired ? 2 : 1)
+		if (device->sources[i] <= p->plan->plic.source_count)
+			give_source(p, node, "interrupts", device->owner, device->sources[i],
+				    holders);
+}
+
+void hspv_assign_sources(struct hspv_planner *p)
+{
+	struct hspv_plan *plan = p->plan;
+	struct hspv_node **holders =
+		hspv_arena_alloc(p->arena, plan->plic.source_count + 1, sizeof(struct hspv_node *));
+	uint8_t *owners = hspv_arena_alloc(p->arena, plan->plic.context_count, 1);
+
+	if (p->arena->exhausted)
+		return;
+	for (uint32_t i = 0; i < plan->plic.context_count; i++)
+		owners[i] = HSPV_NOBODY;
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		if (hart->context != HSPV_NO_CONTEXT)
+			owners[hart->context] = hart->owner;
+	plan->plic.context_owners = owners;
+
+	for (uint32_t i = 0; i < plan->device_count; i++)
+		if (plan->devices[i].owner != HSPV_NOBODY)
+			give_device_sources(p, p->device_nodes[i], holders);
+	for (uint8_t owner = 0; owner < plan->partition_count; owner++) {
+		struct hspv_node *node = p->instances[owner].node;
+		const struct hspv_prop *extra = hspv_prop(node, "hspv,interrupts");
+
+		for (uint32_t i = 0; i < hspv_prop_cells(extra); i++) {
+			uint32_t source = hspv_prop_cell(extra, i);
+
+			if (source && source <= plan->plic.source_count)
+				give_source(p, node, extra->name, owner, source, holders);
+			else
+				hspv_say(p, HSPV_BAD_VALUE, node, extra->name,
+					 "the PLIC has sources 1 to %u, not %u",
+					 plan->plic.source_count, source);
+		}
+	}
+}

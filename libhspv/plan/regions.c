@@ -1,0 +1,275 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Declared regions, what each partition is granted of them, and the remainder's RAM. */
+#include "plan/planner.h"
+
+#define MIN_ORDER 3
+#define WHOLE_ORDER 56 /* From here to 64, a region at 0 covers every physical address. */
+#define MASK_MACHINE 0x07U
+#define MASK_SUPERVISOR_SHIFT 3
+#define MASK_KNOWN 0x3fU
+
+static void read_extent(struct hspv_planner *p, struct hspv_region *region)
+{
+	struct hspv_node *node = region->node;
+	const struct hspv_prop *base = hspv_prop(node, "base"), *order = hspv_prop(node, "order");
+	const struct hspv_prop *size = hspv_prop(node, "hspv,size");
+	uint64_t start = hspv_node_number(node, "base", 0);
+	uint64_t bytes = hspv_node_number(node, "hspv,size", 0);
+	uint32_t bits = hspv_node_u32(node, "order", 0);
+
+	if (!base || (!order && !size)) {
+		hspv_say(p, HSPV_MISSING, node, base ? "order" : "base",
+			 "a region needs base, and order or hspv,size");
+	} else if (order && size) {
+		hspv_say(p, HSPV_BAD_VALUE, node, size->name,
+			 "it stands in place of order, not beside it");
+	} else if (base->size != 8 || (order ? order->size != 4 : size->size != 8)) {
+		return; /* The binding has said so. */
+	} else if (order && (bits < MIN_ORDER || bits > 64)) {
+		hspv_say(p, HSPV_BAD_VALUE, node, order->name, "it must be from 3 to 64, not %u",
+			 bits);
+	} else if (order && (bits == 64 ? start : start % (UINT64_C(1) << bits))) {
+		hspv_say(p, HSPV_REGION_ALIGNMENT, node, base->name,
+			 "0x%lx is not aligned to its order, %u, and a region is never widened",
+			 start, bits);
+	} else if (order && !start && bits >= WHOLE_ORDER) {
+		region->whole = true;
+	} else if (size && !bytes) {
+		hspv_say(p, HSPV_BAD_VALUE, node, size->name, "a region cannot be empty");
+	} else if (!hspv_range_make(&region->range, start, order ? UINT64_C(1) << bits : bytes)) {
+		hspv_say(p, HSPV_REGION_RANGE, node, base->name,
+			 "the region ends beyond the 56 bits of a physical address");
+	}
+}
+
+static struct hspv_region *region_of(struct hspv_planner *p, const struct hspv_node *node)
+{
+	return node && node->parent == p->config && node->item && node->item <= p->regions.count &&
+			       p->regions.at[node->item - 1].node == node
+		       ? &p->regions.at[node->item - 1]
+		       : NULL;
+}
+
+/* Entry @index of a `regions` property, or NULL if it is not a region. */
+static struct hspv_region *listed(struct hspv_planner *p, const struct hspv_prop *list,
+				  uint32_t index)
+{
+	return region_of(p, hspv_tree_phandle(&p->tree, hspv_prop_cell(list, 2 * index)));
+}
+
+/* The paper's binding has the rights in bits 0-2, and OpenSBI's in bits 3-5. */
+static uint8_t rights_at(const struct hspv_prop *list, uint32_t index)
+{
+	uint32_t mask = hspv_prop_cell(list, 2 * index + 1) & MASK_KNOWN;
+
+	return (uint8_t)(mask > MASK_MACHINE ? mask >> MASK_SUPERVISOR_SHIFT : mask);
+}
+
+static uint32_t list_length(const struct hspv_prop *list)
+{
+	return HSPV_MIN(hspv_prop_cells(list) / 2, HSPV_MAX_REGIONS);
+}
+
+static void take_remainder(struct hspv_planner *p, uint8_t owner, const char *property,
+			   uint8_t rights)
+{
+	if (p->remainder != HSPV_NOBODY && p->remainder != owner) {
+		hspv_say(p, HSPV_TWO_REMAINDERS, p->instances[owner].node, property,
+			 "%s already owns the remainder, and only one partition can",
+			 hspv_owner_name(p->plan, p->remainder));
+		p->instances[owner].suspect = true;
+		return;
+	}
+	p->remainder = owner;
+	p->plan->partitions[owner].owns_remainder = true;
+	p->instances[owner].remainder_rights = rights;
+}
+
+static void read_list(struct hspv_planner *p, uint8_t owner)
+{
+	struct hspv_node *node = p->instances[owner].node;
+	const struct hspv_prop *list = hspv_prop(node, "regions");
+	unsigned int errors = p->errors;
+
+	if (hspv_prop(node, "hspv,owns-remainder"))
+		take_remainder(p, owner, "hspv,owns-remainder", HSPV_RWX);
+	if (hspv_prop_cells(list) / 2 > HSPV_MAX_REGIONS)
+		hspv_say(p, HSPV_LIMIT, node, list->name, "it has more than %u entries",
+			 HSPV_MAX_REGIONS);
+	for (uint32_t i = 0; i < list_length(list); i++) {
+		struct hspv_node *target = hspv_follow(p, node, list, 2 * i);
+		struct hspv_region *region = region_of(p, target);
+		uint32_t mask = hspv_prop_cell(list, 2 * i + 1);
+		uint8_t rights = rights_at(list, i);
+
+		if (target && !region)
+			hspv_say(p, HSPV_BAD_REFERENCE, node, list->name,
+				 "it takes " HSPV_REGION_COMPATIBLE " nodes, not %s",
+				 hspv_path(p, target));
+		if (!region)
+			continue;
+		if (mask & ~MASK_KNOWN)
+			hspv_say(p, HSPV_BAD_RIGHTS, node, list->name,
+				 "mask 0x%x of %s sets bit 6 or above, which would bind the "
+				 "firmware too",
+				 mask, target->name);
+		else if ((rights & HSPV_RW) == HSPV_W)
+			hspv_say(
+				p, HSPV_BAD_RIGHTS, node, list->name,
+				"mask 0x%x of %s is write without read, which a PMP cannot express",
+				mask, target->name);
+		if (rights && region->whole)
+			take_remainder(p, owner, list->name, rights);
+		if (rights)
+			region->users |= hspv_owner_bit(owner);
+	}
+	p->instances[owner].suspect = p->errors != errors || (list && list->size % 8);
+}
+
+void hspv_read_regions(struct hspv_planner *p)
+{
+	hspv_for_each_child(node, p->config) {
+		struct hspv_region *region;
+
+		if (!hspv_equal(hspv_prop_string(hspv_prop(node, "compatible")),
+				HSPV_REGION_COMPATIBLE))
+			continue;
+		region = hspv_append(p->arena, &p->regions);
+		*region = (struct hspv_region){
+			.node = node,
+			.devices = hspv_prop(node, "devices"),
+			.mmio = hspv_prop(node, "mmio"),
+			.shared = hspv_prop(node, "hspv,shared"),
+		};
+		node->item = p->regions.count;
+		read_extent(p, region);
+	}
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
+		read_list(p, owner);
+}
+
+static void check_against_pmp(struct hspv_planner *p, struct hspv_region *region)
+{
+	struct hspv_range range = region->range;
+	uint64_t granule = p->plan->granule;
+
+	if (range.base % granule || range.end % granule)
+		hspv_say(p, HSPV_REGION_ALIGNMENT, region->node,
+			 range.base % granule		    ? "base"
+			 : hspv_prop(region->node, "order") ? "order"
+							    : "hspv,size",
+			 HSPV_RANGE_FORMAT " is not made of whole PMP granules of %lu bytes",
+			 HSPV_RANGE_ARGS(range), granule);
+	else if (range.end > p->address_limit)
+		hspv_say(p, HSPV_REGION_RANGE, region->node, "base",
+			 HSPV_RANGE_FORMAT " passes 0x%lx, where the PMP's addresses end",
+			 HSPV_RANGE_ARGS(range), p->address_limit);
+	else
+		return;
+	region->range = (struct hspv_range){ 0 };
+}
+
+static void grant(struct hspv_planner *p, uint8_t owner, const struct hspv_region *region,
+		  struct hspv_range piece, uint8_t rights)
+{
+	struct hspv_instance *instance = &p->instances[owner];
+
+	/* Over the firmware it gets a better error from the map. */
+	if (!region->mmio && p->ram.count && !hspv_set_contains(&p->ram, piece) &&
+	    !hspv_set_overlaps(&p->kept, piece))
+		hspv_say(p, HSPV_NOT_RAM, region->node, "base", HSPV_RANGE_FORMAT " is not all RAM",
+			 HSPV_RANGE_ARGS(piece));
+	hspv_claim(p, (struct hspv_area){
+			      .range = piece,
+			      .name = hspv_path(p, region->node),
+			      .owner = owner,
+			      .kind = region->mmio ? HSPV_AREA_MMIO : HSPV_AREA_RAM,
+			      .rights = rights,
+			      .shared = region->shared,
+		      });
+	hspv_set_add(p->arena, &instance->granted, piece);
+	if ((rights & HSPV_X) && hspv_range_empty(instance->code))
+		instance->code = piece;
+	if ((rights & HSPV_W) && !region->mmio && !region->shared &&
+	    hspv_range_empty(instance->data))
+		instance->data = piece;
+}
+
+/* As in OpenSBI the smaller region wins, so a carve-out leaves a region inside it alone. */
+static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv_prop *list,
+			uint32_t index)
+{
+	const struct hspv_region *region = listed(p, list, index);
+	struct hspv_set pieces = { 0 };
+
+	if (!region || region->whole || !rights_at(list, index))
+		return;
+	if (hspv_range_empty(region->range)) {
+		p->instances[owner].suspect = true;
+		return;
+	}
+	hspv_set_add(p->arena, &pieces, region->range);
+	for (uint32_t i = 0; i < list_length(list); i++) {
+		const struct hspv_region *other = listed(p, list, i);
+		bool carves = !rights_at(list, i);
+
+		if (!other || i == index)
+			continue;
+		if (other->range.base == region->range.base &&
+		    other->range.end == region->range.end && (carves || i < index)) {
+			hspv_say(p, HSPV_OVERLAP, p->instances[owner].node, list->name,
+				 "%s and %s list " HSPV_RANGE_FORMAT " twice", other->node->name,
+				 region->node->name, HSPV_RANGE_ARGS(region->range));
+			p->instances[owner].suspect = true;
+			return;
+		}
+		if (carves && !hspv_range_contains(other->range, region->range))
+			hspv_set_remove(p->arena, &pieces, other->range);
+	}
+	hspv_for_each(piece, pieces.at, pieces.count)
+		grant(p, owner, region, *piece, rights_at(list, index));
+}
+
+static void grant_remainder(struct hspv_planner *p)
+{
+	struct hspv_set rest = { 0 };
+
+	hspv_for_each(bank, p->ram.at, p->ram.count)
+		hspv_set_add(p->arena, &rest,
+			     hspv_range_common(*bank, (struct hspv_range){ 0, p->address_limit }));
+	hspv_for_each(range, p->kept.at, p->kept.count)
+		hspv_set_remove(p->arena, &rest, *range);
+	hspv_for_each(region, p->regions.at, p->regions.count)
+		hspv_set_remove(p->arena, &rest, region->range);
+	hspv_for_each(range, rest.at, rest.count)
+		hspv_claim(p,
+			   (struct hspv_area){
+				   .range = hspv_round_in(*range, p->plan->granule),
+				   .name = "the remainder",
+				   .owner = p->remainder,
+				   .kind = HSPV_AREA_RAM,
+				   .rights = hspv_is_partition(p->remainder)
+						     ? p->instances[p->remainder].remainder_rights
+						     : 0,
+			   });
+}
+
+void hspv_grant_regions(struct hspv_planner *p)
+{
+	hspv_for_each(region, p->regions.at, p->regions.count) {
+		check_against_pmp(p, region);
+		if (!region->users)
+			hspv_claim(p, (struct hspv_area){ .range = region->range,
+							  .name = hspv_path(p, region->node),
+							  .owner = HSPV_NOBODY,
+							  .kind = region->mmio ? HSPV_AREA_MMIO
+									       : HSPV_AREA_RAM });
+	}
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
+		const struct hspv_prop *list = hspv_prop(p->instances[owner].node, "regions");
+
+		for (uint32_t i = 0; i < list_length(list); i++)
+			grant_entry(p, owner, list, i);
+	}
+	grant_remainder(p);
+}

@@ -1,0 +1,268 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Spends each partition's PMP entries in order of need: its regions, the hart's PLIC context page,
+ * devices that must be direct, a read-only window on the PLIC's enable words, other devices.
+ */
+#include "base/plic_map.h"
+#include "plan/planner.h"
+#include "pmp/encode.h"
+
+/* A count above HSPV_MAX_SPANS means that spans were lost, and that the layout cannot fit. */
+struct layout {
+	struct hspv_span *spans;
+	uint32_t count;
+};
+
+struct budget {
+	struct hspv_planner *p;
+	struct hspv_pmp_rules rules;
+	struct hspv_partition *partition;
+	uint8_t owner;
+	struct layout kept, trial;
+	uint32_t room; /* For the layout: what the poorest hart has, less the PLIC's entries. */
+	bool context_page, enable_window;
+};
+
+static bool can_join(const struct budget *b, struct hspv_range low, struct hspv_range high)
+{
+	return hspv_set_contains(&b->p->empty, (struct hspv_range){ low.end, high.base });
+}
+
+static void push(const struct budget *b, struct layout *layout, struct hspv_span span)
+{
+	struct hspv_span *last = layout->count ? &layout->spans[layout->count - 1] : NULL;
+
+	if (layout->count > HSPV_MAX_SPANS)
+		return;
+	if (last && last->rights == span.rights && can_join(b, last->range, span.range))
+		last->range.end = HSPV_MAX(last->range.end, span.range.end);
+	else
+		layout->spans[layout->count++] = span;
+}
+
+static uint32_t cost(const struct budget *b, const struct layout *layout)
+{
+	if (layout->count > HSPV_MAX_SPANS)
+		return layout->count;
+	return hspv_pmp_encode(&b->rules, layout->spans, layout->count, NULL, 0);
+}
+
+static struct hspv_range granules(const struct budget *b, const struct hspv_area *area)
+{
+	return hspv_round_out(area->range, b->rules.granule);
+}
+
+static bool is_candidate(const struct budget *b, const struct hspv_area *area)
+{
+	return area->device && !area->mediated && granules(b, area).end <= b->rules.limit;
+}
+
+static bool is_kept(const struct budget *b, const struct hspv_area *area)
+{
+	const struct hspv_span *spans = b->kept.spans;
+	uint32_t count = hspv_rank(spans, b->kept.count, sizeof(*spans), area->range.base);
+
+	return count && area->range.end <= spans[count - 1].range.end;
+}
+
+/* The last of the candidates from @area on that one entry can span. */
+static const struct hspv_area *run_end(const struct budget *b, const struct hspv_area *area)
+{
+	const struct hspv_area *end = b->partition->areas + b->partition->area_count;
+
+	while (area + 1 < end && is_candidate(b, area) && is_candidate(b, area + 1) &&
+	       can_join(b, granules(b, area), granules(b, area + 1)))
+		area++;
+	return area;
+}
+
+/* Lays out the regions, and the devices that must be direct: alone, or with their whole runs. */
+static void lay_out_required(struct budget *b, bool devices, bool runs)
+{
+	const struct hspv_area *area = b->partition->areas;
+
+	b->kept.count = 0;
+	for (uint32_t left = b->partition->area_count; left;) {
+		const struct hspv_area *last = runs ? run_end(b, area) : area;
+		bool wanted = !area->device;
+
+		for (const struct hspv_area *at = area; at <= last && devices; at++)
+			wanted = wanted ||
+				 (is_candidate(b, at) && at->device->need == HSPV_NEED_DIRECT);
+		if (wanted)
+			push(b, &b->kept,
+			     (struct hspv_span){ { granules(b, area).base, granules(b, last).end },
+						 area->rights });
+		left -= (uint32_t)(last + 1 - area);
+		area = last + 1;
+	}
+}
+
+static bool try_windows(struct budget *b, const struct hspv_area *first,
+			const struct hspv_area *last)
+{
+	struct hspv_span added = { { granules(b, first).base, granules(b, last).end }, HSPV_RW };
+	uint32_t place = hspv_rank(b->kept.spans, b->kept.count, sizeof(added), added.range.base);
+	struct layout old = b->kept;
+
+	b->trial.count = 0;
+	for (uint32_t i = 0; i <= old.count; i++)
+		push(b, &b->trial, i == place ? added : old.spans[i < place ? i : i - 1]);
+	if (cost(b, &b->trial) > b->room)
+		return false;
+	b->kept = b->trial;
+	b->trial = old;
+	return true;
+}
+
+/* A whole run is tried first if several of its windows are due, as it costs two entries at most. */
+static void add_devices(struct budget *b, enum hspv_need need)
+{
+	const struct hspv_area *first = b->partition->areas;
+
+	for (uint32_t left = b->partition->area_count; left;) {
+		const struct hspv_area *last = run_end(b, first);
+		unsigned int due = 0, missing = 0;
+
+		for (const struct hspv_area *at = first; at <= last && is_candidate(b, at); at++) {
+			due += at->device->need <= need;
+			missing += at->device->need == need && !is_kept(b, at);
+		}
+		if (missing && (due < 2 || !try_windows(b, first, last)))
+			for (const struct hspv_area *at = first; at <= last; at++)
+				if (at->device->need == need && !is_kept(b, at))
+					(void)try_windows(b, at, at);
+		left -= (uint32_t)(last + 1 - first);
+		first = last + 1;
+	}
+}
+
+static void explain_entries(struct budget *b)
+{
+	struct hspv_pmp_entry entries[HSPV_MAX_PMP_ENTRIES];
+	struct hspv_node *node = b->p->instances[b->owner].node;
+	uint32_t count = 0;
+
+	if (b->context_page)
+		hspv_say(b->p, HSPV_PMP_USE, node, "", "entry 0: the hart's PLIC context page");
+	if (b->kept.count <= HSPV_MAX_SPANS)
+		count = hspv_pmp_encode(&b->rules, b->kept.spans, b->kept.count, entries,
+					HSPV_MAX_PMP_ENTRIES);
+	for (uint32_t i = 0; i < HSPV_MIN(count, HSPV_MAX_PMP_ENTRIES); i++) {
+		char use[HSPV_DIAGNOSTIC_SIZE / 4];
+
+		hspv_pmp_describe(b->p->plan, b->partition, entries, i, use, sizeof(use));
+		hspv_say(b->p, HSPV_PMP_USE, node, "", "entry %u: %s", i + b->context_page, use);
+	}
+	hspv_say(b->p, HSPV_PMP_USE, node, "",
+		 "the firmware uses none: what no entry allows is denied");
+}
+
+static bool fit_required(struct budget *b, uint32_t available)
+{
+	bool devices = false;
+
+	for (int attempt = 0; attempt < 2; attempt++) {
+		lay_out_required(b, true, attempt);
+		if (cost(b, &b->kept) + b->context_page <= available)
+			return true;
+	}
+	lay_out_required(b, false, false);
+	if (cost(b, &b->kept) + b->context_page <= available) {
+		lay_out_required(b, true, false);
+		devices = true;
+	}
+	hspv_say(b->p, devices ? HSPV_NOT_DIRECT : HSPV_PMP_FULL, b->p->instances[b->owner].node,
+		 devices ? "hspv,direct-devices" : "regions",
+		 "the partition needs %u PMP entries, and its harts have %u",
+		 cost(b, &b->kept) + b->context_page, available);
+	explain_entries(b);
+	return false;
+}
+
+static void mediate_the_rest(struct budget *b)
+{
+	hspv_for_each(area, b->partition->areas, b->partition->area_count) {
+		struct hspv_device *device;
+
+		if (!area->device || (!area->mediated && is_kept(b, area)))
+			continue;
+		device = &b->p->plan->devices[area->device - b->p->plan->devices];
+		if (!area->mediated && !device->mediated)
+			hspv_say_at(b->p,
+				    device->need == HSPV_NEED_DIRECT ? HSPV_NOT_DIRECT
+								     : HSPV_MEDIATED,
+				    device->path, "reg",
+				    HSPV_RANGE_FORMAT " does not fit in the PMP of %s, so it is "
+						      "mediated: each access traps",
+				    HSPV_RANGE_ARGS(area->range), b->partition->name);
+		area->mediated = true;
+		device->mediated = true;
+	}
+}
+
+static void program_hart(struct budget *b, struct hspv_hart *hart)
+{
+	uint64_t plic = b->p->plan->plic.range.base;
+	uint32_t count = 0, room = cost(b, &b->kept) + b->context_page + b->enable_window;
+
+	hart->pmp = hspv_arena_alloc(b->p->arena, room, sizeof(*hart->pmp));
+	if (!hart->pmp)
+		return;
+	if (b->context_page && hart->context != HSPV_NO_CONTEXT) {
+		uint64_t page = plic + hspv_plic_context(hart->context);
+		uint64_t words = plic + hspv_plic_enable(hart->context);
+		struct hspv_range enable = { words, words + HSPV_PLIC_ENABLE_STRIDE };
+
+		hart->pmp[count++] = hspv_pmp_napot(
+			(struct hspv_range){ page, page + HSPV_PLIC_CONTEXT_STRIDE }, HSPV_RW);
+		if (b->enable_window)
+			hart->pmp[count++] =
+				hspv_pmp_napot(hspv_round_out(enable, b->rules.granule), HSPV_R);
+	}
+	count += hspv_pmp_encode(&b->rules, b->kept.spans, b->kept.count, hart->pmp + count,
+				 room - count);
+	hart->pmp_count = (uint8_t)count;
+}
+
+static void plan_partition(struct budget *b)
+{
+	struct hspv_plan *plan = b->p->plan;
+	uint32_t available = UINT32_MAX, sources = 0;
+
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		if (hart->owner == b->owner)
+			available = HSPV_MIN(available, hart->pmp_available);
+	if (!available || available == UINT32_MAX)
+		return; /* It has no PMP or no hart, and has been told so. */
+	hspv_for_each(word, b->partition->sources, HSPV_COUNT(b->partition->sources))
+		sources |= *word;
+	b->context_page = sources && b->rules.granule <= HSPV_PLIC_CONTEXT_STRIDE;
+	if (!fit_required(b, available))
+		return;
+	b->room = available - b->context_page;
+	b->enable_window = b->context_page && cost(b, &b->kept) < b->room;
+	b->room -= b->enable_window;
+	if (sources && !b->enable_window)
+		hspv_say(b->p, HSPV_PLIC_TRAPS, b->p->instances[b->owner].node, "regions",
+			 "the PLIC's %s cannot be mapped, so interrupts cost firmware traps",
+			 b->context_page ? "enable words" : "context pages");
+	for (int need = HSPV_NEED_LISTED; need <= HSPV_NEED_LEAST; need++)
+		add_devices(b, (enum hspv_need)need);
+	mediate_the_rest(b);
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		if (hart->owner == b->owner)
+			program_hart(b, hart);
+}
+
+void hspv_plan_pmp(struct hspv_planner *p)
+{
+	struct budget b = { .p = p, .rules = { p->plan->granule, p->address_limit, &p->empty } };
+
+	b.kept.spans = hspv_arena_alloc(p->arena, HSPV_MAX_SPANS + 1, sizeof(struct hspv_span));
+	b.trial.spans = hspv_arena_alloc(p->arena, HSPV_MAX_SPANS + 1, sizeof(struct hspv_span));
+	for (; b.owner < p->plan->partition_count && !p->arena->exhausted; b.owner++) {
+		b.partition = &p->plan->partitions[b.owner];
+		plan_partition(&b);
+	}
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Access faults: emulate, pass through, or hand back to the guest. */
+#include "runtime/access.h"
+
+#include "runtime/decode.h"
+#include "runtime/walk.h"
+
+#define CAUSE_FETCH_ACCESS 1
+#define CAUSE_STORE_ACCESS 7
+
+enum hspv_access_result hspv_pass(const struct hspv_cpu *cpu, uint64_t base,
+				  struct hspv_access *access)
+{
+	bool done = access->store
+			    ? hspv_write(cpu, base + access->offset, access->width, access->value)
+			    : hspv_read(cpu, base + access->offset, access->width, &access->value);
+
+	return done ? HSPV_ACCESS_DONE : HSPV_ACCESS_BUS_ERROR;
+}
+
+static enum hspv_access_result dispatch(const struct hspv_cpu *cpu, uint64_t address,
+					struct hspv_access *access)
+{
+	const struct hspv_area *area;
+
+	if (address % access->width)
+		return HSPV_ACCESS_DENIED;
+	if (hspv_range_has(cpu->plan->plic.range, address)) {
+		access->offset = address - cpu->plan->plic.range.base;
+		return hspv_plic_access(cpu, access);
+	}
+	area = hspv_partition_area(cpu->partition, address);
+	if (!area || access->width > area->range.end - address ||
+	    !(area->rights & (access->store ? HSPV_W : HSPV_R)))
+		return HSPV_ACCESS_DENIED;
+	/* The PMP allowed it, so the bus refused it; a second try could repeat a side effect. */
+	if (!area->mediated)
+		return HSPV_ACCESS_BUS_ERROR;
+	return hspv_pass(cpu, address, access);
+}
+
+static enum hspv_access_result emulate(const struct hspv_cpu *cpu, struct hspv_regs *regs,
+				       const struct hspv_instruction *instruction, uint64_t address)
+{
+	uint64_t sign = UINT64_C(1) << (8 * instruction->width - 1);
+	struct hspv_access access = { .width = instruction->width, .store = instruction->store };
+	enum hspv_access_result result;
+
+	if (access.store && instruction->data)
+		access.value = regs->x[instruction->data] & (2 * sign - 1);
+	result = dispatch(cpu, address, &access);
+	if (result != HSPV_ACCESS_DONE)
+		return result;
+	if (!access.store && instruction->data)
+		regs->x[instruction->data] =
+			instruction->sign_extend ? (access.value ^ sign) - sign : access.value;
+	regs->pc += instruction->length;
+	return HSPV_ACCESS_DONE;
+}
+
+static void log_denial(struct hspv_cpu *cpu, unsigned int right, uint64_t pc, uint64_t address,
+		       bool physical)
+{
+	const char *what = right == HSPV_X ? "fetch" : right == HSPV_W ? "store" : "load";
+
+	if (!hspv_log_allowed(cpu))
+		return;
+	if (physical)
+		hspv_log(cpu, "denied %s at pc 0x%lx, address 0x%lx, owner %s", what, pc, address,
+			 hspv_owner_name(cpu->plan, hspv_owner_of(cpu->plan, address)));
+	else
+		hspv_log(cpu, "denied %s at pc 0x%lx, virtual address 0x%lx", what, pc, address);
+}
+
+enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					 uint64_t satp, struct hspv_trap *trap)
+{
+	bool store = trap->cause == CAUSE_STORE_ACCESS, decoded = false;
+	unsigned int right = trap->cause == CAUSE_FETCH_ACCESS ? HSPV_X : store ? HSPV_W : HSPV_R;
+	enum hspv_access_result result = HSPV_ACCESS_DENIED;
+	enum hspv_walk_result walked = HSPV_WALK_UNMAPPED;
+	uint64_t address = trap->value, physical = 0;
+	struct hspv_instruction instruction;
+	uint32_t bits;
+
+	/* A virtual machine inside the partition would need a second stage of translation. */
+	if (!(regs->status & HSPV_STATUS_MPV)) {
+		uint64_t cause = right == HSPV_X
+					 ? CAUSE_FETCH_ACCESS
+					 : cpu->port->fetch(cpu->port->context, regs->pc, &bits);
+
+		/* Another hart has unmapped the code. The guest mends that, and tries again. */
+		if (cause && cause != CAUSE_FETCH_ACCESS) {
+			*trap = (struct hspv_trap){ cause, regs->pc };
+			return HSPV_FAULT;
+		}
+		decoded = !cause && hspv_decode(bits, &instruction) && instruction.store == store;
+		/* Not every core need report the address, so it comes from the instruction. */
+		if (decoded)
+			address = (instruction.base ? regs->x[instruction.base] : 0) +
+				  (uint64_t)(int64_t)instruction.offset;
+		walked = hspv_walk(cpu, satp, regs->status, address, right, &physical);
+	}
+	if (decoded && walked == HSPV_WALK_OK)
+		result = emulate(cpu, regs, &instruction, physical);
+	if (result == HSPV_ACCESS_DENIED)
+		log_denial(cpu, right, regs->pc, walked == HSPV_WALK_UNMAPPED ? address : physical,
+			   walked != HSPV_WALK_UNMAPPED);
+	return result == HSPV_ACCESS_DONE ? HSPV_RESUME : HSPV_FAULT;
+}

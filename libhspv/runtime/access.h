@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A trapped access, as the emulated devices see it. */
+#ifndef HSPV_RUNTIME_ACCESS_H
+#define HSPV_RUNTIME_ACCESS_H
+
+#include "runtime/state.h"
+
+/* Always aligned to its width. */
+struct hspv_access {
+	uint64_t offset; /* From the start of the device. */
+	uint64_t value;	 /* In for a store, cut to the width; out for a load. */
+	unsigned int width;
+	bool store;
+};
+
+enum hspv_access_result {
+	HSPV_ACCESS_DONE,
+	HSPV_ACCESS_DENIED,
+	HSPV_ACCESS_BUS_ERROR,
+};
+
+/* Performs @access on the real device at @base. */
+enum hspv_access_result hspv_pass(const struct hspv_cpu *cpu, uint64_t base,
+				  struct hspv_access *access);
+
+/* plic.c. Foreign bits read as zero and ignore writes, as drivers set up every source. */
+enum hspv_access_result hspv_plic_access(const struct hspv_cpu *cpu, struct hspv_access *access);
+
+#endif

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Whole lines for the UART, from guests and from the firmware. A hart sends only its own. */
+#include "runtime/state.h"
+
+#define LOG_LINES_A_SECOND 10
+
+static void send(struct hspv_cpu *cpu, const char *tag, const char *text)
+{
+	hspv_lock(&cpu->guest->console);
+	hspv_uart_line(cpu, tag, text);
+	hspv_unlock(&cpu->guest->console);
+}
+
+static void end_line(struct hspv_cpu *cpu)
+{
+	cpu->line[cpu->line_length] = '\0';
+	cpu->line_length = 0;
+	send(cpu, cpu->partition->name, cpu->line);
+}
+
+void hspv_console_flush(struct hspv_cpu *cpu)
+{
+	if (cpu->line_length)
+		end_line(cpu);
+}
+
+void hspv_console_put(struct hspv_cpu *cpu, char byte)
+{
+	if (byte == '\r')
+		return;
+	if (byte == '\n' || cpu->line_length == HSPV_LINE_LENGTH)
+		end_line(cpu);
+	/* With control characters a guest could rub out its tag and pass for another. */
+	if (((uint8_t)byte < ' ' && byte != '\t') || byte == 0x7f)
+		byte = byte == '\n' ? '\0' : '?';
+	if (byte)
+		cpu->line[cpu->line_length++] = byte;
+}
+
+int hspv_console_get(struct hspv_cpu *cpu)
+{
+	return cpu->plan->console.reader == cpu->hart->owner ? hspv_uart_get(cpu) : -1;
+}
+
+void hspv_log(struct hspv_cpu *cpu, const char *format, ...)
+{
+	char buffer[HSPV_LINE_LENGTH + HSPV_MAX_NAME + 1];
+	struct hspv_text text = hspv_text_over(buffer, sizeof(buffer));
+	va_list args;
+
+	hspv_text_add(&text, "%s: ", cpu->partition->name);
+	va_start(args, format);
+	hspv_text_vadd(&text, format, args);
+	va_end(args);
+	send(cpu, "hspv", buffer);
+}
+
+bool hspv_log_allowed(struct hspv_cpu *cpu)
+{
+	struct hspv_guest *guest = cpu->guest;
+	uint32_t suppressed = 0;
+	uint64_t now;
+	bool allowed;
+
+	hspv_lock(&guest->console);
+	now = hspv_now(cpu);
+	if (!guest->log_count || now - guest->log_period >= cpu->plan->timebase) {
+		suppressed = guest->log_suppressed;
+		guest->log_period = now;
+		guest->log_count = guest->log_suppressed = 0;
+	}
+	allowed = guest->log_count < LOG_LINES_A_SECOND;
+	if (allowed)
+		guest->log_count++;
+	else
+		guest->log_suppressed++;
+	hspv_unlock(&guest->console);
+	if (suppressed)
+		hspv_log(cpu, "%u more messages were suppressed", suppressed);
+	return allowed;
+}
+
+void hspv_hart_remark(struct hspv_cpu *cpu, char byte)
+{
+	if (cpu->remark_length < sizeof(cpu->remarks) - 1)
+		cpu->remarks[cpu->remark_length++] = byte == '\n' ? '\0' : byte;
+}
+
+void hspv_log_remarks(struct hspv_cpu *cpu)
+{
+	const char *end = cpu->remarks + cpu->remark_length;
+
+	cpu->remarks[cpu->remark_length] = '\0';
+	cpu->remark_length = 0;
+	for (const char *line = cpu->remarks; line < end; line += hspv_length(line) + 1)
+		if (*line && hspv_log_allowed(cpu))
+			hspv_log(cpu, "%s", line);
+}
