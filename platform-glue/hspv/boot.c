@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Chains libhspv's hooks to those of the generic platform and its SoC override. */
+#include <libfdt.h>
+#include <sbi/sbi_hart.h>
+#include <sbi_utils/fdt/fdt_helper.h>
+
+#include "glue.h"
+
+/* With scratch space. Planning is deep, and so is OpenSBI's emulation of vector accesses. */
+#define HART_STACK_SIZE (20 * 1024)
+
+/* For each hart: OpenSBI allocates at a hart's first start, when failing would be too late. */
+#define EXTRA_HEAP 2048
+
+struct hspv_glue hspv_glue;
+
+static struct sbi_platform_operations operations;
+static const struct sbi_platform_operations *generic;
+static bool any_hart_may_boot;
+
+unsigned long generic_fw_platform_init(unsigned long arg0, unsigned long arg1, unsigned long arg2,
+				       unsigned long arg3, unsigned long arg4);
+
+static bool cold_boot_allowed(u32 hartid)
+{
+	return any_hart_may_boot || !generic->cold_boot_allowed ||
+	       generic->cold_boot_allowed(hartid);
+}
+
+/* If only harts without S-mode may cold-boot, none does, and nobody could say so. */
+static bool can_cold_boot(const void *fdt)
+{
+	int cpu;
+	u32 hartid;
+
+	fdt_for_each_subnode(cpu, fdt, fdt_path_offset(fdt, "/cpus"))
+	{
+		if (!fdt_parse_hart_id(fdt, cpu, &hartid) && cold_boot_allowed(hartid) &&
+		    fdt_getprop(fdt, cpu, "mmu-type", NULL))
+			return true;
+	}
+	return false;
+}
+
+/* Runs at reset, and whenever a hart has stopped or wakes from a non-retentive suspend. */
+static int nascent_init(void)
+{
+	struct hspv_cpu *cpu = glue_cpu();
+
+	glue_probe_hart();
+	if (cpu && cpu == hspv_glue.starter) {
+		hspv_glue.starter = NULL;
+		hspv_runtime_start(cpu);
+	}
+	return generic->nascent_init ? generic->nascent_init() : 0;
+}
+
+unsigned long fw_platform_init(unsigned long arg0, unsigned long arg1, unsigned long arg2,
+			       unsigned long arg3, unsigned long arg4)
+{
+	unsigned long fdt = generic_fw_platform_init(arg0, arg1, arg2, arg3, arg4);
+
+	hspv_glue.size = hspv_plan_peek((const void *)fdt);
+	if (!hspv_glue.size)
+		return fdt;
+	generic = (const void *)platform.platform_ops_addr;
+	any_hart_may_boot = !can_cold_boot((const void *)fdt);
+	operations = *generic;
+	operations.cold_boot_allowed = cold_boot_allowed;
+	operations.nascent_init = nascent_init;
+	operations.domains_init = glue_domains_init;
+	platform.platform_ops_addr = (unsigned long)&operations;
+	platform.hart_stack_size = MAX(platform.hart_stack_size, HART_STACK_SIZE);
+	platform.heap_size =
+		MAX(platform.heap_size, SBI_PLATFORM_DEFAULT_HEAP_SIZE(platform.hart_count)) +
+		EXTRA_HEAP * platform.hart_count;
+	return fdt;
+}

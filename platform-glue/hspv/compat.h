@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* One interface to what differs between OpenSBI releases, and to its types. */
+#ifndef HSPV_COMPAT_H
+#define HSPV_COMPAT_H
+
+#include <sbi/sbi_types.h>
+
+/*
+ * OpenSBI defines the C library's types itself. libhspv's headers need no more than those, so the
+ * glue's include/ has empty stand-ins for the standard headers.
+ */
+#define UINT64_C(value) value##UL
+
+#include <hspv/runtime.h>
+
+void glue_send_ipi(u32 hartindex);
+
+#endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the glue's files share. The glue makes no decisions: it asks libhspv, and acts. */
+#ifndef HSPV_GLUE_H
+#define HSPV_GLUE_H
+
+#include <sbi/riscv_asm.h>
+#include <sbi/riscv_encoding.h>
+#include <sbi/sbi_console.h>
+#include <sbi/sbi_hartmask.h>
+#include <sbi/sbi_platform.h>
+#include <sbi/sbi_scratch.h>
+
+#include "compat.h"
+
+struct hspv_glue {
+	/* RAM that the firmware keeps. 0 without a configuration, when every hook passes through.
+	 */
+	u64 size;
+	struct hspv_plan plan;
+	struct hspv_runtime *runtime;
+	const struct sbi_console_device *uart;
+	/* By hart index. All are NULL until the cold-boot hart has finished with OpenSBI's set-up.
+	 */
+	struct hspv_cpu *cpus[SBI_HARTMASK_MAX_BITS];
+	/* The cold-boot hart, while it is on its way to stop and start the partitions. */
+	struct hspv_cpu *starter;
+};
+
+extern struct hspv_glue hspv_glue;
+extern struct sbi_platform platform;
+extern const struct hspv_port glue_port;
+
+static inline struct hspv_cpu *glue_cpu(void)
+{
+	return hspv_glue.cpus[current_hartindex()];
+}
+
+/*
+ * Between these two, an instruction of four bytes that traps is skipped. C code in OpenSBI leaves
+ * tp alone, so the handler marks the trap there.
+ */
+struct glue_guard {
+	unsigned long vector, status;
+};
+
+void glue_skip_trap(void);
+
+static inline struct glue_guard glue_guard_begin(void)
+{
+	__asm__ volatile("li tp, 0" ::: "memory");
+	return (struct glue_guard){ csr_swap(CSR_MTVEC, glue_skip_trap), csr_read(CSR_MSTATUS) };
+}
+
+/* False if anything trapped. */
+static inline bool glue_guard_end(struct glue_guard guard)
+{
+	unsigned long trapped;
+
+	__asm__ volatile("mv %0, tp" : "=r"(trapped) : : "memory");
+	csr_write(CSR_MTVEC, guard.vector);
+	if (trapped)
+		csr_write(CSR_MSTATUS, guard.status);
+	return !trapped;
+}
+
+/* probe.c. Every hart probes itself at reset; the cold-boot hart gathers the results. */
+void glue_probe_hart(void);
+void glue_gather_facts(struct hspv_input *input, struct hspv_arena *arena);
+bool glue_pmp_locked_down(void);
+
+/* domains.c */
+int glue_domains_init(void);
+void glue_complain(const char *code, const char *message, const char *remedy);
+
+/* Parks the hart for good. */
+void __noreturn __real_sbi_hart_hang(void);
+
+#endif

@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* libhspv's view of the machine, in terms of OpenSBI and the hart. */
+#include <sbi/sbi_hsm.h>
+#include <sbi/sbi_ipi.h>
+#include <sbi/sbi_system.h>
+#include <sbi/sbi_timer.h>
+#include <sbi/sbi_trap.h>
+#include <sbi/sbi_unpriv.h>
+
+#include "glue.h"
+
+/* Never compressed, for the guard, and ordered with memory and I/O on both sides. */
+#define ORDERED(instruction)                                                                       \
+	".option push\n.option norvc\nfence\n" instruction " %0, (%1)\nfence\n.option pop"
+#define LOAD(instruction)                                                                          \
+	__asm__ volatile(ORDERED(instruction) : "=r"(*value) : "r"(address) : "memory")
+#define STORE(instruction)                                                                         \
+	__asm__ volatile(ORDERED(instruction) : : "r"(value), "r"(address) : "memory")
+
+static bool port_read(void *context, u64 address, unsigned int width, u64 *value)
+{
+	struct glue_guard guard = glue_guard_begin();
+
+	if (width == 4)
+		LOAD("lwu");
+	else if (width == 8)
+		LOAD("ld");
+	else if (width == 2)
+		LOAD("lhu");
+	else
+		LOAD("lbu");
+	return glue_guard_end(guard);
+}
+
+static bool port_write(void *context, u64 address, unsigned int width, u64 value)
+{
+	struct glue_guard guard = glue_guard_begin();
+
+	if (width == 4)
+		STORE("sw");
+	else if (width == 8)
+		STORE("sd");
+	else if (width == 2)
+		STORE("sh");
+	else
+		STORE("sb");
+	return glue_guard_end(guard);
+}
+
+static u64 port_fetch(void *context, u64 pc, u32 *instruction)
+{
+	struct sbi_trap_info trap;
+
+	*instruction = sbi_get_insn(pc, &trap);
+	return trap.cause;
+}
+
+static u64 port_now(void *context)
+{
+	return sbi_timer_value();
+}
+
+static void port_kick(void *context, u64 hart_id)
+{
+	glue_send_ipi(sbi_hartid_to_hartindex(hart_id));
+}
+
+static void port_serve(void *context)
+{
+	sbi_ipi_process();
+}
+
+static long port_hart_start(void *context, u64 hart_id, u64 pc, u64 argument)
+{
+	return sbi_hsm_hart_start(sbi_scratch_thishart_ptr(), NULL, hart_id, pc, PRV_S, argument);
+}
+
+static void port_hart_withdraw(void *context)
+{
+	sbi_hsm_hart_stop(sbi_scratch_thishart_ptr(), false);
+}
+
+static void port_system_reset(void *context, u32 type, u32 reason)
+{
+	const struct sbi_system_reset_device *device = sbi_system_reset_get_device(type, reason);
+
+	if (device)
+		device->system_reset(type, reason);
+}
+
+static void port_console_put(void *context, char byte)
+{
+	const struct sbi_console_device *uart = hspv_glue.uart;
+
+	if (uart && uart->console_putc)
+		uart->console_putc(byte);
+	else if (uart && uart->console_puts)
+		uart->console_puts(&byte, 1);
+}
+
+static int port_console_get(void *context)
+{
+	const struct sbi_console_device *uart = hspv_glue.uart;
+
+	return uart && uart->console_getc ? uart->console_getc() : -1;
+}
+
+/* RV64 has the even-numbered pmpcfg registers, with eight entries each. */
+static int config_csr(unsigned int index)
+{
+	return CSR_PMPCFG0 + index / 8 * 2;
+}
+
+static struct hspv_pmp_entry pmp_read(void *context, unsigned int index)
+{
+	struct glue_guard guard = glue_guard_begin();
+	struct hspv_pmp_entry entry = { csr_read_num(CSR_PMPADDR0 + index),
+					csr_read_num(config_csr(index)) >> index % 8 * 8 };
+
+	return glue_guard_end(guard) ? entry : (struct hspv_pmp_entry){ 0 };
+}
+
+static void pmp_write(void *context, unsigned int index, struct hspv_pmp_entry entry)
+{
+	struct glue_guard guard = glue_guard_begin();
+	unsigned long others = csr_read_num(config_csr(index)) & ~(0xffUL << index % 8 * 8);
+
+	csr_write_num(CSR_PMPADDR0 + index, entry.address);
+	csr_write_num(config_csr(index), others | (unsigned long)entry.config << index % 8 * 8);
+	glue_guard_end(guard);
+}
+
+const struct hspv_port glue_port = {
+	.read = port_read,
+	.write = port_write,
+	.fetch = port_fetch,
+	.now = port_now,
+	.kick = port_kick,
+	.serve = port_serve,
+	.hart_start = port_hart_start,
+	.hart_withdraw = port_hart_withdraw,
+	.system_reset = port_system_reset,
+	.console_put = port_console_put,
+	.console_get = port_console_get,
+	.pmp = { .read = pmp_read, .write = pmp_write },
+};

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Every way into and out of a guest passes through here. */
+#include <sbi/sbi_ecall_interface.h>
+#include <sbi/sbi_hart.h>
+#include <sbi/sbi_init.h>
+#include <sbi/sbi_pmu.h>
+#include <sbi/sbi_sse.h>
+#include <sbi/sbi_trap.h>
+
+#include "glue.h"
+
+_Static_assert(offsetof(struct sbi_trap_regs, mepc) == offsetof(struct hspv_regs, pc) &&
+		       offsetof(struct sbi_trap_regs, mstatus) ==
+			       offsetof(struct hspv_regs, status) &&
+		       offsetof(struct sbi_trap_regs, t6) == offsetof(struct hspv_regs, x[31]),
+	       "libhspv reads OpenSBI's trap frame in place");
+
+struct sbi_trap_context *__real_sbi_trap_handler(struct sbi_trap_context *context);
+void __noreturn __real_sbi_hart_switch_mode(unsigned long arg0, unsigned long arg1,
+					    unsigned long pc, unsigned long mode, bool virtual);
+
+/* Set while a hart stops, so that a second failure parks it rather than loops. */
+static bool stopping[SBI_HARTMASK_MAX_BITS];
+
+static void __noreturn stop_hart(struct hspv_cpu *cpu)
+{
+	stopping[current_hartindex()] = true;
+	hspv_hart_leave(cpu);
+	sbi_exit(sbi_scratch_thishart_ptr());
+}
+
+static enum hspv_verdict access_fault(struct hspv_cpu *cpu, struct sbi_trap_context *context)
+{
+	struct hspv_trap trap = { context->trap.cause, context->trap.tval };
+	enum hspv_verdict verdict;
+
+	if (trap.cause != CAUSE_FETCH_ACCESS)
+		sbi_pmu_ctr_incr_fw(trap.cause == CAUSE_LOAD_ACCESS ? SBI_PMU_FW_ACCESS_LOAD
+								    : SBI_PMU_FW_ACCESS_STORE);
+	verdict = hspv_hart_access_fault(cpu, (void *)&context->regs, csr_read(CSR_SATP), &trap);
+	context->trap.cause = trap.cause;
+	context->trap.tval = trap.value;
+	return verdict;
+}
+
+struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *context)
+{
+	enum hspv_verdict verdict = HSPV_FORWARD;
+	unsigned long cause = context->trap.cause;
+	struct hspv_cpu *cpu = glue_cpu();
+
+	if (!cpu || (context->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP)
+		return __real_sbi_trap_handler(context);
+	if (cause == CAUSE_SUPERVISOR_ECALL)
+		verdict = hspv_hart_ecall(cpu, (void *)&context->regs);
+	else if (cause == CAUSE_LOAD_ACCESS || cause == CAUSE_STORE_ACCESS ||
+		 cause == CAUSE_FETCH_ACCESS)
+		verdict = access_fault(cpu, context);
+
+	if (verdict == HSPV_FORWARD) {
+		context = __real_sbi_trap_handler(context);
+		verdict = hspv_hart_poll(cpu);
+	}
+	if (verdict == HSPV_FAULT)
+		sbi_trap_redirect(&context->regs, &context->trap);
+	if (verdict == HSPV_STOP)
+		stop_hart(cpu);
+	return context;
+}
+
+/* OpenSBI prints under a lock that all harts share, so its text only goes into a buffer there. */
+static void remark(char byte)
+{
+	if (glue_cpu() && byte != '\r')
+		hspv_hart_remark(glue_cpu(), byte);
+}
+
+static const struct sbi_console_device remarks = { .name = "hspv", .console_putc = remark };
+
+/* The cold-boot hart stops like any other, and starts the partitions from there. */
+static void __noreturn finish_cold_boot(void)
+{
+	for (u32 index = 0; index < platform.hart_count; index++)
+		hspv_glue.cpus[index] =
+			hspv_runtime_cpu(hspv_glue.runtime, sbi_hartindex_to_hartid(index));
+	if (!glue_cpu())
+		__real_sbi_hart_hang();
+	hspv_glue.uart = sbi_console_get_device();
+	sbi_console_set_device(&remarks);
+	hspv_glue.starter = glue_cpu();
+	stop_hart(glue_cpu());
+}
+
+void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long arg1,
+					    unsigned long pc, unsigned long mode, bool virtual)
+{
+	struct hspv_entry entry = { pc, arg1, mode };
+	struct hspv_cpu *cpu = glue_cpu();
+
+	if (hspv_glue.size) {
+		if (!cpu)
+			finish_cold_boot();
+		/* The frame of the trap in which the hart stopped or was suspended is gone. */
+		sbi_trap_set_context(sbi_scratch_thishart_ptr(), NULL);
+		stopping[current_hartindex()] = false;
+		if (hspv_hart_enter(cpu, &entry) == HSPV_STOP)
+			stop_hart(cpu);
+		/* TLBs may hold the old PMP's answers, and the instruction cache old code. */
+		__asm__ volatile("sfence.vma\nfence.i" ::: "memory");
+	}
+	__real_sbi_hart_switch_mode(arg0, entry.argument, entry.pc, entry.mode, virtual);
+}
+
+void __noreturn __wrap_sbi_hart_hang(void)
+{
+	struct hspv_cpu *cpu = hspv_glue.size ? glue_cpu() : NULL;
+
+	if (cpu && !stopping[current_hartindex()]) {
+		stopping[current_hartindex()] = true;
+		hspv_hart_fatal(cpu);
+		stop_hart(cpu);
+	}
+	/* OpenSBI gives up on such a hart before there is a plan to refuse. */
+	if (hspv_glue.size && !cpu && glue_pmp_locked_down())
+		glue_complain("pmp-locked", "an earlier stage has set mseccfg.MML or MMWP",
+			      "rebuild the earlier boot stage so that it locks nothing");
+	if (hspv_glue.size && !cpu)
+		sbi_printf("hspv: nothing is started\n");
+	__real_sbi_hart_hang();
+}
