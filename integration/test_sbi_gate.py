@@ -74,7 +74,7 @@ def test_a_long_write_is_cut_short(system):
     text = system.probe.put(b"x" * (MIB // 4))
     result = system.probe.ecall(sbi.CONSOLE_WRITE, MIB // 4, text)
     assert result.error == sbi.SUCCESS
-    assert 0 < result.a1 <= 256
+    assert 0 < result.a1 <= PAGE
 
 
 def test_only_local_events_are_offered(system):
