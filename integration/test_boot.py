@@ -164,8 +164,8 @@ def test_no_configuration_behaves_as_stock(boot, board):
                 board.ticker.window)],
             "extensions": [probe.ecall(sbi.PROBE_EXTENSION, extension).a1
                            for extension in sbi.EXTENSIONS],
-            # The firmware's own size differs.
-            "tree": re.sub(r"(?s)\t+mmode_resv.*?};\n+", "",
+            # The firmware's own size differs, and QEMU's seed is random.
+            "tree": re.sub(r"(?s)\t+(mmode_resv.*?};|rng-seed.*?;)\n+", "",
                            decompile(probe.tree()))}
 
     assert observe(stock=False) == observe(stock=True)

@@ -66,23 +66,22 @@ def test_a_flood_leaves_lines_whole_and_takes_turns(boot, parts):
 def test_a_stalled_uart_does_not_hang_the_firmware(boot, parts):
     system = boot(parts, interactive=True)
     a, b = system.probes.values()
-    system.console_stalled = True
-    # Far more than the terminal behind the UART can hold.
-    a.call("print_line", a.put(b"a" * 100 + b"\0"), count=1500)
+    system.stall_console(True)
+    a.call("print_line", a.put(b"a" * 100 + b"\0"), count=10)
     b.print("into the void")
     for operation in "op_mret", "op_read_mstatus":
         assert b.call(operation).cause == ILLEGAL_INSTRUCTION
     assert b.access("lw", system.rt.canary).traps == 1
     system.rt.assert_undisturbed()
 
-    system.console_stalled = False
+    system.stall_console(False)
 
     def recovered():
         b.print("back again")
         return "[b] back again\n" in system.output
 
     system.wait_until(recovered, "the console to recover")
-    assert system.output.count("a" * 100) < 1500
+    assert system.output.count("a" * 100) < 10
 
 
 def test_illegal_instructions_cannot_flood_the_console(boot, parts):

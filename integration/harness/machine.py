@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import tempfile
+import termios
 import time
 from pathlib import Path
 from typing import Callable, Mapping, Sequence, TypeVar
@@ -42,7 +43,6 @@ class Machine:
         self.board = board
         self.tree = build_tree(board, source, cpu_options)
         self.output = ""  # the console so far, without carriage returns
-        self.console_stalled = False  # if set, the UART's output backs up
         self._cursor = 0
         self._ended = False
 
@@ -109,9 +109,6 @@ class Machine:
 
     def poll(self, seconds: float = 0.0005) -> None:
         """Adds to `output` what has arrived, or arrives within `seconds`."""
-        if self.console_stalled:
-            time.sleep(seconds)
-            return
         try:
             text = self.process.read_nonblocking(65536, seconds)
             self.output += text.replace("\r", "")
@@ -151,6 +148,12 @@ class Machine:
 
     def sendline(self, line: str) -> None:
         self.process.sendline(line)
+
+    def stall_console(self, stalled: bool) -> None:
+        """Stops or resumes the terminal behind an interactive console."""
+        terminal = os.open(f"/proc/{self.process.pid}/fd/1", os.O_WRONLY | os.O_NOCTTY)
+        termios.tcflow(terminal, termios.TCOOFF if stalled else termios.TCOON)
+        os.close(terminal)
 
     def wait_for_exit(self) -> int:
         self.wait_until(lambda: self._ended, "the emulator to end")
