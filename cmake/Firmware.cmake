@@ -49,10 +49,8 @@ endfunction()
 
 hspv_add_opensbi(stock ${OPENSBI_SOURCE_DIR} generic
 	${PROJECT_BINARY_DIR}/stock ALL)
-if(EXISTS ${PROJECT_SOURCE_DIR}/platform-glue)
 hspv_add_opensbi(firmware ${OPENSBI_SOURCE_DIR} hspv
 	${PROJECT_BINARY_DIR}/firmware ALL)
-endif()
 install(FILES
 	${PROJECT_BINARY_DIR}/firmware/fw_dynamic.bin
 	${PROJECT_BINARY_DIR}/firmware/fw_jump.bin
@@ -61,8 +59,6 @@ install(FILES
 if(HSPV_OPENSBI_1_6_DIR)
 	hspv_add_opensbi(stock-1.6 ${HSPV_OPENSBI_1_6_DIR} generic
 		${PROJECT_BINARY_DIR}/opensbi-1.6/stock ALL)
-if(EXISTS ${PROJECT_SOURCE_DIR}/platform-glue)
 	hspv_add_opensbi(firmware-1.6 ${HSPV_OPENSBI_1_6_DIR} hspv
 		${PROJECT_BINARY_DIR}/opensbi-1.6/firmware ALL)
-endif()
 endif()

@@ -28,7 +28,4 @@ endforeach()
 
 # What the demo boots, without the stock firmware that only tests use.
 add_custom_target(demo-images)
-add_dependencies(demo-images guests initramfs)
-if(TARGET firmware)
-add_dependencies(demo-images firmware)
-endif()
+add_dependencies(demo-images firmware guests initramfs)
