@@ -176,7 +176,7 @@ static enum hspv_verdict counters(struct hspv_regs *regs)
 	if (function && base >= PMU_MAX_COUNTERS)
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	if (function == PMU_CONFIGURE && (regs->x[HSPV_A2] & PMU_SKIP_MATCH) &&
-	    (mask > PMU_FIXED_COUNTERS || base > 2 ||
+	    (!mask || mask > PMU_FIXED_COUNTERS || base > 2 ||
 	     (mask << base & ~(uint64_t)PMU_FIXED_COUNTERS) || regs->x[HSPV_A3] >> PMU_TYPE_SHIFT))
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	return HSPV_FORWARD;
