@@ -24,6 +24,12 @@ void hspv_console_flush(struct hspv_cpu *cpu)
 		end_line(cpu);
 }
 
+/* U+0080 to U+009F, in UTF-8. */
+static bool is_c1_control(char first, char second)
+{
+	return (uint8_t)first == 0xc2 && ((uint8_t)second & 0xe0) == 0x80;
+}
+
 void hspv_console_put(struct hspv_cpu *cpu, char byte)
 {
 	if (byte == '\r')
@@ -31,6 +37,10 @@ void hspv_console_put(struct hspv_cpu *cpu, char byte)
 	if (byte == '\n' || cpu->line_length == HSPV_LINE_LENGTH)
 		end_line(cpu);
 	/* With control characters a guest could rub out its tag and pass for another. */
+	if (cpu->line_length && is_c1_control(cpu->line[cpu->line_length - 1], byte)) {
+		cpu->line_length--;
+		byte = '?';
+	}
 	if (((uint8_t)byte < ' ' && byte != '\t') || byte == 0x7f)
 		byte = byte == '\n' ? '\0' : '?';
 	if (byte)
