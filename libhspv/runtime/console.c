@@ -4,18 +4,21 @@
 
 #define LOG_LINES_A_SECOND 10
 
-static void send(struct hspv_cpu *cpu, const char *tag, const char *text)
+static bool send(struct hspv_cpu *cpu, const char *tag, const char *text)
 {
+	bool sent;
+
 	hspv_lock(&cpu->guest->console);
-	hspv_uart_line(cpu, tag, text);
+	sent = hspv_uart_line(cpu, tag, text);
 	hspv_unlock(&cpu->guest->console);
+	return sent;
 }
 
-static void end_line(struct hspv_cpu *cpu)
+static bool end_line(struct hspv_cpu *cpu)
 {
 	cpu->line[cpu->line_length] = '\0';
 	cpu->line_length = 0;
-	send(cpu, cpu->partition->name, cpu->line);
+	return send(cpu, cpu->partition->name, cpu->line);
 }
 
 void hspv_console_flush(struct hspv_cpu *cpu)
@@ -30,12 +33,14 @@ static bool is_c1_control(char first, char second)
 	return (uint8_t)first == 0xc2 && ((uint8_t)second & 0xe0) == 0x80;
 }
 
-void hspv_console_put(struct hspv_cpu *cpu, char byte)
+bool hspv_console_put(struct hspv_cpu *cpu, char byte)
 {
+	bool sent = true;
+
 	if (byte == '\r')
-		return;
+		return true;
 	if (byte == '\n' || cpu->line_length == HSPV_LINE_LENGTH)
-		end_line(cpu);
+		sent = end_line(cpu);
 	/* With control characters a guest could rub out its tag and pass for another. */
 	if (cpu->line_length && is_c1_control(cpu->line[cpu->line_length - 1], byte)) {
 		cpu->line_length--;
@@ -45,6 +50,7 @@ void hspv_console_put(struct hspv_cpu *cpu, char byte)
 		byte = byte == '\n' ? '\0' : '?';
 	if (byte)
 		cpu->line[cpu->line_length++] = byte;
+	return sent;
 }
 
 int hspv_console_get(struct hspv_cpu *cpu)

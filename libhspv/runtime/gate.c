@@ -162,8 +162,9 @@ static enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_regs *r
 		if (function == DBCN_READ ? !hspv_write(cpu, address + done, 1, (uint64_t)got)
 					  : !hspv_read(cpu, address + done, 1, &byte))
 			return reply(regs, HSPV_SBI_FAILED, done);
-		if (function != DBCN_READ)
-			hspv_console_put(cpu, (char)byte);
+		/* The UART's owner may have stalled it: one call waits for that only once. */
+		if (function != DBCN_READ && !hspv_console_put(cpu, (char)byte))
+			return reply(regs, HSPV_SBI_OK, done + 1);
 	}
 	return reply(regs, HSPV_SBI_OK, done);
 }

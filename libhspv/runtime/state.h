@@ -72,12 +72,12 @@ static inline uint64_t hspv_now(const struct hspv_cpu *cpu)
 	return cpu->port->now(cpu->port->context);
 }
 
-/* uart.c. Sends "[tag] text" as one line, or counts it as dropped. Takes the shared lock. */
-void hspv_uart_line(const struct hspv_cpu *cpu, const char *tag, const char *text);
+/* uart.c. Sends "[tag] text" as one line, under the shared lock. False if it is dropped. */
+bool hspv_uart_line(const struct hspv_cpu *cpu, const char *tag, const char *text);
 int hspv_uart_get(const struct hspv_cpu *cpu);
 
-/* console.c */
-void hspv_console_put(struct hspv_cpu *cpu, char byte);
+/* console.c. False if @byte ended a line that the UART did not take. */
+bool hspv_console_put(struct hspv_cpu *cpu, char byte);
 void hspv_console_flush(struct hspv_cpu *cpu);
 int hspv_console_get(struct hspv_cpu *cpu);
 void hspv_log(struct hspv_cpu *cpu, const char *format, ...) HSPV_PRINTF(2, 3);

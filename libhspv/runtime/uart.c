@@ -67,12 +67,13 @@ static bool put_all(const struct hspv_cpu *cpu, const char *text, uint64_t deadl
 	return true;
 }
 
-void hspv_uart_line(const struct hspv_cpu *cpu, const char *tag, const char *text)
+bool hspv_uart_line(const struct hspv_cpu *cpu, const char *tag, const char *text)
 {
 	struct hspv_runtime *runtime = cpu->runtime;
 	char buffer[HSPV_MAX_NAME + 48];
 	struct hspv_text start = hspv_text_over(buffer, sizeof(buffer));
 	uint64_t deadline;
+	bool sent;
 
 	/* Only the count is shared: the text before the tag is the firmware's own. */
 	hspv_lock(&runtime->uart);
@@ -80,10 +81,9 @@ void hspv_uart_line(const struct hspv_cpu *cpu, const char *tag, const char *tex
 	if (runtime->dropped_lines)
 		hspv_text_add(&start, "\r\n[hspv] %u lines dropped\r\n", runtime->dropped_lines);
 	hspv_text_add(&start, "[%s] ", tag);
-	if (put_all(cpu, buffer, deadline) && put_all(cpu, text, deadline) &&
-	    put_all(cpu, "\r\n", deadline))
-		runtime->dropped_lines = 0;
-	else
-		runtime->dropped_lines++;
+	sent = put_all(cpu, buffer, deadline) && put_all(cpu, text, deadline) &&
+	       put_all(cpu, "\r\n", deadline);
+	runtime->dropped_lines = sent ? 0 : runtime->dropped_lines + 1;
 	hspv_unlock(&runtime->uart);
+	return sent;
 }
