@@ -99,7 +99,7 @@ bool hspv_log_allowed(struct hspv_cpu *cpu)
 void hspv_hart_remark(struct hspv_cpu *cpu, char byte)
 {
 	if (cpu->remark_length < sizeof(cpu->remarks) - 1)
-		cpu->remarks[cpu->remark_length++] = byte == '\n' ? '\0' : byte;
+		cpu->remarks[cpu->remark_length++] = (char)(byte == '\n' ? '\0' : byte);
 }
 
 void hspv_log_remarks(struct hspv_cpu *cpu)

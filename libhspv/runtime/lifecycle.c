@@ -34,6 +34,8 @@ enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry
 
 	if (!partition)
 		return HSPV_STOP;
+	/* Before the state is read: a halt either sees this hart, or is seen by it. */
+	atomic_store(&cpu->entered, true);
 	if (!hspv_pmp_apply(&cpu->port->pmp, hart->pmp_first, hart->pmp, hart->pmp_count))
 		hspv_halt(cpu, "a hart's PMP does not read back");
 	if (atomic_load(&cpu->guest->state) == HSPV_STARTING) {
@@ -50,9 +52,10 @@ void hspv_halt(struct hspv_cpu *cpu, const char *reason)
 {
 	if (atomic_exchange(&cpu->guest->state, HSPV_HALTED) == HSPV_HALTED)
 		return;
-	hspv_for_each(hart, cpu->plan->harts, cpu->plan->hart_count)
-		if (hart->owner == cpu->hart->owner && hart != cpu->hart)
-			cpu->port->kick(cpu->port->context, hart->id);
+	/* A stopped hart would never clear the interrupt, and so spin rather than sleep. */
+	hspv_for_each(other, cpu->runtime->cpus, cpu->plan->hart_count)
+		if (other->guest == cpu->guest && other != cpu && atomic_load(&other->entered))
+			cpu->port->kick(cpu->port->context, other->hart->id);
 	hspv_console_flush(cpu);
 	hspv_log(cpu, "halted (%s)", reason);
 }
@@ -93,6 +96,7 @@ void hspv_hart_leave(struct hspv_cpu *cpu)
 		cpu->port->hart_withdraw(cpu->port->context);
 		return;
 	}
+	atomic_store(&cpu->entered, false);
 	hspv_console_flush(cpu);
 	atomic_fetch_add(&guest->withdrawals, 1);
 	while (atomic_load(&guest->fences))

@@ -39,6 +39,7 @@ struct hspv_cpu {
 	const struct hspv_partition *partition;
 	struct hspv_guest *guest;
 	bool fencing;
+	atomic_bool entered; /* From hspv_hart_enter() to hspv_hart_leave(). */
 
 	/* Unfinished lines of the guest and of the SBI implementation. */
 	uint16_t line_length, remark_length;

@@ -81,6 +81,9 @@ static void a_pmp_that_does_not_read_back_halts_the_partition(void **state)
 static void a_halt_stops_its_own_harts_for_good_and_no_others(void **state)
 {
 	(void)state;
+	enter(LINUX_HART_2);
+	enter(LINUX_HART_3);
+	hspv_hart_leave(machine_cpu(LINUX_HART_3));
 	sbi(LINUX_HART_2, HSPV_SBI_RFENCE, 0, 0);
 	hspv_hart_fatal(machine_cpu(LINUX_HART_2));
 	hspv_hart_fatal(machine_cpu(LINUX_HART_3));
@@ -90,8 +93,7 @@ static void a_halt_stops_its_own_harts_for_good_and_no_others(void **state)
 	for (unsigned int hart = LINUX_HART; hart <= RT_HART; hart++) {
 		enum hspv_verdict expected = hart == RT_HART ? HSPV_RESUME : HSPV_STOP;
 
-		assert_int_equal(machine.states[hart].kicks,
-				 hart == LINUX_HART || hart == LINUX_HART_3);
+		assert_int_equal(machine.states[hart].kicks, hart == LINUX_HART);
 		assert_int_equal(hspv_hart_poll(machine_cpu(hart)), expected);
 		assert_int_equal(enter(hart), expected);
 	}
