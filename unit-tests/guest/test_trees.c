@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The tree that each partition is given. */
+#include "support/trees.h"
+
+#define UART1 "/soc/serial@10010000"
+
+static struct planned *t;
+
+static void plan(const char *source)
+{
+	t = trees_plan(source);
+	assert_outcome(t, HSPV_ACCEPTED);
+	hspv_for_each(partition, t->plan.partitions, t->plan.partition_count)
+		assert_int_equal(fdt_check_full(partition->tree, partition->tree_size), 0);
+}
+
+static bool has(unsigned int owner, const char *path)
+{
+	return fdt_path_offset(t->plan.partitions[owner].tree, path) >= 0;
+}
+
+static const void *get(unsigned int owner, const char *path, const char *name)
+{
+	const void *tree = t->plan.partitions[owner].tree;
+
+	assert_true(has(owner, path));
+	return fdt_getprop(tree, fdt_path_offset(tree, path), name, NULL);
+}
+
+static uint32_t cell(unsigned int owner, const char *path, const char *name, unsigned int index)
+{
+	const fdt32_t *cells = get(owner, path, name);
+
+	assert_non_null(cells);
+	return fdt32_ld(cells + index);
+}
+
+static void foreign_things_are_gone(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS
+	     "&cpu3 { opensbi-domain = <&rt>; }; &uart1 { status = \"disabled\"; };");
+	assert_int_equal(cell(RT, "/memory", "reg", 1), 0x90000000);
+	assert_int_equal(cell(RT, "/memory", "reg", 3), 0x1000000);
+	assert_int_equal(cell(LINUX, "/memory@80100000", "reg", 3), 0xff00000);
+	assert_int_equal(cell(LINUX, "/memory@91000000", "reg", 3), 0x2f000000);
+	assert_false(has(LINUX, "/memory@80000000") || has(LINUX, "/memory@90000000"));
+	assert_string_equal(get(LINUX, "/cpus/cpu@3", "status"), "disabled");
+	assert_string_equal(get(RT, "/cpus/cpu@1", "status"), "disabled");
+	assert_null(get(RT, "/cpus/cpu@3", "status"));
+	assert_null(get(RT, "/cpus/cpu@3", "opensbi-domain"));
+	assert_int_equal(fdt_boot_cpuid_phys(t->plan.partitions[RT].tree), 3);
+	assert_string_equal(get(RT, UART1, "status"), "okay");
+	assert_false(has(LINUX, UART1) || has(RT, "/soc/rtc"));
+	assert_null(get(LINUX, "/aliases", "serial1"));
+	assert_null(get(RT, "/aliases", "serial0"));
+	assert_string_equal(get(RT, "/aliases", "serial1"), UART1);
+	assert_string_equal(get(RT, "/chosen", "stdout-path"), UART1);
+	assert_string_equal(get(LINUX, "/chosen", "stdout-path"), "serial0:115200");
+	for (unsigned int owner = RT; owner <= LINUX; owner++)
+		assert_false(has(owner, "/poweroff") || has(owner, "/soc/syscon") ||
+			     has(owner, "/soc/clint") || has(owner, CONFIG_PATH));
+}
+
+static void contexts_keep_their_positions(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS);
+	for (unsigned int i = 0; i < 7; i++) {
+		assert_int_equal(cell(RT, "/soc/plic", "interrupts-extended", 2 * i + 1),
+				 i == 6 ? 9 : UINT32_MAX);
+		assert_int_equal(cell(LINUX, "/soc/plic", "interrupts-extended", 2 * i + 1),
+				 i == 2 || i == 4 ? 9 : UINT32_MAX);
+	}
+}
+
+static void a_shared_region_is_no_map(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS "&config {" REGION(
+		"x",
+		"base = <0 0xa0000000>; order = <16>; hspv,shared;") "}; &rt { regions = <&x 0x18 "
+								     "&rt_ram 0x38>; }; &linux { "
+								     "regions = <&x 0x08>; };");
+	for (unsigned int owner = RT; owner <= LINUX; owner++) {
+		assert_non_null(get(owner, "/reserved-memory/hspv-shared@a0000000", "no-map"));
+		assert_false(has(owner, "/memory@a0000000"));
+	}
+	assert_int_equal(t->plan.partitions[RT].argument, 0x90fff000);
+}
+
+static void a_foreign_clock_of_known_rate_becomes_fixed(void **state)
+{
+	const void *tree;
+	int clock;
+
+	(void)state;
+	plan(TWO_PARTITIONS
+	     "&rtc { #clock-cells = <1>; }; &uart1 { clocks = <&rtc 5>;"
+	     "assigned-clocks = <&rtc 4 &rtc 5>; assigned-clock-rates = <1 1843200>; };");
+	tree = t->plan.partitions[RT].tree;
+	clock = fdt_node_offset_by_phandle(tree, cell(RT, UART1, "clocks", 0));
+	assert_int_equal(fdt_node_check_compatible(tree, clock, "fixed-clock"), 0);
+	assert_int_equal(fdt32_ld(fdt_getprop(tree, clock, "clock-frequency", NULL)), 1843200);
+	assert_null(get(RT, UART1, "assigned-clock-rates"));
+	assert_string_equal(get(LINUX, "/chosen", "bootargs"), "clk_ignore_unused");
+}
+
+static void other_foreign_references_are_dropped(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS
+	     "&rtc { #clock-cells = <0>; #gpio-cells = <1>; };"
+	     "&uart1 { clocks = <&rtc>; clock-names = \"a\"; cts-gpios = <&rtc 1>; };"
+	     "/ { led { gpios = <&rtc 2>; }; };");
+	assert_null(get(RT, UART1, "clocks"));
+	assert_null(get(RT, UART1, "clock-names"));
+	assert_null(get(RT, UART1, "cts-gpios"));
+	assert_finding(t, "crossing", UART1, "clocks", "lacks the reference");
+	assert_true(has(LINUX, "/led") && !has(RT, "/led"));
+}
+
+static void only_the_heir_gets_the_previous_stage_arguments(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS
+	     "&{/chosen} { bootargs = \"quiet\"; rng-seed = <1>;"
+	     "linux,initrd-start = <0x8f000000>; linux,initrd-end = <0x90000000>; };");
+	assert_string_equal(get(LINUX, "/chosen", "bootargs"), "quiet");
+	assert_int_equal(cell(LINUX, "/chosen", "linux,initrd-start", 0), 0x8f000000);
+	assert_null(get(RT, "/chosen", "bootargs"));
+	assert_null(get(RT, "/chosen", "rng-seed"));
+	assert_null(get(RT, "/chosen", "linux,initrd-start"));
+	plan(TWO_PARTITIONS
+	     "&{/chosen} { bootargs = \"quiet\"; }; &linux { hspv,bootargs = \"a\"; };");
+	assert_string_equal(get(LINUX, "/chosen", "bootargs"), "a");
+}
+
+static void the_slot_avoids_all_that_is_known(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS
+	     "&{/chosen} { linux,initrd-start = <0x8f000000>; linux,initrd-end = <0x90000000>; };"
+	     "/ { reserved-memory { #address-cells = <2>; #size-cells = <2>; ranges;"
+	     "x { reg = <0 0x8e000000 0 0x1000000>; }; }; };");
+	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8dfff000);
+	assert_true(has(LINUX, "/reserved-memory/x") && !has(RT, "/reserved-memory/x"));
+	t->input.tree_address = 0x8dffe800;
+	assert_int_equal(trees_run(t), HSPV_ACCEPTED);
+	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8dffd000);
+}
+
+static void the_slot_avoids_the_reservation_block(void **state)
+{
+	static uint64_t blob[0x1000];
+
+	(void)state;
+	plan(TWO_PARTITIONS);
+	assert_int_equal(fdt_open_into(t->input.tree, blob, sizeof(blob)), 0);
+	assert_int_equal(fdt_add_mem_rsv(blob, 0x8f000000, 0x1000000), 0);
+	t->input = (struct hspv_input){ .tree = blob, .tree_size = sizeof(blob) };
+	assert_int_equal(trees_run(t), HSPV_ACCEPTED);
+	assert_int_equal(fdt_num_mem_rsv(t->plan.partitions[LINUX].tree), 1);
+	assert_int_equal(fdt_num_mem_rsv(t->plan.partitions[RT].tree), 0);
+	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8efff000);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(foreign_things_are_gone),
+		cmocka_unit_test(contexts_keep_their_positions),
+		cmocka_unit_test(a_shared_region_is_no_map),
+		cmocka_unit_test(a_foreign_clock_of_known_rate_becomes_fixed),
+		cmocka_unit_test(other_foreign_references_are_dropped),
+		cmocka_unit_test(only_the_heir_gets_the_previous_stage_arguments),
+		cmocka_unit_test(the_slot_avoids_all_that_is_known),
+		cmocka_unit_test(the_slot_avoids_the_reservation_block),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,285 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* One small tree for each rule of the configuration: a change to one that draws no diagnostic. */
+#include <string.h>
+
+#include "plan/codes.h"
+#include "support/trees.h"
+
+#define C CONFIG_PATH
+#define RAM C "/rt_ram"
+#define UART1 "/soc/serial@10010000"
+#define PLIC "/soc/plic@c000000"
+#define DELETE "/delete-property/ "
+#define EXTRA(body, rights)                                                                        \
+	"&config {" REGION("extra", body) "}; &rt { regions = <&rt_ram 0x38 &extra " rights ">; "  \
+					  "};"
+#define WHOLE "&config {" REGION("all", "base = <0 0>; order = <64>;") "};"
+
+struct rule {
+	const char *name, *change;
+	const char *code, *node, *property, *words;
+};
+
+/* clang-format off */
+static const struct rule rules[] = {
+	{ "misspelt property", "&rt { posible-harts = <&cpu3>; };",
+	  "unknown-name", C "/rt", "posible-harts", "nearest is possible-harts" },
+	{ "missing prefix", "&rt { bootargs = \"x\"; };",
+	  "unknown-name", C "/rt", "bootargs", "nearest is hspv,bootargs" },
+	{ "misplaced property", "&rt { mmio; };", "unknown-name", C "/rt", "mmio", "another kind" },
+	{ "child of an instance", "&rt { x { }; };", "unknown-name", C "/rt/x", "", "no child" },
+	{ "misspelt instance", "&rt { compatible = \"opensbi,domain,instanse\"; };",
+	  "unknown-name", C "/rt", "compatible", "\"opensbi,domain,instance\"" },
+	{ "misspelt configuration", "&config { compatible = \"opensbi,domains,config\"; };",
+	  "unknown-name", C, "compatible", "\"opensbi,domain,config\"" },
+	{ "instance outside the configuration", "&soc {" INSTANCE("x", "") "};",
+	  "unknown-name", "/soc/x", "compatible", "one configuration" },
+	{ "later feature", "&rt { hspv,paged = <1 2>; };",
+	  "not-supported", C "/rt", "hspv,paged", "not yet" },
+	{ "inherited root regions", "&rt { root-regions-inheritance = \"all\"; };",
+	  "not-supported", C "/rt", "root-regions-inheritance", "m-only" },
+	{ "flag with a value", "&rt { system-reset-allowed = <0>; };",
+	  "bad-value", C "/rt", "system-reset-allowed", "no value" },
+	{ "one-cell base", "&rt_ram { base = <0x90000000>; };", "bad-value", RAM, "base", "two cells" },
+	{ "two-cell order", "&rt_ram { order = <0 24>; };", "bad-value", RAM, "order", "one cell" },
+	{ "long number", "&config { hspv,pmp-granule = <0 0 4>; };",
+	  "bad-value", C, "hspv,pmp-granule", "one or two" },
+	{ "bytes for cells", "&rt { hspv,interrupts = [01]; };",
+	  "bad-value", C "/rt", "hspv,interrupts", "list of cells" },
+	{ "region without rights", "&rt { regions = <&rt_ram>; };",
+	  "bad-value", C "/rt", "regions", "pairs" },
+	{ "two strings", "&rt { hspv,bootargs = \"a\", \"b\"; };",
+	  "bad-value", C "/rt", "hspv,bootargs", "one string" },
+	{ "order and size", "&rt_ram { hspv,size = <0 4096>; };",
+	  "bad-value", RAM, "hspv,size", "in place" },
+	{ "small order", "&rt_ram { order = <2>; };", "bad-value", RAM, "order", "3 to 64" },
+	{ "large order", "&rt_ram { order = <65>; };", "bad-value", RAM, "order", "3 to 64" },
+	{ "empty region", "&rt_ram {" DELETE "order; hspv,size = <0 0>; };",
+	  "bad-value", RAM, "hspv,size", "empty" },
+	{ "M-mode guest", "&rt { next-mode = <3>; };", "bad-value", C "/rt", "next-mode", "M-mode" },
+	{ "odd firmware size", "&config { hspv,firmware-size = <0x100001>; };",
+	  "bad-value", C, "hspv,firmware-size", "4 KiB" },
+	{ "odd granule", "&config { hspv,pmp-granule = <12>; };",
+	  "bad-value", C, "hspv,pmp-granule", "power of two" },
+	{ "no entries", "&config { hspv,pmp-entries = <0>; };",
+	  "bad-value", C, "hspv,pmp-entries", "1 to 64" },
+	{ "source 0", "&rt { hspv,interrupts = <0>; };",
+	  "bad-value", C "/rt", "hspv,interrupts", "not 0" },
+	{ "source past the last", "&rt { hspv,interrupts = <64>; };",
+	  "bad-value", C "/rt", "hspv,interrupts", "not 64" },
+	{ "two domains for a hart", "&cpu3 { opensbi-domain = <&rt &rt>; };",
+	  "bad-value", "/cpus/cpu@3", "opensbi-domain", "one cell" },
+	{ "no compatible", "&config { x { }; };", "missing", C "/x", "compatible", "" },
+	{ "no instance", "/delete-node/ &rt; /delete-node/ &linux;", "missing", C, "", "root domain" },
+	{ "no base", "&rt_ram {" DELETE "base; };", "missing", RAM, "base", "" },
+	{ "no order", "&rt_ram {" DELETE "order; };", "missing", RAM, "order", "" },
+	{ "no timebase", "&{/cpus} {" DELETE "timebase-frequency; };",
+	  "missing", "/cpus", "timebase-frequency", "" },
+	{ "reserved name", "&config {" INSTANCE("hspv", "") "};", "bad-name", C "/hspv", "", "" },
+	{ "long name", "&config {" INSTANCE("a2345678901234567890123456789012", "") "};",
+	  "bad-name", C "/a2345678901234567890123456789012", "", "31" },
+	{ "number for a phandle", "&rt { possible-harts = <999>; };",
+	  "bad-reference", C "/rt", "possible-harts", "no node" },
+	{ "device for a hart", "&rt { possible-harts = <&rtc>; };",
+	  "bad-reference", C "/rt", "possible-harts", "CPU nodes" },
+	{ "hart for a device", "&rt { possible-devices = <&cpu3>; };",
+	  "bad-reference", C "/rt", "possible-devices", "takes devices" },
+	{ "memory node for a region", "&rt { regions = <&ram 0x38>; };",
+	  "bad-reference", C "/rt", "regions", "memregion" },
+	{ "hart without S-mode", "&rt { possible-harts = <&cpu0>; };",
+	  "hart-unusable", C "/rt", "possible-harts", "no S-mode" },
+	{ "disabled hart", "&cpu3 { status = \"disabled\"; };",
+	  "hart-unusable", C "/rt", "possible-harts", "disabled" },
+	{ "cold boot without S-mode",
+	  "&{/chosen} { o { compatible = \"opensbi,config\"; cold-boot-harts = <&cpu0>; }; };",
+	  "hart-unusable", "/chosen/o", "cold-boot-harts", "" },
+	{ "hart listed twice", "&linux { possible-harts = <&cpu3>; };",
+	  "hart-conflict", C "/linux", "possible-harts", "belongs to rt" },
+	{ "hart not in possible-harts", "&cpu2 { opensbi-domain = <&rt>; };",
+	  "hart-conflict", "/cpus/cpu@2", "opensbi-domain", "belongs to linux" },
+	{ "no hart", "&rt {" DELETE "possible-harts; };", "no-hart", C "/rt", "possible-harts", "" },
+	{ "no hart remains", "&rt { possible-harts = <&cpu1 &cpu2 &cpu3>; };",
+	  "no-hart", C "/linux", "possible-harts", "" },
+	{ "foreign boot hart", "&rt { boot-hart = <&cpu1>; };",
+	  "boot-hart", C "/rt", "boot-hart", "linux" },
+	{ "two remainders", "&rt { hspv,owns-remainder; };",
+	  "two-remainders", C "/linux", "hspv,owns-remainder", "rt" },
+	{ "whole space beside a remainder",
+	  WHOLE "&rt { hspv,owns-remainder; }; &linux {" DELETE "hspv,owns-remainder; regions = <&all 7>; };",
+	  "two-remainders", C "/linux", "regions", "rt" },
+	{ "misaligned base", "&rt_ram { base = <0 0x97f00000>; order = <21>; };",
+	  "region-alignment", RAM, "base", "never widened" },
+	{ "carve-out below the granule", EXTRA("base = <0 0x90001000>; order = <8>;", "0"),
+	  "region-alignment", C "/extra", "order", "4096" },
+	{ "base off the granule", EXTRA("base = <0 0xa0000100>; order = <8>;", "0x18"),
+	  "region-alignment", C "/extra", "base", "4096" },
+	{ "size off the granule", "&rt_ram {" DELETE "order; hspv,size = <0 0x300100>; };",
+	  "region-alignment", RAM, "hspv,size", "4096" },
+	{ "carve-out beyond 56 bits", EXTRA("base = <0x1000000 0>; order = <12>;", "0"),
+	  "region-range", C "/extra", "base", "56 bits" },
+	{ "size that wraps", "&rt_ram {" DELETE "order; hspv,size = <0xffffffff 0xfffff000>; };",
+	  "region-range", RAM, "base", "56 bits" },
+	{ "last granule", EXTRA("base = <0xffffff 0xfffff000>; order = <12>; mmio;", "0x18"),
+	  "region-range", C "/extra", "base", "addresses end" },
+	{ "region outside RAM", "&rt_ram { base = <0 0xc0000000>; };", "not-ram", RAM, "base", "" },
+	{ "bit 6", "&rt { regions = <&rt_ram 0x47>; };", "bad-rights", C "/rt", "regions", "bit 6" },
+	{ "write only", "&rt { regions = <&rt_ram 0x30>; };",
+	  "bad-rights", C "/rt", "regions", "without read" },
+	{ "region of two partitions", "&linux { regions = <&rt_ram 0x38>; };",
+	  "overlap", RAM, "base", "of linux" },
+	{ "same range twice", EXTRA("base = <0 0x90000000>; order = <24>;", "0x08"),
+	  "overlap", C "/rt", "regions", "twice" },
+	{ "region in a region", EXTRA("base = <0 0x90001000>; order = <12>;", "0x08"),
+	  "overlap", RAM, "base", "extra" },
+	{ "region over a listed device",
+	  EXTRA("base = <0 0x10020000>; order = <12>; mmio;", "0x18") "&linux { possible-devices = <&rtc>; };",
+	  "overlap", C "/extra", "base", "rtc" },
+	{ "region in the firmware", EXTRA("base = <0 0x80010000>; order = <12>;", "0x38"),
+	  "firmware-overlap", C "/extra", "base", "the firmware" },
+	{ "region over the PLIC", EXTRA("base = <0 0x8000000>; order = <27>; mmio;", "0x18"),
+	  "firmware-overlap", C "/extra", "base", PLIC },
+	{ "region over the CLINT", EXTRA("base = <0 0x2000000>; order = <12>; mmio;", "0x08"),
+	  "firmware-overlap", C "/extra", "base", "clint" },
+	{ "PLIC as a device", "&rt { possible-devices = <&plic>; };",
+	  "firmware-overlap", C "/rt", "possible-devices", PLIC },
+	{ "device over the CLINT", "&uart1 { reg = <0x2001000 0x100>; };",
+	  "firmware-overlap", UART1, "reg", "clint" },
+	{ "device listed twice", "&linux { possible-devices = <&uart1>; };",
+	  "device-conflict", C "/linux", "possible-devices", "listed by rt" },
+	{ "overlapping devices", "&uart1 { reg = <0x10020100 0x100>; };",
+	  "device-conflict", "/soc/rtc@10020000", "reg", UART1 },
+	{ "child of a foreign bus", "&rtc { x: x { }; }; &rt { possible-devices = <&x>; };",
+	  "device-conflict", C "/rt", "possible-devices", "through its parent" },
+	{ "short reg", "&uart1 { reg = <1>; };", "bad-device", UART1, "", "" },
+	{ "device outside its bus", "&uart1 { reg = <0xf0000000 4>; };", "bad-device", UART1, "", "" },
+	{ "device past the last source", "&uart1 { interrupts = <64>; };", "bad-device", UART1, "", "" },
+	{ "short memory reg", "&ram { reg = <1>; };", "bad-device", "/memory@80000000", "reg", "" },
+	{ "hart ID twice", "&cpu2 { reg = <1>; };", "bad-device", "/cpus/cpu@2", "reg", "" },
+	{ "too many sources", "&plic { riscv,ndev = <1024>; };", "bad-device", PLIC, "riscv,ndev", "" },
+	{ "no contexts", "&plic {" DELETE "interrupts-extended; };",
+	  "bad-device", PLIC, "interrupts-extended", "must list" },
+	{ "two contexts", "&plic { interrupts-extended = <&intc1 9 &intc1 9>; };",
+	  "bad-device", PLIC, "interrupts-extended", "two S-mode" },
+	{ "small PLIC", "&plic { reg = <0xc000000 0x200000>; };", "bad-device", PLIC, "reg", "" },
+	{ "shared source", "&rtc { interrupts = <11>; };",
+	  "source-conflict", "/soc/rtc@10020000", "interrupts", "source 11" },
+	{ "foreign extra source", "&rt { hspv,interrupts = <10>; };",
+	  "source-conflict", C "/rt", "hspv,interrupts", "source 10" },
+	{ "listed reset block", "&rt { possible-devices = <&reset>; };",
+	  "reset-device", C "/rt", "possible-devices", "" },
+	{ "region over the reset block", EXTRA("base = <0 0x100000>; order = <12>; mmio;", "0x18"),
+	  "reset-device", C "/rt", "regions", "" },
+	{ "direct device in a shared granule",
+	  "&uart1 { reg = <0x10000400 0x100>; }; &rt { hspv,direct-devices = <&uart1>; };",
+	  "not-direct", UART1, "reg", "serial@10000000" },
+	{ "direct device without an entry",
+	  "&config { hspv,pmp-entries = <2>; }; &rt { hspv,direct-devices = <&uart1>; };",
+	  "not-direct", C "/rt", "hspv,direct-devices", "needs 3" },
+	{ "full PMP", "&config { hspv,pmp-entries = <1>; };", "pmp-full", C "/rt", "regions", "needs 2" },
+	{ "nothing executable", "&rt { regions = <&rt_ram 0x18>; };",
+	  "bad-entry", C "/rt", "regions", "" },
+	{ "foreign entry", "&rt { next-addr = <0 0x80200000>; };",
+	  "bad-entry", C "/rt", "next-addr", "linux" },
+	{ "odd entry", "&rt { next-addr = <0 0x90000001>; };", "bad-entry", C "/rt", "next-addr", "" },
+	{ "payload in foreign RAM", "&rt_ram { base = <0 0x80200000>; order = <21>; };",
+	  "bad-entry", C "/linux", "next-addr", "previous stage" },
+	{ "nothing writable", "&rt { regions = <&rt_ram 0x28>; };",
+	  "no-tree-room", C "/rt", "regions", "" },
+	{ "initrd in foreign RAM",
+	  "&{/chosen} { linux,initrd-start = <0x8ff00000>; linux,initrd-end = <0x90000001>; };",
+	  "initrd", "/chosen", "linux,initrd-start", "linux" },
+	{ "small firmware", "&config { hspv,firmware-size = <0x40000>; };",
+	  "firmware-size", C, "hspv,firmware-size", "0x40000" },
+	{ "AIA", "&plic { compatible = \"riscv,aplic\"; };",
+	  "unsupported-board", PLIC, "compatible", "AIA" },
+	{ "no PLIC", "&plic { compatible = \"x\"; };", "unsupported-board", "/", "", "no PLIC" },
+	{ "two PLICs", "&rtc { compatible = \"riscv,plic0\"; riscv,ndev = <1>; };",
+	  "unsupported-board", "/soc/rtc@10020000", "compatible", "more than one" },
+	{ "RV32", "&cpu1 { riscv,isa = \"rv32imac\"; };",
+	  "unsupported-board", "/cpus/cpu@1", "riscv,isa", "" },
+	{ "no S-mode",
+	  "&cpu1 { status = \"fail\"; }; &cpu2 { status = \"fail\"; }; &cpu3 { status = \"fail\"; };",
+	  "unsupported-board", "/cpus", "mmu-type", "" },
+	{ "one hart", "&cpu1 { status = \"fail\"; }; &cpu2 { status = \"fail\"; };",
+	  "one-hart", "/cpus", "", "" },
+	{ "no memory", "/delete-node/ &ram;", "no-memory", "/", "", "" },
+	{ "no CLINT", "/delete-node/ &clint;", "no-clint", "/", "", "" },
+
+	{ "idle hart", "&linux {" DELETE "hspv,owns-remainder; possible-harts = <&cpu1>; regions = <&x 7>; };"
+	  "&config {" REGION("x", "base = <0 0xa0000000>; order = <24>;") "};",
+	  "root-unused", "/cpus/cpu@2", "", "parked" },
+	{ "default entry", "&rt_ram { base = <0 0x80100000>;" DELETE "order; hspv,size = <0 0x300000>; };"
+	  "&linux { next-addr = <0 0x90000000>; };", "entry-default", C "/rt", "next-addr", "" },
+	{ "suspend", "&rt { system-suspend-allowed; };",
+	  "no-effect", C "/rt", "system-suspend-allowed", "" },
+	{ "DMA engine", "&rtc { #dma-cells = <1>; };", "withheld", "/soc/rtc@10020000", "", "DMA" },
+	{ "unreadable device", "&rtc { reg = <1>; };", "withheld", "/soc/rtc@10020000", "", "read" },
+	{ "reserved RAM", "/ { reserved-memory { #address-cells = <2>; #size-cells = <2>; ranges;"
+	  "x { reg = <0 0x90000000 0 0x1000>; }; }; };", "reserved-memory", RAM, "base", "" },
+	{ "device without an entry", "&config { hspv,pmp-entries = <6>; };",
+	  "mediated", "/soc/rtc@10020000", "reg", "" },
+	{ "shared granule", "&uart1 { reg = <0x10000400 0x100>; };",
+	  "shared-granule", UART1, "reg", "serial@10000000" },
+	{ "no entry for the enable words", "&config { hspv,pmp-entries = <4>; };",
+	  "plic-traps", C "/linux", "regions", "enable words" },
+	{ "granule above a context page", "&config { hspv,pmp-granule = <0x2000>; };",
+	  "plic-traps", C "/rt", "regions", "context pages" },
+	{ "DMA master", "&rtc { dma-coherent; };", "dma-unconfined", "/soc/rtc@10020000", "", "linux" },
+	{ "watchdog", "&soc { watchdog@0 { reg = <0x10021000 0x1000>; }; };",
+	  "reset-path", "/soc/watchdog@0", "", "linux" },
+	{ "reset through a clock controller", "&reset { #clock-cells = <1>; };",
+	  "reset-path", "/poweroff", "", "linux" },
+	{ "foreign reset line", "&rtc { #reset-cells = <0>; }; &uart1 { resets = <&rtc>; };",
+	  "crossing", UART1, "resets", "linux" },
+	{ "owned console without a driver", "&uart0 { compatible = \"x\"; };",
+	  "no-console", "/soc/serial@10000000", "compatible", "" },
+};
+/* clang-format on */
+
+static void check_rule(void **state)
+{
+	static char source[SOURCE_SIZE];
+	const struct rule *rule = &rules[*(const size_t *)*state];
+	const struct finding *found;
+	struct planned *t;
+
+	source[0] = '\0';
+	source_add(source, TWO_PARTITIONS "%s", rule->change);
+	t = trees_plan(source);
+	found = assert_finding(t, rule->code, rule->node, rule->property, rule->words);
+	assert_outcome(t, found->severity == HSPV_ERROR ? HSPV_REFUSED : HSPV_ACCEPTED);
+}
+
+#define CODE_TEXT(name, severity, code, remedy) code,
+
+static void every_code_has_a_rule(void **state)
+{
+	static const char *const codes[] = { HSPV_CODES(CODE_TEXT) };
+	/* These take more than a change to the tree: see test_plan.c and tree/test_damage.c. */
+	static const char elsewhere[] = "bad-tree limit no-pmp pmp-locked unconfigured";
+
+	(void)state;
+	hspv_for_each(code, codes, HSPV_COUNT(codes)) {
+		bool covered = strstr(elsewhere, *code);
+
+		hspv_for_each(rule, rules, HSPV_COUNT(rules))
+			covered = covered || !strcmp(rule->code, *code);
+		if (!covered)
+			fail_msg("no rule for %s", *code);
+	}
+}
+
+int main(void)
+{
+	struct CMUnitTest tests[HSPV_COUNT(rules) + 1] = { cmocka_unit_test(
+		every_code_has_a_rule) };
+	static size_t indices[HSPV_COUNT(rules)];
+
+	for (size_t i = 0; i < HSPV_COUNT(rules); i++) {
+		indices[i] = i;
+		tests[i + 1] = (struct CMUnitTest){ .name = rules[i].name,
+						    .test_func = check_rule,
+						    .initial_state = &indices[i] };
+	}
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
