@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Warns of what the hardware cannot isolate. */
+#include <libfdt.h>
+
 #include "plan/planner.h"
 
 static void warn_of_reset_path(struct hspv_planner *p, struct hspv_node *node,
@@ -12,14 +14,31 @@ static void warn_of_reset_path(struct hspv_planner *p, struct hspv_node *node,
 			 hspv_owner_name(p->plan, through->owner));
 }
 
+static void note_reserved(struct hspv_planner *p, struct hspv_range range)
+{
+	if (p->reserved.count < HSPV_MAX_REGIONS)
+		hspv_set_add(p->arena, &p->reserved, range);
+}
+
+static void read_reservation_block(struct hspv_planner *p)
+{
+	for (int i = 0, count = fdt_num_mem_rsv(p->tree.blob); i < count; i++) {
+		struct hspv_range range;
+		uint64_t base, size;
+
+		if (!fdt_get_mem_rsv(p->tree.blob, i, &base, &size) &&
+		    hspv_range_make(&range, base, size))
+			note_reserved(p, range);
+	}
+}
+
 static void check_reservation(struct hspv_planner *p, struct hspv_node *node)
 {
 	struct hspv_resources found = { 0 };
 
 	(void)hspv_node_windows(&p->tree, node, &found);
 	hspv_for_each(window, found.windows.at, found.windows.count) {
-		if (p->reserved.count < HSPV_MAX_REGIONS)
-			hspv_set_add(p->arena, &p->reserved, *window);
+		note_reserved(p, *window);
 		hspv_for_each(region, p->regions.at, p->regions.count)
 			if (region->users && hspv_range_overlaps(region->range, *window))
 				hspv_say(p, HSPV_RESERVED_MEMORY, region->node, "base",
@@ -30,6 +49,7 @@ static void check_reservation(struct hspv_planner *p, struct hspv_node *node)
 
 void hspv_warn_of_hazards(struct hspv_planner *p)
 {
+	read_reservation_block(p);
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)
 		if (device->dma && hspv_is_partition(device->owner))
 			hspv_say_at(p, HSPV_DMA_UNCONFINED, device->path, "",

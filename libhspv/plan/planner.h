@@ -52,7 +52,7 @@ struct hspv_planner {
 	struct hspv_node *config, *chosen, *cpus, *reservations, *plic, *console;
 	struct hspv_node **hart_nodes, **device_nodes;
 	struct hspv_set ram;
-	struct hspv_set reserved; /* By the board, in /reserved-memory. */
+	struct hspv_set reserved; /* By the board, in /reserved-memory or /memreserve/. */
 	struct hspv_set kept;	  /* The firmware's RAM and devices. */
 	struct hspv_set empty;	  /* Known to hold nothing, in whole granules. */
 	uint64_t address_limit;
