@@ -102,13 +102,56 @@ static uint8_t owner_by_regions(struct hspv_planner *p, const struct hspv_device
 	return takers == 1 ? found : HSPV_NOBODY;
 }
 
-static uint8_t unlisted_owner(struct hspv_planner *p, struct hspv_node *node)
+static bool touches(const struct hspv_device *device, const struct hspv_set *set)
+{
+	hspv_for_each(window, device->windows, device->window_count)
+		if (hspv_set_overlaps(set, *window))
+			return true;
+	return false;
+}
+
+static bool is_unlisted_engine(const struct hspv_node *node)
+{
+	for (const struct hspv_node *up = node; up; up = up->parent)
+		if (up->listed)
+			return false;
+	return hspv_prop(node, "#dma-cells");
+}
+
+/* The registers that the remainder does not get unasked, whichever nodes describe them. */
+static void find_guarded(struct hspv_planner *p, struct hspv_set *guarded)
+{
+	bool may_reset = p->remainder != HSPV_NOBODY &&
+			 p->plan->partitions[p->remainder].system_reset_allowed;
+
+	for (uint32_t i = 0; i < p->plan->device_count; i++) {
+		const struct hspv_device *device = &p->plan->devices[i];
+		const struct hspv_node *node = p->device_nodes[i];
+
+		if ((node->reset && !may_reset) || is_unlisted_engine(node))
+			hspv_for_each(window, device->windows, device->window_count)
+				hspv_set_add(p->arena, guarded, *window);
+	}
+}
+
+static const char *why_withheld(const struct hspv_node *node, const struct hspv_device *device,
+				const struct hspv_set *guarded)
+{
+	if (node->malformed)
+		return "its reg or interrupts cannot be read";
+	if (hspv_prop(node, "#dma-cells"))
+		return "it is a DMA engine that can copy any partition's memory";
+	return touches(device, guarded) ? "it overlaps a reset block or a DMA engine" : NULL;
+}
+
+static uint8_t unlisted_owner(struct hspv_planner *p, struct hspv_node *node,
+			      const struct hspv_set *guarded)
 {
 	const struct hspv_device *device = hspv_device_of(p, node);
+	const char *reason = why_withheld(node, device, guarded);
 
-	hspv_for_each(window, device->windows, device->window_count)
-		if (hspv_set_overlaps(&p->kept, *window))
-			return HSPV_NOBODY;
+	if (touches(device, &p->kept))
+		return HSPV_NOBODY;
 	hspv_for_each(region, p->regions.at, p->regions.count)
 		if (in_region(p, region, node))
 			return owner_by_regions(p, device);
@@ -119,18 +162,15 @@ static uint8_t unlisted_owner(struct hspv_planner *p, struct hspv_node *node)
 		return HSPV_NOBODY;
 	if (node->reset && !p->plan->partitions[p->remainder].system_reset_allowed)
 		return HSPV_NOBODY;
-	if (node->malformed || hspv_prop(node, "#dma-cells")) {
+	if (reason) {
 		hspv_say(p, HSPV_WITHHELD, node, "", "%s does not get it unasked: %s",
-			 hspv_owner_name(p->plan, p->remainder),
-			 node->malformed
-				 ? "its reg or interrupts cannot be read"
-				 : "it is a DMA engine that can copy any partition's memory");
+			 hspv_owner_name(p->plan, p->remainder), reason);
 		return HSPV_NOBODY;
 	}
 	return p->remainder;
 }
 
-static void own_node(struct hspv_planner *p, struct hspv_node *node)
+static void own_node(struct hspv_planner *p, struct hspv_node *node, const struct hspv_set *guarded)
 {
 	const struct hspv_node *parent = node->parent;
 
@@ -143,7 +183,7 @@ static void own_node(struct hspv_planner *p, struct hspv_node *node)
 	else if (!node->enabled)
 		node->owner = HSPV_NOBODY;
 	else if (node->item && !node->asked)
-		node->owner = unlisted_owner(p, node);
+		node->owner = unlisted_owner(p, node, guarded);
 	else if (!node->listed)
 		node->owner = parent->owner;
 }
@@ -177,42 +217,51 @@ static enum hspv_need need_of(const struct hspv_node *node, const struct hspv_de
 static void check_reset_block(struct hspv_planner *p, struct hspv_node *node)
 {
 	const struct hspv_device *device = hspv_device_of(p, node);
+	struct hspv_set block = { 0 };
+	uint32_t holders = hspv_owner_bit(device->owner);
 
+	hspv_for_each(window, device->windows, device->window_count)
+		hspv_set_add(p->arena, &block, *window);
+	hspv_for_each(other, p->plan->devices, p->plan->device_count)
+		if (touches(other, &block))
+			holders |= hspv_owner_bit(other->owner);
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
-		bool reaches = device->owner == owner;
+		bool by_region = touches(device, &p->instances[owner].granted);
 
-		hspv_for_each(window, device->windows, device->window_count)
-			reaches =
-				reaches || hspv_set_overlaps(&p->instances[owner].granted, *window);
-		if (reaches && !p->plan->partitions[owner].system_reset_allowed)
+		if ((by_region || (holders & hspv_owner_bit(owner))) &&
+		    !p->plan->partitions[owner].system_reset_allowed)
 			hspv_say(p, HSPV_RESET_DEVICE, p->instances[owner].node,
-				 node->asked ? "possible-devices" : "regions",
+				 by_region ? "regions" : "possible-devices",
 				 "%s resets or powers off every partition", device->path);
 	}
 }
 
 void hspv_assign_devices(struct hspv_planner *p)
 {
+	struct hspv_set guarded = { 0 };
+
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
 		list_devices(p, owner, "possible-devices");
 		list_devices(p, owner, "hspv,direct-devices");
 	}
 	hspv_for_each_node(node, &p->tree)
 		mark_reset_block(p, node);
+	find_guarded(p, &guarded);
 	p->tree.root->enabled = true;
 	hspv_for_each_node(node, &p->tree) {
 		struct hspv_device *device = hspv_device_of(p, node);
 
 		if (node->role != HSPV_ROLE_OTHER || !node->parent)
 			continue;
-		own_node(p, node);
+		own_node(p, node, &guarded);
 		if (node->asked && hspv_is_partition(node->owner))
 			check_listed(p, node);
 		if (!device)
 			continue;
 		device->owner = node->owner;
 		device->need = (uint8_t)need_of(node, device);
-		if (node->reset)
-			check_reset_block(p, node);
 	}
+	for (uint32_t i = 0; i < p->plan->device_count; i++)
+		if (p->device_nodes[i]->reset)
+			check_reset_block(p, p->device_nodes[i]);
 }

@@ -317,6 +317,10 @@ static void a_withheld_block_is_not_reached_through_another_node(void **state)
 	t = trees_plan(TWO_PARTITIONS "&soc { x: twin { reg = <0x100000 0x2000>; }; };"
 				      "&rt { possible-devices = <&x>; };");
 	assert_finding(t, "reset-device", C "/rt", "possible-devices", "syscon");
+	t = trees_plan(TWO_PARTITIONS "&rtc { #dma-cells = <1>; };"
+				      "&soc { twin { reg = <0x10020000 0x2000>; }; };");
+	assert_finding(t, "withheld", "/soc/twin", "", "overlaps");
+	assert_int_equal(rights_at(t, LINUX, 0x10020000), 0);
 }
 
 static void every_small_arena_is_refused(void **state)

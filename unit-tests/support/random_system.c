@@ -4,6 +4,7 @@
 #include <libfdt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define RAM 0x80000000U
 #define RAM_SIZE 0x40000000U
@@ -76,7 +77,7 @@ static void put_u32(struct builder *b, const char *name, uint32_t value)
 
 static void put_string(struct builder *b, const char *name, const char *value)
 {
-	must(fdt_property_string(b->s->blob, name, value));
+	must(fdt_property(b->s->blob, name, value, (int)strlen(value) + 1));
 }
 
 static void put_flag(struct builder *b, const char *name)
