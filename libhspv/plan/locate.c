@@ -64,7 +64,10 @@ static int peek_config(const void *tree)
 		enum sign sign;
 		int size;
 
-		if (tag == FDT_END || next <= offset)
+		/* Damage may hide a configuration: let the planner refuse it. */
+		if (next <= offset)
+			return offset;
+		if (tag == FDT_END)
 			return -1;
 		if (tag == FDT_END_NODE && depth)
 			depth--;

@@ -39,7 +39,7 @@ uint32_t random_below(uint64_t *seed, uint32_t bound)
 
 	z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
 	z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
-	return (uint32_t)((z ^ z >> 31) % bound);
+	return (uint32_t)(((z ^ z >> 31) >> 32) * bound >> 32);
 }
 
 unsigned long random_case_count(unsigned long otherwise)

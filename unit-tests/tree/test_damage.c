@@ -43,6 +43,8 @@ static void each_kind_of_damage_is_named(void **state)
 	assert_unreadable(t, "same phandle");
 	fdt_set_size_dt_struct(copy, 64);
 	assert_unreadable(t, "structure");
+	/* The configuration may lie beyond the damage, so the firmware must not boot as stock. */
+	assert_int_not_equal(hspv_plan_peek(copy), 0);
 	fdt_set_off_dt_strings(copy, 0x100000);
 	assert_unreadable(t, "header");
 	fdt_set_totalsize(copy, HSPV_MAX_TREE_SIZE + 1);
@@ -87,10 +89,9 @@ static void random_damage_gets_a_verdict(void **state)
 		outcomes[trees_run(t)]++;
 		assert_int_equal(t->errors != 0, t->outcome >= HSPV_REFUSED);
 		if (t->outcome != HSPV_UNREADABLE)
-			assert_int_not_equal(hspv_plan_peek(copy), 0);
+			assert_int_equal(!hspv_plan_peek(copy), t->outcome == HSPV_UNCONFIGURED);
 	}
 	assert_true(outcomes[HSPV_ACCEPTED] && outcomes[HSPV_REFUSED] && outcomes[HSPV_UNREADABLE]);
-	assert_int_equal(outcomes[HSPV_UNCONFIGURED], 0);
 }
 
 int main(void)
