@@ -42,7 +42,7 @@ tidy-glue)
 	options=("${bare_metal[@]}" -Iinclude -Iplatform-glue/hspv/include
 		-isystem "$2/include" -isystem "$2/lib/utils/libfdt"
 		-isystem "$2/platform/generic/include"
-		-include "$3/kconfig/autoconf.h")
+		-include "$3/kconfig/autoconf.h" "@$3/hspv.cflags")
 	tidy 'platform-glue/*.c'
 	;;
 *)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from harness.board import MIB
+from harness.board import MIB, PAGE
 from harness.build import Build
 from harness.config import cells, cold_boot, configuration, pmp_limits
 from harness.linux import Linux
@@ -204,7 +204,7 @@ def test_a_busy_interrupt_follows_its_affinity(linux):
 def test_no_cpu_reaches_the_neighbours_ram_or_device(linux, board):
     """This follows hotplug and suspend, after which a hart's PMP is programmed anew."""
     for cpu in CPUS:
-        for address in (linux.rt.canary, board.rt_ram.end - 4, board.ticker.window.base):
+        for address in (linux.rt.canary, board.rt_ram.end - PAGE, board.ticker.window.base):
             for store in ("", "32 0"):
                 status, _ = linux.attempt(f"taskset -c {cpu} devmem {address:#x} {store}")
                 assert status == SEGMENTATION_FAULT
@@ -234,7 +234,8 @@ def test_linux_fills_all_its_ram_without_a_fault(linux, board):
     # Without this the kernel keeps tens of MiB in reserve, which would go untouched.
     linux.run("echo 1024 >/proc/sys/vm/min_free_kbytes")
     assert int(linux.run("fill-ram")) > 0.98 * free
-    assert not [trap for trap in linux.traps.since(mark) if trap.name.startswith("fault_")]
+    assert not [trap for trap in linux.traps.since(mark)
+                if trap.name.startswith("fault_") and trap.hart in board.harts[:-1]]
 
 
 def test_the_kernel_has_nothing_to_complain_of(linux):

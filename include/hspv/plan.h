@@ -136,7 +136,8 @@ struct hspv_plan {
 	/** Every owner's areas, the firmware's and nobody's too, sorted by base. They may overlap.
 	 */
 	struct hspv_area *map;
-	uint32_t hart_count, partition_count, device_count, map_count;
+	uint32_t hart_count, device_count, map_count;
+	uint8_t partition_count;
 };
 
 /** The tree, and what is known of the machine. Zero means "not known" for all but the tree. */

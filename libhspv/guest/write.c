@@ -5,6 +5,8 @@
 #include "base/plic_map.h"
 #include "guest/writer.h"
 
+#define FREE_SPACE 4096U
+
 /* What a foreign node keeps where it is only the parent of an owned one. */
 #define SKELETON_PROPERTIES                                                                        \
 	"#address-cells #size-cells ranges dma-ranges dma-*coherent interrupt-parent"
@@ -155,6 +157,7 @@ void hspv_write_tree(struct hspv_planner *p, uint8_t owner)
 		p, partition, owner, hspv_owner_bit(owner), arena->base + arena->used, 0
 	};
 	size_t room = HSPV_MIN(arena->size - arena->used, 4 * (size_t)HSPV_MAX_TREE_SIZE);
+	uint32_t size;
 
 	if (p->errors)
 		return;
@@ -167,9 +170,13 @@ void hspv_write_tree(struct hspv_planner *p, uint8_t owner)
 		return;
 	}
 	fdt_set_boot_cpuid_phys(w.blob, (uint32_t)p->plan->harts[partition->boot_hart].id);
-	partition->tree = w.blob;
-	partition->tree_size = fdt_totalsize(w.blob);
-	arena->used += partition->tree_size;
-	while (arena->used % 8)
+	size = fdt_totalsize(w.blob);
+	for (arena->used += size; arena->used % 8; size++)
 		arena->base[arena->used++] = 0;
+	/* As stock OpenSBI does, leave a boot loader room to add to the tree in place. */
+	if (owner == p->heir && hspv_arena_alloc(arena, FREE_SPACE, 1))
+		size += FREE_SPACE;
+	fdt_set_totalsize(w.blob, size);
+	partition->tree = w.blob;
+	partition->tree_size = size;
 }

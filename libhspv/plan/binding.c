@@ -196,7 +196,7 @@ static void add_partition(struct hspv_planner *p, struct hspv_node *node)
 		hspv_say(p, HSPV_NOT_SUPPORTED, node, inherit->name,
 			 "only \"m-only\" is possible: the root domain's regions reach every "
 			 "partition");
-	node->owner = (uint8_t)plan->partition_count;
+	node->owner = plan->partition_count;
 	p->instances[node->owner].node = node;
 	plan->partitions[plan->partition_count++] = (struct hspv_partition){
 		.name = name,

@@ -133,6 +133,9 @@ static void check_controllers(struct hspv_planner *p)
 
 		if (!node->firmware || !hspv_node_okay(node))
 			continue;
+		if (node->malformed && !hspv_node_compatible(node, "riscv,iommu"))
+			hspv_say(p, HSPV_BAD_DEVICE, node, "",
+				 "the firmware needs it, and its reg or interrupts cannot be read");
 		timer = timer || hspv_node_compatible(node, TIMER_COMPATIBLE);
 		ipi = ipi || hspv_node_compatible(node, IPI_COMPATIBLE);
 		if (!aia && hspv_node_compatible(node, AIA_COMPATIBLE)) {

@@ -47,15 +47,30 @@ static void check_reservation(struct hspv_planner *p, struct hspv_node *node)
 	}
 }
 
+bool hspv_reaches(const struct hspv_partition *partition, const struct hspv_device *device)
+{
+	const struct hspv_area *areas = partition->areas;
+
+	hspv_for_each(window, device->windows, device->window_count) {
+		uint32_t count =
+			hspv_rank(areas, partition->area_count, sizeof(*areas), window->end - 1);
+
+		if (count && areas[count - 1].range.end > window->base)
+			return true;
+	}
+	return false;
+}
+
 void hspv_warn_of_hazards(struct hspv_planner *p)
 {
 	read_reservation_block(p);
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)
-		if (device->dma && hspv_is_partition(device->owner))
-			hspv_say_at(p, HSPV_DMA_UNCONFINED, device->path, "",
-				    "not isolated: no filter confines its DMA, so %s can reach all "
-				    "memory",
-				    hspv_owner_name(p->plan, device->owner));
+		for (uint8_t owner = 0; device->dma && owner < p->plan->partition_count; owner++)
+			if (hspv_reaches(&p->plan->partitions[owner], device))
+				hspv_say_at(p, HSPV_DMA_UNCONFINED, device->path, "",
+					    "not isolated: no filter confines its DMA, so %s can "
+					    "reach all memory",
+					    hspv_owner_name(p->plan, owner));
 	hspv_for_each_node(node, &p->tree) {
 		if (node->role == HSPV_ROLE_RESERVED && hspv_node_okay(node))
 			check_reservation(p, node);

@@ -127,14 +127,15 @@ static void collect_areas(struct hspv_planner *p, uint8_t owner)
 		for (done = HSPV_MAX(done, area->range.base); done < area->range.end;) {
 			uint32_t next =
 				hspv_rank(regions.at, regions.count, sizeof(*regions.at), done);
+			const struct hspv_range *inside = hspv_set_find(&regions, done);
 			struct hspv_area piece = *area;
 
-			if (next && done < regions.at[next - 1].end) {
-				done = regions.at[next - 1].end;
+			if (inside) {
+				done = inside->end;
 				continue;
 			}
 			piece.range.base = done;
-			if (next < regions.count)
+			if (regions.at && next < regions.count)
 				piece.range.end = HSPV_MIN(piece.range.end, regions.at[next].base);
 			*hspv_append(p->arena, &areas) = piece;
 			done = piece.range.end;

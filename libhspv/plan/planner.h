@@ -133,6 +133,8 @@ struct hspv_node *hspv_reset_target(struct hspv_planner *p, const struct hspv_no
 /* Rewrites @clocks, of an owned @node, with fixed clocks for foreign ones. False if it cannot. */
 bool hspv_fix_clocks(struct hspv_planner *p, const struct hspv_node *node,
 		     struct hspv_prop *clocks);
+/* Whether any register of @device lies in an area of @partition, which need not own it. */
+bool hspv_reaches(const struct hspv_partition *partition, const struct hspv_device *device);
 void hspv_claim(struct hspv_planner *p, struct hspv_area area);
 /* The previous stage's initrd; empty for none. */
 struct hspv_range hspv_initrd(const struct hspv_planner *p);

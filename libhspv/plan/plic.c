@@ -37,13 +37,13 @@ void hspv_read_plic(struct hspv_planner *p)
 		hspv_say(p, HSPV_BAD_DEVICE, p->plic, "interrupts-extended",
 			 "it must list the contexts, with two cells each");
 	} else if (!device || !device->window_count || device->windows->base % HSPV_PAGE_SIZE ||
-		   hspv_range_size(*device->windows) < hspv_plic_context(count - 1) + 8) {
+		   hspv_range_size(*device->windows) < hspv_plic_context(count)) {
 		hspv_say(p, HSPV_BAD_DEVICE, p->plic, "reg",
 			 "it must start on a page and cover all %u contexts", count);
 	} else {
 		p->plan->plic = (struct hspv_plic){ *device->windows, sources, count, NULL };
-		for (uint16_t context = 0; context < count; context++)
-			read_context(p, contexts, context);
+		for (uint32_t context = 0; context < count; context++)
+			read_context(p, contexts, (uint16_t)context);
 	}
 }
 

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Chains libhspv's hooks to those of the generic platform and its SoC override. */
 #include <libfdt.h>
+#include <sbi/sbi_ecall_interface.h>
 #include <sbi/sbi_hart.h>
+#include <sbi/sbi_hsm.h>
 #include <sbi_utils/fdt/fdt_helper.h>
 
 #include "glue.h"
@@ -42,6 +44,19 @@ static bool can_cold_boot(const void *fdt)
 	return false;
 }
 
+/* OpenSBI's own wait would spin for good after a kick that came as the hart was stopping. */
+static void rest(void)
+{
+	csr_write(CSR_MIE, MIP_MSIP);
+	for (;;) {
+		glue_clear_ipi();
+		if (__sbi_hsm_hart_get_state(current_hartindex()) != SBI_HSM_STATE_STOPPED)
+			break;
+		wfi();
+	}
+	csr_write(CSR_MIE, 0);
+}
+
 /* Runs at reset, and whenever a hart has stopped or wakes from a non-retentive suspend. */
 static int nascent_init(void)
 {
@@ -52,6 +67,8 @@ static int nascent_init(void)
 		hspv_glue.starter = NULL;
 		hspv_runtime_start(cpu);
 	}
+	if (cpu && __sbi_hsm_hart_get_state(current_hartindex()) == SBI_HSM_STATE_STOPPED)
+		rest();
 	return generic->nascent_init ? generic->nascent_init() : 0;
 }
 

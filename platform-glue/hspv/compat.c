@@ -13,6 +13,15 @@ void glue_send_ipi(u32 hartindex)
 #endif
 }
 
+void glue_clear_ipi(void)
+{
+#ifdef HSPV_IPI_NAMES_DEVICES
+	sbi_ipi_raw_clear(true);
+#else
+	sbi_ipi_raw_clear();
+#endif
+}
+
 /*
  * libhspv programs the PMP on the way into a guest. OpenSBI must not: with Smepmp it would lock
  * entries and set MML, and rewrite entry 0 around each access to a guest's buffer. These take at

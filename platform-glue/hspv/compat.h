@@ -14,5 +14,6 @@
 #include <hspv/runtime.h>
 
 void glue_send_ipi(u32 hartindex);
+void glue_clear_ipi(void);
 
 #endif

@@ -25,3 +25,6 @@ hspv-wraps += sbi_trap_handler sbi_hart_switch_mode sbi_hart_hang sbi_domain_dum
 
 platform-genflags-y += $(hspv-features)
 platform-objs-y += compat.o
+
+# For tools that compile the glue without this Makefile.
+$(shell mkdir -p $(platform_build_dir) && echo $(hspv-features) > $(platform_build_dir)/hspv.cflags)

@@ -89,7 +89,7 @@ void glue_gather_facts(struct hspv_input *input, struct hspv_arena *arena)
 	input->firmware_used = spare.base - input->firmware_base;
 	facts = hspv_arena_alloc(arena, platform.hart_count, sizeof(*facts));
 	input->harts = facts;
-	for (u32 index = 0; facts && index < platform.hart_count; index++) {
+	for (u32 index = 0; shared && facts && index < platform.hart_count; index++) {
 		for (; naps && !__smp_load_acquire(&probed[index]); naps--)
 			nap(timer);
 		if (__smp_load_acquire(&probed[index]))
