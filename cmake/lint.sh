@@ -42,7 +42,9 @@ tidy-glue)
 	options=("${bare_metal[@]}" -Iinclude -Iplatform-glue/hspv/include
 		-isystem "$2/include" -isystem "$2/lib/utils/libfdt"
 		-isystem "$2/platform/generic/include"
-		-include "$3/kconfig/autoconf.h" "@$3/hspv.cflags")
+		-include "$3/kconfig/autoconf.h")
+	read -ra features <"$3/hspv.cflags"
+	options+=("${features[@]}")
 	tidy 'platform-glue/*.c'
 	;;
 *)

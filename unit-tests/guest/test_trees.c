@@ -143,11 +143,11 @@ static void the_slot_avoids_all_that_is_known(void **state)
 	     "&{/chosen} { linux,initrd-start = <0x8f000000>; linux,initrd-end = <0x90000000>; };"
 	     "/ { reserved-memory { #address-cells = <2>; #size-cells = <2>; ranges;"
 	     "x { reg = <0 0x8e000000 0 0x1000000>; }; }; };");
-	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8dfff000);
+	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8dffe000);
 	assert_true(has(LINUX, "/reserved-memory/x") && !has(RT, "/reserved-memory/x"));
 	t->input.tree_address = 0x8dffe800;
 	assert_int_equal(trees_run(t), HSPV_ACCEPTED);
-	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8dffd000);
+	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8dffc000);
 }
 
 static void the_slot_avoids_the_reservation_block(void **state)
@@ -162,7 +162,7 @@ static void the_slot_avoids_the_reservation_block(void **state)
 	assert_int_equal(trees_run(t), HSPV_ACCEPTED);
 	assert_int_equal(fdt_num_mem_rsv(t->plan.partitions[LINUX].tree), 1);
 	assert_int_equal(fdt_num_mem_rsv(t->plan.partitions[RT].tree), 0);
-	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8efff000);
+	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8effe000);
 }
 
 int main(void)
