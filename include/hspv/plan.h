@@ -41,6 +41,13 @@ enum hspv_area_kind {
 	HSPV_AREA_DEVICE, /**< A window of a device node. */
 };
 
+/** Whether an area is another address of one that is claimed elsewhere. */
+enum hspv_alias {
+	HSPV_ALIAS_NONE,
+	HSPV_ALIAS_BELOW, /**< It lies below the original. */
+	HSPV_ALIAS_ABOVE,
+};
+
 /** A piece of the address space and its owner. */
 struct hspv_area {
 	struct hspv_range range;
@@ -49,6 +56,7 @@ struct hspv_area {
 	uint8_t owner;
 	uint8_t kind; /**< enum hspv_area_kind */
 	uint8_t rights;
+	uint8_t alias; /**< enum hspv_alias. Only hspv_plan.map has aliases. */
 	bool shared;   /**< Other partitions may have it too. */
 	bool mediated; /**< Not in the PMP: each access traps and is passed through. */
 };
@@ -162,6 +170,8 @@ struct hspv_input {
 	const struct hspv_soc *const *socs;
 	/** Called for each error, warning and note, in a fixed order. May be NULL. */
 	void (*diagnose)(void *context, const struct hspv_diagnostic *diagnostic);
+	/** Reads a register of @width bytes; false on a bus error. NULL in a tool. */
+	bool (*read)(void *context, uint64_t address, unsigned int width, uint64_t *value);
 	void *context;
 };
 

@@ -18,6 +18,17 @@ struct hspv_soc_block {
 	const char *name;
 };
 
+/** One of several windows on the same memory or devices. */
+struct hspv_soc_alias {
+	struct hspv_range window;
+	uint8_t space;	 /**< Windows with the same number show the same thing. */
+	uint64_t offset; /**< Of the window's first byte in that thing. */
+	/** The address of a PolarFire SEG register that moves the window, or 0. */
+	uint64_t segment;
+};
+
+#define HSPV_MAX_ALIASES 16
+
 /** Every array ends with a zeroed element, and may be NULL. */
 struct hspv_soc {
 	const char *name;
@@ -26,7 +37,11 @@ struct hspv_soc {
 	/** PMP entries and granule (bytes) of the S-mode harts. 0 where unknown. */
 	uint8_t pmp_entries;
 	uint32_t pmp_granule;
+	/** Where its CLINT is, for a tool to add to a tree that omits it. Empty where unknown. */
+	struct hspv_range clint;
 	const struct hspv_soc_block *blocks;
+	/** At most HSPV_MAX_ALIASES. The windows do not overlap. */
+	const struct hspv_soc_alias *aliases;
 	/**
 	 * Ranges that hold nothing but what the tree describes. One PMP entry may span the unused
 	 * parts. List only what a manual calls reserved: DRAM aliases hide in such gaps.

@@ -5,6 +5,17 @@
 
 #include <hspv/soc.h>
 
-extern const struct hspv_soc hspv_soc_qemu_virt;
+#define HSPV_SIFIVE_CLINT                                                                          \
+	{                                                                                          \
+		0x02000000, 0x02010000                                                             \
+	}
+/* Cacheable addresses with no memory behind them, through which cache ways are pinned. */
+#define HSPV_SIFIVE_ZERO_DEVICE                                                                    \
+	{                                                                                          \
+		{ 0x0a000000, 0x0c000000 }, "the L2 zero device"                                   \
+	}
+
+extern const struct hspv_soc hspv_soc_d1, hspv_soc_fu540, hspv_soc_fu740, hspv_soc_jh7100,
+	hspv_soc_jh7110, hspv_soc_polarfire, hspv_soc_qemu_virt, hspv_soc_th1520;
 
 #endif
