@@ -27,8 +27,6 @@ struct hspv_soc_alias {
 	uint64_t segment;
 };
 
-#define HSPV_MAX_ALIASES 16
-
 /** Every array ends with a zeroed element, and may be NULL. */
 struct hspv_soc {
 	const char *name;
@@ -40,7 +38,7 @@ struct hspv_soc {
 	/** Where its CLINT is, for a tool to add to a tree that omits it. Empty where unknown. */
 	struct hspv_range clint;
 	const struct hspv_soc_block *blocks;
-	/** At most HSPV_MAX_ALIASES. The windows do not overlap. */
+	/** The windows do not overlap. */
 	const struct hspv_soc_alias *aliases;
 	/**
 	 * Ranges that hold nothing but what the tree describes. One PMP entry may span the unused

@@ -31,7 +31,8 @@ static uint32_t reservation_users(struct hspv_planner *p, const struct hspv_node
 	(void)hspv_node_windows(&p->tree, node, &found);
 	hspv_for_each(window, found.windows.at, found.windows.count)
 		hspv_for_each(area, p->map.at, p->map.count)
-			if (!area->device && hspv_range_overlaps(*window, area->range))
+			if (!area->device && !area->alias &&
+			    hspv_range_overlaps(*window, area->range))
 				users |= hspv_owner_bit(area->owner);
 	return users;
 }
@@ -70,8 +71,7 @@ static bool narrow_descriptions(struct hspv_planner *p, const struct link *links
 	hspv_for_each(link, links, count) {
 		if (!is_description(link->node) || !link->kind->what)
 			continue;
-		for_each_target(at, p, link)
-		{
+		for_each_target(at, p, link) {
 			changed = changed || (link->node->visible & ~at.target->visible);
 			link->node->visible &= at.target->visible;
 		}
@@ -100,8 +100,7 @@ static void warn_of_crossing(struct hspv_planner *p, const struct link *link, ui
 {
 	struct hspv_node *provider = NULL;
 
-	for_each_target(at, p, link)
-	{
+	for_each_target(at, p, link) {
 		if (at.target->visible & hspv_owner_bit(user))
 			continue;
 		provider = at.target;
@@ -122,7 +121,8 @@ static void cut_link(struct hspv_planner *p, const struct link *link)
 	uint8_t user = user_of(p, link->node);
 	uint32_t broken = 0;
 
-	for_each_target(at, p, link) broken |= ~at.target->visible;
+	for_each_target(at, p, link)
+		broken |= ~at.target->visible;
 	if (!(broken & link->node->visible))
 		return;
 	if (broken & link->node->visible & hspv_owner_bit(user)) {

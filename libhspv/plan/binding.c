@@ -40,6 +40,7 @@ static const struct property {
 	{ "hspv,pmp-granule", CONFIG, NUMBER },
 	{ "hspv,firmware-size", CONFIG, NUMBER },
 	{ "hspv,emulated", CONFIG, FLAG },
+	{ "hspv,dram-segments", CONFIG, CELLS },
 	{ "base", REGION, TWO_CELLS },
 	{ "order", REGION, ONE_CELL },
 	{ "mmio", REGION, FLAG },

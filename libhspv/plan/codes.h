@@ -46,6 +46,7 @@
 	X(NO_EFFECT, WARNING, "no-effect", "remove it") \
 	X(WITHHELD, WARNING, "withheld", "list it in possible-devices if it is needed") \
 	X(RESERVED_MEMORY, WARNING, "reserved-memory", "move the region unless that is meant") \
+	X(ALIASED_RAM, WARNING, "aliased-ram", "if it is not, give the design's SEG register values") \
 	X(MEDIATED, WARNING, "mediated", "if its speed matters, name it in hspv,direct-devices") \
 	X(SHARED_GRANULE, WARNING, "shared-granule", "give both to one partition for direct access") \
 	X(PLIC_TRAPS, WARNING, "plic-traps", "free a PMP entry") \

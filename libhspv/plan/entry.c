@@ -67,6 +67,8 @@ void hspv_choose_entries(struct hspv_planner *p)
 		    can_execute(&p->plan->partitions[owner], p->next_address))
 			p->heir = owner;
 	}
+	if (p->heir == HSPV_NOBODY)
+		p->heir = p->remainder;
 	if (p->heir != HSPV_NOBODY && !hspv_range_empty(initrd) &&
 	    !hspv_partition_has_ram(&p->plan->partitions[p->heir], initrd.base,
 				    hspv_range_size(initrd), HSPV_R))

@@ -2,8 +2,8 @@
 /* What the firmware keeps for itself. */
 #include "plan/planner.h"
 
-#define PAYLOAD_OFFSET                                                                             \
-	(UINT64_C(2) << 20) /* Where OpenSBI's fw_jump and QEMU put the next stage. */
+/* Where OpenSBI's fw_jump and QEMU put the next stage. */
+#define PAYLOAD_OFFSET (UINT64_C(2) << 20)
 
 static void keep(struct hspv_planner *p, struct hspv_range range, const char *name,
 		 enum hspv_area_kind kind)
@@ -13,6 +13,8 @@ static void keep(struct hspv_planner *p, struct hspv_range range, const char *na
 					  .owner = HSPV_FIRMWARE,
 					  .kind = (uint8_t)kind });
 	hspv_set_add(p->arena, &p->kept, range);
+	hspv_for_each_image(image, p, range)
+		hspv_set_add(p->arena, &p->kept, image.range);
 }
 
 static void keep_ram(struct hspv_planner *p)
@@ -38,7 +40,7 @@ static void keep_ram(struct hspv_planner *p)
 void hspv_keep_firmware(struct hspv_planner *p)
 {
 	const struct hspv_soc *soc = p->plan->soc;
-	uint32_t claims = 2 * p->regions.count + 2 * p->ram.count + 16;
+	uint32_t claims = 2 * p->regions.count + 2 * p->ram.count + 8 * p->aliases.count + 16;
 
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)
 		claims += device->window_count;

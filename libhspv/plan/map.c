@@ -4,8 +4,16 @@
 
 void hspv_claim(struct hspv_planner *p, struct hspv_area area)
 {
-	if (!hspv_range_empty(area.range))
+	if (hspv_range_empty(area.range))
+		return;
+	*hspv_append(p->arena, &p->map) = area;
+	if (area.owner == HSPV_NOBODY)
+		return;
+	hspv_for_each_image(image, p, area.range) {
+		area.range = image.range;
+		area.alias = image.below ? HSPV_ALIAS_BELOW : HSPV_ALIAS_ABOVE;
 		*hspv_append(p->arena, &p->map) = area;
+	}
 }
 
 static void claim_devices(struct hspv_planner *p)
@@ -39,6 +47,12 @@ static bool may_overlap(struct hspv_planner *p, const struct hspv_area *a,
 {
 	if (a->owner == HSPV_NOBODY || b->owner == HSPV_NOBODY)
 		return true;
+	/* Claims that meet through aliases meet in every window. They are judged in the lower
+	 * one's. */
+	if (a->alias == HSPV_ALIAS_ABOVE || b->alias == HSPV_ALIAS_ABOVE || (a->alias && b->alias))
+		return true;
+	if ((a->alias || b->alias) && (a->owner == b->owner || (a->shared && b->shared)))
+		return true;
 	if (a->owner == b->owner)
 		return a->owner == HSPV_FIRMWARE || a->device || b->device;
 	return (a->shared && a->name == b->name) || is_lent(p, a, b) || is_lent(p, b, a);
@@ -47,8 +61,7 @@ static bool may_overlap(struct hspv_planner *p, const struct hspv_area *a,
 static void refuse_overlap(struct hspv_planner *p, const struct hspv_area *a,
 			   const struct hspv_area *b)
 {
-	/* Blame what the user wrote: a region before a device, and never the firmware or the rest.
-	 */
+	/* Blame what the user wrote: a region first, never the firmware or the remainder. */
 	bool swap = a->owner == HSPV_FIRMWARE || *a->name != '/' ||
 		    (a->device && !b->device && b->owner != HSPV_FIRMWARE && *b->name == '/');
 	const struct hspv_area *blamed = swap ? b : a, *other = swap ? a : b;
@@ -56,10 +69,11 @@ static void refuse_overlap(struct hspv_planner *p, const struct hspv_area *a,
 
 	hspv_say_at(p, other->owner == HSPV_FIRMWARE ? HSPV_FIRMWARE_OVERLAP : code, blamed->name,
 		    blamed->device ? "reg" : "base",
-		    HSPV_RANGE_FORMAT " of %s overlaps %s (" HSPV_RANGE_FORMAT ") of %s",
+		    HSPV_RANGE_FORMAT " of %s overlaps %s (" HSPV_RANGE_FORMAT ") of %s%s",
 		    HSPV_RANGE_ARGS(blamed->range), hspv_owner_name(p->plan, blamed->owner),
 		    other->name, HSPV_RANGE_ARGS(other->range),
-		    hspv_owner_name(p->plan, other->owner));
+		    hspv_owner_name(p->plan, other->owner),
+		    a->alias || b->alias ? ", through an alias of these addresses" : "");
 }
 
 /* Mediates @window if rounding it out to whole granules would expose any of @other. */
@@ -69,9 +83,9 @@ static void check_granule(struct hspv_planner *p, struct hspv_area *window,
 	struct hspv_range exposed =
 		hspv_range_common(hspv_round_out(window->range, p->plan->granule), other->range);
 
-	if (!window->device || window->mediated || !hspv_is_partition(window->owner) ||
-	    window->owner == other->owner || hspv_range_empty(exposed) ||
-	    hspv_range_contains(window->range, exposed) ||
+	if (!window->device || window->alias || window->mediated ||
+	    !hspv_is_partition(window->owner) || window->owner == other->owner ||
+	    hspv_range_empty(exposed) || hspv_range_contains(window->range, exposed) ||
 	    hspv_set_contains(&p->instances[window->owner].granted, window->range))
 		return;
 	window->mediated = true;
@@ -88,8 +102,8 @@ static void check_pairs(struct hspv_planner *p)
 
 	hspv_for_each(a, p->map.at, p->map.count) {
 		uint64_t reach = hspv_align_up(a->range.end, p->plan->granule);
-		unsigned int budget =
-			8; /* One huge region must not draw an error for each device. */
+		/* One huge region must not draw an error for each device. */
+		unsigned int budget = 8;
 
 		for (struct hspv_area *b = a + 1; b < end && b->range.base < reach && budget; b++) {
 			if (hspv_range_overlaps(a->range, b->range) && !may_overlap(p, a, b)) {
@@ -112,17 +126,17 @@ static void collect_areas(struct hspv_planner *p, uint8_t owner)
 	uint32_t count = 0;
 
 	hspv_for_each(area, p->map.at, p->map.count)
-		count += area->owner == owner;
+		count += area->owner == owner && !area->alias;
 	hspv_reserve(p->arena, &areas, count);
 	hspv_for_each(area, p->map.at, p->map.count) {
-		if (area->owner != owner || area->device ||
+		if (area->owner != owner || area->alias || area->device ||
 		    hspv_set_overlaps(&regions, area->range))
 			continue;
 		*hspv_append(p->arena, &areas) = *area;
 		hspv_set_add(p->arena, &regions, area->range);
 	}
 	hspv_for_each(area, p->map.at, p->map.count) {
-		if (area->owner != owner || !area->device)
+		if (area->owner != owner || area->alias || !area->device)
 			continue;
 		for (done = HSPV_MAX(done, area->range.base); done < area->range.end;) {
 			uint32_t next =

@@ -73,7 +73,7 @@ static bool in_region(struct hspv_planner *p, const struct hspv_region *region,
 	const struct hspv_prop *named = region->devices;
 
 	hspv_for_each(window, device->windows, device->window_count)
-		if (hspv_range_overlaps(*window, region->range))
+		if (hspv_same_bytes(p, *window, region->range))
 			return true;
 	for (uint32_t i = 0; i < hspv_prop_cells(named); i++)
 		if (hspv_tree_phandle(&p->tree, hspv_prop_cell(named, i)) == node)

@@ -35,14 +35,29 @@ static void make_trees(struct hspv_planner *p)
 
 static void plan_partitions(struct hspv_planner *p)
 {
+	/* clang-format off */
 	static void (*const stages[])(struct hspv_planner *) = {
-		hspv_read_regions,	   hspv_assign_harts,  hspv_measure_pmp,
-		hspv_keep_firmware,	   hspv_grant_regions, hspv_assign_devices,
-		hspv_assign_sources,	   hspv_make_map,      hspv_choose_entries,
-		hspv_check_locked_entries, hspv_plan_pmp,      hspv_warn_of_hazards,
-		hspv_choose_console,	   hspv_prune_trees,   make_trees,
+		hspv_read_aliases,
+		hspv_read_regions,
+		hspv_assign_harts,
+		hspv_measure_pmp,
+		hspv_keep_firmware,
+		hspv_grant_regions,
+		hspv_find_remainder,
+		hspv_assign_devices,
+		hspv_assign_sources,
+		hspv_claim_remainder,
+		hspv_make_map,
+		hspv_choose_entries,
+		hspv_check_locked_entries,
+		hspv_plan_pmp,
+		hspv_warn_of_hazards,
+		hspv_choose_console,
+		hspv_prune_trees,
+		make_trees,
 		check_firmware_size,
 	};
+	/* clang-format on */
 
 	for (size_t i = 0; i < HSPV_COUNT(stages) && !p->arena->exhausted; i++)
 		stages[i](p);

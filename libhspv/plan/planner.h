@@ -52,12 +52,14 @@ struct hspv_planner {
 	struct hspv_node *config, *chosen, *cpus, *reservations, *plic, *console;
 	struct hspv_node **hart_nodes, **device_nodes;
 	struct hspv_set ram;
+	struct hspv_set rest;	  /* The RAM of the remainder. */
 	struct hspv_set reserved; /* By the board, in /reserved-memory or /memreserve/. */
 	struct hspv_set kept;	  /* The firmware's RAM and devices. */
 	struct hspv_set empty;	  /* Known to hold nothing, in whole granules. */
 	uint64_t address_limit;
 	uint64_t next_address; /* The previous stage's. */
 
+	HSPV_LIST(struct hspv_soc_alias) aliases;
 	HSPV_LIST(struct hspv_region) regions;
 	HSPV_LIST(struct hspv_area) map;
 	HSPV_LIST(struct hspv_fixed_clock) clocks;
@@ -103,13 +105,16 @@ void hspv_check_board(struct hspv_planner *p);
 
 /* The configuration. */
 bool hspv_check_binding(struct hspv_planner *p);
+void hspv_read_aliases(struct hspv_planner *p);
+void hspv_read_regions(struct hspv_planner *p);
 void hspv_assign_harts(struct hspv_planner *p);
 void hspv_measure_pmp(struct hspv_planner *p);
 void hspv_keep_firmware(struct hspv_planner *p);
-void hspv_read_regions(struct hspv_planner *p);
 void hspv_grant_regions(struct hspv_planner *p);
+void hspv_find_remainder(struct hspv_planner *p);
 void hspv_assign_devices(struct hspv_planner *p);
 void hspv_assign_sources(struct hspv_planner *p);
+void hspv_claim_remainder(struct hspv_planner *p);
 void hspv_make_map(struct hspv_planner *p);
 void hspv_choose_entries(struct hspv_planner *p);
 void hspv_plan_pmp(struct hspv_planner *p);
@@ -120,6 +125,22 @@ void hspv_choose_console(struct hspv_planner *p);
 void hspv_prune_trees(struct hspv_planner *p);
 void hspv_write_tree(struct hspv_planner *p, uint8_t owner);
 void hspv_place_tree(struct hspv_planner *p, uint8_t owner);
+
+/* aliases.c. The other addresses of the bytes of @original, one piece at a time. */
+struct hspv_image {
+	struct hspv_range original, range;
+	uint32_t from, to;
+	bool below; /* @range lies below @original. */
+};
+
+#define hspv_for_each_image(image, p, of)                                                          \
+	for (struct hspv_image image = { .original = (of) }; hspv_next_image(p, &(image));)
+
+bool hspv_next_image(const struct hspv_planner *p, struct hspv_image *image);
+bool hspv_same_bytes(const struct hspv_planner *p, struct hspv_range a, struct hspv_range b);
+/* Whether @set holds all of @range, at that address or at another. */
+bool hspv_set_shows(const struct hspv_planner *p, const struct hspv_set *set,
+		    struct hspv_range range);
 
 /* Shared between stages. */
 struct hspv_hart *hspv_hart_of(struct hspv_planner *p, const struct hspv_node *node);

@@ -175,7 +175,7 @@ static void grant(struct hspv_planner *p, uint8_t owner, const struct hspv_regio
 	struct hspv_instance *instance = &p->instances[owner];
 
 	/* Over the firmware it gets a better error from the map. */
-	if (!region->mmio && p->ram.count && !hspv_set_contains(&p->ram, piece) &&
+	if (!region->mmio && p->ram.count && !hspv_set_shows(p, &p->ram, piece) &&
 	    !hspv_set_overlaps(&p->kept, piece))
 		hspv_say(p, HSPV_NOT_RAM, region->node, "base", HSPV_RANGE_FORMAT " is not all RAM",
 			 HSPV_RANGE_ARGS(piece));
@@ -230,30 +230,6 @@ static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv
 		grant(p, owner, region, *piece, rights_at(list, index));
 }
 
-static void grant_remainder(struct hspv_planner *p)
-{
-	struct hspv_set rest = { 0 };
-
-	hspv_for_each(bank, p->ram.at, p->ram.count)
-		hspv_set_add(p->arena, &rest,
-			     hspv_range_common(*bank, (struct hspv_range){ 0, p->address_limit }));
-	hspv_for_each(range, p->kept.at, p->kept.count)
-		hspv_set_remove(p->arena, &rest, *range);
-	hspv_for_each(region, p->regions.at, p->regions.count)
-		hspv_set_remove(p->arena, &rest, region->range);
-	hspv_for_each(range, rest.at, rest.count)
-		hspv_claim(p,
-			   (struct hspv_area){
-				   .range = hspv_round_in(*range, p->plan->granule),
-				   .name = "the remainder",
-				   .owner = p->remainder,
-				   .kind = HSPV_AREA_RAM,
-				   .rights = hspv_is_partition(p->remainder)
-						     ? p->instances[p->remainder].remainder_rights
-						     : 0,
-			   });
-}
-
 void hspv_grant_regions(struct hspv_planner *p)
 {
 	hspv_for_each(region, p->regions.at, p->regions.count) {
@@ -271,5 +247,4 @@ void hspv_grant_regions(struct hspv_planner *p)
 		for (uint32_t i = 0; i < list_length(list); i++)
 			grant_entry(p, owner, list, i);
 	}
-	grant_remainder(p);
 }

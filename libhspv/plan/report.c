@@ -37,7 +37,7 @@ static void report_areas(struct report *report, const struct hspv_area *areas, u
 			 unsigned int owner)
 {
 	hspv_for_each(area, areas, count) {
-		if (area->owner != owner || area->device)
+		if (area->owner != owner || area->device || area->alias)
 			continue;
 		hspv_text_add(&report->text, "  %s " HSPV_RANGE_FORMAT " %s%s",
 			      area->kind == HSPV_AREA_RAM ? "RAM" : "MMIO",

@@ -90,7 +90,8 @@ static void check_locked(struct hspv_planner *p, struct hspv_node *node,
 	const struct hspv_area *covered = NULL;
 
 	hspv_for_each(area, p->map.at, p->map.count)
-		if (area->owner != HSPV_NOBODY && hspv_range_overlaps(area->range, entry->range))
+		if (area->owner != HSPV_NOBODY && !area->alias &&
+		    hspv_range_overlaps(area->range, entry->range))
 			covered = area;
 	if (entry->rights || covered)
 		hspv_say(p, HSPV_LOCKED_PMP, node, "",

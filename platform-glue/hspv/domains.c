@@ -132,6 +132,7 @@ int glue_domains_init(void)
 		.next_address = scratch->next_addr,
 		.reserved = reserved,
 		.reserved_count = find_reserved(reserved),
+		.read = glue_port.read,
 		.diagnose = print_diagnostic,
 	};
 	int error = 0;

@@ -224,6 +224,8 @@ static const struct rule rules[] = {
 	  "plic-traps", C "/linux", "regions", "enable words" },
 	{ "granule above a context page", "&config { hspv,pmp-granule = <0x2000>; };",
 	  "plic-traps", C "/rt", "regions", "context pages" },
+	{ "RAM banks that are aliases", "/ { compatible = \"microchip,mpfs\"; again { device_type = \"memory\"; reg = <0x10 0 0 0x1000000>; }; };",
+	  "aliased-ram", C, "hspv,dram-segments", "0x1000000000" },
 	{ "DMA master", "&rtc { dma-coherent; };", "dma-unconfined", "/soc/rtc@10020000", "", "linux" },
 	{ "watchdog", "&soc { watchdog@0 { reg = <0x10021000 0x1000>; }; };",
 	  "reset-path", "/soc/watchdog@0", "", "linux" },
