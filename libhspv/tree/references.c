@@ -26,7 +26,7 @@ static const struct hspv_reference_kind kinds[] = {
 	{ "sound-dai", "#sound-dai-cells", "", "an audio interface", 0, 0, 0 },
 	{ "nvmem-cells", NULL, "nvmem-cell-names", "a fuse", 0, 0, 0 },
 	{ "memory-region", NULL, "memory-region-names", "reserved memory", 0, 0, 0 },
-	{ "remote-endpoint backlight", NULL, "", "a device", 0, 0, 0 },
+	{ "remote-endpoint backlight mmc-pwrseq", NULL, "", "a device", 0, 0, 0 },
 	{ "regmap *syscon", NULL, "", "system registers", 0, 0, REST },
 	{ "interrupt-parent", NULL, "interrupts interrupt-names", "an interrupt controller", 0, 0, 0 },
 	{ "interrupts-extended", "#interrupt-cells", "interrupt-names", "an interrupt controller",
