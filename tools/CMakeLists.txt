@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: BSD-2-Clause
+
+set(HSPV_SOC_SOURCES "" CACHE STRING
+	"A BSP's C files with SoC tables. One of them defines hspv_bsp_socs")
+
+file(GLOB sources CONFIGURE_DEPENDS hspv/*.c)
+add_executable(hspv-tool ${sources} ${HSPV_SOC_SOURCES})
+set_target_properties(hspv-tool PROPERTIES
+	OUTPUT_NAME hspv
+	RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_compile_definitions(hspv-tool PRIVATE
+	_GNU_SOURCE
+	HSPV_VERSION="${PROJECT_VERSION}"
+	$<$<BOOL:${HSPV_SOC_SOURCES}>:HSPV_BSP_SOCS>)
+target_link_libraries(hspv-tool PRIVATE hspv)
+install(TARGETS hspv-tool)
+install(FILES hspv/hspv.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

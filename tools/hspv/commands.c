@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The commands that only show what the library made. */
+#include "tool.h"
+
+int command_check(struct system *system, FILE *out)
+{
+	int status = system_check(system);
+	unsigned int count = system->plan.partition_count;
+
+	if (system->outcome == HSPV_ACCEPTED)
+		fprintf(out, "accepted: %u partition%s\n", count, count == 1 ? "" : "s");
+	return status;
+}
+
+int command_dtb(struct system *system, FILE *out)
+{
+	const struct options *options = system->options;
+	int status;
+
+	if (output_is_terminal(options->output))
+		die("a DTB is not written to a terminal; give -o FILE, or pipe it to dtc");
+	status = system_check(system);
+	if (status)
+		return status;
+	if (options->partition) {
+		const struct hspv_partition *partition =
+			system_partition(system, options->partition);
+
+		fwrite(partition->tree, 1, partition->tree_size, out);
+	} else {
+		fwrite(system->tree.data, 1, system->tree.size, out);
+	}
+	return EXIT_SUCCESS;
+}
+
+int command_plan(struct system *system, FILE *out)
+{
+	int status = system_check(system);
+
+	if (status)
+		return status;
+	if (system->options->json)
+		plan_write_json(system, out);
+	else
+		plan_write_text(system, out);
+	return EXIT_SUCCESS;
+}
+
+const char *rights_name(unsigned int rights)
+{
+	static const char names[][4] = { "---", "r--", "-w-", "rw-", "--x", "r-x", "-wx", "rwx" };
+
+	return names[rights & HSPV_RWX];
+}

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Runs dtc, and words its errors like the library's. */
+#include <libfdt.h>
+#include <regex.h>
+
+#include "source.h"
+
+/* "Error: FILE:1.2-3 TEXT" from the parser, "FILE:1.2-3.4: ERROR (CHECK): TEXT" from a check. */
+#define ERROR_PATTERN                                                                              \
+	"^(Error: |Lexical error: )?(.+):([0-9]+)\\.[0-9]+(-[0-9.]+)?:? (ERROR \\([a-z_]+\\): "    \
+	")?(.*)$"
+enum {
+	MATCH_FILE = 2,
+	MATCH_LINE = 3,
+	MATCH_TEXT = 6,
+	MATCH_COUNT
+};
+
+/* dtc places a dangling reference at the start of its node. The scan knows the line itself. */
+static bool report_reference(const struct source *source, const char *text)
+{
+	static const char in_value[] = "non-existent node or label \"", at_top[] = "Label or path ";
+	const char *start = strstr(text, in_value);
+	const struct position *reference;
+	char *name;
+
+	if (start)
+		start += strlen(in_value);
+	else if ((start = strstr(text, at_top)))
+		start += strlen(at_top);
+	else
+		return false;
+	name = need(strndup(start, strcspn(start, "\" ")));
+	reference = positions_get(&source->references, name);
+	if (reference)
+		fprintf(stderr, "%s:%u: error: there is no %s '%s'; %s [source]\n", reference->file,
+			reference->line, *name == '/' ? "node" : "label or alias", name,
+			*name == '/' ? "give its whole path, with unit addresses"
+				     : "define it, use &{/path}, or compile the board with dtc -@ "
+				       "to keep its labels");
+	free(name);
+	return reference;
+}
+
+static _Noreturn void report_errors(const struct source *source, struct captured dtc)
+{
+	regmatch_t match[MATCH_COUNT];
+	bool reported = false;
+	regex_t pattern;
+	char *rest;
+
+	if (regcomp(&pattern, ERROR_PATTERN, REG_EXTENDED))
+		die("dtc failed: %s", dtc.err.data);
+	for (char *line = strtok_r(dtc.err.data, "\n", &rest); line;
+	     line = strtok_r(NULL, "\n", &rest)) {
+		if (report_reference(source, line)) {
+			reported = true;
+		} else if (!regexec(&pattern, line, MATCH_COUNT, match, 0)) {
+			const char *file = line + match[MATCH_FILE].rm_so;
+
+			line[match[MATCH_FILE].rm_eo] = line[match[MATCH_LINE].rm_eo] = '\0';
+			if (strcmp(file, EXCERPT_FILE) == 0)
+				fputs(source->system->options->board, stderr);
+			else
+				fprintf(stderr, "%s:%s", file, line + match[MATCH_LINE].rm_so);
+			fprintf(stderr, ": error: %s [source]\n", line + match[MATCH_TEXT].rm_so);
+			reported = true;
+		} else if (!reported) {
+			fprintf(stderr, "dtc: %s\n", line);
+		}
+	}
+	if (!reported)
+		die("dtc failed with status %d", dtc.status);
+	exit(EXIT_UNUSABLE);
+}
+
+struct blob dtc_run(const struct source *source, const char *tail, bool annotate)
+{
+	const char *const compile[] = { "dtc", "-q", "-Idts", "-Odtb", "-", NULL };
+	const char *const describe[] = { "dtc", "-q", "-Idts", "-Odts", "-T", "-T", "-", NULL };
+	struct blob input = { text_of("%s%s%s", source->excerpt.data, source->text.data, tail), 0 };
+	struct captured dtc;
+
+	input.size = strlen(input.data);
+	dtc = spawn_capture(annotate ? describe : compile, "device-tree-compiler", &input);
+	free(input.data);
+	/* Positions are a help, not a need: without them a diagnostic still names its node. */
+	if (dtc.status && !annotate)
+		report_errors(source, dtc);
+	if (!annotate && (dtc.out.size < sizeof(struct fdt_header) ||
+			  fdt_check_full(dtc.out.data, dtc.out.size)))
+		die("dtc did not give a device tree");
+	free(dtc.err.data);
+	return dtc.out;
+}
+
+/* The phandle that a node of the compiled excerpt has in the board, or 0. */
+static uint32_t board_phandle(const void *board, const void *compiled, int node)
+{
+	const fdt32_t *mark = fdt_getprop(compiled, node, EXCERPT_MARK, NULL);
+
+	return mark ? fdt_get_phandle(board, (int)fdt32_ld(mark)) : 0;
+}
+
+/* dtc hands out phandles that nodes outside the excerpt may have. Returns source for free ones. */
+static struct blob renumber(const struct source *source, const void *compiled)
+{
+	const void *board = source->system->board.data;
+	struct blob tail;
+	FILE *out = blob_open(&tail);
+	uint32_t last = 0;
+
+	fdt_find_max_phandle(board, &last);
+	for (int node = 0; node >= 0; node = fdt_next_node(compiled, node, NULL)) {
+		char path[4096];
+
+		if (!fdt_get_phandle(compiled, node) || board_phandle(board, compiled, node))
+			continue;
+		if (last >= FDT_MAX_PHANDLE)
+			die_at(source->system->options->board, 0,
+			       "it leaves no higher phandle free");
+		if (fdt_get_path(compiled, node, path, sizeof(path)))
+			die("a path in the configuration is longer than %zu bytes", sizeof(path));
+		fprintf(out, "\n&{%s} { phandle = <%u>; };", path, ++last);
+	}
+	blob_close(out);
+	return tail;
+}
+
+struct blob source_compile(struct source *source)
+{
+	const struct blob *board = &source->system->board;
+	const struct position *mark = positions_get(&source->words, EXCERPT_MARK);
+	struct blob compiled, tree;
+
+	if (!source->text.size)
+		return (struct blob){ memcpy(need(calloc(board->size + 1, 1)), board->data,
+					     board->size),
+				      board->size };
+	if (mark)
+		die_at(mark->file, mark->line,
+		       "the name " EXCERPT_MARK " is the tool's own; remove it [source]");
+	excerpt_make(source);
+	compiled = dtc_run(source, "", false);
+	if (!source->whole_board) {
+		struct blob tail = renumber(source, compiled.data);
+
+		free(compiled.data);
+		compiled = dtc_run(source, tail.data, false);
+		free(tail.data);
+	}
+	tree = excerpt_merge(source, compiled.data);
+	free(compiled.data);
+	return tree;
+}

@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Input, atomic output and temporary files. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host.h"
+
+#define MAX_TEMPORARIES 256
+
+/* Removed from the last to the first, so a directory goes after its files. */
+static char *volatile temporaries[MAX_TEMPORARIES];
+static volatile sig_atomic_t temporary_count;
+
+static void remove_temporaries(void)
+{
+	for (int i = temporary_count; i-- > 0;)
+		if (unlink(temporaries[i]))
+			rmdir(temporaries[i]);
+}
+
+static void end_by_signal(int number)
+{
+	remove_temporaries();
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static char *remove_at_end(char *path)
+{
+	static const int endings[] = { SIGHUP, SIGINT, SIGTERM };
+
+	if (temporary_count == MAX_TEMPORARIES)
+		die("more than %d temporary files are needed", MAX_TEMPORARIES);
+	if (!temporary_count) {
+		atexit(remove_temporaries);
+		for (size_t i = 0; i < COUNT(endings); i++)
+			if (signal(endings[i], end_by_signal) == SIG_IGN)
+				signal(endings[i], SIG_IGN);
+	}
+	temporaries[temporary_count] = path;
+	temporary_count++;
+	return path;
+}
+
+const char *temporary_path(const char *name)
+{
+	static char *directory;
+
+	if (!directory) {
+		const char *parent = getenv("TMPDIR");
+
+		if (!parent || !*parent)
+			parent = "/tmp";
+		directory = text_of("%s/hspv-XXXXXX", parent);
+		if (!mkdtemp(directory))
+			die_at(parent, 0, "cannot make a temporary directory: %s; set TMPDIR",
+			       strerror(errno));
+		remove_at_end(directory);
+	}
+	return remove_at_end(text_of("%s/%s", directory, name));
+}
+
+struct blob input_drain(FILE *stream, const char *name, size_t limit)
+{
+	struct blob blob;
+	FILE *copy = blob_open(&blob);
+	char chunk[16384];
+	size_t total = 0;
+
+	while (!feof(stream)) {
+		size_t size = fread(chunk, 1, sizeof(chunk), stream);
+
+		if (ferror(stream))
+			die_at(name, 0, "cannot read it: %s", strerror(errno));
+		total += size;
+		if (total > limit)
+			die_at(name, 0, "it is larger than %zu MiB", limit >> 20);
+		fwrite(chunk, 1, size, copy);
+	}
+	fclose(stream);
+	blob_close(copy);
+	return blob;
+}
+
+struct blob input_read(const char *path, size_t limit)
+{
+	FILE *stream = fopen(path, "rbe");
+
+	if (!stream)
+		die_at(path, 0, "cannot read it: %s", strerror(errno));
+	return input_drain(stream, path, limit);
+}
+
+static _Noreturn void cannot_write(const char *name)
+{
+	die_at(name, 0, "cannot write it: %s", strerror(errno));
+}
+
+static void write_all(int fd, const char *name, const char *data, size_t size)
+{
+	while (size) {
+		ssize_t written = write(fd, data, size);
+
+		if (written < 0)
+			cannot_write(name);
+		data += written;
+		size -= (size_t)written;
+	}
+}
+
+static mode_t new_file_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+static void replace(const char *path, mode_t mode, const void *data, size_t size)
+{
+	/* A symbolic link stays, and its target is replaced. */
+	char *target = realpath(path, NULL);
+	char *draft = remove_at_end(text_of("%s.XXXXXX", target ? target : path));
+	int fd = mkstemp(draft);
+
+	if (fd < 0)
+		cannot_write(path);
+	write_all(fd, path, data, size);
+	/* Some file systems, such as a boot partition's FAT, have no modes. */
+	if ((fchmod(fd, mode) && errno != EPERM) || fsync(fd) || close(fd) ||
+	    rename(draft, target ? target : path))
+		cannot_write(path);
+	free(target);
+}
+
+static bool is_standard_output(const char *path)
+{
+	return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+void output_write(const char *path, const void *data, size_t size)
+{
+	struct stat old;
+
+	if (is_standard_output(path)) {
+		write_all(STDOUT_FILENO, "standard output", data, size);
+	} else if (stat(path, &old)) {
+		replace(path, new_file_mode(), data, size);
+	} else if (S_ISREG(old.st_mode)) {
+		if (access(path, W_OK))
+			cannot_write(path);
+		replace(path, old.st_mode & 0777, data, size);
+	} else {
+		int fd = open(path, O_WRONLY | O_NOCTTY);
+
+		if (fd < 0)
+			cannot_write(path);
+		write_all(fd, path, data, size);
+		if (close(fd))
+			cannot_write(path);
+	}
+}
+
+bool output_is_terminal(const char *path)
+{
+	return is_standard_output(path) && isatty(STDOUT_FILENO);
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Memory, files and programs. Whatever fails here prints why and exits with EXIT_UNUSABLE. */
+#ifndef HSPV_TOOL_HOST_H
+#define HSPV_TOOL_HOST_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF(index) __attribute__((format(printf, index, index + 1)))
+
+enum {
+	EXIT_REFUSED = 1,
+	EXIT_UNUSABLE = 2, /**< Bad usage, unreadable input or unwritable output. */
+};
+
+/** Bytes on the heap, with a NUL after them. */
+struct blob {
+	char *data;
+	size_t size;
+};
+
+/** Prints "hspv: error: ...". */
+_Noreturn void die(const char *format, ...) PRINTF(1);
+
+/** Prints "FILE:LINE: error: ...", without the line if that is 0. */
+_Noreturn void die_at(const char *file, unsigned int line, const char *format, ...) PRINTF(3);
+
+/** Returns @pointer, the result of an allocation, unless it is NULL. */
+void *need(void *pointer) __attribute__((returns_nonnull));
+
+/** Returns a formatted string on the heap. */
+char *text_of(const char *format, ...) PRINTF(1);
+
+/** Returns @array, which has @count elements, with room for one more. */
+void *grow(void *array, size_t count, size_t size);
+
+/** Adds an element to a heap array that only this macro has grown. */
+#define APPEND(array, count, ...)                                                                  \
+	((array) = grow(array, count, sizeof(__typeof__(*(array)))), (array)[count] = __VA_ARGS__, \
+	 (count)++)
+
+/** A stream into memory. @blob is valid after blob_close(). */
+FILE *blob_open(struct blob *blob);
+void blob_close(FILE *stream);
+
+/** Reads a file or pipe of at most @limit bytes, a whole number of MiB. */
+struct blob input_read(const char *path, size_t limit);
+
+/** Reads the rest of @stream, which messages call @name, and closes it. */
+struct blob input_drain(FILE *stream, const char *name, size_t limit);
+
+/** Replaces @path whole or not at all. NULL and "-" are standard output. */
+void output_write(const char *path, const void *data, size_t size);
+
+/** Whether output_write() to @path would go to a terminal. */
+bool output_is_terminal(const char *path);
+
+/** The path for a file called @name in a private directory that goes when the tool ends. */
+const char *temporary_path(const char *name);
+
+struct captured {
+	int status; /**< The exit status, or 128 and the signal. */
+	struct blob out, err;
+};
+
+/**
+ * Runs a program from PATH, without a shell, on @input, which may be NULL. @package is what to
+ * install if it is missing. The caller frees the two blobs.
+ */
+struct captured spawn_capture(const char *const *argv, const char *package,
+			      const struct blob *input);
+
+/** Runs a program on the tool's own streams, passes signals on to it, and returns its status. */
+int spawn_attached(const char *const *argv, const char *package);
+
+#endif

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The plan, for scripts. docs/tool.md describes the format. */
+#include "json.h"
+#include "tool.h"
+
+/* Raised when a key goes or changes its meaning, not when one is added. */
+#define FORMAT_VERSION 1
+
+static void write_extent(struct json *json, struct hspv_range range)
+{
+	json_hex(json, "base", range.base);
+	json_hex(json, "size", hspv_range_size(range));
+}
+
+static void write_range(struct json *json, const char *key, struct hspv_range range)
+{
+	if (hspv_range_empty(range)) {
+		json_string(json, key, NULL);
+		return;
+	}
+	json_open(json, key, '{');
+	write_extent(json, range);
+	json_close(json, '}');
+}
+
+static void write_areas(struct json *json, const char *key, const struct hspv_plan *plan,
+			const struct hspv_area *areas, uint32_t count)
+{
+	static const char *const kinds[] = {
+		[HSPV_AREA_RAM] = "ram", [HSPV_AREA_MMIO] = "mmio", [HSPV_AREA_DEVICE] = "device"
+	};
+
+	json_open(json, key, '[');
+	for (uint32_t i = 0; i < count; i++) {
+		const struct hspv_area *area = &areas[i];
+
+		json_open(json, NULL, '{');
+		write_extent(json, area->range);
+		json_string(json, "kind", kinds[area->kind]);
+		json_string(json, "name", area->name);
+		json_string(json, "owner", hspv_owner_name(plan, area->owner));
+		json_string(json, "rights", rights_name(area->rights));
+		json_bool(json, "shared", area->shared);
+		if (areas != plan->map)
+			json_bool(json, "mediated", area->mediated);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+static void write_partition(struct json *json, const struct system *system, size_t owner)
+{
+	const struct hspv_plan *plan = &system->plan;
+	const struct hspv_partition *partition = &plan->partitions[owner];
+
+	json_string(json, "name", partition->name);
+	json_open(json, "harts", '[');
+	for (uint32_t i = 0; i < plan->hart_count; i++)
+		if (plan->harts[i].owner == owner)
+			json_number(json, NULL, plan->harts[i].id);
+	json_close(json, ']');
+	json_number(json, "boot_hart", plan->harts[partition->boot_hart].id);
+	json_hex(json, "entry", partition->entry);
+	json_hex(json, "argument", partition->argument);
+	json_string(json, "mode", partition->mode ? "S" : "U");
+	json_bool(json, "owns_remainder", partition->owns_remainder);
+	json_bool(json, "system_reset_allowed", partition->system_reset_allowed);
+	write_range(json, "tree", partition->tree_slot);
+	write_areas(json, "areas", plan, partition->areas, partition->area_count);
+	json_open(json, "sources", '[');
+	for (unsigned int source = 1; source < HSPV_MAX_SOURCES; source++)
+		if (hspv_partition_has_source(partition, source))
+			json_number(json, NULL, source);
+	json_close(json, ']');
+}
+
+static void write_pmp_entry(struct json *json, const struct hspv_plan *plan,
+			    const struct hspv_hart *hart, unsigned int index)
+{
+	static const char *const modes[] = { "OFF", "TOR", "NA4", "NAPOT" };
+	struct hspv_pmp_entry entry = hart->pmp[index];
+	char use[HSPV_DIAGNOSTIC_SIZE];
+
+	hspv_pmp_describe(plan, &plan->partitions[hart->owner], hart->pmp, index, use, sizeof(use));
+	json_open(json, NULL, '{');
+	json_number(json, "index", hart->pmp_first + index);
+	json_string(json, "mode", modes[(entry.config & HSPV_PMP_MODE) / HSPV_PMP_TOR]);
+	write_range(json, "range", hspv_pmp_range(entry, index ? hart->pmp[index - 1].address : 0));
+	json_string(json, "rights", rights_name(entry.config));
+	json_hex(json, "pmpaddr", entry.address);
+	json_hex(json, "pmpcfg", entry.config);
+	json_string(json, "use", use);
+	json_close(json, '}');
+}
+
+static void write_hart(struct json *json, const struct system *system, size_t index)
+{
+	const struct hspv_hart *hart = &system->plan.harts[index];
+
+	json_number(json, "id", hart->id);
+	json_string(json, "owner", hspv_owner_name(&system->plan, hart->owner));
+	json_bool(json, "enabled", hart->enabled);
+	json_bool(json, "supervisor", hart->supervisor);
+	if (hart->context == HSPV_NO_CONTEXT)
+		json_string(json, "plic_context", NULL);
+	else
+		json_number(json, "plic_context", hart->context);
+	json_number(json, "pmp_available", hart->pmp_available);
+	json_open(json, "pmp", '[');
+	for (unsigned int i = 0; i < hart->pmp_count; i++)
+		write_pmp_entry(json, &system->plan, hart, i);
+	json_close(json, ']');
+}
+
+static void write_device(struct json *json, const struct system *system, size_t index)
+{
+	const struct hspv_device *device = &system->plan.devices[index];
+
+	json_string(json, "path", device->path);
+	json_string(json, "owner", hspv_owner_name(&system->plan, device->owner));
+	json_bool(json, "mediated", device->mediated);
+	json_bool(json, "dma", device->dma);
+	json_open(json, "windows", '[');
+	for (uint32_t i = 0; i < device->window_count; i++)
+		write_range(json, NULL, device->windows[i]);
+	json_close(json, ']');
+	json_open(json, "sources", '[');
+	for (uint32_t i = 0; i < device->source_count; i++)
+		json_number(json, NULL, device->sources[i]);
+	json_close(json, ']');
+}
+
+static void write_finding(struct json *json, const struct system *system, size_t index)
+{
+	static const char *const severities[] = {
+		[HSPV_ERROR] = "error", [HSPV_WARNING] = "warning", [HSPV_NOTE] = "note"
+	};
+	const struct finding *finding = &system->findings[index];
+
+	json_string(json, "severity", severities[finding->diagnostic.severity]);
+	json_string(json, "code", finding->diagnostic.code);
+	json_string(json, "file", finding->file);
+	json_number(json, "line", finding->line);
+	json_string(json, "node", finding->diagnostic.node);
+	json_string(json, "property", finding->diagnostic.property);
+	json_string(json, "message", finding->diagnostic.message);
+	json_string(json, "remedy", finding->diagnostic.remedy);
+}
+
+static void
+write_objects(struct json *json, const char *key, const struct system *system, size_t count,
+	      void (*write_members)(struct json *json, const struct system *system, size_t index))
+{
+	json_open(json, key, '[');
+	for (size_t i = 0; i < count; i++) {
+		json_open(json, NULL, '{');
+		write_members(json, system, i);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+void plan_write_json(const struct system *system, FILE *out)
+{
+	const struct hspv_plan *plan = &system->plan;
+	struct json json = { .out = out };
+
+	json_open(&json, NULL, '{');
+	json_number(&json, "version", FORMAT_VERSION);
+	json_bool(&json, "configured", system->outcome == HSPV_ACCEPTED);
+	json_string(&json, "soc", plan->soc ? plan->soc->name : NULL);
+	json_number(&json, "pmp_granule", plan->granule);
+	write_range(&json, "firmware", plan->firmware);
+	write_range(&json, "plic", plan->plic.range);
+	write_objects(&json, "partitions", system, plan->partition_count, write_partition);
+	write_objects(&json, "harts", system, plan->hart_count, write_hart);
+	write_objects(&json, "devices", system, plan->device_count, write_device);
+	write_areas(&json, "map", plan, plan->map, plan->map_count);
+	write_objects(&json, "diagnostics", system, system->finding_count, write_finding);
+	json_close(&json, '}');
+}

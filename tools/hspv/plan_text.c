@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The plan, for people: a block for each owner, in which each subject writes its lines. */
+#include <inttypes.h>
+
+#include "tool.h"
+
+#define HEADING "  %-9s"
+
+static void write_range(FILE *out, struct hspv_range range)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+	uint64_t size = hspv_range_size(range);
+	size_t unit = 0;
+
+	for (; size && size % 1024 == 0 && unit + 1 < COUNT(units); unit++)
+		size /= 1024;
+	fprintf(out, HSPV_RANGE_FORMAT " (%" PRIu64 " %s)", HSPV_RANGE_ARGS(range), size,
+		units[unit]);
+}
+
+static void write_harts(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+{
+	bool any = false;
+
+	for (uint32_t i = 0; i < plan->hart_count; i++) {
+		if (plan->harts[i].owner != owner)
+			continue;
+		if (!any)
+			fprintf(out, HEADING, "harts");
+		fprintf(out, "%s%" PRIu64, any ? " " : "", plan->harts[i].id);
+		any = true;
+	}
+	if (any)
+		fputc('\n', out);
+}
+
+static void write_areas(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+{
+	const struct hspv_partition *partition =
+		owner < plan->partition_count ? &plan->partitions[owner] : NULL;
+	const struct hspv_area *areas = partition ? partition->areas : plan->map;
+
+	for (uint32_t i = 0; i < (partition ? partition->area_count : plan->map_count); i++) {
+		const struct hspv_area *area = &areas[i];
+
+		if (area->owner != owner || area->device)
+			continue;
+		fprintf(out, HEADING, area->kind == HSPV_AREA_RAM ? "RAM" : "MMIO");
+		write_range(out, area->range);
+		if (partition)
+			fprintf(out, " %s", rights_name(area->rights));
+		fprintf(out, " %s%s%s\n", area->name, area->shared ? ", shared" : "",
+			area->mediated ? ", mediated" : "");
+	}
+}
+
+/* The firmware's devices are among its areas. */
+static void write_devices(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+{
+	for (uint32_t i = 0; i < plan->device_count && owner != HSPV_FIRMWARE; i++) {
+		const struct hspv_device *device = &plan->devices[i];
+
+		if (device->owner != owner)
+			continue;
+		fprintf(out, HEADING "%s", "device", device->path);
+		if (owner != HSPV_NOBODY)
+			fprintf(out, ", %s%s", device->mediated ? "mediated" : "direct",
+				device->dma ? ", DMA master" : "");
+		for (uint32_t j = 0; j < device->source_count; j++)
+			fprintf(out, "%s %u",
+				j			   ? ""
+				: device->source_count > 1 ? ", sources"
+							   : ", source",
+				device->sources[j]);
+		fputc('\n', out);
+	}
+}
+
+static void write_sources(FILE *out, const struct hspv_partition *partition)
+{
+	bool any = false;
+
+	fprintf(out, HEADING, "sources");
+	for (unsigned int source = 1; source < HSPV_MAX_SOURCES; source++) {
+		unsigned int first = source;
+
+		if (!hspv_partition_has_source(partition, source))
+			continue;
+		while (hspv_partition_has_source(partition, source + 1))
+			source++;
+		fprintf(out, "%s%u", any ? " " : "", first);
+		if (source > first)
+			fprintf(out, "-%u", source);
+		any = true;
+	}
+	fputs(any ? "\n" : "none\n", out);
+}
+
+static void write_pmp(FILE *out, const struct hspv_plan *plan, const struct hspv_hart *hart)
+{
+	fprintf(out, HEADING "hart %" PRIu64 " uses %u of %u entries\n", "PMP", hart->id,
+		hart->pmp_count, hart->pmp_available);
+	for (unsigned int i = 0; i < hart->pmp_count; i++) {
+		char use[HSPV_DIAGNOSTIC_SIZE];
+
+		hspv_pmp_describe(plan, &plan->partitions[hart->owner], hart->pmp, i, use,
+				  sizeof(use));
+		fprintf(out, HEADING "%2u %s\n", "", hart->pmp_first + i, use);
+	}
+}
+
+static void write_possessions(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+{
+	write_harts(out, plan, owner);
+	write_areas(out, plan, owner);
+	write_devices(out, plan, owner);
+}
+
+static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+{
+	const struct hspv_partition *partition = &plan->partitions[owner];
+
+	fprintf(out, "\npartition %s%s%s\n", partition->name,
+		partition->owns_remainder ? ", owns the remainder" : "",
+		partition->system_reset_allowed ? ", may reset the machine" : "");
+	fprintf(out, HEADING "0x%" PRIx64 " on hart %" PRIu64 " in %s-mode, a1 0x%" PRIx64 "\n",
+		"entry", partition->entry, plan->harts[partition->boot_hart].id,
+		partition->mode ? "S" : "U", partition->argument);
+	write_possessions(out, plan, owner);
+	write_sources(out, partition);
+	for (uint32_t i = 0; i < plan->hart_count; i++)
+		if (plan->harts[i].owner == owner)
+			write_pmp(out, plan, &plan->harts[i]);
+}
+
+/* The warnings say what is slow or not isolated, so the plan is not whole without them. */
+static void write_warnings(FILE *out, const struct system *system)
+{
+	if (system->finding_count)
+		fputs("\nmediated, not isolated or otherwise of note\n", out);
+	for (size_t i = 0; i < system->finding_count; i++) {
+		const struct hspv_diagnostic *said = &system->findings[i].diagnostic;
+
+		fprintf(out, "  [%s] %s%s%s\n", said->code, said->node, *said->node ? ": " : "",
+			said->message);
+	}
+}
+
+void plan_write_text(const struct system *system, FILE *out)
+{
+	const struct hspv_plan *plan = &system->plan;
+
+	fprintf(out, "SoC: %s\n", plan->soc ? plan->soc->name : "unknown");
+	if (system->outcome == HSPV_ACCEPTED) {
+		fprintf(out, "PMP granule: %" PRIu64 " bytes\n", plan->granule);
+		for (unsigned int owner = 0; owner < plan->partition_count; owner++)
+			write_partition(out, plan, owner);
+		fputs("\nfirmware\n", out);
+		write_possessions(out, plan, HSPV_FIRMWARE);
+	}
+	fputs("\nnobody\n", out);
+	write_possessions(out, plan, HSPV_NOBODY);
+	write_warnings(out, system);
+}

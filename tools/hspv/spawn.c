@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Runs other programs, never through a shell. */
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "host.h"
+
+#define MAX_CAPTURE (256U << 20)
+
+static volatile sig_atomic_t child;
+
+static pid_t start(const char *const *argv, const char *package,
+		   const posix_spawn_file_actions_t *actions)
+{
+	posix_spawnattr_t attributes;
+	sigset_t ignored_here;
+	pid_t pid;
+	int error;
+
+	sigemptyset(&ignored_here);
+	sigaddset(&ignored_here, SIGPIPE);
+	sigaddset(&ignored_here, SIGXFSZ);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigdefault(&attributes, &ignored_here);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+	error = posix_spawnp(&pid, argv[0], actions, &attributes, (char *const *)argv, environ);
+	posix_spawnattr_destroy(&attributes);
+	if (error)
+		die("cannot run %s: %s; install %s, or put it on PATH", argv[0], strerror(error),
+		    package);
+	return pid;
+}
+
+static int finish(pid_t pid, const char *name)
+{
+	int status;
+
+	while (waitpid(pid, &status, 0) < 0)
+		if (errno != EINTR)
+			die("cannot wait for %s: %s", name, strerror(errno));
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static _Noreturn void no_scratch(void)
+{
+	die("cannot use a temporary file: %s", strerror(errno));
+}
+
+static FILE *from_start(FILE *stream)
+{
+	if (fseek(stream, 0, SEEK_SET))
+		no_scratch();
+	return stream;
+}
+
+/* Nameless files, unlike pipes, cannot fill up and leave both sides waiting. */
+struct captured spawn_capture(const char *const *argv, const char *package,
+			      const struct blob *input)
+{
+	posix_spawn_file_actions_t actions;
+	struct captured result;
+	FILE *streams[3];
+
+	posix_spawn_file_actions_init(&actions);
+	for (int fd = 0; fd < 3; fd++) {
+		streams[fd] = tmpfile();
+		if (!streams[fd])
+			no_scratch();
+		posix_spawn_file_actions_adddup2(&actions, fileno(streams[fd]), fd);
+	}
+	if (input && fwrite(input->data, 1, input->size, streams[0]) != input->size)
+		no_scratch();
+	from_start(streams[0]);
+	result.status = finish(start(argv, package, &actions), argv[0]);
+	posix_spawn_file_actions_destroy(&actions);
+	fclose(streams[0]);
+	result.out = input_drain(from_start(streams[1]), argv[0], MAX_CAPTURE);
+	result.err = input_drain(from_start(streams[2]), argv[0], MAX_CAPTURE);
+	return result;
+}
+
+static void pass_on(int number)
+{
+	kill(child, number);
+}
+
+int spawn_attached(const char *const *argv, const char *package)
+{
+	static const int endings[] = { SIGHUP, SIGINT, SIGTERM };
+	const struct sigaction passing = { .sa_handler = pass_on };
+	struct sigaction before[COUNT(endings)];
+	int status;
+
+	child = start(argv, package, NULL);
+	for (size_t i = 0; i < COUNT(endings); i++)
+		sigaction(endings[i], &passing, &before[i]);
+	status = finish(child, argv[0]);
+	for (size_t i = 0; i < COUNT(endings); i++)
+		sigaction(endings[i], &before[i], NULL);
+	return status;
+}

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the commands of the hspv tool share. */
+#ifndef HSPV_TOOL_H
+#define HSPV_TOOL_H
+
+#include <hspv/plan.h>
+
+#include "host.h"
+
+/** A number from the command line. */
+struct number {
+	uint64_t value;
+	bool given;
+};
+
+/** The words of an option that may be repeated. */
+struct words {
+	const char **at;
+	size_t count;
+};
+
+struct options {
+	const char *board; /**< A DTB's path, or "qemu:MACHINE". */
+	struct words configs;
+	const char *output, *partition; /**< NULL if not given. */
+	struct number pmp_entries, pmp_granule, firmware_base, next_address;
+	bool strict, json;
+};
+
+/** A diagnostic of the library, and where its cause is written. */
+struct finding {
+	struct hspv_diagnostic diagnostic;
+	const char *file;
+	unsigned int line; /**< 0 if @file is the board. */
+};
+
+/** A board with its configuration, planned. */
+struct system {
+	const struct options *options;
+	struct blob board; /**< As the user gave it. */
+	struct blob tree;  /**< The board with the configuration: what the firmware gets. */
+	struct hspv_plan plan;
+	enum hspv_outcome outcome; /**< Never HSPV_UNREADABLE. */
+	struct finding *findings;
+	size_t finding_count;
+	void *arena;
+};
+
+/* Loading and planning exit with EXIT_UNUSABLE on input that cannot be read. */
+
+/** Reads the board that @options names, and nothing else. */
+void system_open(struct system *system, const struct options *options);
+
+/**
+ * Plans the board with the CONFIG files and then @text, which may be NULL. Prints nothing. It may
+ * be called again, which frees the earlier tree, plan and findings.
+ */
+void system_plan(struct system *system, const char *text);
+
+/** Prints the findings. Returns EXIT_REFUSED after an error or, with --strict, a warning. */
+int system_report(const struct system *system);
+
+/** Plans the board with the CONFIG files, and returns system_report(). */
+int system_check(struct system *system);
+
+void system_close(struct system *system);
+
+/** The partition called @name. Exits with a list of the known ones if there is none. */
+const struct hspv_partition *system_partition(const struct system *system, const char *name);
+
+/** An emulated machine that may stand for BOARD, as "qemu:NAME". */
+struct qemu_machine {
+	const char *name;
+	const char *const *arguments; /**< The command that makes it, ending with NULL. */
+};
+
+/** The machine that @board names, or NULL if it is a path. Exits if it names an unknown one. */
+const struct qemu_machine *qemu_machine(const char *board);
+
+/** Asks QEMU for its own tree. */
+struct blob qemu_tree(const struct qemu_machine *machine);
+
+/*
+ * The commands. Each gets an opened system, and returns the exit status. What it writes to @out
+ * reaches standard output or the -o file only if that is 0.
+ */
+int command_check(struct system *system, FILE *out);
+int command_dtb(struct system *system, FILE *out);
+int command_plan(struct system *system, FILE *out);
+
+void plan_write_text(const struct system *system, FILE *out);
+void plan_write_json(const struct system *system, FILE *out);
+
+/** "rwx", with a dash for each right that is missing. */
+const char *rights_name(unsigned int rights);
+
+#endif
