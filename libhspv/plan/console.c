@@ -14,7 +14,7 @@ static enum hspv_uart_kind kind_of(const struct hspv_node *node)
 }
 
 /* As OpenSBI chooses it, which has also set it up. */
-static struct hspv_node *find_console(struct hspv_planner *p)
+void hspv_find_console(struct hspv_planner *p)
 {
 	const char *path = hspv_prop_string(hspv_prop(p->chosen, "stdout-path"));
 	struct hspv_node *node = *path ? hspv_tree_find(&p->tree, path) : NULL;
@@ -23,12 +23,12 @@ static struct hspv_node *find_console(struct hspv_planner *p)
 		if (kind_of(p->device_nodes[i]) != HSPV_UART_OTHER &&
 		    hspv_node_okay(p->device_nodes[i]))
 			node = p->device_nodes[i];
-	return node;
+	p->console = node;
 }
 
 void hspv_choose_console(struct hspv_planner *p)
 {
-	struct hspv_node *node = find_console(p);
+	struct hspv_node *node = p->console;
 	const struct hspv_device *device = node ? hspv_device_of(p, node) : NULL;
 	struct hspv_uart *uart = &p->plan->console;
 	uint32_t shift = hspv_node_u32(node, "reg-shift", 0);
@@ -39,7 +39,6 @@ void hspv_choose_console(struct hspv_planner *p)
 	uart->reader = HSPV_NOBODY;
 	if (!device || !device->window_count)
 		return;
-	p->console = node;
 	*uart = (struct hspv_uart){
 		.base = device->windows->base + offset,
 		.baud = baud ? baud : DEFAULT_BAUD,

@@ -204,9 +204,10 @@ static void check_listed(struct hspv_planner *p, struct hspv_node *node)
 			 hspv_path(p, node), hspv_owner_name(p->plan, parent->owner));
 }
 
-static enum hspv_need need_of(const struct hspv_node *node, const struct hspv_device *device)
+static enum hspv_need need_of(const struct hspv_planner *p, const struct hspv_node *node,
+			      const struct hspv_device *device)
 {
-	if (node->asked)
+	if (node->asked || node == p->console)
 		return node->direct ? HSPV_NEED_DIRECT : HSPV_NEED_LISTED;
 	if (device->source_count)
 		return device->dma ? HSPV_NEED_DMA : HSPV_NEED_INTERRUPTS;
@@ -259,7 +260,7 @@ void hspv_assign_devices(struct hspv_planner *p)
 		if (!device)
 			continue;
 		device->owner = node->owner;
-		device->need = (uint8_t)need_of(node, device);
+		device->need = (uint8_t)need_of(p, node, device);
 	}
 	for (uint32_t i = 0; i < p->plan->device_count; i++)
 		if (p->device_nodes[i]->reset)

@@ -37,6 +37,7 @@ static void plan_partitions(struct hspv_planner *p)
 {
 	/* clang-format off */
 	static void (*const stages[])(struct hspv_planner *) = {
+		hspv_find_console,
 		hspv_read_aliases,
 		hspv_read_regions,
 		hspv_assign_harts,

@@ -101,6 +101,7 @@ void hspv_find_config(struct hspv_planner *p);
 bool hspv_read_board(struct hspv_planner *p);
 bool hspv_read_devices(struct hspv_planner *p);
 void hspv_read_plic(struct hspv_planner *p);
+void hspv_find_console(struct hspv_planner *p);
 void hspv_check_board(struct hspv_planner *p);
 
 /* The configuration. */

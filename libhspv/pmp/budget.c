@@ -115,7 +115,7 @@ static bool try_windows(struct budget *b, const struct hspv_area *first,
 	return true;
 }
 
-/* A whole run is tried first if several of its windows are due, as it costs two entries at most. */
+/* Runs with several windows that are due come first, as a run costs two entries at most. */
 static void add_devices(struct budget *b, enum hspv_need need)
 {
 	const struct hspv_area *first = b->partition->areas;
@@ -128,13 +128,14 @@ static void add_devices(struct budget *b, enum hspv_need need)
 			due += at->device->need <= need;
 			missing += at->device->need == need && !is_kept(b, at);
 		}
-		if (missing && (due < 2 || !try_windows(b, first, last)))
-			for (const struct hspv_area *at = first; at <= last; at++)
-				if (at->device->need == need && !is_kept(b, at))
-					(void)try_windows(b, at, at);
+		if (missing && due > 1)
+			(void)try_windows(b, first, last);
 		left -= (uint32_t)(last + 1 - first);
 		first = last + 1;
 	}
+	hspv_for_each(area, b->partition->areas, b->partition->area_count)
+		if (is_candidate(b, area) && area->device->need == need && !is_kept(b, area))
+			(void)try_windows(b, area, area);
 }
 
 static void explain_entries(struct budget *b)
