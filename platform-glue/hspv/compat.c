@@ -24,14 +24,15 @@ void glue_clear_ipi(void)
 
 /*
  * libhspv programs the PMP on the way into a guest. OpenSBI must not: with Smepmp it would lock
- * entries and set MML, and rewrite entry 0 around each access to a guest's buffer. These take at
- * most two arguments, which differ between releases and are only passed on.
+ * entries and set MML, and rewrite entry 0 around each access to a guest's buffer. The arguments
+ * differ between releases, so every argument register is passed on.
  */
+#define ARGUMENTS long a0, long a1, long a2, long a3, long a4, long a5, long a6, long a7
 #define UNLESS_PARTITIONED(symbol)                                                                 \
-	int __real_##symbol(unsigned long first, unsigned long second);                            \
-	int __wrap_##symbol(unsigned long first, unsigned long second)                             \
+	int __real_##symbol(ARGUMENTS);                                                            \
+	int __wrap_##symbol(ARGUMENTS)                                                             \
 	{                                                                                          \
-		return hspv_glue.size ? 0 : __real_##symbol(first, second);                        \
+		return hspv_glue.size ? 0 : __real_##symbol(a0, a1, a2, a3, a4, a5, a6, a7);       \
 	}
 
 #ifdef HSPV_HART_PROTECTION

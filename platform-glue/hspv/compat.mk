@@ -3,28 +3,43 @@
 # What differs between OpenSBI releases, found by compile tests since a release's successor keeps
 # its version number until it is tagged. compat.h turns the results into one interface.
 
-# $(call hspv-compiles,HEADER,EXPRESSION) is y or empty.
-hspv-compiles = $(shell echo 'void f(void) { (void)($(2)); }' | \
+# $(call hspv-compile,HEADER,EXPRESSION) is the command of one test.
+hspv-compile = echo 'void f(void) { (void)($(2)); }' | \
 	$(CC) $(CLANG_TARGET) -std=gnu11 -ffreestanding -Werror -fsyntax-only -I$(include_dir) \
-	-DCONFIG_SBI_HARTMASK_MAX_BITS=128 -include sbi/sbi_types.h -include sbi/$(1) -x c - 2>/dev/null && echo y)
+	-DCONFIG_SBI_HARTMASK_MAX_BITS=128 -include sbi/sbi_types.h -include sbi/$(strip $(1)) -x c -
+hspv-compiles = $(shell $(hspv-compile) 2>/dev/null && echo y)
 
-ifeq ($(call hspv-compiles,sbi_ipi.h,sbi_ipi_raw_send(0, false)),y)
+# $(call hspv-is-new,NEW HEADER,NEW EXPRESSION,OLD HEADER,OLD EXPRESSION) is y or empty. The old
+# form must compile too before it is chosen, as a test can fail for any reason.
+hspv-is-new = $(strip $(or $(call hspv-compiles,$(1),$(2)), \
+	$(if $(call hspv-compiles,$(3),$(4)),, \
+	$(shell $(call hspv-compile,$(1),$(2)) >&2; $(call hspv-compile,$(3),$(4)) >&2) \
+	$(error hspv: neither $(strip $(2)) nor $(strip $(4)) compiles with this OpenSBI and \
+		$(CC); see docs/rebasing.md))))
+
+ifeq ($(call hspv-is-new,sbi_ipi.h,sbi_ipi_raw_send(0, false),sbi_ipi.h,sbi_ipi_raw_send(0)),y)
 hspv-features += -DHSPV_IPI_NAMES_DEVICES
 endif
 
-ifeq ($(call hspv-compiles,sbi_hart_protection.h,sbi_hart_protection_map_range(0, 0)),y)
+ifeq ($(call hspv-is-new,sbi_hart_protection.h,sbi_hart_protection_map_range(0, 0), \
+	sbi_hart.h,sbi_hart_map_saddr(0, 0)),y)
 hspv-features += -DHSPV_HART_PROTECTION
-hspv-wraps := sbi_hart_protection_configure sbi_hart_protection_map_range \
-	sbi_hart_protection_unmap_range
+hspv-wraps := sbi_hart_protection_configure
+hspv-buffer-wraps := sbi_hart_protection_map_range sbi_hart_protection_unmap_range
 else
-hspv-wraps := sbi_hart_pmp_configure sbi_hart_map_saddr sbi_hart_unmap_saddr
+hspv-wraps := sbi_hart_pmp_configure
+hspv-buffer-wraps := sbi_hart_map_saddr sbi_hart_unmap_saddr
 endif
 
-hspv-wraps += sbi_trap_handler sbi_hart_switch_mode sbi_hart_hang sbi_domain_dump_all \
-	fdt_cpu_fixup fdt_fixups fdt_domain_fixup
+hspv-wraps += $(hspv-buffer-wraps) sbi_trap_handler sbi_hart_switch_mode sbi_hart_hang \
+	sbi_domain_dump_all fdt_cpu_fixup fdt_fixups fdt_domain_fixup
+
+# CALLER:SYMBOL for each call that misses its wrapper and does no harm. This one is for a mode that
+# the hart lacks, and libhspv enters no partition in such a mode.
+hspv-harmless-calls := sbi_hart_switch_mode:sbi_hart_hang
+
+# These move a hart to another domain and rewrite its PMP. Nothing in the generic platform does.
+hspv-forbidden := sbi_domain_context_enter sbi_domain_context_exit
 
 platform-genflags-y += $(hspv-features)
 platform-objs-y += compat.o
-
-# For tools that compile the glue without this Makefile.
-$(shell mkdir -p $(platform_build_dir) && echo $(hspv-features) > $(platform_build_dir)/hspv.cflags)

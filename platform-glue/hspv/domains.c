@@ -12,6 +12,9 @@
 
 #define MAX_ROOT_REGIONS 32
 
+/* From HSPV_SOC_SOURCES, if the build has any. */
+extern const struct hspv_soc *const hspv_bsp_socs[];
+
 struct partition_domain {
 	struct sbi_domain domain;
 	struct sbi_hartmask harts;
@@ -133,6 +136,9 @@ int glue_domains_init(void)
 		.reserved = reserved,
 		.reserved_count = find_reserved(reserved),
 		.read = glue_port.read,
+#ifdef HSPV_BSP_SOCS
+		.socs = hspv_bsp_socs,
+#endif
 		.diagnose = print_diagnostic,
 	};
 	int error = 0;

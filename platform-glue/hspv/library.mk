@@ -1,11 +1,21 @@
 # SPDX-License-Identifier: BSD-2-Clause
 #
-# Builds libhspv.a for the target, without OpenSBI's headers, and links it into the firmware.
+# Builds libhspv.a for the target, without OpenSBI's headers.
 
 hspv-sources := $(sort $(wildcard $(hspv-root)/libhspv/*/*.c))
 hspv-objects := $(patsubst $(hspv-root)/%.c,$(platform_build_dir)/%.o,$(hspv-sources))
 hspv-library := $(platform_build_dir)/lib/libhspv.a
-hspv-sbi-library := $(platform_build_dir)/lib/libplatsbi.a
+
+# A BSP's own SoC tables: see docs/porting.md.
+hspv-bsp-sources := $(abspath $(HSPV_SOC_SOURCES))
+hspv-bsp-objects := $(patsubst /%.c,$(platform_build_dir)/bsp/%.o,$(hspv-bsp-sources))
+$(foreach source,$(hspv-bsp-sources),$(if $(wildcard $(filter %.c,$(source))),, \
+	$(error hspv: HSPV_SOC_SOURCES names $(source), which is missing or not a C file)))
+hspv-features += $(if $(hspv-bsp-sources),-DHSPV_BSP_SOCS)
+
+hspv-prefix-map = $(if $(REPRODUCIBLE_FLAGS),$(REPRODUCIBLE_FLAGS) -ffile-prefix-map=$(hspv-root)=)
+platform-cflags-y += $(hspv-prefix-map)
+platform-asflags-y += $(hspv-prefix-map)
 
 # Planning runs once, so it is built for size; the trap paths are built for speed.
 hspv-optimise = $(if $(findstring /runtime/,$@),-O2,-Os)
@@ -13,22 +23,26 @@ hspv-cflags = $(CLANG_TARGET) -std=c11 -g $(hspv-optimise) -Wall -Wextra -Wshado
 	$(HSPV_CFLAGS) -ffreestanding -fPIE -fvisibility=hidden -fno-stack-protector \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections -mstrict-align \
 	-mabi=$(PLATFORM_RISCV_ABI) -march=$(PLATFORM_RISCV_ISA) -mcmodel=$(PLATFORM_RISCV_CODE_MODEL) \
-	$(RELAX_FLAG) -I$(hspv-root)/include -I$(hspv-root)/libhspv \
+	$(RELAX_FLAG) $(hspv-prefix-map) -I$(hspv-root)/include -I$(hspv-root)/libhspv \
 	-I$(hspv-root)/libhspv/freestanding -isystem $(libsbiutils_dir)/libfdt
 
-$(hspv-objects): $(platform_build_dir)/%.o: $(hspv-root)/%.c $(KCONFIG_AUTOHEADER)
-	$(CMD_PREFIX)mkdir -p $(@D)
-	@echo " CC        $(subst $(build_dir)/,,$@)"
-	$(CMD_PREFIX)$(CC) $(hspv-cflags) -MMD -MP -c $< -o $@
+define hspv-compile-library
+$(CMD_PREFIX)mkdir -p $(@D)
+@echo " CC        $(subst $(build_dir)/,,$@)"
+$(CMD_PREFIX)$(CC) $(hspv-cflags) -MMD -MP -c $< -o $@
+endef
 
--include $(hspv-objects:.o=.d)
+$(hspv-objects): $(platform_build_dir)/%.o: $(hspv-root)/%.c
+	$(hspv-compile-library)
 
-$(hspv-library): $(hspv-objects)
+$(hspv-bsp-objects): $(platform_build_dir)/bsp/%.o: /%.c
+	$(hspv-compile-library)
+
+-include $(hspv-objects:.o=.d) $(hspv-bsp-objects:.o=.d)
+
+$(hspv-objects) $(hspv-bsp-objects): $(call hspv-remember,library-flags,$(HSPV_CFLAGS))
+
+$(hspv-library): $(hspv-objects) $(hspv-bsp-objects) \
+		$(call hspv-remember,sources,$(hspv-sources) $(hspv-bsp-sources))
 	$(CMD_PREFIX)rm -f $@
-	$(call compile_ar,$@,$^)
-
-# OpenSBI's start-up code has a weak fw_platform_init, so only -u pulls the glue out of the archive.
-hspv-ldflags = -Wl,-u,hspv_glue $(foreach symbol,$(hspv-wraps),-Wl,--wrap=$(symbol))
-platform-ldflags-y += $(hspv-ldflags) -Wl,--start-group $(hspv-library) $(hspv-sbi-library) -Wl,--end-group
-
-$(foreach type,dynamic jump payload,$(platform_build_dir)/firmware/fw_$(type).elf): $(hspv-library)
+	$(call compile_ar,$@,$(filter %.o,$^))

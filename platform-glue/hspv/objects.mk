@@ -5,10 +5,21 @@
 hspv-root := $(abspath $(platform_src_dir)/../..)
 hspv-generic := $(src_dir)/platform/generic
 
-ifeq ($(PLATFORM_DEFCONFIG),defconfig)
-override PLATFORM_DEFCONFIG := $(shell realpath --relative-to=$(platform_src_dir)/configs \
-	$(hspv-generic)/configs/defconfig)
+# $(call hspv-remember,NAME,TEXT) is a file that changes when TEXT does, for rules to depend on.
+hspv-remember = $(shell file=$(platform_build_dir)/hspv.$(1); mkdir -p $(platform_build_dir); \
+	echo '$(strip $(2))' | cmp -s - $$file || echo '$(strip $(2))' > $$file; echo $$file)
+
+# PLATFORM_DEFCONFIG is one of the generic platform's, one of ours, or a path. OpenSBI looks only
+# in our configs/, and has already made that name a prerequisite.
+hspv-defconfig := $(firstword $(wildcard $(hspv-generic)/configs/$(PLATFORM_DEFCONFIG) \
+	$(platform_src_dir)/configs/$(PLATFORM_DEFCONFIG) $(abspath $(PLATFORM_DEFCONFIG))))
+ifeq ($(hspv-defconfig),)
+$(error hspv: PLATFORM_DEFCONFIG=$(PLATFORM_DEFCONFIG) is neither a file nor in $(hspv-generic)/configs)
 endif
+$(platform_src_dir)/configs/$(PLATFORM_DEFCONFIG): ;
+$(KCONFIG_CONFIG): $(hspv-defconfig) $(call hspv-remember,defconfig,$(hspv-defconfig))
+override PLATFORM_DEFCONFIG := $(shell realpath --relative-to=$(platform_src_dir)/configs \
+	$(hspv-defconfig))
 
 ifneq ($(PLATFORM_RISCV_XLEN),64)
 $(error libhspv supports RV64 only)
@@ -26,6 +37,11 @@ $(platform_build_dir)/platform/generic/platform.o: CFLAGS += -Dfw_platform_init=
 
 include $(platform_src_dir)/compat.mk
 include $(platform_src_dir)/library.mk
+include $(platform_src_dir)/link.mk
+
+# hspv.cflags also serves tools that compile the glue without this Makefile.
+$(addprefix $(platform_build_dir)/,$(filter-out platform/%,$(platform-objs-y))): \
+	$(call hspv-remember,cflags,$(hspv-features))
 
 # OpenSBI's rule for a platform's assembly files does not wait for the configuration.
 $(platform_build_dir)/skip_trap.dep: $(KCONFIG_AUTOHEADER)

@@ -15,9 +15,10 @@ _Static_assert(offsetof(struct sbi_trap_regs, mepc) == offsetof(struct hspv_regs
 		       offsetof(struct sbi_trap_regs, t6) == offsetof(struct hspv_regs, x[31]),
 	       "libhspv reads OpenSBI's trap frame in place");
 
-struct sbi_trap_context *__real_sbi_trap_handler(struct sbi_trap_context *context);
-void __noreturn __real_sbi_hart_switch_mode(unsigned long arg0, unsigned long arg1,
-					    unsigned long pc, unsigned long mode, bool virtual);
+/* With OpenSBI's own types, so that a changed signature does not compile. */
+__typeof__(sbi_trap_handler) __real_sbi_trap_handler, __wrap_sbi_trap_handler;
+__noreturn __typeof__(sbi_hart_switch_mode) __real_sbi_hart_switch_mode,
+	__wrap_sbi_hart_switch_mode;
 
 /* Set while a hart stops, so that a second failure parks it rather than loops. */
 static bool stopping[SBI_HARTMASK_MAX_BITS];
