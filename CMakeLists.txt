@@ -7,6 +7,10 @@ set(OPENSBI_SOURCE_DIR "" CACHE PATH
 	"An unmodified OpenSBI tree. Without one, no firmware is built")
 set(CROSS_COMPILE riscv64-linux-gnu- CACHE STRING
 	"Prefix of the RISC-V toolchain")
+set(HSPV_SOC_SOURCES "" CACHE STRING
+	"C files with a BSP's own SoC tables, for the tool and the firmware")
+option(HSPV_STOCK "Also build stock OpenSBI, to compare with" OFF)
+option(HSPV_TESTS "Build the tests whose dependencies are there" ON)
 set(HSPV_OPENSBI_1_6_DIR "" CACHE PATH
 	"OpenSBI 1.6, which the integration tests also run on")
 set(HSPV_DEBIAN_DIR "" CACHE PATH
@@ -21,9 +25,19 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+	set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+# make and the subdirectories would each read a relative path in their own way.
+list(TRANSFORM HSPV_SOC_SOURCES PREPEND ${CMAKE_SOURCE_DIR}/ REGEX "^[^/]")
+foreach(source IN LISTS HSPV_SOC_SOURCES)
+	if(NOT EXISTS ${source})
+		message(FATAL_ERROR "HSPV_SOC_SOURCES names ${source}, which is missing.")
+	endif()
+endforeach()
+
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(Warnings)
 find_package(Libfdt REQUIRED)
@@ -32,10 +46,9 @@ find_package(Libfdt REQUIRED)
 file(GLOB HSPV_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/libhspv/*/*.c)
 add_library(hspv STATIC ${HSPV_SOURCES})
 add_library(hspv::hspv ALIAS hspv)
-target_include_directories(hspv PUBLIC include PRIVATE libhspv)
+target_include_directories(hspv
+	PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE libhspv)
 target_link_libraries(hspv PUBLIC Libfdt::fdt)
-install(TARGETS hspv)
-install(DIRECTORY include/hspv TYPE INCLUDE)
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
 	add_subdirectory(tools)
@@ -45,7 +58,9 @@ if(OPENSBI_SOURCE_DIR)
 	include(Firmware)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+include(Install)
+
+if(PROJECT_IS_TOP_LEVEL AND HSPV_TESTS)
 	enable_testing()
 	include(Tests)
 endif()

@@ -25,7 +25,8 @@ function(hspv_add_opensbi target tree platform destination)
 	set(variables O=${out} CROSS_COMPILE=${CROSS_COMPILE}
 		PLATFORM=${platform} FW_PAYLOAD=n)
 	if(platform STREQUAL hspv)
-		list(APPEND variables
+		list(JOIN HSPV_SOC_SOURCES " " socs)
+		list(APPEND variables "HSPV_SOC_SOURCES=${socs}"
 			PLATFORM_DIR=${PROJECT_SOURCE_DIR}/platform-glue)
 	endif()
 	set(images fw_dynamic.bin fw_dynamic.elf fw_jump.bin fw_jump.elf)
@@ -47,14 +48,31 @@ function(hspv_add_opensbi target tree platform destination)
 		USES_TERMINAL VERBATIM)
 endfunction()
 
-hspv_add_opensbi(stock ${OPENSBI_SOURCE_DIR} generic
-	${PROJECT_BINARY_DIR}/stock ALL)
-hspv_add_opensbi(firmware ${OPENSBI_SOURCE_DIR} hspv
+# A project around this one may well have a target named firmware.
+if(PROJECT_IS_TOP_LEVEL)
+	set(firmware firmware)
+	if(HSPV_STOCK OR HSPV_DEBIAN_DIR)
+		set(by_default ALL)
+	endif()
+	hspv_add_opensbi(stock ${OPENSBI_SOURCE_DIR} generic
+		${PROJECT_BINARY_DIR}/stock ${by_default})
+else()
+	set(firmware hspv-firmware)
+endif()
+hspv_add_opensbi(${firmware} ${OPENSBI_SOURCE_DIR} hspv
 	${PROJECT_BINARY_DIR}/firmware ALL)
+
+set(data ${CMAKE_INSTALL_DATADIR}/hspv)
 install(FILES
 	${PROJECT_BINARY_DIR}/firmware/fw_dynamic.bin
 	${PROJECT_BINARY_DIR}/firmware/fw_jump.bin
-	DESTINATION ${CMAKE_INSTALL_DATADIR}/hspv)
+	DESTINATION ${data})
+install(DIRECTORY ${${firmware}_PLATFORM_DIR}/library-mode/
+	DESTINATION ${data}/opensbi/lib)
+install(DIRECTORY ${OPENSBI_SOURCE_DIR}/include DESTINATION ${data}/opensbi)
+install(FILES ${OPENSBI_SOURCE_DIR}/COPYING.BSD
+	${OPENSBI_SOURCE_DIR}/ThirdPartyNotices.md
+	DESTINATION ${data}/opensbi)
 
 if(HSPV_OPENSBI_1_6_DIR)
 	hspv_add_opensbi(stock-1.6 ${HSPV_OPENSBI_1_6_DIR} generic

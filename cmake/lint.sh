@@ -31,8 +31,16 @@ mypy)
 		xargs mypy --cache-dir "$2"
 	;;
 tidy-host)
-	options=(-p "$2")
-	tidy '*.c' ':!platform-glue' ':!integration/guests'
+	# Each file once: the unit tests compile the library a second time.
+	mkdir -p "$2/tidy"
+	python3 -c 'import json, sys
+json.dump(list({c["file"]: c for c in json.load(sys.stdin)[::-1]}.values()), sys.stdout)' \
+		<"$2/compile_commands.json" >"$2/tidy/compile_commands.json"
+	options=(-p "$2/tidy" "--extra-arg=-I$PWD/include")
+	tidy '*.c' ':!platform-glue' ':!integration/guests' ':!unit-tests'
+	# The sanitizers watch the paths that a test takes.
+	options+=('--checks=-clang-analyzer-*')
+	tidy 'unit-tests/*.c'
 	;;
 tidy-guests)
 	options=("${bare_metal[@]}" -Iinclude -Iintegration/guests)

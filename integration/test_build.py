@@ -64,3 +64,13 @@ def test_the_host_library_needs_no_opensbi_or_cross_compiler(tmp_path):
     subprocess.run(["cmake", "--build", tmp_path, "--target", "hspv"],
                    check=True)
     assert (tmp_path / "libhspv.a").is_file()
+
+
+def test_a_user_builds_neither_stock_opensbi_nor_test_guests(tmp_path):
+    subprocess.run(["cmake", "-S", PROJECT, "-B", tmp_path, "-G", "Ninja",
+                    f"-DOPENSBI_SOURCE_DIR={os.environ['HSPV_OPENSBI_DIR']}",
+                    f"-DCROSS_COMPILE={os.environ['CROSS_COMPILE']}"], check=True)
+    commands = subprocess.check_output(
+        ["ninja", "-C", tmp_path, "-t", "commands", "all"], text=True)
+    assert "PLATFORM=hspv" in commands
+    assert "PLATFORM=generic" not in commands and "guest.ld" not in commands
