@@ -52,3 +52,16 @@ const char *rights_name(unsigned int rights)
 
 	return names[rights & HSPV_RWX];
 }
+
+uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES])
+{
+	bool has[HSPV_MAX_SOURCES] = { 0 };
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < device->source_count; i++)
+		has[device->sources[i]] = true;
+	for (uint16_t source = 0; source < HSPV_MAX_SOURCES; source++)
+		if (has[source])
+			sources[count++] = source;
+	return count;
+}

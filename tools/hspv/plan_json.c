@@ -115,6 +115,7 @@ static void write_hart(struct json *json, const struct system *system, size_t in
 static void write_device(struct json *json, const struct system *system, size_t index)
 {
 	const struct hspv_device *device = &system->plan.devices[index];
+	uint16_t sources[HSPV_MAX_SOURCES];
 
 	json_string(json, "path", device->path);
 	json_string(json, "owner", hspv_owner_name(&system->plan, device->owner));
@@ -125,8 +126,8 @@ static void write_device(struct json *json, const struct system *system, size_t 
 		write_range(json, NULL, device->windows[i]);
 	json_close(json, ']');
 	json_open(json, "sources", '[');
-	for (uint32_t i = 0; i < device->source_count; i++)
-		json_number(json, NULL, device->sources[i]);
+	for (uint32_t i = 0, count = device_sources(device, sources); i < count; i++)
+		json_number(json, NULL, sources[i]);
 	json_close(json, ']');
 }
 

@@ -59,6 +59,7 @@ static void write_devices(FILE *out, const struct hspv_plan *plan, unsigned int 
 {
 	for (uint32_t i = 0; i < plan->device_count && owner != HSPV_FIRMWARE; i++) {
 		const struct hspv_device *device = &plan->devices[i];
+		uint16_t sources[HSPV_MAX_SOURCES];
 
 		if (device->owner != owner)
 			continue;
@@ -66,12 +67,11 @@ static void write_devices(FILE *out, const struct hspv_plan *plan, unsigned int 
 		if (owner != HSPV_NOBODY)
 			fprintf(out, ", %s%s", device->mediated ? "mediated" : "direct",
 				device->dma ? ", DMA master" : "");
-		for (uint32_t j = 0; j < device->source_count; j++)
-			fprintf(out, "%s %u",
-				j			   ? ""
-				: device->source_count > 1 ? ", sources"
-							   : ", source",
-				device->sources[j]);
+		for (uint32_t j = 0, count = device_sources(device, sources); j < count; j++) {
+			if (!j)
+				fputs(count > 1 ? ", sources" : ", source", out);
+			fprintf(out, " %u", sources[j]);
+		}
 		fputc('\n', out);
 	}
 }

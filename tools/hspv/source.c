@@ -217,10 +217,11 @@ static void scan_token(struct scanner *s)
 	} else if (starts(s->at, "\xc2\xa0")) {
 		/* A no-break space, as text copied from a web page has. */
 		pass(s, 2, false);
-	} else if ((unsigned char)*s->at > '~') {
+	} else if (!isprint((unsigned char)*s->at) && !strchr(BLANKS, *s->at)) {
 		die_at(s->file, s->line,
-		       "a character outside strings and comments is not ASCII; type it again "
-		       "[source]");
+		       "byte 0x%02x is not printable ASCII, and may stand only in a string or "
+		       "comment [source]",
+		       (unsigned char)*s->at);
 	} else {
 		pass(s, 1, true);
 	}
@@ -236,11 +237,11 @@ static void normalise(const char *path, struct blob text)
 		die_at(path, 0,
 		       "it is a DTB, not source; name one DTB first, then the configuration");
 	if (strlen(text.data) != text.size)
-		die_at(path, 0, "it is UTF-16 or not text; save it as UTF-8");
+		die_at(path, 0, "it holds NUL bytes, as UTF-16 does; save it as UTF-8 text");
 	for (; *from; from++)
 		if (*from != '\r')
 			*to++ = *from;
-		else if (from[1] != '\n' && from[1] != '\r')
+		else if (from[1] != '\n')
 			*to++ = '\n';
 	*to = '\0';
 }

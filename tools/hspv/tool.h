@@ -91,6 +91,9 @@ int command_plan(struct system *system, FILE *out);
 void plan_write_text(const struct system *system, FILE *out);
 void plan_write_json(const struct system *system, FILE *out);
 
+/** Writes a device's sources in order and once each, though an interrupt-map repeats them. */
+uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES]);
+
 /** "rwx", with a dash for each right that is missing. */
 const char *rights_name(unsigned int rights);
 
