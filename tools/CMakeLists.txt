@@ -8,7 +8,10 @@ add_executable(hspv-tool ${sources} ${HSPV_SOC_SOURCES})
 set_target_properties(hspv-tool PROPERTIES
 	OUTPUT_NAME hspv
 	RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# `hspv run` finds the firmware from its own place, so that an installation can move.
+file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/hspv)
 target_compile_definitions(hspv-tool PRIVATE
+	HSPV_DATA_FROM_BIN="${data_from_bin}"
 	_GNU_SOURCE
 	HSPV_VERSION="${PROJECT_VERSION}"
 	$<$<BOOL:${HSPV_SOC_SOURCES}>:HSPV_BSP_SOCS>)

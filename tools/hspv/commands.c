@@ -41,6 +41,8 @@ int command_plan(struct system *system, FILE *out)
 		return status;
 	if (system->options->json)
 		plan_write_json(system, out);
+	else if (system->options->svg)
+		plan_write_svg(system, out);
 	else
 		plan_write_text(system, out);
 	return EXIT_SUCCESS;

@@ -64,6 +64,11 @@ const char *temporary_path(const char *name)
 	return remove_at_end(text_of("%s/%s", directory, name));
 }
 
+void temporaries_keep(void)
+{
+	temporary_count = 0;
+}
+
 struct blob input_drain(FILE *stream, const char *name, size_t limit)
 {
 	struct blob blob;

@@ -25,6 +25,16 @@ void die(const char *format, ...)
 	exit(EXIT_UNUSABLE);
 }
 
+void refuse(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	complain("hspv", 0, format, args);
+	va_end(args);
+	exit(EXIT_REFUSED);
+}
+
 void die_at(const char *file, unsigned int line, const char *format, ...)
 {
 	va_list args;

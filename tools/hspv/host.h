@@ -13,6 +13,7 @@
 enum {
 	EXIT_REFUSED = 1,
 	EXIT_UNUSABLE = 2, /**< Bad usage, unreadable input or unwritable output. */
+	EXIT_TIMED_OUT = 124, /**< As timeout(1). */
 };
 
 /** Bytes on the heap, with a NUL after them. */
@@ -23,6 +24,9 @@ struct blob {
 
 /** Prints "hspv: error: ...". */
 _Noreturn void die(const char *format, ...) PRINTF(1);
+
+/** The same, but exits with EXIT_REFUSED. */
+_Noreturn void refuse(const char *format, ...) PRINTF(1);
 
 /** Prints "FILE:LINE: error: ...", without the line if that is 0. */
 _Noreturn void die_at(const char *file, unsigned int line, const char *format, ...) PRINTF(3);
@@ -60,6 +64,9 @@ bool output_is_terminal(const char *path);
 /** The path for a file called @name in a private directory that goes when the tool ends. */
 const char *temporary_path(const char *name);
 
+/** Lets the temporary files outlive the tool. */
+void temporaries_keep(void);
+
 struct captured {
 	int status; /**< The exit status, or 128 and the signal. */
 	struct blob out, err;
@@ -72,7 +79,10 @@ struct captured {
 struct captured spawn_capture(const char *const *argv, const char *package,
 			      const struct blob *input);
 
-/** Runs a program on the tool's own streams, passes signals on to it, and returns its status. */
-int spawn_attached(const char *const *argv, const char *package);
+/**
+ * Runs a program on the tool's own streams, passes signals on to it, and returns its status.
+ * Unless @seconds is 0, it is ended after that time, and the status is EXIT_TIMED_OUT.
+ */
+int spawn_attached(const char *const *argv, const char *package, unsigned int seconds);
 
 #endif

@@ -16,9 +16,12 @@ struct command {
 };
 
 static const struct command commands[] = {
+	{ "init", command_init, "Write a starting configuration for a board" },
 	{ "check", command_check, "Print every error and warning that the firmware would" },
 	{ "plan", command_plan, "Show who owns what, and each hart's PMP entries" },
 	{ "dtb", command_dtb, "Write the tree for the firmware, or the one that a guest gets" },
+	{ "header", command_header, "Write a C header and a linker script for a partition" },
+	{ "run", command_run, "Boot the system in QEMU, which gets the words after --" },
 };
 
 /* An option sets the one member of these that it has. */
@@ -38,10 +41,18 @@ static struct options options;
 static bool wants_help, wants_version;
 
 static const struct flag flags[] = {
-	{ "output", "FILE", " plan dtb ", "Write to FILE, whole or not at all", .letter = 'o',
+	{ "output", "FILE", " init plan dtb header ", "Write to FILE, whole or not at all", .letter = 'o',
 	  .text = &options.output },
 	{ "json", NULL, " plan ", "Write JSON", .on = &options.json },
-	{ "partition", "NAME", " dtb ", "Write this partition's tree", .text = &options.partition },
+	{ "svg", NULL, " plan ", "Draw a picture", .on = &options.svg },
+	{ "partition", "NAME", " dtb header ", "Write it for this partition", .text = &options.partition },
+	{ "linker-script", "FILE", " header ", "Write the linker script too", .text = &options.linker_script },
+	{ "image", "NAME=FILE", " run ", "A partition's raw or ELF image; one for each", .words = &options.images },
+	{ "initrd", "FILE", " run ", "Linux's initial RAM disk", .text = &options.initrd },
+	{ "append", "TEXT", " run ", "Linux's command line", .text = &options.append },
+	{ "firmware", "FILE", " run ", "In place of the installed fw_dynamic.bin", .text = &options.firmware },
+	{ "timeout", "SECONDS", " run ", "Then end QEMU, with exit status 124", .number = &options.timeout },
+	{ "dry-run", NULL, " run ", "Print QEMU's command, and keep its files", .on = &options.dry_run },
 	{ "strict", NULL, NULL, "Refuse a configuration that draws a warning",
 	  .on = &options.strict },
 	{ "pmp-entries", "N", NULL, "PMP entries of a hart (default: from the SoC table)",
@@ -187,8 +198,12 @@ static const struct command *parse(int argc, char **argv)
 				seen[i] = true;
 			}
 	}
-	while (optind < argc)
-		add_operand(&command, argv[optind++]);
+	for (; optind < argc; optind++) {
+		if (command && command->run == command_run && options.board)
+			APPEND(options.passed.at, options.passed.count, argv[optind]);
+		else
+			add_operand(&command, argv[optind]);
+	}
 	for (size_t i = 0; command && i < COUNT(flags); i++)
 		if (seen[i] && !takes(command, &flags[i]))
 			die("%s does not take --%s; see hspv %s --help", command->name,
@@ -196,12 +211,17 @@ static const struct command *parse(int argc, char **argv)
 	return command;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return a && b && !stat(a, &first) && S_ISREG(first.st_mode) && !stat(b, &second) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 static void protect_input(const char *path)
 {
-	struct stat input, output;
-
-	if (options.output && !stat(options.output, &output) && S_ISREG(output.st_mode) &&
-	    !stat(path, &input) && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+	if (is_same_file(options.output, path) || is_same_file(options.linker_script, path))
 		die_at(path, 0, "it is both input and output; give -o another file");
 }
 
@@ -219,6 +239,12 @@ static void check_options(const struct command *command)
 	if (options.pmp_granule.given &&
 	    (granule < 4 || granule > UINT32_MAX || (granule & (granule - 1))))
 		die("--pmp-granule must be a power of two from 4 bytes to 2 GiB");
+	if (options.json && options.svg)
+		die("give --json or --svg, not both");
+	if (options.linker_script &&
+	    (!strcmp(options.linker_script, options.output ? options.output : "-") ||
+	     is_same_file(options.linker_script, options.output)))
+		die("the header and the linker script need a file each");
 	protect_input(options.board);
 	for (size_t i = 0; i < options.configs.count; i++)
 		protect_input(options.configs.at[i]);

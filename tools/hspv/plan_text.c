@@ -6,16 +6,22 @@
 
 #define HEADING "  %-9s"
 
-static void write_range(FILE *out, struct hspv_range range)
+struct size_text size_text(uint64_t size)
 {
 	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
-	uint64_t size = hspv_range_size(range);
+	struct size_text result;
 	size_t unit = 0;
 
 	for (; size && size % 1024 == 0 && unit + 1 < COUNT(units); unit++)
 		size /= 1024;
-	fprintf(out, HSPV_RANGE_FORMAT " (%" PRIu64 " %s)", HSPV_RANGE_ARGS(range), size,
-		units[unit]);
+	snprintf(result.text, sizeof(result.text), "%" PRIu64 " %s", size, units[unit]);
+	return result;
+}
+
+static void write_range(FILE *out, struct hspv_range range)
+{
+	fprintf(out, HSPV_RANGE_FORMAT " (%s)", HSPV_RANGE_ARGS(range),
+		size_text(hspv_range_size(range)).text);
 }
 
 static void write_harts(FILE *out, const struct hspv_plan *plan, unsigned int owner)

@@ -8,7 +8,7 @@
 #define QEMU(...)                                                                                  \
 	(const char *const[])                                                                      \
 	{                                                                                          \
-		"qemu-system-riscv64", __VA_ARGS__, "-m", "1G", "-nic", "none", "-display",        \
+		QEMU_PROGRAM, __VA_ARGS__, "-m", "1G", "-nic", "none", "-display",        \
 			"none", NULL                                                               \
 	}
 
@@ -28,12 +28,12 @@ const struct qemu_machine *qemu_machine(const char *board)
 }
 
 /* In the value of a QEMU option a comma is written twice. */
-static char *dump_option(const char *path)
+char *qemu_option(const char *start, const char *path)
 {
 	struct blob option;
 	FILE *out = blob_open(&option);
 
-	fputs("dumpdtb=", out);
+	fputs(start, out);
 	for (; *path; path++) {
 		if (*path == ',')
 			fputc(',', out);
@@ -46,7 +46,7 @@ static char *dump_option(const char *path)
 struct blob qemu_tree(const struct qemu_machine *machine)
 {
 	const char *path = temporary_path("qemu.dtb");
-	char *option = dump_option(path);
+	char *option = qemu_option("dumpdtb=", path);
 	const char *const dump[] = { "-bios", "none", "-M", option, NULL };
 	struct words argv = { 0 };
 	struct captured qemu;

@@ -10,8 +10,9 @@
 #include "host.h"
 
 #define MAX_CAPTURE (256U << 20)
+#define GRACE_SECONDS 3
 
-static volatile sig_atomic_t child;
+static volatile sig_atomic_t child, timed_out;
 
 static pid_t start(const char *const *argv, const char *package,
 		   const posix_spawn_file_actions_t *actions)
@@ -88,7 +89,16 @@ static void pass_on(int number)
 	kill(child, number);
 }
 
-int spawn_attached(const char *const *argv, const char *package)
+/* SIGTERM comes first, so that the program can put the terminal back. */
+static void time_out(int number)
+{
+	(void)number;
+	kill(child, timed_out ? SIGKILL : SIGTERM);
+	timed_out = true;
+	alarm(GRACE_SECONDS);
+}
+
+int spawn_attached(const char *const *argv, const char *package, unsigned int seconds)
 {
 	static const int endings[] = { SIGHUP, SIGINT, SIGTERM };
 	const struct sigaction passing = { .sa_handler = pass_on };
@@ -98,8 +108,11 @@ int spawn_attached(const char *const *argv, const char *package)
 	child = start(argv, package, NULL);
 	for (size_t i = 0; i < COUNT(endings); i++)
 		sigaction(endings[i], &passing, &before[i]);
+	signal(SIGALRM, time_out);
+	alarm(seconds);
 	status = finish(child, argv[0]);
+	alarm(0);
 	for (size_t i = 0; i < COUNT(endings); i++)
 		sigaction(endings[i], &before[i], NULL);
-	return status;
+	return timed_out ? EXIT_TIMED_OUT : status;
 }

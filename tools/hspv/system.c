@@ -162,6 +162,15 @@ int system_check(struct system *system)
 	return system_report(system);
 }
 
+int system_check_partitions(struct system *system)
+{
+	int status = system_check(system);
+
+	if (!status && !system->plan.partition_count)
+		die("there are no partitions; name a CONFIG, which `hspv init` can write");
+	return status;
+}
+
 void system_close(struct system *system)
 {
 	forget_plan(system);

@@ -24,7 +24,14 @@ struct options {
 	struct words configs;
 	const char *output, *partition; /**< NULL if not given. */
 	struct number pmp_entries, pmp_granule, firmware_base, next_address;
-	bool strict, json;
+	bool strict, json, svg;
+	const char *linker_script;
+
+	/* Of `run`. @passed is what follows "--". */
+	struct words images, passed;
+	const char *initrd, *append, *firmware;
+	struct number timeout;
+	bool dry_run;
 };
 
 /** A diagnostic of the library, and where its cause is written. */
@@ -63,10 +70,15 @@ int system_report(const struct system *system);
 /** Plans the board with the CONFIG files, and returns system_report(). */
 int system_check(struct system *system);
 
+/** The same, and exits if there is no configuration. */
+int system_check_partitions(struct system *system);
+
 void system_close(struct system *system);
 
 /** The partition called @name. Exits with a list of the known ones if there is none. */
 const struct hspv_partition *system_partition(const struct system *system, const char *name);
+
+#define QEMU_PROGRAM "qemu-system-riscv64"
 
 /** An emulated machine that may stand for BOARD, as "qemu:NAME". */
 struct qemu_machine {
@@ -77,6 +89,9 @@ struct qemu_machine {
 /** The machine that @board names, or NULL if it is a path. Exits if it names an unknown one. */
 const struct qemu_machine *qemu_machine(const char *board);
 
+/** @start and then @path, as the value of a QEMU option, on the heap. */
+char *qemu_option(const char *start, const char *path);
+
 /** Asks QEMU for its own tree. */
 struct blob qemu_tree(const struct qemu_machine *machine);
 
@@ -86,13 +101,24 @@ struct blob qemu_tree(const struct qemu_machine *machine);
  */
 int command_check(struct system *system, FILE *out);
 int command_dtb(struct system *system, FILE *out);
+int command_header(struct system *system, FILE *out);
+int command_init(struct system *system, FILE *out);
 int command_plan(struct system *system, FILE *out);
+int command_run(struct system *system, FILE *out);
 
 void plan_write_text(const struct system *system, FILE *out);
 void plan_write_json(const struct system *system, FILE *out);
 
 /** Writes a device's sources in order and once each, though an interrupt-map repeats them. */
 uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES]);
+void plan_write_svg(const struct system *system, FILE *out);
+
+struct size_text {
+	char text[32];
+};
+
+/** "16 MiB": the largest unit that is exact. */
+struct size_text size_text(uint64_t size);
 
 /** "rwx", with a dash for each right that is missing. */
 const char *rights_name(unsigned int rights);

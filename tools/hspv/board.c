@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "board.h"
+
+#include <libfdt.h>
+
+const char *board_string(const void *tree, int node, const char *property)
+{
+	const char *text = node < 0 ? NULL : fdt_stringlist_get(tree, node, property, 0, NULL);
+
+	return text ? text : "";
+}
+
+uint32_t board_u32(const void *tree, int node, const char *property, uint32_t otherwise)
+{
+	int size = 0;
+	const fdt32_t *cell = node < 0 ? NULL : fdt_getprop(tree, node, property, &size);
+
+	return cell && size == sizeof(*cell) ? fdt32_ld(cell) : otherwise;
+}
+
+const char *board_model(const void *tree)
+{
+	const char *model = board_string(tree, 0, "model");
+
+	return *model ? model : "this board";
+}
+
+static uint64_t number(const fdt32_t *cells, int count)
+{
+	uint64_t value = 0;
+
+	while (count--)
+		value = value << 32 | fdt32_ld(cells++);
+	return value;
+}
+
+/* Entry @index of `reg`, for a @parent that translates no addresses. */
+static bool read_reg(const void *tree, int parent, int node, int index, struct hspv_range *range)
+{
+	int address_cells = fdt_address_cells(tree, parent);
+	int size_cells = fdt_size_cells(tree, parent), size = 0;
+	const fdt32_t *reg = fdt_getprop(tree, node, "reg", &size);
+
+	if (!reg || address_cells <= 0 || size_cells <= 0 ||
+	    index >= size / 4 / (address_cells + size_cells))
+		return false;
+	reg += index * (address_cells + size_cells);
+	return hspv_range_make(range, number(reg, address_cells),
+			       number(reg + address_cells, size_cells));
+}
+
+size_t board_banks(const void *tree, struct hspv_range banks[HSPV_MAX_BANKS])
+{
+	static const char type[] = "memory";
+	struct hspv_range bank;
+	size_t count = 0;
+	int node = -1;
+
+	while ((node = fdt_node_offset_by_prop_value(tree, node, "device_type", type,
+						     sizeof(type))) >= 0) {
+		const char *status = board_string(tree, node, "status");
+		int parent = fdt_parent_offset(tree, node);
+
+		if (*status && strncmp(status, "ok", 2) != 0)
+			continue;
+		for (int i = 0; read_reg(tree, parent, node, i, &bank); i++) {
+			size_t at = count;
+
+			if (hspv_range_empty(bank) || count == HSPV_MAX_BANKS)
+				continue;
+			for (count++; at && banks[at - 1].base > bank.base; at--)
+				banks[at] = banks[at - 1];
+			banks[at] = bank;
+		}
+	}
+	return count;
+}
+
+bool board_reserves(const void *tree, struct hspv_range range)
+{
+	int parent = fdt_path_offset(tree, "/reserved-memory");
+	struct hspv_range reserved;
+	uint64_t base, size;
+
+	for (int i = 0, count = fdt_num_mem_rsv(tree); i < count; i++)
+		if (!fdt_get_mem_rsv(tree, i, &base, &size) &&
+		    hspv_range_make(&reserved, base, size) && hspv_range_overlaps(reserved, range))
+			return true;
+	for (int node = parent < 0 ? parent : fdt_first_subnode(tree, parent); node >= 0;
+	     node = fdt_next_subnode(tree, node))
+		for (int i = 0; read_reg(tree, parent, node, i, &reserved); i++)
+			if (hspv_range_overlaps(reserved, range))
+				return true;
+	return false;
+}

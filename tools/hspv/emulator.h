@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The QEMU machine that stands in for a board. */
+#ifndef HSPV_TOOL_EMULATOR_H
+#define HSPV_TOOL_EMULATOR_H
+
+#include <hspv/plan.h>
+
+#define QEMU_RAM_BASE UINT64_C(0x80000000)
+
+struct emulator {
+	const char *name, *cpu; /* @cpu is NULL where the machine fixes it. */
+	uint64_t harts, ram_size;
+	unsigned int console; /* Its index among the serial ports. */
+	struct hspv_range boot_tree[2]; /* QEMU's releases differ in where they put the tree. */
+};
+
+/* Exits if QEMU has no machine for this kind of board. */
+void emulator_check_board(const void *tree);
+
+/* Exits if no machine can run @tree as @plan has it. */
+struct emulator emulator_for(const void *tree, const struct hspv_plan *plan);
+
+#endif

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "image.h"
+
+#include <elf.h>
+#include <endian.h>
+#include <inttypes.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "board.h"
+#include "tool.h"
+
+#define MAX_IMAGE_SIZE (2 * GIB)
+
+/* The start of Linux's Image, as its Documentation/arch/riscv/boot-image-header.rst gives it. */
+struct linux_header {
+	uint64_t code, text_offset, image_size, unused[4];
+	char magic[4];
+};
+
+/* The name of what lies in @range already, or NULL. */
+static const char *occupant(const struct images *images, const struct hspv_partition *partition,
+			    struct hspv_range range)
+{
+	for (size_t i = 0; i < images->count; i++)
+		if (hspv_range_overlaps(images->segments[i].range, range))
+			return images->segments[i].path;
+	if (hspv_range_overlaps(partition->tree_slot, range))
+		return "the partition's device tree";
+	if (hspv_range_overlaps(images->boot_tree[0], range) ||
+	    hspv_range_overlaps(images->boot_tree[1], range))
+		return "the place where QEMU puts the system tree";
+	return NULL;
+}
+
+static void add_segment(struct images *images, const struct hspv_partition *partition,
+			struct segment segment, uint64_t address, uint64_t size)
+{
+	const char *other;
+
+	if (!hspv_range_make(&segment.range, address, size) ||
+	    !hspv_partition_has_ram(partition, address, size, 0))
+		refuse("%s: 0x%" PRIx64 " bytes at 0x%" PRIx64 " do not fit the RAM of %s",
+		       segment.path, size, address, partition->name);
+	other = occupant(images, partition, segment.range);
+	if (other)
+		refuse("%s: " HSPV_RANGE_FORMAT " in %s overlaps %s", segment.path,
+		       HSPV_RANGE_ARGS(segment.range), partition->name, other);
+	APPEND(images->segments, images->count, segment);
+}
+
+static void add_elf(struct images *images, const struct hspv_partition *partition,
+		    struct segment file)
+{
+	size_t before = images->count;
+	uint64_t table, entry;
+	Elf64_Ehdr header;
+
+	if (file.size < sizeof(header))
+		die_at(file.path, 0, "the ELF file is truncated");
+	memcpy(&header, file.bytes, sizeof(header));
+	if (header.e_ident[EI_CLASS] != ELFCLASS64 || le16toh(header.e_machine) != EM_RISCV)
+		die_at(file.path, 0, "the ELF file is not for RV64");
+	table = le64toh(header.e_phoff);
+	entry = le64toh(header.e_entry);
+	if (table > file.size || le16toh(header.e_phnum) > (file.size - table) / sizeof(Elf64_Phdr))
+		die_at(file.path, 0, "the ELF file is truncated");
+
+	for (size_t i = 0; i < le16toh(header.e_phnum); i++) {
+		uint64_t offset, size, extent, address, into;
+		Elf64_Phdr load;
+
+		memcpy(&load, file.bytes + table + i * sizeof(load), sizeof(load));
+		offset = le64toh(load.p_offset);
+		size = le64toh(load.p_filesz);
+		extent = le64toh(load.p_memsz);
+		address = le64toh(load.p_paddr);
+		into = le64toh(header.e_entry) - le64toh(load.p_vaddr);
+		if (le32toh(load.p_type) != PT_LOAD || !extent)
+			continue;
+		if (size > extent || (size && (offset > file.size || size > file.size - offset)))
+			die_at(file.path, 0, "the ELF file is truncated");
+		if (into < extent)
+			entry = address + into;
+		add_segment(images, partition,
+			    (struct segment){ .path = file.path,
+					      .bytes = size ? file.bytes + offset : NULL,
+					      .size = size },
+			    address, extent);
+	}
+	if (images->count == before)
+		die_at(file.path, 0, "the ELF file has nothing to load; link it first");
+	if (entry != partition->entry)
+		refuse("%s: it starts at 0x%" PRIx64 ", and %s at 0x%" PRIx64
+		       "; link it with the script from `hspv header`, or set next-addr",
+		       file.path, entry, partition->name, partition->entry);
+}
+
+static struct segment read_image(struct images *images, const char *path)
+{
+	struct blob file = input_read(path, MAX_IMAGE_SIZE);
+
+	if (!file.size)
+		die_at(path, 0, "the file is empty");
+	APPEND(images->files, images->file_count, file.data);
+	return (struct segment){ .path = path, .bytes = (uint8_t *)file.data, .size = file.size };
+}
+
+void images_add(struct images *images, const struct hspv_partition *partition, const char *path)
+{
+	struct segment file = read_image(images, path);
+	struct linux_header header = { 0 };
+	uint64_t size = file.size;
+
+	if (file.size >= SELFMAG && !memcmp(file.bytes, ELFMAG, SELFMAG)) {
+		add_elf(images, partition, file);
+		return;
+	}
+	if (file.size >= 3 && !memcmp(file.bytes, "\x1f\x8b\x08", 3))
+		die_at(path, 0, "it is compressed, and nothing here unpacks it; use gunzip");
+	if (file.size >= sizeof(header))
+		memcpy(&header, file.bytes, sizeof(header));
+	if (!memcmp(header.magic, "RSC\x05", sizeof(header.magic))) {
+		if (partition->entry % (2 * MIB))
+			refuse("%s: Linux must start on a 2 MiB boundary, and %s starts at "
+			       "0x%" PRIx64 "; set next-addr",
+			       path, partition->name, partition->entry);
+		if (le64toh(header.image_size) > size)
+			size = le64toh(header.image_size);
+	}
+	add_segment(images, partition, file, partition->entry, size);
+}
+
+/* Linux reserves its image in 2 MiB steps, and ignores RAM below it. */
+static bool find_room(const struct images *images, const struct hspv_partition *partition,
+		      const void *tree, uint64_t size, struct hspv_range *room)
+{
+	for (uint32_t i = 0; i < partition->area_count; i++) {
+		const struct hspv_area *area = &partition->areas[i];
+		uint64_t base = area->range.base;
+
+		if (area->kind != HSPV_AREA_RAM || area->shared || !(area->rights & HSPV_W))
+			continue;
+		if (base <= partition->entry)
+			base = partition->entry + 1;
+		for (base += -base % (2 * MIB); base + size <= area->range.end; base += 2 * MIB) {
+			*room = (struct hspv_range){ base, base + size };
+			if (!occupant(images, partition, *room) && !board_reserves(tree, *room))
+				return true;
+		}
+	}
+	return false;
+}
+
+struct hspv_range images_add_initrd(struct images *images, const struct hspv_partition *partition,
+				    const void *tree, const char *path)
+{
+	struct segment file = read_image(images, path);
+	struct hspv_range room;
+
+	if (!find_room(images, partition, tree, file.size, &room))
+		refuse("%s: 0x%zx bytes do not fit the RAM that %s has left above its image", path,
+		       file.size, partition->name);
+	add_segment(images, partition, file, room.base, file.size);
+	return room;
+}
+
+void images_write_marker(const struct images *images, uint64_t address, const char *path)
+{
+	struct marker {
+		Elf64_Ehdr header;
+		Elf64_Phdr load;
+		uint8_t byte;
+	} marker = {
+		.header = { .e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+					 ELFDATA2LSB, EV_CURRENT },
+			    .e_type = htole16(ET_EXEC),
+			    .e_machine = htole16(EM_RISCV),
+			    .e_version = htole32(EV_CURRENT),
+			    .e_entry = htole64(address),
+			    .e_phoff = htole64(offsetof(struct marker, load)),
+			    .e_ehsize = htole16(sizeof(Elf64_Ehdr)),
+			    .e_phentsize = htole16(sizeof(Elf64_Phdr)),
+			    .e_phnum = htole16(1) },
+		.load = { .p_type = htole32(PT_LOAD),
+			  .p_offset = htole64(offsetof(struct marker, byte)),
+			  .p_vaddr = htole64(address),
+			  .p_paddr = htole64(address),
+			  .p_filesz = htole64(1),
+			  .p_memsz = htole64(1) },
+	};
+
+	for (size_t i = 0; i < images->count; i++) {
+		const struct segment *segment = &images->segments[i];
+
+		if (address - segment->range.base < segment->size)
+			marker.byte = segment->bytes[address - segment->range.base];
+	}
+	output_write(path, &marker, offsetof(struct marker, byte) + 1);
+}
+
+void images_free(struct images *images)
+{
+	for (size_t i = 0; i < images->file_count; i++)
+		free(images->files[i]);
+	free((void *)images->files);
+	free(images->segments);
+	*images = (struct images){ 0 };
+}
