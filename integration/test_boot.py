@@ -6,9 +6,10 @@ import re
 import pytest
 
 from harness import sbi
-from harness.board import KIB, Range
+from harness.board import BOARDS, ICICLE, KIB, SIFIVE_U, VIRT, Range
 from harness.config import RW, cells, cold_boot, settings
 from harness.guests import LOAD_FAULT, STORE_FAULT, Probe
+from harness.marks import on, on_every_board
 from harness.system import (probe_partition, remainder_partition,
                             rt_partition)
 from harness.tree import decompile, read_property
@@ -32,7 +33,8 @@ def advertised_ram(tree):
     return ranges
 
 
-@pytest.mark.parametrize("kind", ["dynamic", "jump"])
+@pytest.mark.parametrize(
+    "board, kind", [*((board, "dynamic") for board in BOARDS), (VIRT, "jump")], ids=str)
 def test_the_example_runs_and_is_reported(boot, board, kind):
     system = boot([remainder_partition(board), rt_partition(board)],
                   config=board.example.read_text(), kind=kind)
@@ -42,8 +44,8 @@ def test_the_example_runs_and_is_reported(boot, board, kind):
     assert re.search(rf"harts +{board.harts[-1]}\b", report)
     assert re.search(rf"RAM +0x0*{board.rt_ram.base:x}", report)
     assert re.search(rf"device +{board.ticker.path} +direct", report)
-    assert re.search(rf"sources +{board.ticker.source}$", report, re.M)
-    assert re.search(r"PMP +\d+ of 16 entries", report)
+    assert re.search(rf"sources +{board.ticker.source}\b", report)
+    assert re.search(rf"PMP +\d+ of {board.pmp_entries} entries", report)
     assert board.ticker.path not in system.report("linux")
 
     probe = system.probe
@@ -51,15 +53,16 @@ def test_the_example_runs_and_is_reported(boot, board, kind):
     assert enabled(tree, board.console.path)
     assert not enabled(tree, board.ticker.path)
     ram = advertised_ram(tree)
-    assert sum(area.size for area in ram) >= (
-        system.memory.size - board.rt_ram.size - board.firmware.size)
+    assert sum(area.size for area in ram) >= board.remainder_ram
     for area in ram:
         assert area.end <= board.rt_ram.base or area.base >= board.rt_ram.end
+        probe.load(area.base)
         probe.load(area.end - 4)
     assert probe.access("sw", board.rt_ram.base).cause == STORE_FAULT
     system.rt.assert_undisturbed()
 
 
+@on_every_board
 def test_three_partitions_each_see_and_reach_only_their_own(boot, board):
     parts = [
         probe_partition(board, name="left"),
@@ -94,7 +97,7 @@ def test_three_partitions_each_see_and_reach_only_their_own(boot, board):
 
 
 def boot_with_stray_payload(boot, board, build, cold_hart, **options):
-    """Hart 2 of the four is in no partition; the default payload is loaded."""
+    """The third hart with S-mode is in no partition; the default payload is loaded."""
     system = boot([probe_partition(board), rt_partition(board)],
                   cold_boot(board, cold_hart), kernel=build.guest("probe"),
                   **options)
@@ -102,6 +105,7 @@ def boot_with_stray_payload(boot, board, build, cold_hart, **options):
                          board.harts[2])
 
 
+@on_every_board
 def test_the_cold_boot_hart_makes_no_difference(boot, board, build):
     outcomes = set()
     for hart in board.harts:
@@ -115,7 +119,22 @@ def test_the_cold_boot_hart_makes_no_difference(boot, board, build):
         assert not system.probes[board.harts[1]].mailbox["starts"]
         assert system.in_firmware(stray.hart)
         assert not stray.mailbox["starts"]
+        for monitor in board.monitor_harts:
+            assert system.in_firmware(monitor)
     assert len(outcomes) == 1
+
+
+@on(SIFIVE_U, ICICLE)
+def test_a_cold_boot_left_to_the_monitor_hart_is_refused(boot, board):
+    parts = [probe_partition(board), rt_partition(board)]
+    errors = boot(parts, cold_boot(board, board.monitor_harts[0]), wait=False).refusal()
+    assert any(": cold-boot-harts: " in error for error in errors)
+
+
+@on(SIFIVE_U, ICICLE)
+def test_a_partition_on_the_monitor_hart_is_refused(boot, board):
+    parts = [probe_partition(board), rt_partition(board, harts=board.monitor_harts)]
+    assert any("/rt: possible-harts: " in error for error in boot(parts, wait=False).refusal())
 
 
 def test_stock_runs_a_payload_on_a_hart_in_no_domain(boot, board, build):
@@ -195,6 +214,17 @@ def test_an_unsound_region_is_refused(boot, board, mistake):
     assert any("probe" in error for error in errors)
     with pytest.raises(AssertionError, match="a guest was started"):
         boot(*mistake(board), wait=False, stock=True).refusal()
+
+
+@on(ICICLE)
+def test_a_region_on_an_alias_of_the_neighbours_ram_is_refused(boot, board):
+    alias = board.aliases(board.rt_ram)[0]
+    parts = [probe_partition(board, regions=[(alias, RW)]), rt_partition(board)]
+    assert any("probe" in error for error in boot(parts, wait=False).refusal())
+
+    system = boot(parts, stock=True)
+    system.probe.store(system.rt.canary - board.rt_ram.base + alias.base, 0)
+    system.wait_until(lambda: system.rt.status["canary_damaged"], "rt to see the damage")
 
 
 def test_every_error_is_printed_and_nothing_starts(boot, board):

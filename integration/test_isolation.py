@@ -4,9 +4,10 @@
 import pytest
 
 from harness import sbi
-from harness.board import PAGE
+from harness.board import ICICLE, PAGE, SIFIVE_U, VIRT
 from harness.config import pmp_limits
 from harness.guests import FETCH_FAULT, LOAD_FAULT, POISON, STORE_FAULT
+from harness.marks import on_every_board
 from harness.system import (probe_partition, remainder_partition,
                             rt_partition)
 
@@ -45,9 +46,10 @@ def check_foreign_plic_registers_are_blank(system):
 
 def sweep_addresses(system):
     board, probe = system.board, system.probe
-    for area, stride in ((board.rt_ram, 16 * PAGE), (board.firmware, PAGE),
-                         (board.clint, 0x100), (board.ticker.window, 4),
-                         (board.power_off.window, 0x100)):
+    targets = [(board.rt_ram, 16 * PAGE), (board.firmware, PAGE), (board.ticker.window, 4)]
+    targets += [(alias, stride) for area, stride in targets for alias in board.aliases(area)]
+    targets += [(area, 0x100) for area in (board.clint, *board.withheld)]
+    for area, stride in targets:
         count = area.size // stride
         for form, cause in (("lw", LOAD_FAULT), ("sw", STORE_FAULT),
                             ("fetch", FETCH_FAULT)):
@@ -95,11 +97,13 @@ def allowed(call):
     return call[0] <= 8 or call[1] < functions.get(call[0], 0)
 
 
-@pytest.mark.parametrize("intruder, source, cpu", [
-    (probe_partition, "", ""),
-    (remainder_partition, "", "smepmp=true"),
-    (remainder_partition, pmp_limits(8), ""),
-], ids=["listed", "remainder-smepmp", "remainder-8"])
+@pytest.mark.parametrize("board, intruder, source, cpu", [
+    (VIRT, probe_partition, "", ""),
+    (VIRT, remainder_partition, "", "smepmp=true"),
+    (VIRT, remainder_partition, pmp_limits(8), ""),
+    (SIFIVE_U, remainder_partition, "", ""),
+    (ICICLE, remainder_partition, "", ""),
+], ids=["listed", "remainder-smepmp", "remainder-8", "sifive_u", "icicle"])
 def test_a_neighbour_survives_a_sweep(boot, board, intruder, source, cpu):
     system = boot([intruder(board), rt_partition(board)], source,
                   cpu_options=cpu)
@@ -109,6 +113,7 @@ def test_a_neighbour_survives_a_sweep(boot, board, intruder, source, cpu):
         system.rt.assert_undisturbed()
 
 
+@on_every_board
 def test_on_stock_a_neighbour_does_not(boot, board):
     system = boot([probe_partition(board), rt_partition(board)], stock=True)
     system.rt.assert_undisturbed()

@@ -11,21 +11,23 @@ from dataclasses import dataclass
 
 import pytest
 
-from harness.board import MIB, PAGE
+from harness.board import ICICLE, PAGE, SIFIVE_U, VIRT, Board
 from harness.build import Build
 from harness.config import cells, cold_boot, configuration, pmp_limits
 from harness.linux import Linux
 from harness.system import rt_partition
+from harness.tree import read_property
 
 CPUS = range(3)
 SYS_CPU = "/sys/devices/system/cpu"
 SEGMENTATION_FAULT = 128 + 11
 # Makes the console interrupt about a thousand times, and starts no process.
-FLOOD = "i=0; while [ $((i += 1)) -le 1000 ]; do echo -n .; done"
+FLOOD = "i=0; while [ $((i += 1)) -le 1000 ]; do echo -n .; done >/dev/tty"
 
 
 @dataclass(frozen=True)
 class Variant:
+    board: Board
     release: str
     entries: int
     cold_hart: int
@@ -35,14 +37,16 @@ class Variant:
     ending: str
 
     def __str__(self):
-        return f"{self.release}-pmp{self.entries}-cold{self.cold_hart}-{self.paging}"
+        return f"{self.board}-{self.release}-pmp{self.entries}-cold{self.cold_hart}-{self.paging}"
 
 
 VARIANTS = [
-    Variant("1.8.1", 16, 0, "sv57", True, "dynamic", "poweroff"),
-    Variant("1.8.1", 8, 3, "sv39", False, "dynamic", "reboot"),
-    Variant("1.6", 16, 2, "sv39", False, "jump", "reboot"),
-    Variant("1.6", 8, 1, "sv48", True, "dynamic", "poweroff"),
+    Variant(VIRT, "1.8.1", 16, 0, "sv57", True, "dynamic", "poweroff"),
+    Variant(VIRT, "1.8.1", 8, 3, "sv39", False, "dynamic", "reboot"),
+    Variant(VIRT, "1.6", 16, 2, "sv39", False, "jump", "reboot"),
+    Variant(VIRT, "1.6", 8, 1, "sv48", True, "dynamic", "poweroff"),
+    Variant(SIFIVE_U, "1.8.1", 8, 4, "sv39", False, "dynamic", "poweroff"),
+    Variant(ICICLE, "1.8.1", 16, 4, "sv39", False, "dynamic", "poweroff"),
 ]
 
 
@@ -68,13 +72,18 @@ def variant(request):
 
 
 @pytest.fixture(scope="module")
+def board(variant):
+    return variant.board
+
+
+@pytest.fixture(scope="module")
 def booted(variant, board, build_dir):
     source = cold_boot(board, variant.cold_hart) + idle_states(board)
-    if variant.entries != 16:
+    if variant.entries != board.pmp_entries:
         source += pmp_limits(variant.entries)
+    cpu = f"{variant.paging}=on,sstc={'on' if variant.sstc else 'off'}" if board.cpu else ""
     with Linux(board, Build(build_dir, variant.release), source, kind=variant.kind,
-               cpu_options=f"{variant.paging}=on,sstc={'on' if variant.sstc else 'off'}",
-               log_traps=True, lifetime=600) as machine:
+               cpu_options=cpu, log_traps=True, lifetime=600) as machine:
         machine.wait_for_shell()
         yield machine
 
@@ -108,11 +117,16 @@ def test_linux_boots_with_what_the_neighbour_leaves(linux, variant, board):
     cpuinfo = linux.run("grep -E '^(hart|mmu)\\s*:' /proc/cpuinfo")
     assert sorted(map(int, re.findall(r"hart\s*: (\d+)", cpuinfo))) == list(board.harts[:-1])
     assert set(re.findall(r"mmu\s*: (\w+)", cpuinfo)) == {variant.paging}
-    assert "rtc" not in linux.run("cat /proc/iomem")
+    assert f"{board.ticker.window.base:08x}-" not in linux.run("cat /proc/iomem")
     assert re.search(rf"^Boot HART ID\s*: {variant.cold_hart}$", linux.output, re.MULTILINE)
     assert re.findall(r"^hspv:   PMP \d+ of (\d+) entries", linux.output,
                       re.MULTILINE) == [str(variant.entries)] * 2
     assert ": denied " not in linux.output
+
+
+def test_linux_is_told_not_to_gate_the_neighbours_clock(linux, board):
+    shares_a_clock = read_property(linux.tree, board.ticker.path, "clocks") is not None
+    assert ("clk_ignore_unused" in linux.run("cat /proc/cmdline").split()) == shares_a_clock
 
 
 def test_the_neighbour_keeps_its_priority_through_the_plic_probe(linux, board):
@@ -133,7 +147,7 @@ def test_timers_and_ipis_reach_every_cpu(linux):
         assert all(now > then for now, then in zip(linux.interrupts(name)[1], earlier)), name
 
 
-def test_perf_counts_hardware_events_and_remote_fences(linux):
+def test_perf_counts_hardware_events_and_remote_fences(linux, board):
     def count(event_type, event):
         # A process that has run on several CPUs needs fences on all of them.
         wander = "for mask in 1 2 4; do taskset -p $mask $$; ls; done >/dev/null"
@@ -141,7 +155,8 @@ def test_perf_counts_hardware_events_and_remote_fences(linux):
 
     cache, data_tlb_read_misses = 3, 0x1_0003
     raw, firmware_event, ipi_sent, sfence_vma_asid_sent = 4, 1 << 63, 6, 12
-    assert 0 < count(cache, data_tlb_read_misses) < 1 << 32
+    if board is VIRT:  # the other trees map no events to counters
+        assert 0 < count(cache, data_tlb_read_misses) < 1 << 32
     assert 0 < count(raw, firmware_event | ipi_sent) < 1 << 32
     assert 0 < count(raw, firmware_event | sfence_vma_asid_sent) < 1 << 32
 
@@ -189,22 +204,25 @@ def test_a_device_interrupt_never_enters_the_firmware(linux, variant, board):
         assert max(sum(trap.device_interrupt for trap in run) for _, run in runs) >= 200
 
 
-def test_a_busy_interrupt_follows_its_affinity(linux):
-    number, _ = linux.interrupts("ttyS1")
+def test_a_busy_interrupt_follows_its_affinity(linux, board):
+    name = board.terminal.interrupt
+    number, _ = linux.interrupts(name)
     affinity = f"/proc/irq/{number}/smp_affinity"
     linux.run(f"(until [ -e /tmp/moved ]; do {FLOOD}; done) & "
               f"for round in $(seq 100); do for mask in 1 2 4; do echo $mask >{affinity}; "
               "done; done; touch /tmp/moved; wait; rm /tmp/moved")
     for cpu in CPUS:
         linux.run(f"echo {1 << cpu} >{affinity}")
-        before = linux.interrupts("ttyS1")[1]
-        assert linux.interrupts("ttyS1")[1][cpu] > before[cpu]
+        before = linux.interrupts(name)[1]
+        assert linux.interrupts(name)[1][cpu] > before[cpu]
 
 
 def test_no_cpu_reaches_the_neighbours_ram_or_device(linux, board):
     """This follows hotplug and suspend, after which a hart's PMP is programmed anew."""
+    aliases = [alias.base for alias in board.aliases(board.rt_ram)[:1]]
     for cpu in CPUS:
-        for address in (linux.rt.canary, board.rt_ram.end - PAGE, board.ticker.window.base):
+        for address in (linux.rt.canary, board.rt_ram.end - PAGE, board.ticker.window.base,
+                        *aliases):
             for store in ("", "32 0"):
                 status, _ = linux.attempt(f"taskset -c {cpu} devmem {address:#x} {store}")
                 assert status == SEGMENTATION_FAULT
@@ -226,8 +244,7 @@ def test_linux_fills_all_its_ram_without_a_fault(linux, board):
              re.findall(r"(\w+)-(\w+) : System RAM", linux.run("cat /proc/iomem"))]
     for foreign in (board.firmware, board.rt_ram):
         assert all(end <= foreign.base or foreign.end <= base for base, end in banks)
-    expected = board.ram[0].size - board.firmware.size - board.rt_ram.size
-    assert expected - 2 * MIB <= sum(end - base for base, end in banks) <= expected
+    assert sum(end - base for base, end in banks) >= board.remainder_ram
 
     mark = linux.traps.mark()
     free = int(linux.run("grep MemFree /proc/meminfo").split()[1])
@@ -250,8 +267,9 @@ def test_the_neighbour_outlives_poweroff_and_reboot(linux, variant):
     assert linux.output.count("hspv: partition rt") == 1
 
 
-def test_stock_domains_do_not_pass_the_plic_test(board, build_dir):
+def test_stock_domains_do_not_pass_the_plic_test(build_dir):
     """Linux runs in the root domain there, and is asked to keep off rt's RAM and device."""
+    board = VIRT
     ram = board.rt_ram
     source = cold_boot(board, 0) + f"""
         &{{{board.ticker.path}}} {{ status = "reserved"; }};

@@ -3,7 +3,7 @@
 
 import pytest
 
-from harness.board import GIB
+from harness.board import BOARDS, GIB, VIRT
 from harness.config import pmp_limits
 from harness.guests import LOAD_FAULT, POISON, STORE_FAULT
 from harness.paging import MODES, AddressSpace
@@ -104,7 +104,9 @@ def test_one_hart_sets_up_all_contexts_of_its_partition(boot, board, parts,
             assert reader.load(plic.threshold(context)) == 3
 
 
-@pytest.mark.parametrize("source", ["", pmp_limits(8)], ids=["16", "8"])
+@pytest.mark.parametrize(
+    "board, source", [*((board, "") for board in BOARDS), (VIRT, pmp_limits(8))],
+    ids=[*map(str, BOARDS), "virt-8"])
 def test_a_device_interrupt_never_enters_the_firmware(boot, board, parts,
                                                       source):
     system = boot(parts, source, log_traps=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.board import KIB, MIB, PAGE, Device, Range
+from harness.board import KIB, MIB, PAGE, SPARE_HOLE, Device, Range
 from harness.build import symbols
 from harness.config import RW, cold_boot, pmp_limits
 from harness.guests import FETCH_FAULT, LOAD_FAULT, POISON, STORE_FAULT
@@ -137,7 +137,7 @@ def test_devices_that_do_not_fit_are_mediated(boot, board):
     assert probe.load(device.window.base) == expected != 0
     assert probe.access("lw", device.window.end).cause == LOAD_FAULT
 
-    hole = device.window.base + board.spare_hole
+    hole = device.window.base + SPARE_HOLE
     for form, cause in ("lw", LOAD_FAULT), ("sw", STORE_FAULT):
         result = probe.access(form, hole)
         assert (result.cause, result.tval, result.epc, result.a1) == (

@@ -4,7 +4,7 @@
 import pytest
 
 from harness import sbi
-from harness.board import MIB, PAGE
+from harness.board import MIB, PAGE, POWER_OFF, POWER_OFF_VALUE, SPARE_HOLE
 from harness.config import RW
 from harness.guests import LOAD_FAULT, STORE_FAULT
 from harness.system import (probe_partition, remainder_partition,
@@ -65,7 +65,7 @@ def test_a_buffer_outside_ram_is_refused(system):
     window = system.partitions[0].devices[0].window
     assert_refused(system, sbi.CONSOLE_WRITE, 4, window.base)
     assert_refused(system, sbi.CONSOLE_WRITE, 4,
-                   window.base + system.board.spare_hole)
+                   window.base + SPARE_HOLE)
     system.probe.print("done")
     system.find("done$")
 
@@ -184,8 +184,8 @@ def test_shutdown_halts_only_the_caller(system, call):
 
 def test_the_power_off_device_is_withheld(boot, board):
     system = boot([remainder_partition(board), rt_partition(board)])
-    result = system.probe.access("sw", board.power_off.window.base,
-                                 board.power_off_value)
+    result = system.probe.access("sw", POWER_OFF.window.base,
+                                 POWER_OFF_VALUE)
     assert result.cause == STORE_FAULT
     system.rt.assert_undisturbed()
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """What tests need to know about each emulated board."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 KIB = 1 << 10
@@ -53,6 +53,16 @@ class Plic:
 
 
 @dataclass(frozen=True)
+class Terminal:
+    """Linux's console, which is not the firmware's."""
+
+    name: str
+    interrupt: str  # its name in /proc/interrupts
+    index: int | None = None  # among QEMU's serial ports; None adds a PCI card
+    lossy: bool = False  # QEMU drops output unless the driver polls
+
+
+@dataclass(frozen=True)
 class Board:
     machine: str
     cpu: str  # QEMU's -cpu; empty where the machine fixes it
@@ -63,19 +73,42 @@ class Board:
     reset_vector: int
     firmware: Range
     payload: int  # where QEMU puts -kernel, and where fw_jump goes
+    entry: int  # of the remainder's owner, as in the example
     guest_ram: tuple[Range, ...]  # adjacent blocks for bare-metal guests
-    rt_ram: Range  # as in the example; directly above guest_ram[-1]
+    rt_ram: Range  # as in the example; on virt, directly above guest_ram[-1]
     unbacked: Range  # neither RAM nor a device
     plic: Plic
     clint: Range
     console: Device
     console_index: int  # among QEMU's serial ports
     ticker: Device  # interrupts the real-time guest
-    spare_devices: tuple[Device, ...]  # nobody needs them; offset 0 is not 0
-    spare_hole: int  # an offset in a spare device that gives a bus error
-    power_off: Device
-    power_off_value: int
+    terminal: Terminal
+    spare_devices: tuple[Device, ...]  # nobody needs them
+    withheld: tuple[Range, ...]  # devices that the remainder does not include
+    remainder_ram: int  # the least that the example leaves to Linux, in bytes
     example: Path
+    debian_tree: str = ""  # in the kernel's package; empty takes QEMU's own
+    source: str = ""  # follows every configuration on this board
+    pmp_entries: int = 16  # that the firmware plans for
+    needs_kernel: bool = False  # or QEMU takes -bios for the vendor's loader
+    ram_aliases: tuple[int, ...] = ()  # more addresses of ram[0]; QEMU has the first
+    device_alias: int = 0  # distance to the second address of a peripheral
+
+    def __str__(self) -> str:
+        return self.machine
+
+    @property
+    def monitor_harts(self) -> list[int]:
+        """Those without S-mode."""
+        return [hart for hart in range(self.hart_count) if hart not in self.harts]
+
+    def aliases(self, area: Range) -> list[Range]:
+        """The other addresses of some low RAM, or of a peripheral."""
+        if area.base >= self.ram[0].base:
+            distances = [base - self.ram[0].base for base in self.ram_aliases]
+        else:
+            distances = [self.device_alias] if self.device_alias else []
+        return [Range(area.base + distance, area.size) for distance in distances]
 
     def cpu_path(self, hart: int) -> str:
         return f"/cpus/cpu@{hart:x}"
@@ -92,6 +125,11 @@ class Board:
         ]
 
 
+# Of virt alone.
+POWER_OFF = Device("/soc/test@100000", Range(0x10_0000, PAGE))
+POWER_OFF_VALUE = 0x5555
+SPARE_HOLE = 0x800  # an offset in a spare device that gives a bus error
+
 VIRT = Board(
     machine="virt",
     cpu="rv64,h=false",
@@ -102,6 +140,7 @@ VIRT = Board(
     reset_vector=0x1000,
     firmware=Range(0x8000_0000, MIB),
     payload=0x8020_0000,
+    entry=0x8020_0000,
     guest_ram=(Range(0x8E00_0000, 16 * MIB), Range(0x8F00_0000, 16 * MIB)),
     rt_ram=Range(0x9000_0000, 16 * MIB),
     unbacked=Range(0x0800_0000, PAGE),
@@ -111,12 +150,75 @@ VIRT = Board(
     console=Device("/soc/serial@10000000", Range(0x1000_0000, 0x100), 10),
     console_index=0,
     ticker=Device("/soc/rtc@101000", Range(0x10_1000, PAGE), 11),
+    terminal=Terminal("ttyS1", "ttyS1"),
     spare_devices=tuple(
         Device(f"/soc/virtio_mmio@1000{n}000",
                Range(0x1000_0000 + n * PAGE, PAGE), n)
         for n in range(1, 9)),
-    spare_hole=0x800,
-    power_off=Device("/soc/test@100000", Range(0x10_0000, PAGE)),
-    power_off_value=0x5555,
+    withheld=(POWER_OFF.window,),
+    remainder_ram=GIB - 19 * MIB,
     example=EXAMPLES / "qemu-virt.dtsi",
 )
+
+_DMA_ENGINE = Range(0x0300_0000, 32 * KIB)
+
+SIFIVE_U = Board(
+    machine="sifive_u",
+    cpu="",
+    hart_count=5,
+    harts=(1, 2, 3, 4),
+    ram=(Range(0x8000_0000, GIB),),
+    timebase=1_000_000,
+    reset_vector=0x1004,
+    firmware=Range(0x8000_0000, MIB),
+    payload=0x8020_0000,
+    entry=0x8020_0000,
+    guest_ram=VIRT.guest_ram,
+    rt_ram=Range(0x9000_0000, 16 * MIB),
+    unbacked=Range(0x1800_0000, PAGE),
+    plic=Plic("/soc/interrupt-controller@c000000", Range(0x0C00_0000, 64 * MIB),
+              sources=53, contexts=9, s_context={1: 2, 2: 4, 3: 6, 4: 8}),
+    clint=Range(0x0200_0000, 48 * KIB),
+    console=Device("/soc/serial@10010000", Range(0x1001_0000, PAGE), 4),
+    console_index=0,
+    ticker=Device("/soc/pwm@10021000", Range(0x1002_1000, PAGE), 46),
+    terminal=Terminal("ttySIF1", "10011000.serial", index=1, lossy=True),
+    spare_devices=(Device("/soc/spi@10040000", Range(0x1004_0000, PAGE), 51),
+                   Device("/soc/spi@10050000", Range(0x1005_0000, PAGE), 6)),
+    withheld=(_DMA_ENGINE,),
+    remainder_ram=GIB - 19 * MIB,
+    example=EXAMPLES / "qemu-sifive-u.dtsi",
+    # This UART drains only while QEMU's main thread runs. At a low speed the
+    # firmware waits long enough for that on a loaded host, and drops no line.
+    source="""&{/chosen/opensbi-domains} { hspv,pmp-entries = <8>; };
+        &{/soc/serial@10010000} { current-speed = <300>; };\n""",
+    pmp_entries=8,
+)
+
+# The PolarFire SoC has the FU540's harts, CLINT and PLIC.
+ICICLE = replace(
+    SIFIVE_U,
+    machine="microchip-icicle-kit",
+    # The tree lists only the upper half of the second bank.
+    ram=(Range(0x8000_0000, GIB), Range(0x10_0000_0000, 2 * GIB)),
+    reset_vector=0x2022_0000,
+    entry=0x8800_0000,
+    rt_ram=Range(0x8400_0000, 64 * MIB),
+    plic=replace(SIFIVE_U.plic, sources=186),
+    console=Device("/soc/serial@20100000", Range(0x2010_0000, KIB), 91),
+    console_index=1,
+    ticker=Device("/soc/serial@20102000", Range(0x2010_2000, KIB), 92),
+    terminal=Terminal("ttyS3", "ttyS3", index=3),
+    spare_devices=(Device("/soc/serial@20104000", Range(0x2010_4000, KIB), 93),
+                   Device("/soc/serial@20106000", Range(0x2010_6000, KIB), 94)),
+    remainder_ram=2 * GIB - 134 * MIB,
+    example=EXAMPLES / "icicle.dtsi",
+    debian_tree="microchip/mpfs-icicle-kit.dtb",
+    source="&{/chosen/opensbi-domains} { hspv,emulated; };\n",
+    pmp_entries=16,
+    needs_kernel=True,
+    ram_aliases=(0xC000_0000, 0xD000_0000, 0x10_0000_0000, 0x14_0000_0000, 0x18_0000_0000),
+    device_alias=0x0800_0000,
+)
+
+BOARDS = (VIRT, SIFIVE_U, ICICLE)

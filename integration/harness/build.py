@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Where a build keeps its firmware and guests."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,12 @@ class Build:
 
     def guest(self, name: str) -> Path:
         return self.root / "guests" / f"{name}.bin"
+
+
+def debian(pattern: str) -> Path:
+    """The one file of Debian's riscv64 packages that matches."""
+    (path,) = Path(os.environ["HSPV_DEBIAN_DIR"]).glob(pattern)
+    return path
 
 
 def symbols(image: Path) -> dict[str, int]:

@@ -7,26 +7,38 @@ The monitor cannot show the PMP. The machine stands still while attached.
 import re
 import socket
 from pathlib import Path
+from typing import Sequence
 
 
 class Debugger:
-    def __init__(self, path: Path) -> None:
+    """QEMU shows monitor harts as one process, and the others as a second."""
+
+    def __init__(self, path: Path, monitor_harts: Sequence[int]) -> None:
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.settimeout(60)
         self._socket.connect(str(path))
         self._received = b""
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[int, dict[str, int]] = {}  # of CSRs, by process
+        self._monitor_harts = monitor_harts
+        self._processes = 2 if monitor_harts else 1
+        self._ask("qSupported:multiprocess+")
+        if monitor_harts:
+            self._send("vAttach;2")  # its answer is the notice of a stop
 
     def __enter__(self) -> "Debugger":
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._socket:
-            self._ask("D")
+            for process in range(self._processes, 0, -1):
+                self._ask(f"D;{process}")
 
-    def _ask(self, request: str) -> str:
+    def _send(self, request: str) -> None:
         checksum = sum(request.encode()) % 256
         self._socket.sendall(f"${request}#{checksum:02x}".encode())
+
+    def _ask(self, request: str) -> str:
+        self._send(request)
         while True:
             packet = re.search(rb"\$([^#]*)#..", self._received)
             if not packet:
@@ -51,18 +63,25 @@ class Debugger:
             if not part.startswith("m"):
                 return text
 
+    def _select(self, hart: int) -> int:
+        """Returns the hart's process."""
+        process = 1 if hart in self._monitor_harts else self._processes
+        answer = self._ask(f"Hgp{process}.{hart + 1:x}")
+        assert answer == "OK", f"hart {hart}: {answer}"
+        return process
+
     def csr(self, hart: int, name: str) -> int:
-        self._ask(f"Hg{hart + 1:x}")
-        if not self._numbers:
+        process = self._select(hart)
+        if process not in self._numbers:
             self._document("target.xml")
-            self._numbers = {
+            self._numbers[process] = {
                 register: int(number) for register, number in re.findall(
                     r'name="(\w+)"[^>]*regnum="(\d+)"',
                     self._document("riscv-csr.xml"))}
-        return self._number(f"p{self._numbers[name]:x}")
+        return self._number(f"p{self._numbers[process][name]:x}")
 
     def pc(self, hart: int) -> int:
-        self._ask(f"Hg{hart + 1:x}")
+        self._select(hart)
         self._document("target.xml")
         return self._number("p20")
 

@@ -1,26 +1,25 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Debian's Linux beside the real-time guest, as in the board's example."""
 
-import os
 import re
 import select
 import socket
 from pathlib import Path
 from typing import Any
 
-from .board import Board
-from .build import Build
+from .board import VIRT, Board
+from .build import Build, debian
 from .system import System, rt_partition
 
 PROMPT = "linux# "
-# Until its own port is up, the kernel reports errors through the firmware.
-BOOTARGS = "console=ttyS1 earlycon=sbi quiet"
 
 
-def debian(pattern: str) -> Path:
-    """The one file of Debian's riscv64 packages that matches."""
-    (path,) = Path(os.environ["HSPV_DEBIAN_DIR"]).glob(pattern)
-    return path
+def bootargs(board: Board) -> str:
+    """Until its own port is up, the kernel reports errors through the firmware."""
+    return f"console={board.terminal.name} earlycon=sbi quiet"
+
+
+BOOTARGS = bootargs(VIRT)
 
 
 def kernel() -> Path:
@@ -34,16 +33,20 @@ def initramfs(build: Build) -> Path:
 class Linux(System):
     """Options are those of System. A `kernel` option names a boot loader.
 
-    Linux's console is a PCI serial port. On the firmware's UART, its
+    Linux's console is a port of its own. On the firmware's UART, its
     characters would land inside the lines of the other partitions.
     """
 
     def __init__(self, board: Board, build: Build, source: str = "",
                  **options: Any) -> None:
         if "kernel" not in options:
-            options["kernel"] = kernel()
+            # QEMU loads an initrd only beside a -kernel, so there always is one.
+            if board.entry == board.payload:
+                options["kernel"] = kernel()
+            else:
+                options["images"] = {board.entry: kernel(), **options.get("images", {})}
             options["arguments"] = ["-initrd", str(initramfs(build)),
-                                    "-append", BOOTARGS]
+                                    "-append", bootargs(board)]
         options.setdefault("config", board.example.read_text())
         super().__init__(board, build, [rt_partition(board)], source,
                          **options)
@@ -53,9 +56,12 @@ class Linux(System):
             socket.socket(socket.AF_UNIX))
         self._listener.bind(str(self._folder / "linux"))
         self._listener.listen()
-        self.command += [
-            "-chardev", f"socket,id=linux,path={self._folder}/linux",
-            "-device", "pci-serial,chardev=linux"]
+        self.command += ["-chardev", f"socket,id=linux,path={self._folder}/linux"]
+        if board.terminal.index is None:
+            self.command += ["-device", "pci-serial,chardev=linux"]
+        else:
+            between = board.terminal.index - board.console_index - 1
+            self.command += [*["-serial", "null"] * between, "-serial", "chardev:linux"]
         self.port: socket.socket | None = None
 
     def __enter__(self) -> "Linux":
@@ -77,8 +83,10 @@ class Linux(System):
                 f"Linux's console ends:\n{self.shell_output[-4000:]}")
 
     def wait_for_shell(self) -> None:
-        self.wait_until(lambda: PROMPT in self.shell_output, "Linux's shell",
-                        timeout=180)
+        if self.board.terminal.lossy:  # the prompt may be lost, but input waits
+            self.wait_until(lambda: self.port, "Linux's console")
+        else:
+            self.wait_until(lambda: PROMPT in self.shell_output, "Linux's shell", timeout=180)
         # From here on, kernel messages stay out of the output of commands.
         self.run("dmesg -n 1")
 
@@ -90,6 +98,8 @@ class Linux(System):
         """Runs a shell command, and returns its exit status and output."""
         self._commands += 1
         start, tag = len(self.shell_output), f"@{self._commands}"
+        if self.board.terminal.lossy:
+            return self._attempt_through_kernel_log(command, start, tag)
         # The quotes keep the shell's echo of this line from matching.
         self.type(f"echo {tag}'<'; {command}; echo {tag}'>'$?")
         end = re.compile(rf"{tag}>(\d+)\n.*{PROMPT}", re.DOTALL)
@@ -97,6 +107,18 @@ class Linux(System):
                                 f"the end of {command!r}", timeout=120)
         text = self.shell_output[start:match.start()]
         return int(match[1]), text.partition(f"{tag}<\n")[2].strip()
+
+    def _attempt_through_kernel_log(self, command: str, start: int, tag: str) -> tuple[int, str]:
+        """The kernel polls the UART for its own messages, so those arrive whole."""
+        self.type(f"{{ {command}; }} >/tmp/output 2>&1; status=$?; "
+                  'while IFS= read -r line || [ "$line" ]; do '
+                  f'echo "<0>{tag}""|$line" >/dev/kmsg; done </tmp/output; '
+                  f'echo "<0>{tag}""=$status" >/dev/kmsg')
+        end = re.compile(rf"\] {tag}=(\d+)\n")
+        match = self.wait_until(lambda: end.search(self.shell_output, start),
+                                f"the end of {command!r}", timeout=180)
+        lines = re.findall(rf"\] {tag}\|(.*)", self.shell_output[start:])
+        return int(match[1]), "\n".join(lines).strip()
 
     def run(self, command: str) -> str:
         """Returns the output of a shell command, which must succeed."""

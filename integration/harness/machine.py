@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 # Only a failing test waits this long, so it can allow for a loaded host.
 PATIENCE = 60.0
+_IDLE_LOOP = bytes.fromhex("73005010 f5bf")  # wfi, and a jump back to it
 
 
 class Machine:
@@ -75,6 +76,9 @@ class Machine:
         for address, image in (images or {}).items():
             self.command += ["-device", f"loader,file={image},"
                              f"addr={address:#x},force-raw=on"]
+        if board.needs_kernel and not kernel:
+            kernel = self._folder / "idle.bin"
+            kernel.write_bytes(_IDLE_LOOP)
         if kernel:
             self.command += ["-kernel", str(kernel)]
         if log_traps:
@@ -161,4 +165,4 @@ class Machine:
         return int(self.process.exitstatus)
 
     def debugger(self) -> Debugger:
-        return Debugger(self._folder / "gdb")
+        return Debugger(self._folder / "gdb", self.board.monitor_harts)

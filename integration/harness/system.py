@@ -8,9 +8,10 @@ from typing import Any, Sequence
 
 from .board import Board, Range
 from .build import Build
-from .config import Partition, configuration
+from .config import Partition, cells, configuration
 from .guests import Probe, RealTime
 from .machine import Machine
+from .tree import build_tree
 
 
 def rt_partition(board: Board, **changes: Any) -> Partition:
@@ -20,16 +21,18 @@ def rt_partition(board: Board, **changes: Any) -> Partition:
 
 
 def probe_partition(board: Board, **changes: Any) -> Partition:
-    """A probe guest with two harts and a device, directly below rt's RAM."""
+    """A probe guest with two harts and a device."""
     return replace(Partition("probe", board.harts[:2], board.guest_ram[-1],
                              devices=board.spare_devices[:1]), **changes)
 
 
 def remainder_partition(board: Board, **changes: Any) -> Partition:
     """A probe guest in the place that Linux has in the board's example."""
-    ram = Range(board.payload, board.guest_ram[0].base - board.payload)
-    return replace(Partition("linux", board.harts[:-1], ram, remainder=True),
-                   **changes)
+    ram = Range(board.entry, board.guest_ram[0].base - board.entry)
+    part = replace(Partition("linux", board.harts[:-1], ram, remainder=True), **changes)
+    if board.entry == board.payload:
+        return part
+    return replace(part, properties=f"next-addr = {cells(board.entry)}; {part.properties}")
 
 
 class System(Machine):
@@ -44,6 +47,8 @@ class System(Machine):
                  config: str | None = None, **options: Any) -> None:
         if config is None:
             config = configuration(board, partitions, stock)
+        if config and not stock:
+            config += board.source
         images = options.pop("images", {})
         for part in partitions:
             if part.ram.base == board.payload:
@@ -59,7 +64,9 @@ class System(Machine):
         for part in partitions:
             image = build.guest(part.guest)
             if stock:
-                self.memory.write(part.stock_tree, self.tree)
+                # So that the guest does not take the firmware's UART for its ticker.
+                self.memory.write(part.stock_tree, build_tree(
+                    board, f'&{{{board.console.path}}} {{ status = "disabled"; }};'))
             if part.guest == "rt":
                 self.rt = RealTime(self, image, part.ram.base)
             elif part.guest == "probe":
@@ -96,7 +103,7 @@ class System(Machine):
             lambda: started() or "hspv: nothing is started\n" in self.output,
             "a refusal")
         assert not started(), "a guest was started"
-        for hart in self.board.harts:
+        for hart in range(self.board.hart_count):
             self.wait_until(partial(self.in_firmware, hart),
                             f"hart {hart} to rest in the firmware")
         assert not started(), "a guest was started"

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from .board import Board
+from .build import debian
 
 
 def _run(command: list[str], stdin: bytes = b"") -> bytes:
@@ -29,10 +30,16 @@ def _emulator_source(qemu: tuple[str, ...]) -> str:
         return decompile(blob.read_bytes())
 
 
+@functools.cache
+def _debian_source(name: str) -> str:
+    return decompile(debian(f"usr/lib/linux-image-*/{name}").read_bytes())
+
+
 def build_tree(board: Board, source: str = "", cpu_options: str = "") -> bytes:
     """The board's own tree with `source` appended, as a blob."""
-    whole = _emulator_source(tuple(board.qemu(cpu_options))) + source
-    return _run(["dtc", "-q", "-I", "dts", "-O", "dtb"], whole.encode())
+    own = (_debian_source(board.debian_tree) if board.debian_tree
+           else _emulator_source(tuple(board.qemu(cpu_options))))
+    return _run(["dtc", "-q", "-I", "dts", "-O", "dtb"], (own + source).encode())
 
 
 def read_property(blob: bytes, path: str, name: str) -> bytes | None:

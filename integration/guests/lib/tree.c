@@ -129,9 +129,11 @@ bool tree_find_device(const void *tree, const char *compatible, struct tree_devi
 {
 	node_t node = find_enabled(tree, compatible, &device->base);
 
-	if (node)
-		device->source = first_cell(get(tree, node, "interrupts"));
-	return node != NULL;
+	if (!node)
+		return false;
+	device->source = first_cell(get(tree, node, "interrupts"));
+	device->register_shift = first_cell(get(tree, node, "reg-shift"));
+	return true;
 }
 
 bool tree_find_plic(const void *tree, unsigned long hart, uintptr_t *base, uint32_t *context)

@@ -11,6 +11,7 @@
 struct tree_device {
 	uintptr_t base;
 	uint32_t source;
+	uint32_t register_shift;
 };
 
 /* Finds the first enabled device that is compatible. */

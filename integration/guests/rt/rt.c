@@ -94,14 +94,19 @@ static void reset_status(void)
 		status.canary[i] = CANARY;
 }
 
+static bool find_ticker(const void *tree)
+{
+	return goldfish_rtc_probe(tree, &ticker) || sifive_pwm_probe(tree, &ticker) ||
+	       ns16550_probe(tree, &ticker);
+}
+
 void guest_main(unsigned long hart, const void *argument)
 {
 	uint64_t next_report = TICKS_PER_SECOND;
 	uint32_t source;
 
 	reset_status();
-	if (!tree_find_plic(argument, hart, &plic, &context) ||
-	    !goldfish_rtc_probe(argument, &ticker)) {
+	if (!tree_find_plic(argument, hart, &plic, &context) || !find_ticker(argument)) {
 		print("the tree gives hart %lu no PLIC context or no device to tick\n", hart);
 		return;
 	}

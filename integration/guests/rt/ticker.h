@@ -17,5 +17,7 @@ struct ticker {
 };
 
 bool goldfish_rtc_probe(const void *tree, struct ticker *ticker);
+bool ns16550_probe(const void *tree, struct ticker *ticker);
+bool sifive_pwm_probe(const void *tree, struct ticker *ticker);
 
 #endif
