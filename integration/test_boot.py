@@ -112,7 +112,8 @@ def test_the_cold_boot_hart_makes_no_difference(boot, board, build):
         system, stray = boot_with_stray_payload(boot, board, build, hart)
         system.find(rf"^Boot HART ID +: {hart}$")
         system.rt.assert_undisturbed()
-        tree = re.sub(r".*cold-boot-harts.*\n", "",
+        # Naming a hart as the one to boot may give its node a phandle.
+        tree = re.sub(r".*(cold-boot-harts|phandle =).*\n", "",
                       decompile(system.probe.tree()))
         outcomes.add((system.probe.mailbox["argument"], tree,
                       system.report("probe"), system.report("rt")))
@@ -222,7 +223,7 @@ def test_a_region_on_an_alias_of_the_neighbours_ram_is_refused(boot, board):
     parts = [probe_partition(board, regions=[(alias, RW)]), rt_partition(board)]
     assert any("probe" in error for error in boot(parts, wait=False).refusal())
 
-    system = boot(parts, stock=True)
+    system = boot(parts, cold_boot(board, board.harts[0]), stock=True)
     system.probe.store(system.rt.canary - board.rt_ram.base + alias.base, 0)
     system.wait_until(lambda: system.rt.status["canary_damaged"], "rt to see the damage")
 

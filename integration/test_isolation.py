@@ -5,7 +5,7 @@ import pytest
 
 from harness import sbi
 from harness.board import ICICLE, PAGE, SIFIVE_U, VIRT
-from harness.config import pmp_limits
+from harness.config import cold_boot, pmp_limits
 from harness.guests import FETCH_FAULT, LOAD_FAULT, POISON, STORE_FAULT
 from harness.marks import on_every_board
 from harness.system import (probe_partition, remainder_partition,
@@ -115,7 +115,8 @@ def test_a_neighbour_survives_a_sweep(boot, board, intruder, source, cpu):
 
 @on_every_board
 def test_on_stock_a_neighbour_does_not(boot, board):
-    system = boot([probe_partition(board), rt_partition(board)], stock=True)
+    system = boot([probe_partition(board), rt_partition(board)],
+                  cold_boot(board, board.harts[0]), stock=True)
     system.rt.assert_undisturbed()
     sweep_plic(system)
     with pytest.raises(AssertionError, match="priority is now 0"):

@@ -21,6 +21,7 @@ from harness.tree import read_property
 CPUS = range(3)
 SYS_CPU = "/sys/devices/system/cpu"
 SEGMENTATION_FAULT = 128 + 11
+TAINTED_BY_WARNING = 1 << 9
 # Makes the console interrupt about a thousand times, and starts no process.
 FLOOD = "i=0; while [ $((i += 1)) -le 1000 ]; do echo -n .; done >/dev/tty"
 
@@ -110,7 +111,8 @@ def tamper_with_the_plic(linux):
     linux.attempt(f"devmem {plic.enable(foreign, source):#x} 32 0")
     linux.attempt(f"devmem {plic.threshold(foreign):#x} 32 7")
     for context in own:
-        linux.run(f"devmem {plic.enable(context, source):#x} 32 {1 << source % 32}")
+        word = f"devmem {plic.enable(context, source):#x}"  # it may enable the console too
+        linux.run(f"{word} 32 $(($({word}) | {1 << source % 32}))")
 
 
 def test_linux_boots_with_what_the_neighbour_leaves(linux, variant, board):
@@ -196,6 +198,8 @@ def test_a_device_interrupt_never_enters_the_firmware(linux, variant, board):
     linux.run(f"echo 1 | tee {SYS_CPU}/cpu[12]/online")
 
     print(collections.Counter(trap.name for trap in traps))
+    if board is not VIRT:
+        traps = [trap for trap in traps if not trap.reads_time]
     assert {trap.name for trap in traps if trap.enters_firmware} <= {
         "supervisor_ecall", "m_software", "m_timer"}
     if variant.sstc:
@@ -255,8 +259,13 @@ def test_linux_fills_all_its_ram_without_a_fault(linux, board):
                 if trap.name.startswith("fault_") and trap.hart in board.harts[:-1]]
 
 
-def test_the_kernel_has_nothing_to_complain_of(linux):
-    assert linux.run("cat /proc/sys/kernel/tainted") == "0"
+def test_the_kernel_has_nothing_to_complain_of(linux, board):
+    tainted = int(linux.run("cat /proc/sys/kernel/tainted"))
+    if board is ICICLE:  # QEMU's clock dividers read as zero, under any firmware
+        warnings = linux.run("dmesg | grep WARNING: || true").splitlines()
+        assert all("divider_recalc_rate" in line for line in warnings)
+        tainted &= ~TAINTED_BY_WARNING
+    assert not tainted
 
 
 def test_the_neighbour_outlives_poweroff_and_reboot(linux, variant):

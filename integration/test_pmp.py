@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.board import KIB, MIB, PAGE, SPARE_HOLE, Device, Range
+from harness.board import KIB, MIB, PAGE, SIFIVE_U, SPARE_HOLE, VIRT, Device, Range
 from harness.build import symbols
 from harness.config import RW, cold_boot, pmp_limits
 from harness.guests import FETCH_FAULT, LOAD_FAULT, POISON, STORE_FAULT
@@ -23,12 +23,13 @@ def active_entries(system, hart):
     return [index for index, config in enumerate(configs) if config & 0x18]
 
 
-@pytest.mark.parametrize("entries, source, cpu", [
-    (16, "", ""),
-    (8, pmp_limits(8), ""),
-    (16, "", "smepmp=true"),
-    (8, pmp_limits(8), "smepmp=true,v=true"),
-], ids=["16", "8-of-4k", "smepmp", "8-smepmp-vector"])
+@pytest.mark.parametrize("board, entries, source, cpu", [
+    (VIRT, 16, "", ""),
+    (VIRT, 8, pmp_limits(8), ""),
+    (VIRT, 16, "", "smepmp=true"),
+    (VIRT, 8, pmp_limits(8), "smepmp=true,v=true"),
+    (SIFIVE_U, 8, "", ""),
+], ids=["16", "8-of-4k", "smepmp", "8-smepmp-vector", "sifive_u"])
 def test_rights_end_exactly_where_regions_do(boot, board, entries, source,
                                              cpu):
     odd = Range(board.guest_ram[0].base + PAGE, 3 * MIB)

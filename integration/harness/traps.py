@@ -10,6 +10,7 @@ _LINE = re.compile(rb"hart:(\d+), async:(\d), cause:([0-9a-f]+), "
 # What OpenSBI delegates to S-mode. The log does not say who took a trap.
 _GUEST_INTERRUPTS = {1, 5, 9, 13}
 _GUEST_EXCEPTIONS = {0, 3, 8, 12, 13, 15}
+_RDTIME, _DESTINATION_REGISTER = 0xC010_2073, 0xF80
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ class Trap:
     def enters_firmware(self) -> bool:
         return self.cause not in (
             _GUEST_INTERRUPTS if self.interrupt else _GUEST_EXCEPTIONS)
+
+    @property
+    def reads_time(self) -> bool:
+        """A U54 has no time CSR, so every firmware has to emulate it."""
+        return (self.name == "illegal_instruction"
+                and self.tval & ~_DESTINATION_REGISTER == _RDTIME)
 
     @property
     def device_interrupt(self) -> bool:
