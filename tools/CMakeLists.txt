@@ -1,8 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
-set(HSPV_SOC_SOURCES "" CACHE STRING
-	"A BSP's C files with SoC tables. One of them defines hspv_bsp_socs")
-
 file(GLOB sources CONFIGURE_DEPENDS hspv/*.c)
 add_executable(hspv-tool ${sources} ${HSPV_SOC_SOURCES})
 set_target_properties(hspv-tool PROPERTIES
