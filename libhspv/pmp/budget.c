@@ -115,7 +115,7 @@ static bool try_windows(struct budget *b, const struct hspv_area *first,
 	return true;
 }
 
-/* Runs with several windows that are due come first, as a run costs two entries at most. */
+/* Runs with several devices that are due come first, as a run costs two entries at most. */
 static void add_devices(struct budget *b, enum hspv_need need)
 {
 	const struct hspv_area *first = b->partition->areas;
@@ -125,7 +125,8 @@ static void add_devices(struct budget *b, enum hspv_need need)
 		unsigned int due = 0, missing = 0;
 
 		for (const struct hspv_area *at = first; at <= last && is_candidate(b, at); at++) {
-			due += at->device->need <= need;
+			due += at->device->need <= need &&
+			       (at == first || at->device != at[-1].device);
 			missing += at->device->need == need && !is_kept(b, at);
 		}
 		if (missing && due > 1)
