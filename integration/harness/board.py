@@ -58,7 +58,8 @@ class Terminal:
 
     name: str
     interrupt: str  # its name in /proc/interrupts
-    index: int | None = None  # among QEMU's serial ports; None adds a PCI card
+    path: str = ""  # empty for a PCI card, which the harness adds
+    index: int = 0  # among QEMU's serial ports
     lossy: bool = False  # QEMU drops output unless the driver polls
 
 
@@ -182,7 +183,7 @@ SIFIVE_U = Board(
     console=Device("/soc/serial@10010000", Range(0x1001_0000, PAGE), 4),
     console_index=0,
     ticker=Device("/soc/pwm@10021000", Range(0x1002_1000, PAGE), 46),
-    terminal=Terminal("ttySIF1", "10011000.serial", index=1, lossy=True),
+    terminal=Terminal("ttySIF1", "10011000.serial", "/soc/serial@10011000", index=1, lossy=True),
     spare_devices=(Device("/soc/spi@10040000", Range(0x1004_0000, PAGE), 51),
                    Device("/soc/spi@10050000", Range(0x1005_0000, PAGE), 6)),
     withheld=(_DMA_ENGINE,),
@@ -208,7 +209,7 @@ ICICLE = replace(
     console=Device("/soc/serial@20100000", Range(0x2010_0000, KIB), 91),
     console_index=1,
     ticker=Device("/soc/serial@20102000", Range(0x2010_2000, KIB), 92),
-    terminal=Terminal("ttyS3", "ttyS3", index=3),
+    terminal=Terminal("ttyS3", "ttyS3", "/soc/serial@20104000", index=3),
     spare_devices=(Device("/soc/serial@20104000", Range(0x2010_4000, KIB), 93),
                    Device("/soc/serial@20106000", Range(0x2010_6000, KIB), 94)),
     remainder_ram=2 * GIB - 134 * MIB,

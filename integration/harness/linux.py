@@ -47,7 +47,11 @@ class Linux(System):
                 options["images"] = {board.entry: kernel(), **options.get("images", {})}
             options["arguments"] = ["-initrd", str(initramfs(build)),
                                     "-append", bootargs(board)]
-        options.setdefault("config", board.example.read_text())
+        if "config" not in options:
+            options["config"] = board.example.read_text()
+            if board.terminal.path:  # the planner favours only the tree's own console
+                options["config"] += ("&{/chosen/opensbi-domains/linux} "
+                                      f"{{ hspv,direct-devices = <&{{{board.terminal.path}}}>; }};")
         super().__init__(board, build, [rt_partition(board)], source,
                          **options)
         self.shell_output = ""
@@ -57,7 +61,7 @@ class Linux(System):
         self._listener.bind(str(self._folder / "linux"))
         self._listener.listen()
         self.command += ["-chardev", f"socket,id=linux,path={self._folder}/linux"]
-        if board.terminal.index is None:
+        if not board.terminal.path:
             self.command += ["-device", "pci-serial,chardev=linux"]
         else:
             between = board.terminal.index - board.console_index - 1
