@@ -11,6 +11,7 @@ import pytest
 from harness.board import VIRT, Board
 from harness.build import RELEASES, Build
 from harness.system import System
+from harness.tool import Tool
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +30,16 @@ def build(request: pytest.FixtureRequest, build_dir: Path) -> Build:
 @pytest.fixture(scope="session")
 def board() -> Board:
     return VIRT
+
+
+@pytest.fixture(scope="session")
+def hspv(build_dir: Path) -> Tool:
+    return Tool(build_dir / "bin/hspv")
+
+
+@pytest.fixture
+def in_own_directory(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture

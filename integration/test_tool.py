@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from harness.board import VIRT
-from harness.tool import Tool
+
+pytestmark = pytest.mark.usefixtures("in_own_directory")
 
 EXAMPLE = VIRT.example.read_text()
 RTC = "&{/soc/rtc@101000}"
@@ -24,20 +25,10 @@ ONE_PARTITION = """/ { chosen { opensbi-domains {
 
 
 @pytest.fixture(scope="module")
-def hspv(build_dir):
-    return Tool(build_dir / "bin/hspv")
-
-
-@pytest.fixture(scope="module")
 def virt(hspv, tmp_path_factory):
     path = tmp_path_factory.mktemp("board") / "virt.dtb"
     hspv.output("dtb", "qemu:virt", "-o", path)
     return path
-
-
-@pytest.fixture(autouse=True)
-def in_own_directory(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def write(name, content):

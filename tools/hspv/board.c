@@ -18,6 +18,13 @@ uint32_t board_u32(const void *tree, int node, const char *property, uint32_t ot
 	return cell && size == sizeof(*cell) ? fdt32_ld(cell) : otherwise;
 }
 
+bool board_node_enabled(const void *tree, int node)
+{
+	const char *status = board_string(tree, node, "status");
+
+	return !*status || !strncmp(status, "ok", 2);
+}
+
 const char *board_model(const void *tree)
 {
 	const char *model = board_string(tree, 0, "model");
@@ -58,10 +65,9 @@ size_t board_banks(const void *tree, struct hspv_range banks[HSPV_MAX_BANKS])
 
 	while ((node = fdt_node_offset_by_prop_value(tree, node, "device_type", type,
 						     sizeof(type))) >= 0) {
-		const char *status = board_string(tree, node, "status");
 		int parent = fdt_parent_offset(tree, node);
 
-		if (*status && strncmp(status, "ok", 2) != 0)
+		if (!board_node_enabled(tree, node))
 			continue;
 		for (int i = 0; read_reg(tree, parent, node, i, &bank); i++) {
 			size_t at = count;

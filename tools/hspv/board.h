@@ -15,6 +15,7 @@
 /* The first string of a property, or "". @node may be a libfdt error. */
 const char *board_string(const void *tree, int node, const char *property);
 uint32_t board_u32(const void *tree, int node, const char *property, uint32_t otherwise);
+bool board_node_enabled(const void *tree, int node);
 const char *board_model(const void *tree);
 
 /* Fills in the ranges of the enabled memory nodes, lowest first, and returns their number. */

@@ -43,8 +43,8 @@ static const struct model *find_model(const void *tree)
 		if (!fdt_node_check_compatible(tree, 0, models[i].compatible))
 			return &models[i];
 	die("QEMU has no machine for %s (%s); `run` supports virt, sifive_u (HiFive Unleashed) "
-	     "and microchip-icicle-kit",
-	     board_model(tree), board_string(tree, 0, "compatible"));
+	    "and microchip-icicle-kit",
+	    board_model(tree), board_string(tree, 0, "compatible"));
 }
 
 void emulator_check_board(const void *tree)
@@ -65,7 +65,7 @@ static uint64_t ram_size(const struct model *model, const void *tree)
 		else if (banks[i].base < QEMU_RAM_BASE ||
 			 (model->low_size && needed > model->low_size))
 			die("QEMU's %s has no RAM at " HSPV_RANGE_FORMAT, model->name,
-			     HSPV_RANGE_ARGS(banks[i]));
+			    HSPV_RANGE_ARGS(banks[i]));
 		if (needed > size)
 			size = needed;
 	}
@@ -96,7 +96,7 @@ struct emulator emulator_for(const void *tree, const struct hspv_plan *plan)
 		die("QEMU's %s has no hart %" PRIu64, model->name, machine.harts - 1);
 	if (plan->firmware.base != QEMU_RAM_BASE)
 		die("QEMU's %s starts its firmware at 0x%" PRIx64 ", not at 0x%" PRIx64,
-		     model->name, QEMU_RAM_BASE, plan->firmware.base);
+		    model->name, QEMU_RAM_BASE, plan->firmware.base);
 	for (unsigned int i = 0; i < MAX_UARTS && model->uarts[i]; i++)
 		if (model->uarts[i] == plan->console.base)
 			machine.console = i;

@@ -10,7 +10,7 @@
 struct emulator {
 	const char *name, *cpu; /* @cpu is NULL where the machine fixes it. */
 	uint64_t harts, ram_size;
-	unsigned int console; /* Its index among the serial ports. */
+	unsigned int console;		/* Its index among the serial ports. */
 	struct hspv_range boot_tree[2]; /* QEMU's releases differ in where they put the tree. */
 };
 

@@ -111,7 +111,8 @@ static void define_string(FILE *out, const char *name, const char *field, const 
 {
 	fprintf(out, "#define HSPV_%s_%s \"", name, field);
 	for (; *text; text++)
-		fprintf(out, *text >= ' ' && *text <= '~' && !strchr("\"\\?", *text) ? "%c" : "\\%03o",
+		fprintf(out,
+			*text >= ' ' && *text <= '~' && !strchr("\"\\?", *text) ? "%c" : "\\%03o",
 			(unsigned char)*text);
 	fputs("\"\n", out);
 }
@@ -167,7 +168,8 @@ static void write_memory(FILE *out, const struct layout *layout)
 {
 	unsigned int count = 0;
 
-	fputs("\n/* Memory, without the device tree. Rights: 1 read, 2 write, 4 execute. */\n", out);
+	fputs("\n/* Memory, without the device tree. Rights: 1 read, 2 write, 4 execute. */\n",
+	      out);
 	for (size_t i = 0; i < layout->piece_count; i++) {
 		const struct piece *piece = &layout->pieces[i];
 

@@ -12,7 +12,7 @@
 
 enum {
 	EXIT_REFUSED = 1,
-	EXIT_UNUSABLE = 2, /**< Bad usage, unreadable input or unwritable output. */
+	EXIT_UNUSABLE = 2,    /**< Bad usage, unreadable input or unwritable output. */
 	EXIT_TIMED_OUT = 124, /**< As timeout(1). */
 };
 

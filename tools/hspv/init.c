@@ -7,6 +7,8 @@
 #include "tool.h"
 
 #define MAX_ATTEMPTS 8
+#define CONFIG_PATH "/chosen/opensbi-domains"
+#define CONFIG_START "/ { chosen { opensbi-domains {\n\tcompatible = \"" CONFIG_COMPATIBLE "\";\n\n"
 
 /* Offsets in the first RAM bank. The last layout is for every other board. */
 static const struct layout {
@@ -34,7 +36,7 @@ struct draft {
 	struct hspv_range ram;
 	uint64_t linux_entry;
 	int cpu; /* The node of rt's hart. */
-	bool add_clint;
+	bool add_clint, name_direct;
 	const char *device;
 };
 
@@ -65,7 +67,8 @@ static void choose_ram(struct draft *draft)
 			return;
 		}
 	}
-	refuse("%s: the first RAM bank, " HSPV_RANGE_FORMAT ", has no room for two partitions; "
+	refuse("%s cannot be partitioned in the usual way: the first RAM bank, " HSPV_RANGE_FORMAT
+	       ", has no room for two partitions; "
 	       "write the configuration by hand",
 	       board_model(draft->tree), HSPV_RANGE_ARGS(banks[0]));
 }
@@ -93,18 +96,20 @@ static bool is_named(const struct hspv_device *device, const char *name)
 	return !strncmp(strrchr(device->path, '/') + 1, name, strlen(name));
 }
 
+static bool is_enabled(const struct draft *draft, const struct hspv_device *device)
+{
+	return board_node_enabled(draft->tree, fdt_path_offset(draft->tree, device->path));
+}
+
 static enum rank rank_of(const struct draft *draft, const struct hspv_device *device)
 {
-	const char *status;
-
 	if (!device->window_count || !device->source_count)
 		return RANK_UNSUITABLE;
 	if (is_named(device, "rtc@"))
 		return RANK_RTC;
 	if (!is_named(device, "serial@") && !is_named(device, "uart@"))
 		return RANK_UNSUITABLE;
-	status = board_string(draft->tree, fdt_path_offset(draft->tree, device->path), "status");
-	return *status && strncmp(status, "ok", 2) != 0 ? RANK_DISABLED_UART : RANK_UART;
+	return is_enabled(draft, device) ? RANK_UART : RANK_DISABLED_UART;
 }
 
 /* The console stays with Linux. Without a stdout-path it is the first UART. */
@@ -142,7 +147,8 @@ static void write_clint(FILE *out, const struct draft *draft)
 	int cpu;
 
 	fprintf(out,
-		"// The firmware needs the CLINT for its timer and to start harts. This tree omits it.\n"
+		"// The firmware needs the CLINT for its timer and to start harts. This tree omits "
+		"it.\n"
 		"/ {\n\tclint@%" PRIx64 " {\n\t\tcompatible = \"sifive,clint0\";\n\t\treg = <",
 		clint.base);
 	put_cells(out, clint.base, fdt_address_cells(tree, 0));
@@ -173,7 +179,8 @@ static void write_rt(FILE *out, const struct draft *draft)
 	put_cells(out, draft->ram.base, 2);
 	fprintf(out,
 		">;\n\t\torder = <%d>;\n\t};\n\n"
-		"\t// An RTOS or a bare-metal program. It starts at the base of its RAM, in S-mode.\n"
+		"\t// An RTOS or a bare-metal program. It starts at the base of its RAM, in "
+		"S-mode.\n"
 		"\trt {\n\t\tcompatible = \"opensbi,domain,instance\";\n\t\tpossible-harts = <",
 		__builtin_ctzll(hspv_range_size(draft->ram)));
 	put_reference(out, draft->tree, draft->cpu);
@@ -184,8 +191,31 @@ static void write_rt(FILE *out, const struct draft *draft)
 			"\t\tpossible-devices = <&{%s}>;\n",
 			draft->device);
 	else
-		fputs("\t\t// No UART or RTC is free. List its devices in possible-devices.\n", out);
+		fputs("\t\t// No UART or RTC is free. List its devices in possible-devices.\n",
+		      out);
 	fputs("\t};\n\n", out);
+}
+
+static void write_direct_devices(FILE *out, const struct draft *draft)
+{
+	bool any = false;
+
+	for (uint32_t i = 0; i < draft->board->device_count; i++) {
+		const struct hspv_device *device = &draft->board->devices[i];
+
+		if ((!is_named(device, "mmc@") && !is_named(device, "ethernet@")) ||
+		    !is_enabled(draft, device))
+			continue;
+		fprintf(out, "%s\n\t\t\t<&{%s}>",
+			any ? ","
+			    : "\t\t// A device that gets no PMP entry works, but each access "
+			      "traps. Not these:\n"
+			      "\t\thspv,direct-devices =",
+			device->path);
+		any = true;
+	}
+	if (any)
+		fputs(";\n", out);
 }
 
 static void write_draft(FILE *out, const struct draft *draft)
@@ -197,12 +227,14 @@ static void write_draft(FILE *out, const struct draft *draft)
 	      out);
 	if (draft->add_clint)
 		write_clint(out, draft);
-	fputs("/ { chosen { opensbi-domains {\n\tcompatible = \"opensbi,domain,config\";\n\n", out);
+	fputs(CONFIG_START, out);
 	write_rt(out, draft);
 	fputs("\t// Every hart, byte of RAM and enabled device that is left.\n"
 	      "\tlinux {\n\t\tcompatible = \"opensbi,domain,instance\";\n"
 	      "\t\thspv,owns-remainder;\n",
 	      out);
+	if (draft->name_direct)
+		write_direct_devices(out, draft);
 	if (draft->layout->linux_offset) {
 		fprintf(out, "\t\t// %s\n\t\tnext-addr = <", draft->layout->why);
 		put_cells(out, draft->linux_entry, 2);
@@ -233,6 +265,15 @@ static bool attempt(struct system *trial, const struct draft *draft, FILE *out)
 	return good;
 }
 
+static bool attempt_both(struct system *trial, struct draft *draft, FILE *out)
+{
+	draft->name_direct = true;
+	if (attempt(trial, draft, out))
+		return true;
+	draft->name_direct = false;
+	return attempt(trial, draft, out);
+}
+
 static bool attempt_devices(struct system *trial, struct draft *draft, FILE *out)
 {
 	int console = find_console(draft);
@@ -244,13 +285,18 @@ static bool attempt_devices(struct system *trial, struct draft *draft, FILE *out
 			if (rank_of(draft, &draft->board->devices[i]) != rank ||
 			    fdt_path_offset(draft->tree, draft->device) == console)
 				continue;
-			if (attempt(trial, draft, out))
+			if (attempt_both(trial, draft, out))
 				return true;
 			left--;
 		}
 	}
 	draft->device = NULL;
-	return attempt(trial, draft, out);
+	return attempt_both(trial, draft, out);
+}
+
+static bool is_board_error(const struct hspv_diagnostic *said)
+{
+	return said->severity == HSPV_ERROR && strcmp(said->node, CONFIG_PATH) != 0;
 }
 
 static void print_errors(const struct system *system, const char *except)
@@ -259,7 +305,7 @@ static void print_errors(const struct system *system, const char *except)
 		const struct hspv_diagnostic *said = &system->findings[i].diagnostic;
 		char text[4 * HSPV_DIAGNOSTIC_SIZE];
 
-		if (said->severity == HSPV_WARNING || !strcmp(said->code, except))
+		if (!is_board_error(said) || !strcmp(said->code, except))
 			continue;
 		hspv_diagnostic_format(said, text, sizeof(text));
 		fprintf(stderr, "%s: %s\n", system->options->board, text);
@@ -273,9 +319,6 @@ static void check_board(const struct system *system, struct draft *draft)
 	bool knows_clint = soc && !hspv_range_empty(soc->clint), no_memory = false;
 	size_t errors = 0;
 
-	if (fdt_node_offset_by_compatible(draft->tree, -1, CONFIG_COMPATIBLE) >= 0 ||
-	    fdt_path_offset(draft->tree, "/chosen/opensbi-domains") >= 0)
-		die("this tree has a configuration already; `hspv plan` shows it");
 	for (size_t i = 0; i < system->finding_count; i++) {
 		const struct hspv_diagnostic *said = &system->findings[i].diagnostic;
 
@@ -283,7 +326,7 @@ static void check_board(const struct system *system, struct draft *draft)
 		if (knows_clint && !strcmp(said->code, "no-clint"))
 			draft->add_clint = true;
 		else
-			errors += said->severity == HSPV_ERROR;
+			errors += is_board_error(said);
 	}
 	if (!errors)
 		return;
@@ -295,12 +338,22 @@ static void check_board(const struct system *system, struct draft *draft)
 	refuse("%s cannot be partitioned", board_model(draft->tree));
 }
 
+static bool has_configuration(const void *tree)
+{
+	return fdt_node_offset_by_compatible(tree, -1, CONFIG_COMPATIBLE) >= 0 ||
+	       fdt_path_offset(tree, CONFIG_PATH) >= 0;
+}
+
 int command_init(struct system *system, FILE *out)
 {
 	struct system trial = { .options = system->options, .board = system->board };
 	struct draft draft = { .board = &system->plan };
 
 	system_plan(system, NULL);
+	if (has_configuration(system->tree.data))
+		die("this tree has a configuration already; `hspv plan` shows it");
+	/* A board's faults are errors only if there is a configuration. */
+	system_plan(system, CONFIG_START "}; }; };");
 	draft.tree = system->tree.data;
 	check_board(system, &draft);
 	choose_hart(&draft);

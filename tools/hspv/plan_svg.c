@@ -56,9 +56,11 @@ static void put_escaped(struct picture *p, const char *text, size_t limit)
 
 static void put_text(struct picture *p, int x, int y, const char *style, const char *text)
 {
+	bool cut = strlen(text) > MAX_LABEL;
+
 	put(p, "<text x=\"%d\" y=\"%d\" class=\"%s\">", x, y, style);
-	put_escaped(p, text, MAX_LABEL);
-	put(p, "</text>\n");
+	put_escaped(p, text, cut ? MAX_LABEL - 3 : MAX_LABEL);
+	put(p, "%s</text>\n", cut ? "..." : "");
 }
 
 static const char *colour(unsigned int owner)
@@ -68,8 +70,7 @@ static const char *colour(unsigned int owner)
 
 	if (owner == HSPV_FIRMWARE)
 		return "#d4d7dc";
-	return owner == HSPV_NOBODY ? "#ffffff"
-				    : colours[owner % (COUNT(colours))];
+	return owner == HSPV_NOBODY ? "#ffffff" : colours[owner % (COUNT(colours))];
 }
 
 static void end_line(struct picture *p)
@@ -102,7 +103,8 @@ static void box(struct picture *p, unsigned int owner, unsigned int marks, const
 	put(p, "<g class=\"box%s%s\"><title>", marks & MEDIATED ? " mediated" : "",
 	    marks & EXPOSED ? " exposed" : "");
 	put_escaped(p, *title ? title : label, SIZE_MAX);
-	put(p, "</title><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"4\" fill=\"%s\"/>\n",
+	put(p,
+	    "</title><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"4\" fill=\"%s\"/>\n",
 	    p->x, p->y, width, height, colour(owner));
 	put_text(p, p->x + PADDING, p->y + LINE, "label", label);
 	if (*detail)
@@ -278,7 +280,8 @@ static void draw(struct picture *p)
 		const struct hspv_diagnostic *diagnostic = &p->system->findings[i].diagnostic;
 
 		if (is_isolation_gap(diagnostic) && !is_device(p->plan, diagnostic->node))
-			box(p, HSPV_NOBODY, EXPOSED, diagnostic->node, diagnostic->message, "");
+			box(p, HSPV_NOBODY, EXPOSED, diagnostic->node, diagnostic->message,
+			    diagnostic->message);
 	}
 	end_line(p);
 }

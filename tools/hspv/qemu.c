@@ -8,8 +8,7 @@
 #define QEMU(...)                                                                                  \
 	(const char *const[])                                                                      \
 	{                                                                                          \
-		QEMU_PROGRAM, __VA_ARGS__, "-m", "1G", "-nic", "none", "-display",        \
-			"none", NULL                                                               \
+		QEMU_PROGRAM, __VA_ARGS__, "-m", "1G", "-nic", "none", "-display", "none", NULL    \
 	}
 
 static const struct qemu_machine machines[] = {

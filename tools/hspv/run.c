@@ -105,7 +105,8 @@ static const struct hspv_partition *find_heir(const struct system *system)
 	return heir;
 }
 
-/* Writes the source for what a boot loader would add, and for what QEMU lacks or has too much of. */
+/* Writes the source for what a boot loader would add, and for what QEMU lacks or has too much of.
+ */
 static void write_additions(FILE *out, const struct system *system, struct images *images)
 {
 	const struct options *options = system->options;
@@ -184,7 +185,8 @@ static void add_segments(struct words *command, const struct images *images)
 		name = text_of("%" PRIx64 ".bin", segment->range.base);
 		path = temporary_path(name);
 		output_write(path, segment->bytes, segment->size);
-		options = text_of("loader,addr=0x%" PRIx64 ",force-raw=on,file=", segment->range.base);
+		options = text_of("loader,addr=0x%" PRIx64 ",force-raw=on,file=",
+				  segment->range.base);
 		add_option(command, "-device", qemu_option(options, path));
 		free(options);
 		free(name);

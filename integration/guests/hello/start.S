@@ -8,6 +8,11 @@ _start:
 	li	t0, HSPV_BOOT_ID
 	bne	a0, t0, 3f
 
+	/* The linker makes other addresses relative to gp. */
+	.option	push
+	.option	norelax
+	lla	gp, __global_pointer$
+	.option	pop
 	lla	sp, __stack_top
 	lla	t0, __bss_start
 	lla	t1, __bss_end

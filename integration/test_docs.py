@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Every example in the docs passes `check`.
+
+The line before a dts block names its board: `<!-- board: qemu:virt -->`, or a DTB of Debian's
+kernel as `VENDOR/NAME.dtb`. With `base: FILE` after that, the block is appended to that file.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness.hello import board_argument
+
+pytestmark = pytest.mark.usefixtures("in_own_directory")
+
+ROOT = Path(__file__).resolve().parent.parent
+BLOCK = re.compile(r"^(.*)\n[ \t]*```dts *\n((?s:.*?))^[ \t]*```", re.MULTILINE)
+MARKER = re.compile(r"<!-- board: (\S+)(?: base: (\S+))? -->")
+
+
+def examples():
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+        for number, block in enumerate(BLOCK.finditer(page.read_text()), 1):
+            yield pytest.param(*block.groups(), id=f"{page.name}-{number}")
+
+
+@pytest.mark.parametrize("line, source", list(examples()))
+def test_an_example_is_accepted(hspv, line, source):
+    marker = MARKER.fullmatch(line.strip())
+    assert marker, "put <!-- board: BOARD --> in the line before the block"
+    Path("example.dtsi").write_text(source)
+    base = [ROOT / marker[2]] if marker[2] else []
+    assert hspv.output("check", board_argument(marker[1]), *base, "example.dtsi").startswith(
+        b"accepted")

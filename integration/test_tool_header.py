@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""`hspv header`. test_tool_run.py boots guests that are built from its files on every machine."""
+
+from pathlib import Path
+
+import pytest
+
+from harness.board import KIB, VIRT
+from harness.hello import build_hello, cross, run_until
+
+pytestmark = pytest.mark.usefixtures("in_own_directory")
+
+# rt runs from read-only memory on two harts, and shares a page with another partition.
+RICH = """/ { chosen { opensbi-domains {
+    compatible = "opensbi,domain,config";
+    rom: rom { compatible = "opensbi,domain,memregion"; base = <0 0x90000000>; order = <20>; };
+    ram: ram { compatible = "opensbi,domain,memregion"; base = <0 0x91000000>; order = <20>; };
+    box: mail-box { compatible = "opensbi,domain,memregion"; base = <0 0x92000000>; order = <12>;
+                    hspv,shared; };
+    low: low { compatible = "opensbi,domain,memregion"; base = <0 0x93000000>; order = <20>; };
+    rt {
+        compatible = "opensbi,domain,instance";
+        possible-harts = <&{/cpus/cpu@2} &{/cpus/cpu@3}>;
+        boot-hart = <&{/cpus/cpu@3}>;
+        regions = <&rom 0x28>, <&ram 0x18>, <&box 0x18>;
+        next-addr = <0 0x90001000>;
+        possible-devices = <&{/soc/rtc@101000} &{/soc/virtio_mmio@10001000}
+                            &{/soc/virtio_mmio@10002000}>;
+        hspv,interrupts = <70>;
+    };
+    other {
+        compatible = "opensbi,domain,instance";
+        possible-harts = <&{/cpus/cpu@0}>;
+        regions = <&low 0x38>, <&box 0x08>;
+        possible-devices = <&{/soc/serial@10000000}>;
+    };
+}; }; };"""
+
+
+@pytest.fixture
+def rich():
+    Path("rich.dtsi").write_text(RICH)
+    return "qemu:virt", "rich.dtsi"
+
+
+def test_the_values_are_the_machines(hspv, rich):
+    hspv.output("header", *rich, "--partition", "rt", "-o", "partition.h")
+    tree = int(hspv.plan(*rich)["partitions"][0]["tree"]["base"], 16) - 16 * KIB
+    expected = {
+        "ENTRY": 0x9000_1000, "TIMEBASE_HZ": VIRT.timebase, "HART_COUNT": 2, "HART_0_ID": 2,
+        "BOOT_ID": 3, "BOOT_PLIC_CONTEXT": 7, "BOOT_PLIC_CLAIM": VIRT.plic.claim(7),
+        "HART_0_PLIC_ENABLE": VIRT.plic.enable(5), "HART_0_PLIC_THRESHOLD": VIRT.plic.threshold(5),
+        "PLIC_PRIORITY(70)": VIRT.plic.priority(70), "SOURCE_COUNT": 4,
+        "RAM_COUNT": 2, "RAM_0_RIGHTS": 5, "RAM_1_BASE": 0x9100_0000,
+        "RAM_1_SIZE": tree - 0x9100_0000, "TREE_BASE": tree, "TREE_SIZE": 0x9110_0000 - tree,
+        "SHARED_MAIL_BOX_0_BASE": 0x9200_0000, "SHARED_MAIL_BOX_0_SIZE": 4 * KIB,
+        "DEV_RTC_0_BASE": VIRT.ticker.window.base, "DEV_RTC_0_SOURCE": VIRT.ticker.source,
+        "DEV_VIRTIO_MMIO_0_SOURCE + HSPV_DEV_VIRTIO_MMIO_1_SOURCE": 3,
+    }
+    for suffix, check in (("c", '_Static_assert({0}, "");'), ("S", ".if !({0})\n.err\n.endif")):
+        Path(f"check.{suffix}").write_text('#include "partition.h"\n' + "".join(
+            check.format(f"(HSPV_{name}) == {value}") + "\n" for name, value in expected.items()))
+        cross("gcc", "-Wall", "-Werror", "-c", f"check.{suffix}")
+    header = Path("partition.h").read_text()
+    assert "#define HSPV_SOURCES 1, 2, 11, 70\n" in header and "SERIAL" not in header
+
+
+def test_code_runs_from_read_only_memory(hspv, rich):
+    rt, other = (build_hello(hspv, rich, name, Path(name)) for name in ("rt", "other"))
+    run_until(hspv, [*rich, "--image", f"rt={rt}", "--image", f"other={other}"],
+              ["hello from rt on hart 3", "took interrupt 11", "took interrupt 10"])
+
+
+def test_a_program_cannot_grow_into_its_tree(hspv, rich):
+    build_hello(hspv, rich, "rt", Path("rt"), "-Wl,--defsym=__stack_size=0xf0000")
+    with pytest.raises(RuntimeError, match="region `RAM_1' overflowed"):
+        build_hello(hspv, rich, "rt", Path("rt"), "-Wl,--defsym=__stack_size=0xfc000")
+
+
+def test_the_partition_is_optional_where_it_is_obvious(hspv, rich):
+    assert b'HSPV_PARTITION "rt"' in hspv.output("header", "qemu:virt", VIRT.example)
+    for arguments, message in [
+            (rich, "rt or other"),
+            ([*rich, "--partition", "nope"], "no partition 'nope'"),
+            (["qemu:virt"], "no partitions"),
+            ([*rich, "-o", "out.ld"], "a file each")]:
+        answer = hspv("header", *arguments, "--linker-script", "out.ld")
+        assert answer.status == 2 and message in answer.err
+        assert not answer.out and not Path("out.ld").exists()
