@@ -50,6 +50,9 @@ struct hspv_soc {
 /** The tables that come with the library, ending with NULL. */
 extern const struct hspv_soc *const hspv_socs[];
 
+/** A BSP's own, in the same form. The files in HSPV_SOC_SOURCES define it: see docs/porting.md. */
+extern const struct hspv_soc *const hspv_bsp_socs[];
+
 #ifdef __cplusplus
 }
 #endif

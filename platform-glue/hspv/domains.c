@@ -12,9 +12,6 @@
 
 #define MAX_ROOT_REGIONS 32
 
-/* From HSPV_SOC_SOURCES, if the build has any. */
-extern const struct hspv_soc *const hspv_bsp_socs[];
-
 struct partition_domain {
 	struct sbi_domain domain;
 	struct sbi_hartmask harts;
@@ -82,7 +79,7 @@ static bool pmp_takes_plan(const struct hspv_input *input)
 	return taken;
 }
 
-static bool harts_stay_powered(void)
+bool glue_harts_stay_powered(void)
 {
 	if (!sbi_hsm_get_device() || !sbi_hsm_get_device()->hart_stop)
 		return true;
@@ -145,7 +142,7 @@ int glue_domains_init(void)
 
 	glue_gather_facts(&input, &arena);
 	if (hspv_plan_make(&hspv_glue.plan, &input, &arena) == HSPV_ACCEPTED &&
-	    pmp_takes_plan(&input) && harts_stay_powered())
+	    pmp_takes_plan(&input))
 		hspv_glue.runtime = hspv_runtime_create(&hspv_glue.plan, &glue_port, &arena);
 	if (!hspv_glue.runtime) {
 		print_line(NULL, "nothing is started");

@@ -70,6 +70,8 @@ bool glue_pmp_locked_down(void);
 
 /* domains.c */
 int glue_domains_init(void);
+/* If not, says so. A SoC override may add its power controller as late as final_init. */
+bool glue_harts_stay_powered(void);
 void glue_complain(const char *code, const char *message, const char *remedy);
 
 /* Parks the hart for good. */

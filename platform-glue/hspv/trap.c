@@ -20,6 +20,8 @@ __typeof__(sbi_trap_handler) __real_sbi_trap_handler, __wrap_sbi_trap_handler;
 __noreturn __typeof__(sbi_hart_switch_mode) __real_sbi_hart_switch_mode,
 	__wrap_sbi_hart_switch_mode;
 
+void __noreturn __wrap_sbi_hart_hang(void);
+
 /* Set while a hart stops, so that a second failure parks it rather than loops. */
 static bool stopping[SBI_HARTMASK_MAX_BITS];
 
@@ -81,6 +83,8 @@ static const struct sbi_console_device remarks = { .name = "hspv", .console_putc
 /* The cold-boot hart stops like any other, and starts the partitions from there. */
 static void __noreturn finish_cold_boot(void)
 {
+	if (!glue_harts_stay_powered())
+		__wrap_sbi_hart_hang();
 	for (u32 index = 0; index < platform.hart_count; index++)
 		hspv_glue.cpus[index] =
 			hspv_runtime_cpu(hspv_glue.runtime, sbi_hartindex_to_hartid(index));

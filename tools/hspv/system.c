@@ -5,7 +5,6 @@
 #include "source.h"
 
 #ifdef HSPV_BSP_SOCS
-extern const struct hspv_soc *const hspv_bsp_socs[];
 #define BSP_SOCS hspv_bsp_socs
 #else
 #define BSP_SOCS NULL
