@@ -9,7 +9,7 @@ import pytest
 
 from harness.board import MIB, VIRT
 from harness.hello import board_argument
-from harness.linux import debian
+from harness.build import debian
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
 

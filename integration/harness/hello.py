@@ -8,7 +8,7 @@ from typing import Sequence
 
 import pexpect
 
-from .linux import debian
+from .build import debian
 from .machine import PATIENCE
 from .tool import Tool
 

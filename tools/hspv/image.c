@@ -100,9 +100,9 @@ static struct segment read_image(struct images *images, const char *path)
 {
 	struct blob file = input_read(path, MAX_IMAGE_SIZE);
 
+	APPEND(images->files, images->file_count, file.data);
 	if (!file.size)
 		die_at(path, 0, "the file is empty");
-	APPEND(images->files, images->file_count, file.data);
 	return (struct segment){ .path = path, .bytes = (uint8_t *)file.data, .size = file.size };
 }
 
