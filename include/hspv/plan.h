@@ -79,6 +79,7 @@ struct hspv_device {
 	uint8_t owner;
 	uint8_t need;  /**< enum hspv_need */
 	bool mediated; /**< At least one window is. */
+	bool filtered; /**< A DMA filter confines it. */
 	bool dma;      /**< It is taken for a DMA master. */
 };
 
@@ -86,6 +87,8 @@ struct hspv_hart {
 	uint64_t id;
 	uint8_t owner; /**< HSPV_NOBODY: it never leaves M-mode. */
 	bool enabled, supervisor;
+	bool monitor;			   /**< DMA violations interrupt it. */
+	uint8_t data_mask;		   /**< The index of its data cache's way mask. */
 	uint16_t context, machine_context; /**< In the PLIC, or HSPV_NO_CONTEXT. */
 	/** @pmp_count entries are used of @pmp_available, from register @pmp_first. */
 	uint8_t pmp_first, pmp_count, pmp_available;
@@ -98,9 +101,10 @@ struct hspv_partition {
 	struct hspv_area *areas;
 	uint32_t area_count;
 	uint32_t sources[HSPV_MAX_SOURCES / 32]; /**< Bitmap of PLIC sources. */
-	uint32_t boot_hart;			 /**< Index in hspv_plan.harts. */
-	uint64_t entry, argument;		 /**< pc and a1 of the boot hart. */
-	uint8_t mode;				 /**< 1: S-mode. 0: U-mode. */
+	uint32_t ways;		  /**< Of the last-level cache; 0 if that is not partitioned. */
+	uint32_t boot_hart;	  /**< Index in hspv_plan.harts. */
+	uint64_t entry, argument; /**< pc and a1 of the boot hart. */
+	uint8_t mode;		  /**< 1: S-mode. 0: U-mode. */
 	bool owns_remainder, system_reset_allowed;
 	/** Its own device tree, and where each start copies it. @tree_slot is empty for nowhere. */
 	const void *tree;
@@ -131,6 +135,41 @@ struct hspv_uart {
 	uint8_t reader; /**< The owner that may read input through SBI. */
 };
 
+struct hspv_way_mask {
+	uint32_t index, ways;
+	uint32_t owners; /**< Bitmap of the partitions whose masters use it. */
+};
+
+/** Cache ways pinned as memory, the lowest way first. */
+struct hspv_scratchpad {
+	struct hspv_range range;
+	uint32_t ways;
+};
+
+struct hspv_cache {
+	struct hspv_range range; /**< The controller's registers; empty if there is none. */
+	uint32_t usable;	 /**< The ways that are shared out; 0 leaves the masks alone. */
+	uint32_t unnamed;	 /**< Those of them that no `cache-partitions` names. */
+	uint32_t way_size;
+	uint32_t mask_count, scratchpad_count;
+	const struct hspv_way_mask *masks;
+	const struct hspv_scratchpad *scratchpads;
+};
+
+/** A hspv_soc_field with its owner. */
+struct hspv_field {
+	uint32_t mask, running;
+	uint16_t offset;
+	uint8_t owner;
+	bool preset; /**< Its owner does not have the page, so the firmware sets it running. */
+};
+
+struct hspv_guard {
+	struct hspv_range page;
+	const struct hspv_field *fields;
+	uint32_t field_count;
+};
+
 struct hspv_plan {
 	const struct hspv_soc *soc; /**< NULL if no table matches. */
 	struct hspv_range firmware;
@@ -138,6 +177,11 @@ struct hspv_plan {
 	uint32_t timebase; /**< Ticks a second. */
 	struct hspv_plic plic;
 	struct hspv_uart console;
+	struct hspv_cache cache;
+	struct hspv_guard guard;
+	struct hspv_dma_filter *filters;
+	uint32_t filter_count;
+	bool emulated; /**< Cache and MPU registers may read as zero. */
 	struct hspv_hart *harts;
 	struct hspv_partition *partitions;
 	struct hspv_device *devices;

@@ -12,36 +12,6 @@
 extern "C" {
 #endif
 
-/** The machine, as the library sees it. Every operation is called on the hart that it concerns. */
-struct hspv_port {
-	void *context;
-	/**
-	 * One aligned physical access of 1, 2, 4 or 8 bytes, ordered with all others. False on a
-	 * bus error.
-	 */
-	bool (*read)(void *context, uint64_t address, unsigned int width, uint64_t *value);
-	bool (*write)(void *context, uint64_t address, unsigned int width, uint64_t value);
-	/** Reads the instruction at @pc with the guest's rights. Returns 0, or an exception cause.
-	 */
-	uint64_t (*fetch)(void *context, uint64_t pc, uint32_t *instruction);
-	/** Ticks of hspv_plan.timebase. */
-	uint64_t (*now)(void *context);
-	/** Sends another hart an M-mode software interrupt, after all earlier writes. */
-	void (*kick)(void *context, uint64_t hart_id);
-	/** Serves the calling hart's pending inter-processor requests. */
-	void (*serve)(void *context);
-	/** Starts a stopped hart without waiting for it. Returns an SBI error code. */
-	long (*hart_start)(void *context, uint64_t hart_id, uint64_t pc, uint64_t argument);
-	/** Takes the calling hart out of those that can be sent a remote fence. */
-	void (*hart_withdraw)(void *context);
-	/** Resets or powers off the machine, and returns only if it cannot. */
-	void (*system_reset)(void *context, uint32_t type, uint32_t reason);
-	/** For HSPV_UART_OTHER. @console_get returns -1 when there is no input. */
-	void (*console_put)(void *context, char byte);
-	int (*console_get)(void *context);
-	struct hspv_pmp_port pmp;
-};
-
 /** The guest's registers at a trap. */
 struct hspv_regs {
 	uint64_t x[32];
@@ -78,6 +48,12 @@ struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const str
 struct hspv_cpu *hspv_runtime_cpu(struct hspv_runtime *runtime, uint64_t hart_id);
 
 /**
+ * Programs the cache and the DMA filters, on the cold-boot hart while the others sleep. False if
+ * that fails, after errors to @input->diagnose; nothing may start then.
+ */
+bool hspv_runtime_apply(struct hspv_cpu *cpu, const struct hspv_input *input);
+
+/**
  * Starts every partition. The cold-boot hart calls this once, when it is stopped like the others,
  * so that nothing depends on which hart it is.
  */
@@ -95,6 +71,9 @@ enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs);
 /** A load, store or fetch access fault. Returns HSPV_RESUME or HSPV_FAULT. */
 enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
 					 uint64_t satp, struct hspv_trap *trap);
+
+/** An M-mode external interrupt, on a stopped hart too. Returns HSPV_RESUME or HSPV_STOP. */
+enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu);
 
 /** After each trap that the SBI implementation handled. Returns HSPV_RESUME or HSPV_STOP. */
 enum hspv_verdict hspv_hart_poll(struct hspv_cpu *cpu);

@@ -3,7 +3,7 @@
 #ifndef HSPV_SOC_H
 #define HSPV_SOC_H
 
-#include <hspv/range.h>
+#include <hspv/dma.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,6 +27,52 @@ struct hspv_soc_alias {
 	uint64_t segment;
 };
 
+/** A master of the SoC's DMA filter. */
+struct hspv_soc_master {
+	const char *name; /**< As `hspv,dma-master` names it. */
+	uint16_t id, slots;
+	uint64_t device; /**< An address in the first window of its device, or 0 if that varies. */
+};
+
+/** A DMA filter that the tree does not describe. */
+struct hspv_soc_filter {
+	const struct hspv_dma_driver *driver;
+	uint64_t base;
+	uint32_t source;
+	const struct hspv_soc_master *masters;
+};
+
+/** Way masks of DMA masters. */
+struct hspv_soc_cache_master {
+	uint16_t first, count;
+	uint64_t device; /**< As above; 0 for all the devices that have no entry. */
+};
+
+/** A SiFive composable cache. The table names every one of its way masks. */
+struct hspv_soc_cache {
+	/** Hart h has the masks from @first_hart_mask + 2h: data, then instructions. */
+	uint8_t first_hart_mask, harts;
+	/** What the usual boot loader leaves, for a tool or emulator that cannot read it. */
+	uint8_t enabled_ways;
+	uint32_t usable;
+	struct hspv_range zero_device; /**< Cacheable addresses with no memory behind them. */
+	const struct hspv_soc_cache_master *dma;
+};
+
+/** Bits of a 32-bit register that control one device. */
+struct hspv_soc_field {
+	uint16_t offset;
+	uint32_t mask;
+	uint32_t running; /**< Their value while the device works. */
+	uint32_t device;  /**< An address in its first window. */
+};
+
+/** A page that one partition needs, but that also controls others' devices or the firmware's. */
+struct hspv_soc_guard {
+	struct hspv_range page;
+	const struct hspv_soc_field *fields; /**< Any other bit cannot be written. */
+};
+
 /** Every array ends with a zeroed element, and may be NULL. */
 struct hspv_soc {
 	const char *name;
@@ -45,6 +91,9 @@ struct hspv_soc {
 	 * parts. List only what a manual calls reserved: DRAM aliases hide in such gaps.
 	 */
 	const struct hspv_range *empty;
+	const struct hspv_soc_cache *cache;
+	const struct hspv_soc_filter *dma_filter;
+	const struct hspv_soc_guard *guard;
 };
 
 /** The tables that come with the library, ending with NULL. */

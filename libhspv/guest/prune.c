@@ -47,7 +47,7 @@ static uint32_t first_visibility(struct hspv_planner *p, const struct hspv_node 
 	case HSPV_ROLE_CHOSEN:
 		return node == p->chosen ? EVERYONE : hspv_owner_bit(p->heir);
 	case HSPV_ROLE_OTHER:
-		if (node == p->plic)
+		if (node == p->plic || node == p->cache)
 			return EVERYONE;
 		/* Guests reset through SBI, where the permission is checked. */
 		if (hspv_reset_target(p, node) || !node->enabled)
@@ -110,7 +110,8 @@ static void warn_of_crossing(struct hspv_planner *p, const struct link *link, ui
 	}
 	if (provider && link->kind->what)
 		hspv_say(p, HSPV_CROSSING, link->node, link->prop->name,
-			 "not isolated: %s needs %s from %s, which belongs to %s, so its tree %s",
+			 "%s%s needs %s from %s, which belongs to %s, so its tree %s",
+			 link->node->owned && hspv_is_guarded(p, provider) ? "" : "not isolated: ",
 			 hspv_owner_name(p->plan, user), link->kind->what, hspv_path(p, provider),
 			 provider->owned ? hspv_owner_name(p->plan, provider->owner) : "others",
 			 replaced ? "has a fixed clock instead" : "lacks the reference");
@@ -180,6 +181,11 @@ void hspv_prune_trees(struct hspv_planner *p)
 	hspv_for_each(link, links.at, links.count)
 		cut_link(p, link);
 	hide_dangling_aliases(p);
+	/* Its interrupts are the firmware's. */
+	if (p->cache)
+		hspv_for_each_prop(prop, p->cache)
+			if (hspv_matches(prop->name, "interrupt*"))
+				prop->hidden = EVERYONE;
 	hspv_for_each_node(node, &p->tree)
 		for (struct hspv_node *up = node; up && (node->visible & ~up->skeleton);
 		     up = up->parent)

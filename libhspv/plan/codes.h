@@ -3,6 +3,8 @@
 #ifndef HSPV_PLAN_CODES_H
 #define HSPV_PLAN_CODES_H
 
+#include <hspv/diagnostic.h>
+
 /* clang-format off */
 #define HSPV_CODES(X) \
 	X(BAD_TREE, ERROR, "bad-tree", "compile it again with dtc") \
@@ -40,6 +42,10 @@
 	X(BAD_ENTRY, ERROR, "bad-entry", "set next-addr to an address in an executable region") \
 	X(NO_TREE_ROOM, ERROR, "no-tree-room", "give it more writable RAM, or set next-arg1") \
 	X(INITRD, ERROR, "initrd", "load the initrd into that partition's RAM") \
+	X(CACHE_WAYS, ERROR, "cache-ways", "choose other ways") \
+	X(DMA_FULL, ERROR, "dma-full", "give it fewer regions, each an aligned power of two") \
+	X(DMA_LOCKED, ERROR, "dma-locked", "rebuild the earlier boot stage so that it locks nothing") \
+	X(NO_READBACK, ERROR, "no-readback", "on an emulator, set hspv,emulated") \
 	X(NO_CONFIG, WARNING, "unconfigured", "add an opensbi,domain,config node under /chosen") \
 	X(ROOT_UNUSED, WARNING, "root-unused", "add a partition with hspv,owns-remainder if that is not meant") \
 	X(ENTRY_DEFAULT, WARNING, "entry-default", "set next-addr") \
@@ -51,6 +57,10 @@
 	X(SHARED_GRANULE, WARNING, "shared-granule", "give both to one partition for direct access") \
 	X(PLIC_TRAPS, WARNING, "plic-traps", "free a PMP entry") \
 	X(DMA_UNCONFINED, WARNING, "dma-unconfined", "trust its driver, or disable the node") \
+	X(RAM_SHRUNK, WARNING, "ram-shrunk", "keep the firmware and the regions together, or disable that master") \
+	X(ENTRY_MOVED, WARNING, "entry-moved", "load it there, or set next-addr") \
+	X(CACHE_SHARED, WARNING, "cache-shared", "accept the interference, or separate them") \
+	X(EMULATED, WARNING, "emulated", "remove it on a board") \
 	X(RESET_PATH, WARNING, "reset-path", "trust that partition, or disable the node") \
 	X(CROSSING, WARNING, "crossing", "set it up before the firmware starts, or give both to one partition") \
 	X(NO_CONSOLE, WARNING, "no-console", "point stdout-path at a UART that no partition owns") \
@@ -61,5 +71,8 @@
 enum hspv_code {
 	HSPV_CODES(HSPV_CODE_NAME)
 };
+
+struct hspv_diagnostic hspv_diagnostic_of(enum hspv_code code, const char *path,
+					  const char *property, const char *message);
 
 #endif

@@ -8,12 +8,10 @@
 static const char *const texts[] = { HSPV_CODES(CODE_ROW) };
 static const uint8_t severities[] = { HSPV_CODES(SEVERITY_ROW) };
 
-static void HSPV_PRINTF(5, 0) say(struct hspv_planner *p, enum hspv_code code, const char *path,
-				  const char *property, const char *format, va_list args)
+struct hspv_diagnostic hspv_diagnostic_of(enum hspv_code code, const char *path,
+					  const char *property, const char *message)
 {
-	char message[HSPV_DIAGNOSTIC_SIZE / 2];
-	struct hspv_text text = hspv_text_over(message, sizeof(message));
-	struct hspv_diagnostic diagnostic = {
+	return (struct hspv_diagnostic){
 		.severity = (enum hspv_severity)severities[code],
 		.code = texts[code],
 		.node = path,
@@ -21,6 +19,14 @@ static void HSPV_PRINTF(5, 0) say(struct hspv_planner *p, enum hspv_code code, c
 		.message = message,
 		.remedy = texts[code] + hspv_length(texts[code]) + 1,
 	};
+}
+
+static void HSPV_PRINTF(5, 0) say(struct hspv_planner *p, enum hspv_code code, const char *path,
+				  const char *property, const char *format, va_list args)
+{
+	char message[HSPV_DIAGNOSTIC_SIZE / 2];
+	struct hspv_text text = hspv_text_over(message, sizeof(message));
+	struct hspv_diagnostic diagnostic = hspv_diagnostic_of(code, path, property, message);
 
 	/* Without a configuration, what is wrong with the board stops nothing. */
 	if (diagnostic.severity == HSPV_ERROR && !p->config && code != HSPV_BAD_TREE &&

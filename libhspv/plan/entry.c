@@ -44,6 +44,16 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 				 "it starts at 0x%lx, not at the previous stage's 0x%lx, whichever "
 				 "hart cold-boots",
 				 partition->entry, p->next_address);
+	} else if (partition->owns_remainder && p->rest.count &&
+		   hspv_set_find(&p->lost, partition->entry)) {
+		/* A tool only guesses the previous stage's address. */
+		hspv_say(p,
+			 given || p->input->next_address_known ? HSPV_BAD_ENTRY : HSPV_ENTRY_MOVED,
+			 node, "next-addr",
+			 "0x%lx is in the RAM that it gives up for its DMA masters; it can start "
+			 "at 0x%lx",
+			 partition->entry, hspv_suggest_entry(p));
+		partition->entry = hspv_suggest_entry(p);
 	} else if (instance->suspect && p->errors) {
 		return;
 	} else if (!given && !partition->owns_remainder) {

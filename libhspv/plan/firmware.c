@@ -37,6 +37,19 @@ static void keep_ram(struct hspv_planner *p)
 	p->next_address = input->next_address_known ? input->next_address : base + PAYLOAD_OFFSET;
 }
 
+/* All of it but the scratchpads, which become RAM. */
+static void keep_block(struct hspv_planner *p, const struct hspv_soc_block *block)
+{
+	struct hspv_set pieces = { 0 };
+
+	hspv_set_add(p->arena, &pieces, block->range);
+	hspv_for_each(scratchpad, p->scratchpads.at, p->scratchpads.count)
+		hspv_set_remove(p->arena, &pieces, scratchpad->range);
+	hspv_for_each(piece, pieces.at, pieces.count)
+		if (!hspv_set_contains(&p->kept, *piece))
+			keep(p, *piece, block->name, HSPV_AREA_MMIO);
+}
+
 void hspv_keep_firmware(struct hspv_planner *p)
 {
 	const struct hspv_soc *soc = p->plan->soc;
@@ -56,8 +69,7 @@ void hspv_keep_firmware(struct hspv_planner *p)
 	}
 	for (const struct hspv_soc_block *block = soc ? soc->blocks : NULL; block && block->name;
 	     block++)
-		if (!hspv_set_contains(&p->kept, block->range))
-			keep(p, block->range, block->name, HSPV_AREA_MMIO);
+		keep_block(p, block);
 	hspv_for_each(range, p->input->reserved, p->input->reserved_count)
 		if (!hspv_set_contains(&p->kept, *range))
 			keep(p, *range, "a device of OpenSBI", HSPV_AREA_MMIO);

@@ -30,11 +30,18 @@ void hspv_warn_of_hazards(struct hspv_planner *p)
 {
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)
 		for (uint8_t owner = 0; device->dma && owner < p->plan->partition_count; owner++)
-			if (hspv_reaches(&p->plan->partitions[owner], device))
+			if (hspv_reaches(&p->plan->partitions[owner], device) &&
+			    (!device->filtered ||
+			     (device->owner != owner && device->owner != HSPV_NOBODY)))
 				hspv_say_at(p, HSPV_DMA_UNCONFINED, device->path, "",
 					    "not isolated: no filter confines its DMA, so %s can "
 					    "reach all memory",
 					    hspv_owner_name(p->plan, owner));
+	if (p->plan->emulated &&
+	    (p->plan->cache.usable || (p->plan->soc && p->plan->soc->dma_filter)))
+		hspv_say(p, HSPV_EMULATED, p->config, "hspv,emulated",
+			 "not isolated: way masks and MPU windows that read as zero are accepted, "
+			 "and confine nothing");
 	hspv_for_each_node(node, &p->tree) {
 		if (hspv_matches(node->name, "watchdog* wdt* pmic*"))
 			warn_of_reset_path(p, node, node);

@@ -110,12 +110,12 @@ static bool touches(const struct hspv_device *device, const struct hspv_set *set
 	return false;
 }
 
-static bool is_unlisted_engine(const struct hspv_node *node)
+static bool is_unlisted_engine(const struct hspv_node *node, const struct hspv_device *device)
 {
 	for (const struct hspv_node *up = node; up; up = up->parent)
 		if (up->listed)
 			return false;
-	return hspv_prop(node, "#dma-cells");
+	return hspv_prop(node, "#dma-cells") && !device->filtered;
 }
 
 /* The registers that the remainder does not get unasked, whichever nodes describe them. */
@@ -128,7 +128,7 @@ static void find_guarded(struct hspv_planner *p, struct hspv_set *guarded)
 		const struct hspv_device *device = &p->plan->devices[i];
 		const struct hspv_node *node = p->device_nodes[i];
 
-		if ((node->reset && !may_reset) || is_unlisted_engine(node))
+		if ((node->reset && !may_reset) || is_unlisted_engine(node, device))
 			hspv_for_each(window, device->windows, device->window_count)
 				hspv_set_add(p->arena, guarded, *window);
 	}
@@ -139,7 +139,7 @@ static const char *why_withheld(const struct hspv_node *node, const struct hspv_
 {
 	if (node->malformed)
 		return "its reg or interrupts cannot be read";
-	if (hspv_prop(node, "#dma-cells"))
+	if (hspv_prop(node, "#dma-cells") && !device->filtered)
 		return "it is a DMA engine that can copy any partition's memory";
 	return touches(device, guarded) ? "it overlaps a reset block or a DMA engine" : NULL;
 }

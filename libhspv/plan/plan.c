@@ -42,13 +42,19 @@ static void plan_partitions(struct hspv_planner *p)
 		hspv_read_regions,
 		hspv_assign_harts,
 		hspv_measure_pmp,
+		hspv_plan_cache_ways,
 		hspv_keep_firmware,
 		hspv_grant_regions,
 		hspv_find_remainder,
+		hspv_find_dma_masters,
 		hspv_assign_devices,
+		hspv_assign_dma_masters,
 		hspv_assign_sources,
+		hspv_plan_dma_windows,
+		hspv_plan_cache_masks,
 		hspv_claim_remainder,
 		hspv_make_map,
+		hspv_plan_guard,
 		hspv_choose_entries,
 		hspv_check_locked_entries,
 		hspv_plan_pmp,
@@ -60,6 +66,7 @@ static void plan_partitions(struct hspv_planner *p)
 	};
 	/* clang-format on */
 
+	p->plan->emulated = hspv_prop(p->config, "hspv,emulated");
 	for (size_t i = 0; i < HSPV_COUNT(stages) && !p->arena->exhausted; i++)
 		stages[i](p);
 }

@@ -49,10 +49,11 @@ struct hspv_planner {
 	struct hspv_tree tree;
 	unsigned int errors;
 
-	struct hspv_node *config, *chosen, *cpus, *reservations, *plic, *console;
+	struct hspv_node *config, *chosen, *cpus, *reservations, *plic, *console, *cache;
 	struct hspv_node **hart_nodes, **device_nodes;
 	struct hspv_set ram;
 	struct hspv_set rest;	  /* The RAM of the remainder. */
+	struct hspv_set lost;	  /* What it gave up to fit its DMA masters. */
 	struct hspv_set reserved; /* By the board, in /reserved-memory or /memreserve/. */
 	struct hspv_set kept;	  /* The firmware's RAM and devices. */
 	struct hspv_set empty;	  /* Known to hold nothing, in whole granules. */
@@ -63,6 +64,8 @@ struct hspv_planner {
 	HSPV_LIST(struct hspv_region) regions;
 	HSPV_LIST(struct hspv_area) map;
 	HSPV_LIST(struct hspv_fixed_clock) clocks;
+	HSPV_LIST(struct hspv_dma_filter) filters;
+	HSPV_LIST(struct hspv_scratchpad) scratchpads;
 	struct hspv_instance *instances;
 	uint8_t remainder; /* Its owner, or HSPV_NOBODY. */
 	uint8_t heir; /* The owner of @next_address, who gets the previous stage's arguments. */
@@ -110,13 +113,19 @@ void hspv_read_aliases(struct hspv_planner *p);
 void hspv_read_regions(struct hspv_planner *p);
 void hspv_assign_harts(struct hspv_planner *p);
 void hspv_measure_pmp(struct hspv_planner *p);
+void hspv_plan_cache_ways(struct hspv_planner *p);
 void hspv_keep_firmware(struct hspv_planner *p);
 void hspv_grant_regions(struct hspv_planner *p);
 void hspv_find_remainder(struct hspv_planner *p);
+void hspv_find_dma_masters(struct hspv_planner *p);
 void hspv_assign_devices(struct hspv_planner *p);
+void hspv_assign_dma_masters(struct hspv_planner *p);
 void hspv_assign_sources(struct hspv_planner *p);
+void hspv_plan_dma_windows(struct hspv_planner *p);
+void hspv_plan_cache_masks(struct hspv_planner *p);
 void hspv_claim_remainder(struct hspv_planner *p);
 void hspv_make_map(struct hspv_planner *p);
+void hspv_plan_guard(struct hspv_planner *p);
 void hspv_choose_entries(struct hspv_planner *p);
 void hspv_plan_pmp(struct hspv_planner *p);
 void hspv_warn_of_hazards(struct hspv_planner *p);
@@ -157,6 +166,14 @@ bool hspv_fix_clocks(struct hspv_planner *p, const struct hspv_node *node,
 		     struct hspv_prop *clocks);
 /* Whether any register of @device lies in an area of @partition, which need not own it. */
 bool hspv_reaches(const struct hspv_partition *partition, const struct hspv_device *device);
+/* Whether @address, which may be 0 for none, is in the first window of @device. */
+bool hspv_is_at(struct hspv_planner *p, const struct hspv_device *device, uint64_t address);
+/* Whether the firmware mediates @node bit by bit. */
+bool hspv_is_guarded(struct hspv_planner *p, const struct hspv_node *node);
+/* The index of way mask @which of a hart, counted from 0. False if it has no more. */
+bool hspv_hart_cache_mask(struct hspv_planner *p, uint32_t hart, uint32_t which, uint32_t *index);
+/* Where a kernel could start in the remainder's RAM. */
+uint64_t hspv_suggest_entry(const struct hspv_planner *p);
 void hspv_claim(struct hspv_planner *p, struct hspv_area area);
 /* The previous stage's initrd; empty for none. */
 struct hspv_range hspv_initrd(const struct hspv_planner *p);

@@ -18,7 +18,10 @@ static void read_context(struct hspv_planner *p, const struct hspv_prop *context
 		hspv_say(p, HSPV_BAD_DEVICE, p->plic, contexts->name,
 			 "hart %lu has two S-mode contexts", hart->id);
 	hart->context = context;
-	hart->supervisor = true;
+	/* The K210 has such contexts, and an S-mode of an older specification. */
+	hart->supervisor =
+		!hspv_equal(hspv_prop_string(hspv_prop(local->parent, "mmu-type")), "riscv,none") ||
+		!hspv_node_compatible(local->parent, "canaan,k210");
 }
 
 void hspv_read_plic(struct hspv_planner *p)
@@ -95,6 +98,9 @@ void hspv_assign_sources(struct hspv_planner *p)
 			owners[hart->context] = hart->owner;
 	plan->plic.context_owners = owners;
 
+	hspv_for_each(filter, plan->filters, plan->filter_count)
+		if (p->plic && filter->source <= plan->plic.source_count)
+			holders[filter->source] = p->plic;
 	for (uint32_t i = 0; i < plan->device_count; i++)
 		if (plan->devices[i].owner != HSPV_NOBODY)
 			give_device_sources(p, p->device_nodes[i], holders);

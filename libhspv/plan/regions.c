@@ -175,8 +175,8 @@ static void grant(struct hspv_planner *p, uint8_t owner, const struct hspv_regio
 	struct hspv_instance *instance = &p->instances[owner];
 
 	/* Over the firmware it gets a better error from the map. */
-	if (!region->mmio && p->ram.count && !hspv_set_shows(p, &p->ram, piece) &&
-	    !hspv_set_overlaps(&p->kept, piece))
+	if (!region->mmio && p->ram.count && !hspv_prop(region->node, "hspv,scratchpad") &&
+	    !hspv_set_shows(p, &p->ram, piece) && !hspv_set_overlaps(&p->kept, piece))
 		hspv_say(p, HSPV_NOT_RAM, region->node, "base", HSPV_RANGE_FORMAT " is not all RAM",
 			 HSPV_RANGE_ARGS(piece));
 	hspv_claim(p, (struct hspv_area){

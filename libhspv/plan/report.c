@@ -48,6 +48,20 @@ static void report_areas(struct report *report, const struct hspv_area *areas, u
 	}
 }
 
+static void report_masters(struct report *report, unsigned int owner)
+{
+	hspv_for_each(filter, report->plan->filters, report->plan->filter_count) {
+		hspv_for_each(master, filter->masters, filter->master_count) {
+			if (master->owner != owner)
+				continue;
+			hspv_text_add(&report->text, "  DMA master %s: %u windows in %s%s",
+				      master->name, master->window_count, filter->driver->name,
+				      master->window_count ? "" : ", blocked");
+			finish(report);
+		}
+	}
+}
+
 static void report_partition(struct report *report, uint8_t owner)
 {
 	const struct hspv_plan *plan = report->plan;
@@ -67,7 +81,9 @@ static void report_partition(struct report *report, uint8_t owner)
 			continue;
 		hspv_text_add(&report->text, "  device %s %s%s", device->path,
 			      device->mediated ? "mediated" : "direct",
-			      device->dma ? ", DMA not isolated" : "");
+			      !device->dma	 ? ""
+			      : device->filtered ? ", DMA confined"
+						 : ", DMA not isolated");
 		finish(report);
 	}
 	for (uint32_t source = 1; source <= plan->plic.source_count; source++)
@@ -75,6 +91,11 @@ static void report_partition(struct report *report, uint8_t owner)
 			add_item(report, "  sources", source);
 	if (report->text.length)
 		finish(report);
+	if (partition->ways) {
+		hspv_text_add(&report->text, "  cache ways 0x%x", partition->ways);
+		finish(report);
+	}
+	report_masters(report, owner);
 	hspv_text_add(&report->text, "  PMP %u of %u entries", boot->pmp_count,
 		      boot->pmp_available);
 	finish(report);
@@ -93,6 +114,12 @@ void hspv_plan_report(const struct hspv_plan *plan, void (*line)(void *context, 
 		      plan->soc ? plan->soc->name : "an unknown SoC", plan->granule);
 	finish(&report);
 	report_harts(&report, HSPV_NOBODY, "  parked harts");
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		if (hart->monitor)
+			add_item(&report, "  DMA violations interrupt harts", hart->id);
+	if (report.text.length)
+		finish(&report);
+	report_masters(&report, HSPV_NOBODY);
 	report_areas(&report, plan->map, plan->map_count, HSPV_FIRMWARE);
 	for (uint8_t owner = 0; owner < plan->partition_count; owner++)
 		report_partition(&report, owner);

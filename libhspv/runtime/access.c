@@ -18,6 +18,14 @@ enum hspv_access_result hspv_pass(const struct hspv_cpu *cpu, uint64_t base,
 	return done ? HSPV_ACCESS_DONE : HSPV_ACCESS_BUS_ERROR;
 }
 
+static bool hits(struct hspv_range device, uint64_t address, struct hspv_access *access)
+{
+	if (!hspv_range_has(device, address))
+		return false;
+	access->offset = address - device.base;
+	return true;
+}
+
 static enum hspv_access_result dispatch(const struct hspv_cpu *cpu, uint64_t address,
 					struct hspv_access *access)
 {
@@ -25,10 +33,10 @@ static enum hspv_access_result dispatch(const struct hspv_cpu *cpu, uint64_t add
 
 	if (address % access->width)
 		return HSPV_ACCESS_DENIED;
-	if (hspv_range_has(cpu->plan->plic.range, address)) {
-		access->offset = address - cpu->plan->plic.range.base;
+	if (hits(cpu->plan->plic.range, address, access))
 		return hspv_plic_access(cpu, access);
-	}
+	if (hits(cpu->plan->cache.range, address, access))
+		return hspv_cache_access(cpu, access);
 	area = hspv_partition_area(cpu->partition, address);
 	if (!area || access->width > area->range.end - address ||
 	    !(area->rights & (access->store ? HSPV_W : HSPV_R)))
@@ -36,6 +44,8 @@ static enum hspv_access_result dispatch(const struct hspv_cpu *cpu, uint64_t add
 	/* The PMP allowed it, so the bus refused it; a second try could repeat a side effect. */
 	if (!area->mediated)
 		return HSPV_ACCESS_BUS_ERROR;
+	if (hits(cpu->plan->guard.page, address, access))
+		return hspv_guard_access(cpu, access);
 	return hspv_pass(cpu, address, access);
 }
 

@@ -23,6 +23,12 @@ enum hspv_access_result {
 enum hspv_access_result hspv_pass(const struct hspv_cpu *cpu, uint64_t base,
 				  struct hspv_access *access);
 
+/* cache.c. All else reads as zero and ignores writes, as boot loaders try to enable every way. */
+enum hspv_access_result hspv_cache_access(const struct hspv_cpu *cpu, struct hspv_access *access);
+
+/* guard.c */
+enum hspv_access_result hspv_guard_access(const struct hspv_cpu *cpu, struct hspv_access *access);
+
 /* plic.c. Foreign bits read as zero and ignore writes, as drivers set up every source. */
 enum hspv_access_result hspv_plic_access(const struct hspv_cpu *cpu, struct hspv_access *access);
 

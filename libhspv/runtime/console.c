@@ -8,6 +8,8 @@ static bool send(struct hspv_cpu *cpu, const char *tag, const char *text)
 {
 	bool sent;
 
+	if (!cpu->guest)
+		return hspv_uart_line(cpu, tag, text);
 	hspv_lock(&cpu->guest->console);
 	sent = hspv_uart_line(cpu, tag, text);
 	hspv_unlock(&cpu->guest->console);
@@ -58,13 +60,13 @@ int hspv_console_get(struct hspv_cpu *cpu)
 	return cpu->plan->console.reader == cpu->hart->owner ? hspv_uart_get(cpu) : -1;
 }
 
-void hspv_log(struct hspv_cpu *cpu, const char *format, ...)
+void hspv_log_about(struct hspv_cpu *cpu, unsigned int owner, const char *format, ...)
 {
 	char buffer[HSPV_LINE_LENGTH + HSPV_MAX_NAME + 1];
 	struct hspv_text text = hspv_text_over(buffer, sizeof(buffer));
 	va_list args;
 
-	hspv_text_add(&text, "%s: ", cpu->partition->name);
+	hspv_text_add(&text, "%s: ", hspv_owner_name(cpu->plan, owner));
 	va_start(args, format);
 	hspv_text_vadd(&text, format, args);
 	va_end(args);

@@ -6,6 +6,10 @@ void hspv_runtime_start(struct hspv_cpu *cpu)
 {
 	const struct hspv_plan *plan = cpu->plan;
 
+	/* A parked hart goes as far as hspv_hart_enter(), and then rests listening. */
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		if (hart->monitor && hart->owner == HSPV_NOBODY)
+			(void)cpu->port->hart_start(cpu->port->context, hart->id, 0, 0);
 	hspv_for_each(partition, plan->partitions, plan->partition_count) {
 		uint64_t id = plan->harts[partition->boot_hart].id;
 
@@ -32,6 +36,8 @@ enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry
 	const struct hspv_partition *partition = cpu->partition;
 	const struct hspv_hart *hart = cpu->hart;
 
+	hspv_for_each(filter, cpu->plan->filters, hart->monitor ? cpu->plan->filter_count : 0)
+		hspv_listen(cpu, filter->source, true);
 	if (!partition)
 		return HSPV_STOP;
 	/* Before the state is read: a halt either sees this hart, or is seen by it. */
@@ -48,16 +54,19 @@ enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry
 	return hspv_hart_poll(cpu);
 }
 
-void hspv_halt(struct hspv_cpu *cpu, const char *reason)
+void hspv_halt_partition(struct hspv_cpu *cpu, uint8_t owner, const char *reason)
 {
-	if (atomic_exchange(&cpu->guest->state, HSPV_HALTED) == HSPV_HALTED)
+	struct hspv_guest *guest = &cpu->runtime->guests[owner];
+
+	if (atomic_exchange(&guest->state, HSPV_HALTED) == HSPV_HALTED)
 		return;
-	/* A stopped hart would never clear the interrupt, and so spin rather than sleep. */
 	hspv_for_each(other, cpu->runtime->cpus, cpu->plan->hart_count)
-		if (other->guest == cpu->guest && other != cpu && atomic_load(&other->entered))
+		if (other->guest == guest && other != cpu && atomic_load(&other->entered))
 			cpu->port->kick(cpu->port->context, other->hart->id);
-	hspv_console_flush(cpu);
-	hspv_log(cpu, "halted (%s)", reason);
+	hspv_dma_set_open(cpu, owner, false);
+	if (guest == cpu->guest)
+		hspv_console_flush(cpu);
+	hspv_log_about(cpu, owner, "halted (%s)", reason);
 }
 
 /*

@@ -2,10 +2,19 @@
 /* Sets up the run-time state. */
 #include "runtime/state.h"
 
+static size_t filter_memory(const struct hspv_dma_filter *filter)
+{
+	return filter->driver->memory_size ? filter->driver->memory_size(filter) : 0;
+}
+
 size_t hspv_runtime_size(const struct hspv_plan *plan)
 {
-	return sizeof(struct hspv_runtime) + plan->hart_count * sizeof(struct hspv_cpu) +
-	       plan->partition_count * sizeof(struct hspv_guest);
+	size_t size = sizeof(struct hspv_runtime) + plan->hart_count * sizeof(struct hspv_cpu) +
+		      plan->partition_count * sizeof(struct hspv_guest);
+
+	hspv_for_each(filter, plan->filters, plan->filter_count)
+		size += sizeof(struct hspv_filter_state) + (filter_memory(filter) + 7) / 8 * 8;
+	return size;
 }
 
 struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const struct hspv_port *port,
@@ -14,12 +23,20 @@ struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const str
 	struct hspv_runtime *runtime = hspv_arena_alloc(arena, 1, sizeof(*runtime));
 	struct hspv_cpu *cpus = hspv_arena_alloc(arena, plan->hart_count, sizeof(*cpus));
 	struct hspv_guest *guests = hspv_arena_alloc(arena, plan->partition_count, sizeof(*guests));
+	struct hspv_filter_state *filters =
+		hspv_arena_alloc(arena, plan->filter_count, sizeof(*filters));
 
+	for (uint32_t i = 0; filters && i < plan->filter_count; i++)
+		filters[i].unit = (struct hspv_dma_unit){
+			&plan->filters[i], port,
+			hspv_arena_alloc(arena, filter_memory(&plan->filters[i]), 1), plan->emulated
+		};
 	if (arena->exhausted)
 		return NULL;
 	runtime->plan = plan;
 	runtime->cpus = cpus;
 	runtime->guests = guests;
+	runtime->filters = filters;
 	for (uint32_t i = 0; i < plan->hart_count; i++) {
 		uint8_t owner = plan->harts[i].owner;
 

@@ -47,11 +47,18 @@ struct hspv_cpu {
 	char remarks[3 * HSPV_LINE_LENGTH];
 };
 
+struct hspv_filter_state {
+	struct hspv_dma_unit unit;
+	struct hspv_lock lock; /* Held for one call of the driver. */
+	uint32_t fruitless;
+};
+
 struct hspv_runtime {
 	const struct hspv_plan *plan;
 	struct hspv_cpu *cpus;
 	struct hspv_guest *guests;
-	/* The one lock that partitions share. It is held for one line, within a deadline. */
+	struct hspv_filter_state *filters;
+	/* Held for one line, within a deadline. */
 	struct hspv_lock uart;
 	uint32_t dropped_lines;
 };
@@ -81,13 +88,28 @@ int hspv_uart_get(const struct hspv_cpu *cpu);
 bool hspv_console_put(struct hspv_cpu *cpu, char byte);
 void hspv_console_flush(struct hspv_cpu *cpu);
 int hspv_console_get(struct hspv_cpu *cpu);
-void hspv_log(struct hspv_cpu *cpu, const char *format, ...) HSPV_PRINTF(2, 3);
+void hspv_log_about(struct hspv_cpu *cpu, unsigned int owner, const char *format, ...)
+	HSPV_PRINTF(3, 4);
+#define hspv_log(cpu, ...) hspv_log_about(cpu, (cpu)->hart->owner, __VA_ARGS__)
 /* Whether a line that a guest can provoke at will may be logged now. */
 bool hspv_log_allowed(struct hspv_cpu *cpu);
 void hspv_log_remarks(struct hspv_cpu *cpu);
 
-/* lifecycle.c. Halts the caller's partition, whose harts stop at their next poll. */
-void hspv_halt(struct hspv_cpu *cpu, const char *reason);
+/* cache.c, guard.c. The first returns NULL, or what failed. */
+const char *hspv_cache_apply(const struct hspv_cpu *cpu);
+bool hspv_guard_apply(const struct hspv_cpu *cpu);
+
+/* dma.c. False if @source is not, or no longer, a filter's. */
+bool hspv_dma_interrupt(struct hspv_cpu *cpu, uint64_t source);
+void hspv_dma_set_open(struct hspv_cpu *cpu, uint8_t owner, bool open);
+
+/* interrupt.c. Enables @source in the hart's M-mode context, which OpenSBI clears at each start. */
+void hspv_listen(const struct hspv_cpu *cpu, uint32_t source, bool listen);
+void hspv_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t priority);
+
+/* lifecycle.c. Halts a partition, whose harts stop at their next poll. */
+void hspv_halt_partition(struct hspv_cpu *cpu, uint8_t owner, const char *reason);
+#define hspv_halt(cpu, reason) hspv_halt_partition(cpu, (cpu)->hart->owner, reason)
 /* False if the call must be tried again later. hspv_hart_poll() ends the fence. */
 bool hspv_fence_begin(struct hspv_cpu *cpu);
 

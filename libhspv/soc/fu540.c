@@ -14,6 +14,24 @@ static const struct hspv_soc_block blocks[] = {
 	{ { 0 }, NULL },
 };
 
+/* The indices are from one source, the Keystone monitor: the PDMA, ChipLink, Ethernet. */
+static const struct hspv_soc_cache_master cache_masters[] = {
+	{ 10, 1, 0x03000000 },
+	{ 11, 9, 0 },
+	{ 20, 1, 0x10090000 },
+	{ 0 },
+};
+
+/* SiFive's first-stage loader leaves the last way off. */
+static const struct hspv_soc_cache cache = {
+	.first_hart_mask = 0,
+	.harts = 5,
+	.enabled_ways = 15,
+	.usable = 0x7fff,
+	.zero_device = HSPV_SIFIVE_ZERO_RANGE,
+	.dma = cache_masters,
+};
+
 /* The PMP's granule is not known. */
 const struct hspv_soc hspv_soc_fu540 = {
 	.name = "FU540",
@@ -21,4 +39,5 @@ const struct hspv_soc hspv_soc_fu540 = {
 	.pmp_entries = 8,
 	.clint = HSPV_SIFIVE_CLINT,
 	.blocks = blocks,
+	.cache = &cache,
 };

@@ -9,11 +9,10 @@
 	{                                                                                          \
 		0x02000000, 0x02010000                                                             \
 	}
-/* Cacheable addresses with no memory behind them, through which cache ways are pinned. */
-#define HSPV_SIFIVE_ZERO_DEVICE                                                                    \
-	{                                                                                          \
-		{ 0x0a000000, 0x0c000000 }, "the L2 zero device"                                   \
-	}
+/* clang-format off */
+#define HSPV_SIFIVE_ZERO_RANGE { 0x0a000000, 0x0c000000 }
+#define HSPV_SIFIVE_ZERO_DEVICE { HSPV_SIFIVE_ZERO_RANGE, "the L2 zero device" }
+/* clang-format on */
 
 extern const struct hspv_soc hspv_soc_d1, hspv_soc_fu540, hspv_soc_fu740, hspv_soc_jh7100,
 	hspv_soc_jh7110, hspv_soc_polarfire, hspv_soc_qemu_virt, hspv_soc_th1520;

@@ -44,15 +44,17 @@ static bool can_cold_boot(const void *fdt)
 	return false;
 }
 
-/* OpenSBI's own wait would spin for good after a kick that came as the hart was stopping. */
-static void rest(void)
+/* In OpenSBI's own wait a stopped hart would serve no DMA violation, and spin after a late kick. */
+static void rest(struct hspv_cpu *cpu)
 {
-	csr_write(CSR_MIE, MIP_MSIP);
+	csr_write(CSR_MIE, MIP_MSIP | MIP_MEIP);
 	for (;;) {
 		glue_clear_ipi();
 		if (__sbi_hsm_hart_get_state(current_hartindex()) != SBI_HSM_STATE_STOPPED)
 			break;
 		wfi();
+		if (csr_read(CSR_MIP) & MIP_MEIP)
+			hspv_hart_interrupt(cpu);
 	}
 	csr_write(CSR_MIE, 0);
 }
@@ -68,7 +70,7 @@ static int nascent_init(void)
 		hspv_runtime_start(cpu);
 	}
 	if (cpu && __sbi_hsm_hart_get_state(current_hartindex()) == SBI_HSM_STATE_STOPPED)
-		rest();
+		rest(cpu);
 	return generic->nascent_init ? generic->nascent_init() : 0;
 }
 

@@ -144,7 +144,8 @@ int glue_domains_init(void)
 	if (hspv_plan_make(&hspv_glue.plan, &input, &arena) == HSPV_ACCEPTED &&
 	    pmp_takes_plan(&input))
 		hspv_glue.runtime = hspv_runtime_create(&hspv_glue.plan, &glue_port, &arena);
-	if (!hspv_glue.runtime) {
+	if (!hspv_glue.runtime ||
+	    !hspv_runtime_apply(hspv_runtime_cpu(hspv_glue.runtime, current_hartid()), &input)) {
 		print_line(NULL, "nothing is started");
 		__real_sbi_hart_hang();
 	}

@@ -59,6 +59,8 @@ struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *contex
 	else if (cause == CAUSE_LOAD_ACCESS || cause == CAUSE_STORE_ACCESS ||
 		 cause == CAUSE_FETCH_ACCESS)
 		verdict = access_fault(cpu, context);
+	else if (cause == (MCAUSE_IRQ_MASK | IRQ_M_EXT))
+		verdict = hspv_hart_interrupt(cpu);
 
 	if (verdict == HSPV_FORWARD) {
 		context = __real_sbi_trap_handler(context);
@@ -110,6 +112,7 @@ void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long ar
 		stopping[current_hartindex()] = false;
 		if (hspv_hart_enter(cpu, &entry) == HSPV_STOP)
 			stop_hart(cpu);
+		csr_set(CSR_MIE, MIP_MEIP);
 		/* TLBs may hold the old PMP's answers, and the instruction cache old code. */
 		__asm__ volatile("sfence.vma\nfence.i" ::: "memory");
 	}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* All that the library needs of the machine and of the SBI implementation. */
+#ifndef HSPV_PORT_H
+#define HSPV_PORT_H
+
+#include <hspv/pmp.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The machine, as the library sees it. Every operation is called on the hart that it concerns. */
+struct hspv_port {
+	void *context;
+	/**
+	 * One aligned physical access of 1, 2, 4 or 8 bytes, ordered with all others. False on a
+	 * bus error.
+	 */
+	bool (*read)(void *context, uint64_t address, unsigned int width, uint64_t *value);
+	bool (*write)(void *context, uint64_t address, unsigned int width, uint64_t value);
+	/** Reads the instruction at @pc with the guest's rights. Returns 0, or an exception cause.
+	 */
+	uint64_t (*fetch)(void *context, uint64_t pc, uint32_t *instruction);
+	/** Ticks of hspv_plan.timebase. */
+	uint64_t (*now)(void *context);
+	/** Sends another hart an M-mode software interrupt, after all earlier writes. */
+	void (*kick)(void *context, uint64_t hart_id);
+	/** Serves the calling hart's pending inter-processor requests. */
+	void (*serve)(void *context);
+	/** Starts a stopped hart without waiting for it. Returns an SBI error code. */
+	long (*hart_start)(void *context, uint64_t hart_id, uint64_t pc, uint64_t argument);
+	/** Takes the calling hart out of those that can be sent a remote fence. */
+	void (*hart_withdraw)(void *context);
+	/** Resets or powers off the machine, and returns only if it cannot. */
+	void (*system_reset)(void *context, uint32_t type, uint32_t reason);
+	/** For HSPV_UART_OTHER. @console_get returns -1 when there is no input. */
+	void (*console_put)(void *context, char byte);
+	int (*console_get)(void *context);
+	struct hspv_pmp_port pmp;
+};
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A page of registers that serves several partitions' devices, and is mediated bit by bit. */
+#include "plan/planner.h"
+
+static uint8_t owner_at(struct hspv_planner *p, uint64_t address)
+{
+	hspv_for_each(device, p->plan->devices, p->plan->device_count)
+		if (hspv_is_partition(device->owner) && hspv_is_at(p, device, address))
+			return device->owner;
+	return (uint8_t)hspv_owner_of(p->plan, address);
+}
+
+void hspv_plan_guard(struct hspv_planner *p)
+{
+	const struct hspv_soc_guard *table = p->plan->soc ? p->plan->soc->guard : NULL;
+	HSPV_LIST(struct hspv_field) fields = { 0 };
+	uint32_t holders = 0;
+
+	if (!table)
+		return;
+	p->plan->guard.page = table->page;
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
+		const struct hspv_partition *partition = &p->plan->partitions[owner];
+
+		hspv_for_each(area, partition->areas, partition->area_count) {
+			if (!hspv_range_overlaps(hspv_round_out(area->range, p->plan->granule),
+						 table->page))
+				continue;
+			if (!area->device || area->device->need == HSPV_NEED_DIRECT)
+				hspv_say_at(p,
+					    area->device ? HSPV_NOT_DIRECT : HSPV_FIRMWARE_OVERLAP,
+					    area->name, area->device ? "reg" : "base",
+					    "the page at 0x%lx serves every partition and the "
+					    "firmware, so it can only be had as a mediated device",
+					    table->page.base);
+			area->mediated = area->device != NULL;
+			holders |= hspv_owner_bit(owner);
+		}
+	}
+	for (const struct hspv_soc_field *field = table->fields; field->mask; field++) {
+		uint8_t owner = owner_at(p, field->device);
+
+		if (hspv_is_partition(owner))
+			*hspv_append(p->arena, &fields) = (struct hspv_field){
+				.mask = field->mask,
+				.running = field->running,
+				.offset = field->offset,
+				.owner = owner,
+				.preset = !(holders & hspv_owner_bit(owner)),
+			};
+	}
+	p->plan->guard.fields = fields.at;
+	p->plan->guard.field_count = fields.count;
+}
+
+bool hspv_is_guarded(struct hspv_planner *p, const struct hspv_node *node)
+{
+	const struct hspv_device *device = hspv_device_of(p, node);
+
+	return device && device->window_count &&
+	       hspv_range_overlaps(*device->windows, p->plan->guard.page);
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Programs the cache controller, and emulates what guests' drivers need of it. */
+#include "base/ccache_map.h"
+#include "runtime/access.h"
+
+static bool set_mask(const struct hspv_cpu *cpu, uint32_t index, uint32_t ways)
+{
+	uint64_t address = cpu->plan->cache.range.base + HSPV_CCACHE_WAY_MASK(index), found;
+
+	/* The bits above the last way are reserved, and read as they please. */
+	return hspv_write(cpu, address, 8, ways) && hspv_read(cpu, address, 8, &found) &&
+	       (!((found ^ ways) & (cpu->plan->cache.usable | ways | UINT16_MAX)) ||
+		(cpu->plan->emulated && !found));
+}
+
+/*
+ * No mask has the scratchpad's ways by now. With one way as its only choice, this hart touches each
+ * line of that way's part of the zero device, and nothing can evict them after.
+ */
+static bool pin(const struct hspv_cpu *cpu, const struct hspv_scratchpad *scratchpad)
+{
+	uint64_t address = scratchpad->range.base;
+
+	for (uint32_t ways = scratchpad->ways; ways; ways &= ways - 1) {
+		if (!set_mask(cpu, cpu->hart->data_mask, ways & -ways))
+			return false;
+		for (uint64_t end = address + cpu->plan->cache.way_size; address < end;
+		     address += HSPV_CCACHE_LINE)
+			if (!hspv_write(cpu, address, 8, 0))
+				return false;
+	}
+	return true;
+}
+
+static bool set_masks(const struct hspv_cpu *cpu)
+{
+	hspv_for_each(mask, cpu->plan->cache.masks, cpu->plan->cache.mask_count)
+		if (!set_mask(cpu, mask->index, mask->ways))
+			return false;
+	return true;
+}
+
+const char *hspv_cache_apply(const struct hspv_cpu *cpu)
+{
+	const struct hspv_cache *cache = &cpu->plan->cache;
+
+	if (!set_masks(cpu))
+		return "a way mask";
+	hspv_for_each(scratchpad, cache->scratchpads, cache->scratchpad_count)
+		if (!pin(cpu, scratchpad))
+			return "the scratchpad";
+	return !cache->scratchpad_count || set_masks(cpu) ? NULL : "a way mask";
+}
+
+/* A flush evicts a line from any way, so it works only on the caller's own memory. */
+static bool may_flush(const struct hspv_cpu *cpu, uint64_t address)
+{
+	const struct hspv_cache *cache = &cpu->plan->cache;
+
+	hspv_for_each(scratchpad, cache->scratchpads, cache->scratchpad_count)
+		if (hspv_range_has(scratchpad->range, address))
+			return false;
+	return hspv_partition_has_ram(cpu->partition, address, 1, HSPV_R);
+}
+
+enum hspv_access_result hspv_cache_access(const struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	uint64_t offset = access->offset;
+	bool real;
+
+	if (!access->store)
+		real = access->width == 4 &&
+		       (offset == HSPV_CCACHE_CONFIG || offset == HSPV_CCACHE_WAY_ENABLE);
+	else if (offset == HSPV_CCACHE_FLUSH64)
+		real = access->width == 8 && may_flush(cpu, access->value);
+	else
+		real = offset == HSPV_CCACHE_FLUSH32 && access->width == 4 &&
+		       may_flush(cpu, access->value << 4);
+	return real ? hspv_pass(cpu, cpu->plan->cache.range.base, access) : HSPV_ACCESS_DONE;
+}

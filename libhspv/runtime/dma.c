@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Serves the DMA filters' violations. */
+#include "runtime/state.h"
+
+#define MAX_VIOLATIONS 256 /* In one interrupt: more than a filter can hold. */
+#define MAX_FRUITLESS 64   /* Interrupts in a row that block no master. */
+
+static struct hspv_filter_state *filters_end(const struct hspv_runtime *runtime)
+{
+	return runtime->filters + runtime->plan->filter_count;
+}
+
+void hspv_dma_set_open(struct hspv_cpu *cpu, uint8_t owner, bool open)
+{
+	for (struct hspv_filter_state *state = cpu->runtime->filters;
+	     state != filters_end(cpu->runtime); state++) {
+		const struct hspv_dma_filter *filter = state->unit.filter;
+
+		hspv_for_each(master, filter->masters, filter->master_count) {
+			bool taken;
+
+			if (master->owner != owner)
+				continue;
+			hspv_lock(&state->lock);
+			taken = filter->driver->set_open(&state->unit, master, open);
+			hspv_unlock(&state->lock);
+			if (!taken)
+				hspv_log_about(cpu, owner, "%s did not take the change to %s",
+					       filter->driver->name, master->name);
+		}
+	}
+}
+
+static const struct hspv_dma_master *master_of(const struct hspv_dma_filter *filter, uint32_t id)
+{
+	hspv_for_each(master, filter->masters, filter->master_count)
+		if (id - master->id < master->id_count)
+			return master;
+	return NULL;
+}
+
+/* False if it is one more violation of a master that is already blocked, or that cannot be. */
+static bool punish(struct hspv_cpu *cpu, struct hspv_filter_state *state,
+		   const struct hspv_dma_violation *violation)
+{
+	const struct hspv_dma_master *master = master_of(state->unit.filter, violation->id);
+	uint8_t owner = master ? master->owner : HSPV_NOBODY;
+	struct hspv_guest *guest = owner == HSPV_NOBODY ? NULL : &cpu->runtime->guests[owner];
+
+	if (guest ? atomic_load(&guest->state) != HSPV_RUNNING : !master && state->fruitless)
+		return false;
+	if (master) {
+		hspv_lock(&state->lock);
+		(void)state->unit.filter->driver->set_open(&state->unit, master, false);
+		hspv_unlock(&state->lock);
+	}
+	hspv_log_about(cpu, owner, "stray DMA: %s %s 0x%lx, owner %s",
+		       master ? master->name : "an unknown device",
+		       violation->write ? "wrote" : "read", violation->address,
+		       hspv_owner_name(cpu->plan, hspv_owner_of(cpu->plan, violation->address)));
+	if (guest)
+		hspv_halt_partition(cpu, owner, "stray DMA");
+	return master;
+}
+
+/* The PLIC gives the source to one hart at a time, so only the driver needs the lock. */
+bool hspv_dma_interrupt(struct hspv_cpu *cpu, uint64_t source)
+{
+	struct hspv_filter_state *state = cpu->runtime->filters;
+	struct hspv_dma_violation violation;
+
+	while (state != filters_end(cpu->runtime) && state->unit.filter->source != source)
+		state++;
+	if (state == filters_end(cpu->runtime))
+		return false;
+	for (unsigned int count = 0; count < MAX_VIOLATIONS; count++) {
+		bool found;
+
+		hspv_lock(&state->lock);
+		found = state->unit.filter->driver->next_violation(&state->unit, &violation);
+		hspv_unlock(&state->lock);
+		if (!found)
+			break;
+		state->fruitless =
+			punish(cpu, state, &violation) ? 0 : HSPV_MAX(state->fruitless, 1U);
+	}
+	/* The source may have other causes, which must not take a partition's hart for good. */
+	if (++state->fruitless <= MAX_FRUITLESS)
+		return true;
+	hspv_log_about(
+		cpu, HSPV_FIRMWARE,
+		"source %lu will not clear: stray DMA is still refused, but no longer reported",
+		source);
+	return false;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The PLIC sources that interrupt the firmware itself. */
+#include "base/plic_map.h"
+#include "runtime/state.h"
+
+static uint64_t own_context(const struct hspv_cpu *cpu)
+{
+	return cpu->plan->plic.range.base + hspv_plic_context(cpu->hart->machine_context);
+}
+
+void hspv_listen(const struct hspv_cpu *cpu, uint32_t source, bool listen)
+{
+	uint64_t address = cpu->plan->plic.range.base +
+			   hspv_plic_enable(cpu->hart->machine_context) + source / 32 * 4;
+	uint64_t bit = UINT64_C(1) << source % 32, word;
+
+	if (hspv_read(cpu, address, 4, &word))
+		(void)hspv_write(cpu, address, 4, listen ? word | bit : word & ~bit);
+	(void)hspv_write(cpu, own_context(cpu) + HSPV_PLIC_THRESHOLD, 4, 0);
+}
+
+void hspv_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t priority)
+{
+	(void)hspv_write(cpu, cpu->plan->plic.range.base + 4 * source, 4, priority);
+}
+
+enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu)
+{
+	uint64_t source;
+
+	if (cpu->hart->machine_context != HSPV_NO_CONTEXT &&
+	    hspv_read(cpu, own_context(cpu) + HSPV_PLIC_CLAIM, 4, &source) && source) {
+		if (!hspv_dma_interrupt(cpu, source))
+			hspv_set_priority(cpu, source, 0);
+		(void)hspv_write(cpu, own_context(cpu) + HSPV_PLIC_CLAIM, 4, source);
+	}
+	return cpu->guest && hspv_is_running(cpu) ? HSPV_RESUME : HSPV_STOP;
+}
