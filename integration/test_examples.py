@@ -119,6 +119,18 @@ def test_the_uncached_dma_pool_goes_with_its_ram(hspv):
     assert "linux,dma@107a000000" not in guest_tree(hspv, "visionfive", "rt")
 
 
+def test_the_plan_shows_ways_and_dma_windows(hspv):
+    plan = json.loads(hspv("plan", BOARDS["icicle"], "icicle", "--json").stdout)
+    assert [part["cache_ways"] for part in plan["partitions"]] == ["0xf", "0xf0"]
+    assert [mask["index"] for mask in plan["way_masks"] if mask["ways"] == "0xf"] == [13, 14]
+    masters = {master["name"]: master for master in plan["dma_filters"][0]["masters"]}
+    assert len(masters) == 10 and not masters["fic0"]["windows"]
+    covered = sum(int(window["size"], 16) for window in masters["mmc"]["windows"])
+    assert covered == (2048 - 128) << 20
+    text = said(hspv("plan", BOARDS["icicle"], "icicle"))
+    assert "mmc, confined by the MPU" in text and "ways 0xf, through masks 13 14" in text
+
+
 def test_two_uarts_in_one_granule(hspv):
     """The D1's UARTs are 0x400 apart."""
     def enable_all(text):

@@ -41,7 +41,9 @@ static void write_areas(struct json *json, const char *key, const struct hspv_pl
 		json_string(json, "owner", hspv_owner_name(plan, area->owner));
 		json_string(json, "rights", rights_name(area->rights));
 		json_bool(json, "shared", area->shared);
-		if (areas != plan->map)
+		if (areas == plan->map)
+			json_bool(json, "alias", area->alias != HSPV_ALIAS_NONE);
+		else
 			json_bool(json, "mediated", area->mediated);
 		json_close(json, '}');
 	}
@@ -65,6 +67,7 @@ static void write_partition(struct json *json, const struct system *system, size
 	json_string(json, "mode", partition->mode ? "S" : "U");
 	json_bool(json, "owns_remainder", partition->owns_remainder);
 	json_bool(json, "system_reset_allowed", partition->system_reset_allowed);
+	json_hex(json, "cache_ways", partition->ways);
 	write_range(json, "tree", partition->tree_slot);
 	write_areas(json, "areas", plan, partition->areas, partition->area_count);
 	json_open(json, "sources", '[');
@@ -105,6 +108,7 @@ static void write_hart(struct json *json, const struct system *system, size_t in
 		json_string(json, "plic_context", NULL);
 	else
 		json_number(json, "plic_context", hart->context);
+	json_bool(json, "serves_dma_violations", hart->monitor);
 	json_number(json, "pmp_available", hart->pmp_available);
 	json_open(json, "pmp", '[');
 	for (unsigned int i = 0; i < hart->pmp_count; i++)
@@ -121,6 +125,7 @@ static void write_device(struct json *json, const struct system *system, size_t 
 	json_string(json, "owner", hspv_owner_name(&system->plan, device->owner));
 	json_bool(json, "mediated", device->mediated);
 	json_bool(json, "dma", device->dma);
+	json_bool(json, "dma_confined", device->filtered);
 	json_open(json, "windows", '[');
 	for (uint32_t i = 0; i < device->window_count; i++)
 		write_range(json, NULL, device->windows[i]);
@@ -128,6 +133,59 @@ static void write_device(struct json *json, const struct system *system, size_t 
 	json_open(json, "sources", '[');
 	for (uint32_t i = 0, count = device_sources(device, sources); i < count; i++)
 		json_number(json, NULL, sources[i]);
+	json_close(json, ']');
+}
+
+static void write_way_mask(struct json *json, const struct system *system, size_t index)
+{
+	const struct hspv_plan *plan = &system->plan;
+	const struct hspv_way_mask *mask = &plan->cache.masks[index];
+
+	json_number(json, "index", mask->index);
+	json_hex(json, "ways", mask->ways);
+	json_open(json, "owners", '[');
+	for (unsigned int owner = 0; owner < plan->partition_count; owner++)
+		if (mask->owners >> owner & 1)
+			json_string(json, NULL, hspv_owner_name(plan, owner));
+	json_close(json, ']');
+}
+
+static void write_scratchpad(struct json *json, const struct system *system, size_t index)
+{
+	write_extent(json, system->plan.cache.scratchpads[index].range);
+	json_hex(json, "ways", system->plan.cache.scratchpads[index].ways);
+}
+
+static void write_master(struct json *json, const struct hspv_plan *plan,
+			 const struct hspv_dma_master *master)
+{
+	json_open(json, NULL, '{');
+	json_string(json, "name", master->name);
+	json_string(json, "owner", hspv_owner_name(plan, master->owner));
+	json_number(json, "id", master->id);
+	json_number(json, "id_count", master->id_count);
+	json_number(json, "slots", master->slots);
+	json_open(json, "windows", '[');
+	for (uint32_t i = 0; i < master->window_count; i++) {
+		json_open(json, NULL, '{');
+		write_extent(json, master->windows[i].range);
+		json_string(json, "rights", rights_name(master->windows[i].rights));
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+static void write_filter(struct json *json, const struct system *system, size_t index)
+{
+	const struct hspv_dma_filter *filter = &system->plan.filters[index];
+
+	json_string(json, "name", filter->driver->name);
+	json_hex(json, "base", filter->base);
+	json_number(json, "source", filter->source);
+	json_open(json, "masters", '[');
+	for (uint32_t i = 0; i < filter->master_count; i++)
+		write_master(json, &system->plan, &filter->masters[i]);
 	json_close(json, ']');
 }
 
@@ -176,6 +234,9 @@ void plan_write_json(const struct system *system, FILE *out)
 	write_objects(&json, "partitions", system, plan->partition_count, write_partition);
 	write_objects(&json, "harts", system, plan->hart_count, write_hart);
 	write_objects(&json, "devices", system, plan->device_count, write_device);
+	write_objects(&json, "way_masks", system, plan->cache.mask_count, write_way_mask);
+	write_objects(&json, "scratchpads", system, plan->cache.scratchpad_count, write_scratchpad);
+	write_objects(&json, "dma_filters", system, plan->filter_count, write_filter);
 	write_areas(&json, "map", plan, plan->map, plan->map_count);
 	write_objects(&json, "diagnostics", system, system->finding_count, write_finding);
 	json_close(&json, '}');

@@ -49,7 +49,7 @@ static void write_areas(FILE *out, const struct hspv_plan *plan, unsigned int ow
 	for (uint32_t i = 0; i < (partition ? partition->area_count : plan->map_count); i++) {
 		const struct hspv_area *area = &areas[i];
 
-		if (area->owner != owner || area->device)
+		if (area->owner != owner || area->device || area->alias)
 			continue;
 		fprintf(out, HEADING, area->kind == HSPV_AREA_RAM ? "RAM" : "MMIO");
 		write_range(out, area->range);
@@ -72,7 +72,9 @@ static void write_devices(FILE *out, const struct hspv_plan *plan, unsigned int 
 		fprintf(out, HEADING "%s", "device", device->path);
 		if (owner != HSPV_NOBODY)
 			fprintf(out, ", %s%s", device->mediated ? "mediated" : "direct",
-				device->dma ? ", DMA master" : "");
+				!device->dma	   ? ""
+				: device->filtered ? ", confined DMA master"
+						   : ", DMA master");
 		for (uint32_t j = 0, count = device_sources(device, sources); j < count; j++) {
 			if (!j)
 				fputs(count > 1 ? ", sources" : ", source", out);
@@ -115,11 +117,41 @@ static void write_pmp(FILE *out, const struct hspv_plan *plan, const struct hspv
 	}
 }
 
+static void write_ways(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+{
+	if (!plan->partitions[owner].ways)
+		return;
+	fprintf(out, HEADING "ways 0x%x, through masks", "cache", plan->partitions[owner].ways);
+	for (uint32_t i = 0; i < plan->cache.mask_count; i++)
+		if (plan->cache.masks[i].owners >> owner & 1)
+			fprintf(out, " %u", plan->cache.masks[i].index);
+	fputc('\n', out);
+}
+
+static void write_masters(FILE *out, const struct hspv_dma_filter *filter, unsigned int owner)
+{
+	for (uint32_t i = 0; i < filter->master_count; i++) {
+		const struct hspv_dma_master *master = &filter->masters[i];
+
+		if (master->owner != owner)
+			continue;
+		fprintf(out, HEADING "%s, %s by %s\n", "DMA", master->name,
+			master->window_count ? "confined" : "blocked", filter->driver->name);
+		for (uint32_t j = 0; j < master->window_count; j++) {
+			fprintf(out, HEADING "   ", "");
+			write_range(out, master->windows[j].range);
+			fprintf(out, " %s\n", rights_name(master->windows[j].rights));
+		}
+	}
+}
+
 static void write_possessions(FILE *out, const struct hspv_plan *plan, unsigned int owner)
 {
 	write_harts(out, plan, owner);
 	write_areas(out, plan, owner);
 	write_devices(out, plan, owner);
+	for (uint32_t i = 0; i < plan->filter_count; i++)
+		write_masters(out, &plan->filters[i], owner);
 }
 
 static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned int owner)
@@ -134,6 +166,7 @@ static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned in
 		partition->mode ? "S" : "U", partition->argument);
 	write_possessions(out, plan, owner);
 	write_sources(out, partition);
+	write_ways(out, plan, owner);
 	for (uint32_t i = 0; i < plan->hart_count; i++)
 		if (plan->harts[i].owner == owner)
 			write_pmp(out, plan, &plan->harts[i]);
@@ -163,6 +196,10 @@ void plan_write_text(const struct system *system, FILE *out)
 			write_partition(out, plan, owner);
 		fputs("\nfirmware\n", out);
 		write_possessions(out, plan, HSPV_FIRMWARE);
+		for (uint32_t i = 0; i < plan->hart_count; i++)
+			if (plan->harts[i].monitor)
+				fprintf(out, HEADING "violations interrupt hart %" PRIu64 "\n",
+					"DMA", plan->harts[i].id);
 	}
 	fputs("\nnobody\n", out);
 	write_possessions(out, plan, HSPV_NOBODY);
