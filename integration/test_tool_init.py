@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("in_own_directory")
 
 DEBIAN_BOARDS = sorted(debian("usr/lib/linux-image-*").glob("*/*.dtb"))
 REASONS = {"allwinner": "[one-hart]", "thead": "[no-pmp]", "cv18": "[one-hart]",
-           "sg2042": "[no-memory]", "canaan": "no room"}
+           "sg2042": "[no-memory]", "canaan": "[unsupported-board]"}
 
 
 def start(hspv, *system):

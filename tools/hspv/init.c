@@ -270,6 +270,14 @@ static bool attempt_both(struct system *trial, struct draft *draft, FILE *out)
 	draft->name_direct = true;
 	if (attempt(trial, draft, out))
 		return true;
+	/* Where Linux's RAM shrinks to fit its DMA masters, the planner names an address in the
+	 * rest. */
+	if (draft->layout->linux_offset && trial->plan.partition_count == 2 &&
+	    trial->plan.partitions[1].entry != draft->linux_entry) {
+		draft->linux_entry = trial->plan.partitions[1].entry;
+		if (attempt(trial, draft, out))
+			return true;
+	}
 	draft->name_direct = false;
 	return attempt(trial, draft, out);
 }
