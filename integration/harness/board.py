@@ -129,6 +129,7 @@ class Board:
 # Of virt alone.
 POWER_OFF = Device("/soc/test@100000", Range(0x10_0000, PAGE))
 POWER_OFF_VALUE = 0x5555
+PCI_HOST = Device("/soc/pci@30000000", Range(0x3000_0000, 256 * MIB), 32)
 SPARE_HOLE = 0x800  # an offset in a spare device that gives a bus error
 
 VIRT = Board(
@@ -160,6 +161,10 @@ VIRT = Board(
     remainder_ram=GIB - 19 * MIB,
     example=EXAMPLES / "qemu-virt.dtsi",
 )
+
+# Only PCI devices are behind the IOMMU. The RAM includes a whole aligned GiB.
+VIRT_IOMMU = replace(VIRT, machine="virt,iommu-sys=on", ram=(Range(0x8000_0000, 3 * GIB),),
+                     remainder_ram=VIRT.remainder_ram + 2 * GIB)
 
 _DMA_ENGINE = Range(0x0300_0000, 32 * KIB)
 

@@ -8,6 +8,7 @@ from .board import MIB, Board, Device, Range
 
 RWX = 0x38
 RW = 0x18
+READ_ONLY = 0x08
 
 
 @dataclass(frozen=True)

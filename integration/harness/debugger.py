@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Reads CSRs and device registers through QEMU's GDB stub.
+"""Reaches CSRs and device registers through QEMU's GDB stub.
 
 The monitor cannot show the PMP. The machine stands still while attached.
 """
@@ -93,3 +93,8 @@ class Debugger:
         """Reads a physical address as the bus sees it, past any PMP."""
         self._ask("Qqemu.PhyMemMode:1")
         return self._number(f"m{address:x},4")
+
+    def write32(self, address: int, value: int) -> None:
+        self._ask("Qqemu.PhyMemMode:1")
+        answer = self._ask(f"M{address:x},4:{value.to_bytes(4, 'little').hex()}")
+        assert answer == "OK", f"{address:#x}: {answer}"

@@ -33,6 +33,7 @@ class Machine:
     address. `memory` may be written before the start. The console is printed
     if an exception leaves the block. One that is not `interactive` goes to a
     file: it takes no input, and never backs up however slowly it is read.
+    `log` lists items of QEMU's -d option.
     """
 
     def __init__(self, board: Board, firmware: Path, source: str = "", *,
@@ -40,7 +41,7 @@ class Machine:
                  kernel: Path | None = None, cpu_options: str = "",
                  log_traps: bool = False, icount: bool = False,
                  interactive: bool = True, arguments: Sequence[str] = (),
-                 lifetime: int = 300) -> None:
+                 log: Sequence[str] = (), lifetime: int = 300) -> None:
         self.board = board
         self.tree = build_tree(board, source, cpu_options)
         self.output = ""  # the console so far, without carriage returns
@@ -52,7 +53,8 @@ class Machine:
             tempfile.TemporaryDirectory(prefix="hspv-")))
         self.memory = Memory(board.ram)
         self._resources.callback(self.memory.close)
-        self.traps = TrapLog(self._folder / "traps.log")
+        self.log = self._folder / "qemu.log"
+        self.traps = TrapLog(self.log)
         (self._folder / "board.dtb").write_bytes(self.tree)
         console = "stdio,signal=off"
         self._console_file = None
@@ -82,7 +84,9 @@ class Machine:
         if kernel:
             self.command += ["-kernel", str(kernel)]
         if log_traps:
-            self.command += ["-d", "int", "-D", str(self.traps.path)]
+            log = [*log, "int"]
+        if log:
+            self.command += ["-d", ",".join(log), "-D", str(self.log)]
         if icount:  # one instruction is one nanosecond, on every clock
             self.command += ["-icount", "shift=0,sleep=off",
                              "-rtc", "clock=vm"]

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Builds linux/initramfs.cpio: Debian's BusyBox, init, and each C file here.
+# Builds linux/initramfs.cpio: Debian's BusyBox and virtio disk driver, init, and each C file here.
 
 set(root ${CMAKE_CURRENT_BINARY_DIR}/root)
 set(initramfs ${PROJECT_BINARY_DIR}/linux/initramfs.cpio)
 set(busybox ${HSPV_DEBIAN_DIR}/usr/bin/busybox)
+file(GLOB modules ${HSPV_DEBIAN_DIR}/usr/lib/modules/*/kernel/drivers/block/virtio_blk.ko*)
 file(MAKE_DIRECTORY ${root}/bin ${PROJECT_BINARY_DIR}/linux)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
@@ -19,9 +20,9 @@ endforeach()
 
 add_custom_command(OUTPUT ${initramfs}
 	COMMAND ${CMAKE_COMMAND} -E copy ${busybox} bin/
-	COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/init .
+	COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/init ${modules} .
 	COMMAND find . | ${CPIO} --quiet -o -H newc -R 0:0 -O ${initramfs}
-	DEPENDS ${busybox} init ${programs}
+	DEPENDS ${busybox} ${modules} init ${programs}
 	WORKING_DIRECTORY ${root}
 	VERBATIM)
 add_custom_target(initramfs ALL DEPENDS ${initramfs})
