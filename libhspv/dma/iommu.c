@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The RISC-V IOMMU, version 1.0. Each owner gets a second-stage identity map of its windows, and
- * every other device has no valid context. The IOMMU must see the harts' caches.
+ * every other device an empty map. The IOMMU must see the harts' caches.
  */
 #include <hspv/dma.h>
 #include <hspv/plan.h>
@@ -56,6 +56,8 @@ enum {
 /* At the start of the unit's memory. The tables follow, the roots first for their alignment. */
 struct state {
 	uint64_t *next_page, *directory, *commands, *faults;
+	uint64_t *empty_root, *spare_middle, *spare_leaf; /* For the devices of no owner. */
+	bool strangers_are_quiet;
 	uint32_t context_words;
 	uint64_t *roots[HSPV_MAX_PARTITIONS];
 };
@@ -150,12 +152,45 @@ static void write_contexts(struct state *state, const struct hspv_dma_master *ma
 	}
 }
 
+/* Gives every other ID a context too: only with one can a device that keeps trying be silenced. */
+static void write_strangers(struct state *state, uint64_t control)
+{
+	uint64_t table =
+		SV39X4 | (uint64_t)HSPV_NOBODY << GSCID_SHIFT | (uintptr_t)state->empty_root >> 12;
+	const uint64_t *last_middle = NULL, *last_leaf = NULL;
+
+	hspv_for_each(upper, state->directory, ENTRIES) {
+		uint64_t *middle;
+
+		*upper = *upper ? *upper : pointer_to(state->spare_middle) | VALID;
+		middle = follow(state, upper);
+		if (middle == last_middle)
+			continue;
+		hspv_for_each(lower, middle, ENTRIES) {
+			uint64_t *leaf;
+
+			*lower = *lower ? *lower : pointer_to(state->spare_leaf) | VALID;
+			leaf = follow(state, lower);
+			for (uint32_t at = 0; at < ENTRIES && leaf != last_leaf;
+			     at += state->context_words) {
+				if (leaf[at] && leaf[at + 1] != table)
+					continue;
+				leaf[at + 1] = table;
+				leaf[at] = control;
+			}
+			last_leaf = leaf;
+		}
+		last_middle = middle;
+	}
+}
+
 static size_t memory_size(const struct hspv_dma_filter *filter)
 {
 	/* The state and the alignment of the roots, the directory's root, and two queues. */
 	size_t pages = 1 + ROOT_PAGES + 3;
 	uint32_t owners = 0;
 
+	pages += ROOT_PAGES + 2; /* For the devices of no owner. */
 	hspv_for_each(master, filter->masters, filter->master_count) {
 		if (master->owner == HSPV_NOBODY)
 			continue;
@@ -185,6 +220,9 @@ static void build_tables(const struct hspv_dma_unit *unit, struct state *state)
 	hspv_for_each(master, filter->masters, filter->master_count)
 		if (master->owner != HSPV_NOBODY && !state->roots[master->owner])
 			state->roots[master->owner] = take_pages(state, ROOT_PAGES);
+	state->empty_root = take_pages(state, ROOT_PAGES);
+	state->spare_middle = take_pages(state, 1);
+	state->spare_leaf = take_pages(state, 1);
 	state->directory = take_pages(state, 1);
 	state->commands = take_pages(state, 1);
 	state->faults = take_pages(state, 1);
@@ -195,6 +233,7 @@ static void build_tables(const struct hspv_dma_unit *unit, struct state *state)
 			map(state, state->roots[master->owner], window);
 		write_contexts(state, master, VALID);
 	}
+	write_strangers(state, VALID);
 }
 
 static bool flush(const struct hspv_dma_unit *unit)
@@ -285,6 +324,20 @@ static bool set_open(const struct hspv_dma_unit *unit, const struct hspv_dma_mas
 	return flush(unit);
 }
 
+/* One report of them is enough: more would only take a partition's hart. */
+static void silence_if_stranger(const struct hspv_dma_unit *unit, uint32_t id)
+{
+	struct state *state = unit->memory;
+
+	hspv_for_each(master, unit->filter->masters, unit->filter->master_count)
+		if (master->owner != HSPV_NOBODY && id - master->id < master->id_count)
+			return;
+	if (state->strangers_are_quiet)
+		return;
+	write_strangers(state, VALID | CONTEXT_QUIET);
+	state->strangers_are_quiet = flush(unit);
+}
+
 static bool next_violation(const struct hspv_dma_unit *unit, struct hspv_dma_violation *violation)
 {
 	const struct state *state = unit->memory;
@@ -299,6 +352,7 @@ static bool next_violation(const struct hspv_dma_unit *unit, struct hspv_dma_vio
 	*violation = (struct hspv_dma_violation){ record[2], (uint32_t)(record[0] >> 40),
 						  CAUSE_WRITE(record[0] & 0xfff) };
 	set(unit, FQH, 4, (head + 1) % (1U << FAULTS_LOG2));
+	silence_if_stranger(unit, violation->id);
 	return true;
 }
 
