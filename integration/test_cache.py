@@ -6,8 +6,10 @@ QEMU models neither, so nothing is enforced here: it only logs each write.
 
 import re
 
+import pytest
+
 from harness.board import ICICLE, KIB, MIB, PAGE, SIFIVE_U, Device, Range
-from harness.config import READ_ONLY, configuration, settings
+from harness.config import READ_ONLY, settings
 from harness.guests import STORE_FAULT
 from harness.marks import on
 from harness.system import probe_partition, rt_partition
@@ -70,14 +72,14 @@ def test_the_mpu_opens_the_owners_regions_to_its_master_alone(boot, board):
     assert [way_masks(system)[index] for index in FRONT_PORT_MASKS] == [0x0F] * 4
 
 
-@on(ICICLE, SIFIVE_U)
-def test_registers_that_do_not_read_back_are_refused(boot, board):
-    partitions = papers_example(board)
-    source = "&{/chosen/opensbi-domains} { /delete-property/ hspv,emulated; };"
-    system = boot(partitions, source, config=configuration(board, partitions), wait=False)
-    errors = "\n".join(system.refusal())
-    assert "cache" in errors and "hspv,emulated" in system.output
-    assert ("MPU" in errors) == (board is ICICLE)
+@pytest.mark.parametrize("board, ways, name", [
+    (ICICLE, True, "cache-controller"), (SIFIVE_U, True, "cache-controller"),
+    (ICICLE, False, "MPU")], ids=str)
+def test_registers_that_do_not_read_back_are_refused(boot, board, ways, name):
+    partitions = papers_example(board) if ways else [probe_partition(board), rt_partition(board)]
+    source = settings("/delete-property/ hspv,emulated;")
+    (error,) = boot(partitions, source, wait=False).refusal()
+    assert name in error and "hspv,emulated" in error and "[no-readback]" in error
 
 
 @on(ICICLE, SIFIVE_U)
@@ -85,10 +87,12 @@ def test_a_guest_changes_no_setting_and_flushes_only_its_own_memory(boot, board)
     system = start(boot, board)
     probe = system.probe
     before = {device: writes(system, device) for device in ("l2cc", "mpucfg")}
-    assert probe.load(CACHE + CONFIG) >> 8 & 0xFF == 16
-    ways = probe.load(CACHE + WAY_ENABLE)
+    mark = len(system.log.read_text())
+    for offset in CONFIG, WAY_ENABLE, WAY_MASKS:  # Linux reads the first two
+        probe.load(CACHE + offset)
+    reads = re.findall(r"l2cc: .* read .*offset (\w+)", system.log.read_text()[mark:])
+    assert [int(offset, 16) for offset in reads] == [CONFIG, WAY_ENABLE]
     probe.store(CACHE + WAY_ENABLE, 15)  # as U-Boot does
-    assert probe.load(CACHE + WAY_ENABLE) == ways
     for form, size in ("sw", 4), ("sd", 8):
         for value in 0, -1:
             probe.access(form, CACHE, value, count=PAGE // size, stride=size)

@@ -224,17 +224,45 @@ def test_else_the_owners_harts_do_even_after_hotplug(boot, board):
     assert_rt_noticed_nothing(system, mark)
 
 
+@pytest.mark.parametrize("kind", [sbi.RETENTIVE, sbi.NON_RETENTIVE], ids=hex)
+def test_a_suspended_owner_is_halted_too(boot, board, kind):
+    bystander = probe_partition(board, name="bystander", harts=[1, 2], ram=board.guest_ram[0])
+    system = start(boot, board, owner(board, harts=[0]), bystander)
+    assert serving_harts(system) == {0}
+    probe = system.probe
+    card = loaded_card(system, probe)
+    card.driver = None
+    probe.begin_ecall(sbi.HART_SUSPEND, kind, probe.symbols["start_secondary"])
+    system.wait_until(lambda: system.in_firmware(0), "a suspend")
+    assert not lands(card, system.rt.canary)
+    assert_halted(system, "probe", [0], "wrote", system.rt.canary)
+
+
+def test_the_masters_of_a_partition_that_shuts_down_are_blocked(boot, board):
+    system = start(boot, board, owner(board))
+    card = loaded_card(system, system.probe)
+    assert lands(card, OWN)
+    card.driver = None
+    system.probe.begin_ecall(sbi.SYSTEM_RESET, sbi.SHUTDOWN)
+    system.find(r"^\[hspv\] probe: halted ")
+    assert not lands(card, OWN + len(PATTERN))
+
+
 def test_a_master_that_nobody_owns_is_blocked(boot, board):
     system = start(boot, board, probe_partition(board))
     assert system.probe.access("lw", PCI_HOST.window.base).cause == LOAD_FAULT
     card, mark = Edu(system, SLOTS[0]), system.traps.mark()
     for address in OWN, SMALL.base:
+        later = system.traps.mark()
         system.memory.write(address, PATTERN)
         card.write(address)
         assert system.memory.read(address, len(PATTERN)) == PATTERN
+        system.find(rf"^\[hspv\] nobody: stray DMA: .* wrote {OWN:#x}, owner probe$")
     assert_runs(system.probe)
     assert_rt_noticed_nothing(system, mark)
+    assert not interrupted_harts(system, later)
     assert "halted" not in system.output
+    assert system.output.count("stray DMA:") == 1
 
 
 @pytest.mark.parametrize("partition", [owner, remainder_partition], ids=["listed", "remainder"])
