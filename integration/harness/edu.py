@@ -45,7 +45,8 @@ class Edu:
         for register, value in ((_SOURCE, source), (_DESTINATION, destination),
                                 (_LENGTH, self.LENGTH)):
             self._store(self._registers + register, value)
-        if driver := self.driver:
+        if self.driver:
+            driver = self.driver
             # The transfer may halt the driver before it can answer.
             driver.begin("op_sd", self._registers + _COMMAND, command)
             self.machine.wait_until(
