@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "plan/codes.h"
+#include "support/soc_trees.h"
 #include "support/trees.h"
 
 #define C CONFIG_PATH
@@ -13,6 +14,8 @@
 #define EXTRA(body, rights)                                                                        \
 	"&config {" REGION("extra", body) "}; &rt { regions = <&rt_ram 0x38 &extra " rights ">; "  \
 					  "};"
+#define PINNED(base, order)                                                                        \
+	EXTRA("base = <0 " #base ">; order = <" #order ">; hspv,scratchpad = <0x80>;", "0x18")
 #define WHOLE "&config {" REGION("all", "base = <0 0>; order = <64>;") "};"
 
 struct rule {
@@ -235,6 +238,56 @@ static const struct rule rules[] = {
 	  "crossing", UART1, "resets", "linux" },
 	{ "owned console without a driver", "&uart0 { compatible = \"x\"; };",
 	  "no-console", "/soc/serial@10000000", "compatible", "" },
+
+	{ "ways without a controller", WAYS(rt, 1),
+	  "not-supported", C "/rt", "cache-partitions", "no cache controller" },
+	{ "unknown way-mask indices", CCACHE WAYS(rt, 1),
+	  "missing", "/cpus/cpu@3", "hspv,cache-masters", "not known" },
+	{ "way mask past the last", FU540 WAYS(rt, 1) "&cpu3 { hspv,cache-masters = <256>; };",
+	  "bad-value", "/cpus/cpu@3", "hspv,cache-masters", "256" },
+	{ "no ways", POLARFIRE WAYS(rt, 0), "cache-ways", C "/rt", "cache-partitions", "empty" },
+	{ "ways that are on-chip RAM", POLARFIRE WAYS(rt, 0x1001),
+	  "cache-ways", C "/rt", "cache-partitions", "0x1000 are not enabled" },
+	{ "ways of an earlier stage", POLARFIRE WAYS(rt, 0x180),
+	  "cache-ways", C "/rt", "cache-partitions", "0x100 hold an earlier" },
+	{ "no ways left", POLARFIRE WAYS(rt, 0xff),
+	  "cache-ways", C "/linux", "cache-partitions", "names no ways" },
+	{ "pinned ways", POLARFIRE WAYS(rt, 0x81) PINNED(0x0a080000, 17),
+	  "cache-ways", C "/rt", "cache-partitions", "0x80 hold a scratchpad" },
+	{ "scratchpad over the earlier stage's", POLARFIRE PINNED(0x0a060000, 17),
+	  "bad-value", C "/extra", "base", "0xa080000" },
+	{ "scratchpad larger than its ways", POLARFIRE PINNED(0x0a080000, 18),
+	  "bad-value", C "/extra", "base", "0x20000 bytes" },
+	{ "overlapping ways", POLARFIRE WAYS(rt, 3) WAYS(linux, 6),
+	  "cache-shared", C "/linux", "cache-partitions", "0x2 with rt" },
+	{ "emulator", POLARFIRE "&config { hspv,emulated; };", "emulated", C, "hspv,emulated", "" },
+	{ "unknown DMA master", POLARFIRE "&uart1 { hspv,dma-master = \"fic3\"; };",
+	  "bad-value", UART1, "hspv,dma-master", "fic3" },
+	{ "DMA master with two owners",
+	  POLARFIRE "&uart1 { hspv,dma-master = \"fic0\"; }; &rtc { hspv,dma-master = \"fic0\"; };",
+	  "device-conflict", "/soc/rtc@10020000", "hspv,dma-master", "fic0" },
+	{ "too few windows", POLARFIRE WITH_MMC "&rt { possible-devices = <&mmc>; };"
+	  EXTRA("base = <0 0xa0000000>; hspv,size = <0 0xf000>;", "0x18"),
+	  "dma-full", C "/rt", "regions", "mmc has 4 windows, and the partition's RAM needs 5" },
+	{ "region finer than a window", POLARFIRE WITH_MMC "&rt { possible-devices = <&mmc>; };"
+	  EXTRA("base = <0 0xa0000000>; order = <11>;", "0x18"), "dma-full", C "/extra", "base", "4096" },
+	{ "shrunk remainder", POLARFIRE WITH_MMC,
+	  "ram-shrunk", C "/linux", "hspv,owns-remainder", "would lose" },
+	{ "guessed entry in lost RAM", POLARFIRE WITH_MMC,
+	  "entry-moved", C "/linux", "next-addr", "0x84000000" },
+	{ "device ID with two owners",
+	  WITH_IOMMU "&uart1 { iommus = <&iommu 8>; }; &rtc { iommu-map = <0 &iommu 0 9>; };",
+	  "device-conflict", "/soc/rtc@10020000", "iommu-map", "device IDs" },
+	{ "long device ID", WITH_IOMMU "&uart1 { iommus = <&iommu 0x1000000>; };",
+	  "bad-device", UART1, "iommus", "24 bits" },
+	{ "IOMMU without a source", WITH_IOMMU "&iommu {" DELETE "interrupts; };",
+	  "bad-device", "/soc/iommu@3010000", "interrupts", "PLIC source" },
+	{ "disabled IOMMU", WITH_IOMMU "&iommu { status = \"disabled\"; }; &uart1 { iommus = <&iommu 8>; };",
+	  "dma-unconfined", UART1, "", "rt" },
+	{ "direct guarded page", POLARFIRE WITH_CLOCKS "&rt { hspv,direct-devices = <&clocks>; };",
+	  "not-direct", "/soc/clkcfg@20002000", "reg", "mediated" },
+	{ "region over the guarded page", POLARFIRE EXTRA("base = <0 0x20002000>; order = <12>; mmio;", "0x18"),
+	  "firmware-overlap", C "/extra", "base", "mediated" },
 };
 /* clang-format on */
 
@@ -257,8 +310,9 @@ static void check_rule(void **state)
 static void every_code_has_a_rule(void **state)
 {
 	static const char *const codes[] = { HSPV_CODES(CODE_TEXT) };
-	/* These take more than a change to the tree: see test_plan.c and tree/test_damage.c. */
-	static const char elsewhere[] = "bad-tree limit no-pmp pmp-locked unconfigured";
+	/* These take more than a change to the tree: see test_plan.c, tree/, dma/ and cache/. */
+	static const char elsewhere[] =
+		"bad-tree dma-locked limit no-pmp no-readback pmp-locked unconfigured";
 
 	(void)state;
 	hspv_for_each(code, codes, HSPV_COUNT(codes)) {

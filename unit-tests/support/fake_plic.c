@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "support/fake_plic.h"
 
-static bool exists(uint64_t source)
+static bool exists(const struct fake_plic *plic, uint64_t source)
 {
-	return source >= 1 && source <= FAKE_PLIC_SOURCES;
+	return source >= 1 && source <= FAKE_PLIC_SOURCES + plic->extra_sources;
 }
 
 /* A gateway forwards one request, and no other until that one is completed. */
@@ -18,7 +18,7 @@ static unsigned int best(const struct fake_plic *plic, uint64_t context)
 {
 	unsigned int found = 0;
 
-	for (unsigned int source = 1; exists(source); source++)
+	for (unsigned int source = 1; exists(plic, source); source++)
 		if (plic->pending[source] && plic->enabled[context][source] &&
 		    plic->priority[source] > plic->priority[found])
 			found = source;
@@ -30,12 +30,13 @@ bool fake_plic_notifies(const struct fake_plic *plic, unsigned int context)
 	return plic->priority[best(plic, context)] > plic->threshold[context];
 }
 
-static uint32_t bit_word(bool *bits, uint64_t word, bool store, uint32_t value)
+static uint32_t bit_word(const struct fake_plic *plic, bool *bits, uint64_t word, bool store,
+			 uint32_t value)
 {
 	uint32_t result = 0;
 
 	for (unsigned int bit = 0; bit < 32; bit++) {
-		if (store && exists(32 * word + bit))
+		if (store && exists(plic, 32 * word + bit))
 			bits[32 * word + bit] = value >> bit & 1;
 		result |= (uint32_t)bits[32 * word + bit] << bit;
 	}
@@ -55,7 +56,7 @@ static uint32_t claim(struct fake_plic *plic, uint64_t context, bool store, uint
 
 	if (!store) {
 		plic->pending[source] = false;
-	} else if (exists(value) && plic->enabled[context][value]) {
+	} else if (exists(plic, value) && plic->enabled[context][value]) {
 		plic->in_service[value] = plic->pending[value];
 		fake_plic_set_line(plic, value, plic->line[value]);
 	}
@@ -71,12 +72,12 @@ bool fake_plic_access(void *state, uint64_t offset, unsigned int width, bool sto
 	*value = 0;
 	if (width != 4)
 		return false;
-	if (exists(offset / 4))
+	if (exists(plic, offset / 4))
 		*value = level(&plic->priority[offset / 4], store, in);
 	else if (offset >= 0x1000 && offset < 0x1080)
-		*value = bit_word(plic->pending, offset % 0x80 / 4, false, 0);
+		*value = bit_word(plic, plic->pending, offset % 0x80 / 4, false, 0);
 	else if (row < FAKE_PLIC_CONTEXTS)
-		*value = bit_word(plic->enabled[row], offset % 0x80 / 4, store, in);
+		*value = bit_word(plic, plic->enabled[row], offset % 0x80 / 4, store, in);
 	else if (page < FAKE_PLIC_CONTEXTS && offset % 0x1000 == 0)
 		*value = level(&plic->threshold[page], store, in);
 	else if (page < FAKE_PLIC_CONTEXTS && offset % 0x1000 == 4)

@@ -11,6 +11,7 @@
 #define FAKE_PLIC_LEVELS 7U
 
 struct fake_plic {
+	unsigned int extra_sources;
 	uint32_t priority[1024], threshold[FAKE_PLIC_CONTEXTS];
 	bool line[1024], pending[1024], in_service[1024], enabled[FAKE_PLIC_CONTEXTS][1024];
 };
