@@ -13,22 +13,49 @@ static bool set_mask(const struct hspv_cpu *cpu, uint32_t index, uint32_t ways)
 		(cpu->plan->emulated && !found));
 }
 
+static bool flush(const struct hspv_cpu *cpu, uint64_t address)
+{
+	return hspv_write(cpu, cpu->plan->cache.range.base + HSPV_CCACHE_FLUSH64, 8, address);
+}
+
 /*
  * No mask has the scratchpad's ways by now. With one way as its only choice, this hart touches each
- * line of that way's part of the zero device, and nothing can evict them after.
+ * line of that way's part of the zero device, and nothing can evict them after. A rehearsal flushes
+ * those lines instead, since one that is cached already would stay in the wrong way.
  */
-static bool pin(const struct hspv_cpu *cpu, const struct hspv_scratchpad *scratchpad)
+static bool fill(const struct hspv_cpu *cpu, const struct hspv_scratchpad *scratchpad,
+		 bool rehearsal)
 {
 	uint64_t address = scratchpad->range.base;
 
 	for (uint32_t ways = scratchpad->ways; ways; ways &= ways - 1) {
-		if (!set_mask(cpu, cpu->hart->data_mask, ways & -ways))
+		if (!set_mask(cpu, cpu->hart->data_mask,
+			      rehearsal ? cpu->plan->cache.usable : ways & -ways))
 			return false;
 		for (uint64_t end = address + cpu->plan->cache.way_size; address < end;
 		     address += HSPV_CCACHE_LINE)
-			if (!hspv_write(cpu, address, 8, 0))
+			if (!(rehearsal ? flush(cpu, address) : hspv_write(cpu, address, 8, 0)))
 				return false;
 	}
+	return true;
+}
+
+/*
+ * A miss on this hart's own stack or data while it fills a way would take a pinned line's place. So
+ * they are flushed out of those ways, and the rehearsal loads them into others.
+ */
+static bool pin(const struct hspv_cpu *cpu)
+{
+	const struct hspv_plan *plan = cpu->plan;
+
+	for (uint64_t line = plan->firmware.base; line < plan->firmware.end;
+	     line += HSPV_CCACHE_LINE)
+		if (!flush(cpu, line))
+			return false;
+	for (int pass = 0; pass < 2; pass++)
+		hspv_for_each(scratchpad, plan->cache.scratchpads, plan->cache.scratchpad_count)
+			if (!fill(cpu, scratchpad, pass == 0))
+				return false;
 	return true;
 }
 
@@ -42,14 +69,13 @@ static bool set_masks(const struct hspv_cpu *cpu)
 
 const char *hspv_cache_apply(const struct hspv_cpu *cpu)
 {
-	const struct hspv_cache *cache = &cpu->plan->cache;
-
 	if (!set_masks(cpu))
 		return "a way mask";
-	hspv_for_each(scratchpad, cache->scratchpads, cache->scratchpad_count)
-		if (!pin(cpu, scratchpad))
-			return "the scratchpad";
-	return !cache->scratchpad_count || set_masks(cpu) ? NULL : "a way mask";
+	if (!cpu->plan->cache.scratchpad_count)
+		return NULL;
+	if (!pin(cpu))
+		return "the scratchpad";
+	return set_masks(cpu) ? NULL : "a way mask";
 }
 
 /* A flush evicts a line from any way, so it works only on the caller's own memory. */
