@@ -3,7 +3,7 @@
 #include "runtime/state.h"
 
 #define MAX_VIOLATIONS 256 /* In one interrupt: more than a filter can hold. */
-#define MAX_FRUITLESS 64   /* Interrupts in a row that block no master. */
+#define MAX_FRUITLESS 64   /* Interrupts under a second apart that block no master. */
 
 static struct hspv_filter_state *filters_end(const struct hspv_runtime *runtime)
 {
@@ -73,6 +73,9 @@ bool hspv_dma_interrupt(struct hspv_cpu *cpu, uint64_t source)
 		state++;
 	if (state == filters_end(cpu->runtime))
 		return false;
+	if (hspv_now(cpu) - state->last_interrupt > cpu->plan->timebase)
+		state->fruitless = 0;
+	state->last_interrupt = hspv_now(cpu);
 	for (unsigned int count = 0; count < MAX_VIOLATIONS; count++) {
 		bool found;
 

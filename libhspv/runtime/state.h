@@ -51,6 +51,7 @@ struct hspv_filter_state {
 	struct hspv_dma_unit unit;
 	struct hspv_lock lock; /* Held for one call of the driver. */
 	uint32_t fruitless;
+	uint64_t last_interrupt;
 };
 
 struct hspv_runtime {
