@@ -15,6 +15,8 @@ set(HSPV_OPENSBI_1_6_DIR "" CACHE PATH
 	"OpenSBI 1.6, which the integration tests also run on")
 set(HSPV_DEBIAN_DIR "" CACHE PATH
 	"Debian's riscv64 packages, unpacked by integration/linux/fetch.sh")
+set(HSPV_RENODE_DIR "" CACHE PATH
+	"Renode, installed by integration/renode/fetch.sh")
 option(HSPV_WERROR "Treat compiler warnings as errors" OFF)
 option(HSPV_LINT "Add the linters to CTest, with the label lint" OFF)
 set(HSPV_REQUIRE_TESTS "" CACHE STRING

@@ -9,9 +9,14 @@ set(environment
 	HSPV_DEBIAN_DIR=${HSPV_DEBIAN_DIR}
 	HSPV_OPENSBI_DIR=${OPENSBI_SOURCE_DIR}
 	HSPV_OPENSBI_1_6_DIR=${HSPV_OPENSBI_1_6_DIR}
+	HSPV_RENODE_DIR=${HSPV_RENODE_DIR}
 	CROSS_COMPILE=${CROSS_COMPILE})
 
 file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
+if(NOT HSPV_RENODE_DIR)
+	message(STATUS "No tests on Renode: they need HSPV_RENODE_DIR")
+	list(FILTER test_files EXCLUDE REGEX "/test_renode\\.py$")
+endif()
 foreach(file IN LISTS test_files)
 	cmake_path(GET file STEM name)
 	string(REGEX REPLACE "^test_" "integration/" name ${name})
