@@ -106,6 +106,11 @@ struct hspv_partition {
 	uint64_t entry, argument; /**< pc and a1 of the boot hart. */
 	uint8_t mode;		  /**< 1: S-mode. 0: U-mode. */
 	bool owns_remainder, system_reset_allowed;
+	/** Memory of the firmware that holds what each start loads. Empty for none. */
+	struct hspv_range image;
+	uint64_t watchdog;	/**< Its period in ticks; 0 for none. */
+	uint32_t restart_limit; /**< Restarts after faults; 0 halts at the first. */
+	uint32_t managed;	/**< Bitmap of the partitions that it manages. */
 	/** Its own device tree, and where each start copies it. @tree_slot is empty for nowhere. */
 	const void *tree;
 	uint32_t tree_size;
