@@ -4,6 +4,7 @@
 #define HSPV_IMAGE_IMAGE_H
 
 #include <hspv/plan.h>
+#include <hspv/port.h>
 
 struct hspv_loaded {
 	uint64_t entry;		  /* The FIT's, or else the partition's. */
@@ -13,6 +14,8 @@ struct hspv_loaded {
 /*
  * Takes the first @size bytes of @partition->image. Returns NULL, or why the partition must stay
  * down; nothing is written before every check has passed. Memory is reached through @port->map.
+ * The image must not change meanwhile. A raw image that fills its region may cover the tree's
+ * slot, so the caller writes the tree afterwards, and then fences instruction fetches.
  */
 const char *hspv_image_load(const struct hspv_partition *partition, const struct hspv_port *port,
 			    uint64_t size, struct hspv_loaded *loaded);

@@ -17,8 +17,8 @@ hspv-prefix-map = $(if $(REPRODUCIBLE_FLAGS),$(REPRODUCIBLE_FLAGS) -ffile-prefix
 platform-cflags-y += $(hspv-prefix-map)
 platform-asflags-y += $(hspv-prefix-map)
 
-# Planning runs once, so it is built for size; the trap paths are built for speed.
-hspv-optimise = $(if $(findstring /runtime/,$@),-O2,-Os)
+# Planning runs once, so it is built for size; the trap paths and the loader, for speed.
+hspv-optimise = $(if $(findstring /runtime/,$@)$(findstring /image/,$@),-O2,-Os)
 hspv-cflags = $(CLANG_TARGET) -std=c11 -g $(hspv-optimise) -Wall -Wextra -Wshadow -Wconversion \
 	$(HSPV_CFLAGS) -ffreestanding -fPIE -fvisibility=hidden -fno-stack-protector \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections -mstrict-align \
