@@ -58,6 +58,7 @@ endif()
 
 if(OPENSBI_SOURCE_DIR)
 	include(Firmware)
+	add_subdirectory(tools/hspvctl)
 endif()
 
 include(Install)

@@ -33,4 +33,4 @@ endforeach()
 
 # What the demo boots, without the stock firmware that only tests use.
 add_custom_target(demo-images)
-add_dependencies(demo-images firmware guests initramfs)
+add_dependencies(demo-images hspv-tool firmware guests initramfs)

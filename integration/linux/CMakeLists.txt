@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Builds linux/initramfs.cpio: Debian's BusyBox and virtio disk driver, init, and each C file here.
+# Builds linux/initramfs.cpio: Debian's BusyBox and virtio disk driver, init, hspvctl with
+# guests for it to load, and each C file here.
 
 set(root ${CMAKE_CURRENT_BINARY_DIR}/root)
 set(initramfs ${PROJECT_BINARY_DIR}/linux/initramfs.cpio)
 set(busybox ${HSPV_DEBIAN_DIR}/usr/bin/busybox)
 file(GLOB modules ${HSPV_DEBIAN_DIR}/usr/lib/modules/*/kernel/drivers/block/virtio_blk.ko*)
-file(MAKE_DIRECTORY ${root}/bin ${PROJECT_BINARY_DIR}/linux)
+set(hspvctl ${PROJECT_BINARY_DIR}/firmware/hspvctl)
+set(guests ${PROJECT_BINARY_DIR}/guests/rt.bin ${PROJECT_BINARY_DIR}/guests/probe.bin)
+file(MAKE_DIRECTORY ${root}/bin ${root}/guests ${PROJECT_BINARY_DIR}/linux)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS sources)
@@ -19,10 +22,12 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_custom_command(OUTPUT ${initramfs}
-	COMMAND ${CMAKE_COMMAND} -E copy ${busybox} bin/
+	COMMAND ${CMAKE_COMMAND} -E copy ${busybox} ${hspvctl} bin/
+	COMMAND ${CMAKE_COMMAND} -E copy ${guests} guests/
 	COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/init ${modules} .
 	COMMAND find . | ${CPIO} --quiet -o -H newc -R 0:0 -O ${initramfs}
-	DEPENDS ${busybox} ${modules} init ${programs}
+	DEPENDS ${busybox} ${modules} init ${programs} ${hspvctl} ${guests}
 	WORKING_DIRECTORY ${root}
 	VERBATIM)
 add_custom_target(initramfs ALL DEPENDS ${initramfs})
+add_dependencies(initramfs hspvctl guests)

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* hspvctl: watches, stops, loads and starts partitions from Linux, with no kernel module. */
+#include "page.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+/* A start includes hashing and copying the image. */
+#define PATIENCE_SECONDS 60
+#define POLLS_PER_SECOND 100
+
+static const char help[] =
+	"Usage: hspvctl COMMAND\n"
+	"Controls the partitions that this one lists in hspv,manages. Needs /dev/mem.\n"
+	"\n"
+	"  status [NAME]   show state, last fault and counters\n"
+	"  stop NAME       halt it, whatever it is doing\n"
+	"  load NAME FILE  replace the image of a halted partition: raw bytes, or a FIT\n"
+	"  start NAME      start a halted partition from its image\n"
+	"\n"
+	"Exit status: 0 done; 1 failed; 2 bad usage, name or file; 3 not its manager;\n"
+	"4 it is not halted.\n";
+
+static const char *const states[] = {
+	[HSPV_STATE_STARTING] = "starting",
+	[HSPV_STATE_RUNNING] = "running",
+	[HSPV_STATE_STOPPING] = "stopping",
+	[HSPV_STATE_HALTED] = "halted",
+};
+
+static const char *const faults[] = {
+	[HSPV_FAULT_NONE] = "none",	     [HSPV_FAULT_DMA] = "stray DMA",
+	[HSPV_FAULT_WATCHDOG] = "watchdog",  [HSPV_FAULT_TRAP] = "fatal trap",
+	[HSPV_FAULT_START] = "failed start",
+};
+
+static const char *state_name(const struct partition *partition)
+{
+	uint64_t state = get(partition, HSPV_CONTROL_STATE);
+
+	return state < COUNT(states) ? states[state] : "in an unknown state";
+}
+
+static bool halted(const struct partition *partition)
+{
+	return get(partition, HSPV_CONTROL_STATE) == HSPV_STATE_HALTED;
+}
+
+static void show(const struct partition *partition)
+{
+	uint64_t fault = get(partition, HSPV_CONTROL_LAST_FAULT);
+
+	printf("%s: %s%s\n", partition->name, state_name(partition),
+	       partition->self ? " (this partition)" : "");
+	printf("  starts %" PRIu64 ", faults %" PRIu64 ", denied accesses %" PRIu64
+	       ", ignored writes %" PRIu64 "\n",
+	       get(partition, HSPV_CONTROL_STARTS), get(partition, HSPV_CONTROL_FAULTS),
+	       get(partition, HSPV_CONTROL_DENIED), get(partition, HSPV_CONTROL_IGNORED));
+	printf("  last fault: %s", fault < COUNT(faults) ? faults[fault] : "unknown");
+	if (fault == HSPV_FAULT_DMA || fault == HSPV_FAULT_WATCHDOG)
+		printf(" at %#" PRIx64, get(partition, HSPV_CONTROL_FAULT_ADDRESS));
+	if (get(partition, HSPV_CONTROL_IMAGE_ROOM))
+		printf("\n  image: %" PRIu64 " of %" PRIu64 " bytes\n",
+		       get(partition, HSPV_CONTROL_IMAGE_SIZE),
+		       get(partition, HSPV_CONTROL_IMAGE_ROOM));
+	else
+		puts("\n  image: none");
+}
+
+static void pause_or_give_up(const struct partition *partition, unsigned int polls)
+{
+	if (polls >= PATIENCE_SECONDS * POLLS_PER_SECOND)
+		errx(EXIT_FAILED, "%s is still %s after %d seconds", partition->name,
+		     state_name(partition), PATIENCE_SECONDS);
+	usleep(1000000 / POLLS_PER_SECOND);
+}
+
+static void stop(const struct partition *partition)
+{
+	/* Asked anew each time, since one that is restarting may not take the command. */
+	for (unsigned int polls = 0; !halted(partition); polls++) {
+		put(partition, HSPV_CONTROL_COMMAND, HSPV_COMMAND_STOP);
+		pause_or_give_up(partition, polls);
+	}
+}
+
+static void require_halted_with_room(const struct partition *partition)
+{
+	if (!get(partition, HSPV_CONTROL_IMAGE_ROOM))
+		errx(EXIT_FAILED, "%s has no hspv,image region", partition->name);
+	if (!halted(partition))
+		errx(EXIT_WRONG_STATE, "%s is %s; stop it first", partition->name,
+		     state_name(partition));
+}
+
+static void start(const struct partition *partition)
+{
+	uint64_t starts, failures;
+
+	require_halted_with_room(partition);
+	if (!get(partition, HSPV_CONTROL_IMAGE_SIZE))
+		errx(EXIT_FAILED, "%s has no image; load one", partition->name);
+	starts = get(partition, HSPV_CONTROL_STARTS);
+	failures = get(partition, HSPV_CONTROL_FAULTS);
+	put(partition, HSPV_CONTROL_COMMAND, HSPV_COMMAND_START);
+	for (unsigned int polls = 0;; polls++) {
+		bool failed = get(partition, HSPV_CONTROL_FAULTS) != failures && halted(partition);
+
+		if (failed && get(partition, HSPV_CONTROL_LAST_FAULT) == HSPV_FAULT_START)
+			errx(EXIT_FAILED, "%s did not start; the firmware's console says why",
+			     partition->name);
+		if (get(partition, HSPV_CONTROL_STARTS) != starts)
+			return;
+		pause_or_give_up(partition, polls);
+	}
+}
+
+/* Returns the file, padded with zeros to whole words. It may be a pipe. */
+static uint64_t *read_image(const struct partition *partition, const char *path, size_t *words)
+{
+	size_t room = get(partition, HSPV_CONTROL_IMAGE_ROOM);
+	uint64_t *image = calloc(room / sizeof(*image) + 1, sizeof(*image));
+	FILE *file = image ? fopen(path, "rb") : NULL;
+	size_t size = file ? fread(image, 1, room + 1, file) : 0;
+
+	if (!file || ferror(file) || fclose(file))
+		err(EXIT_USAGE, "cannot read %s", path);
+	if (!size)
+		errx(EXIT_USAGE, "%s is empty", path);
+	if (size > room)
+		errx(EXIT_USAGE, "%s is too big: the hspv,image region of %s holds %zu bytes", path,
+		     partition->name, room);
+	*words = (size + sizeof(*image) - 1) / sizeof(*image);
+	return image;
+}
+
+static void load(const struct partition *partition, const char *path)
+{
+	sigset_t signals;
+	uint64_t *image;
+	size_t words;
+
+	require_halted_with_room(partition);
+	image = read_image(partition, path, &words);
+	/* From here to the end, the partition has no image. */
+	sigfillset(&signals);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	put(partition, HSPV_CONTROL_COMMAND, HSPV_COMMAND_LOAD);
+	for (size_t i = 0; i < words; i++)
+		put(partition, HSPV_CONTROL_IMAGE_DATA, image[i]);
+	put(partition, HSPV_CONTROL_COMMAND, HSPV_COMMAND_LOADED);
+	free(image);
+	if (get(partition, HSPV_CONTROL_IMAGE_SIZE) != words * sizeof(uint64_t))
+		errx(EXIT_FAILED, "the firmware did not take the image for %s", partition->name);
+}
+
+static const struct partition *find(const struct page *page, const char *name, bool to_read)
+{
+	for (unsigned int i = 0; i < page->count; i++) {
+		const struct partition *partition = &page->partitions[i];
+
+		if (strcmp(partition->name, name) != 0)
+			continue;
+		if (!partition->managed && !(to_read && partition->self))
+			errx(EXIT_NOT_MANAGER,
+			     "this is not a manager of %s: its hspv,manages does not list it",
+			     name);
+		return partition;
+	}
+	errx(EXIT_USAGE, "no partition is named %s; see hspvctl status", name);
+}
+
+static void status(const struct page *page, const char *name)
+{
+	if (name)
+		show(find(page, name, true));
+	for (unsigned int i = 0; !name && i < page->count; i++) {
+		const struct partition *partition = &page->partitions[i];
+
+		if (partition->self || partition->managed)
+			show(partition);
+		else
+			printf("%s: not managed from here\n", partition->name);
+	}
+}
+
+static const struct partition *take(struct page *page, const char *name)
+{
+	page_open(page);
+	page_lock(page);
+	return find(page, name, false);
+}
+
+int main(int argc, char **argv)
+{
+	const char *command = argc > 1 ? argv[1] : "";
+	static struct page page;
+
+	if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0) {
+		fputs(help, stdout);
+	} else if (strcmp(command, "status") == 0 && argc <= 3) {
+		page_open(&page);
+		status(&page, argv[2]);
+	} else if (strcmp(command, "stop") == 0 && argc == 3) {
+		stop(take(&page, argv[2]));
+	} else if (strcmp(command, "load") == 0 && argc == 4) {
+		load(take(&page, argv[2]), argv[3]);
+	} else if (strcmp(command, "start") == 0 && argc == 3) {
+		start(take(&page, argv[2]));
+	} else {
+		fputs(help, stderr);
+		return EXIT_USAGE;
+	}
+	if (fflush(stdout))
+		err(EXIT_FAILED, "cannot write the output");
+	return EXIT_SUCCESS;
+}
