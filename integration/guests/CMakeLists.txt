@@ -26,7 +26,8 @@ function(add_guest name)
 	set(guest_images ${guest_images} ${out}.bin PARENT_SCOPE)
 endfunction()
 
-add_guest(rt ${guest_library} rt/rt.c rt/goldfish_rtc.c rt/ns16550.c rt/sifive_pwm.c)
+add_guest(rt ${guest_library} rt/rt.c rt/responder.c
+	rt/goldfish_rtc.c rt/ns16550.c rt/sifive_pwm.c)
 add_guest(probe ${guest_library} probe/probe.c probe/operations.S)
 add_guest(lock-pmp lock-pmp/lock_pmp.S)
 

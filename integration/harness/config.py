@@ -22,6 +22,7 @@ class Partition:
     rights: int = RWX
     remainder: bool = False  # owns that, in place of `harts` and `ram`
     properties: str = ""
+    image: Range | None = None  # its hspv,image; the guest is loaded there instead
 
     @property
     def stock_tree(self) -> int:
@@ -89,6 +90,9 @@ def _instance(board: Board, part: Partition, stock: bool) -> str:
     for index, (area, rights, mmio) in enumerate(regions):
         nodes += _region(f"{part.name}_{index}", area, mmio)
         grants += f" &{part.name}_{index} {rights:#x}"
+    if part.image:
+        nodes += _region(f"{part.name}_image", part.image, False)
+        body += f"hspv,image = <&{part.name}_image>;"
     if grants:
         body += f"regions = <{grants}>;"
     return f"""{nodes}{part.name}: {part.name} {{

@@ -179,6 +179,14 @@ class Probe:
     def print(self, line: str) -> None:
         self.call("print_line", self.put(line.encode() + b"\0"))
 
+    def reboot(self, boot_hart: "Probe | None" = None) -> None:
+        """Restarts the partition, and waits for its boot hart: by default, this one."""
+        boot_hart = boot_hart or self
+        boot_hart.wait_for_start()
+        starts = boot_hart.mailbox["starts"]
+        self.begin_ecall(sbi.SYSTEM_RESET, sbi.COLD_REBOOT)
+        boot_hart.wait_for_start(starts + 1)
+
     def start(self, other: "Probe", argument: int = 0) -> None:
         starts = other.mailbox["starts"]
         result = self.ecall(sbi.HART_START, other.hart,

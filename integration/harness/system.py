@@ -51,7 +51,9 @@ class System(Machine):
             config += board.source
         images = options.pop("images", {})
         for part in partitions:
-            if part.ram.base == board.payload:
+            if part.image:
+                images.setdefault(part.image.base, build.guest(part.guest))
+            elif part.ram.base == board.payload:
                 options["kernel"] = build.guest(part.guest)
             else:
                 images[part.ram.base] = build.guest(part.guest)

@@ -97,12 +97,13 @@ static uint32_t first_cell(struct property property)
 	return property.size >= 4 ? cell(property.cells, 0) : 0;
 }
 
-static node_t find_enabled(const void *tree, const char *compatible, uintptr_t *base)
+static node_t find_enabled(const void *tree, const char *compatible, bool link, uintptr_t *base)
 {
 	for (node_t node = root(tree); node; node = next_node(node)) {
 		struct property reg = get(tree, node, "reg");
 
 		if (reg.size >= 8 && lists(get(tree, node, "compatible"), compatible) &&
+		    link == (get(tree, node, "hspv,link").size != 0) &&
 		    !lists(get(tree, node, "status"), "disabled")) {
 			*base = (uintptr_t)cell(reg.cells, 0) << 32 | cell(reg.cells, 1);
 			return node;
@@ -125,9 +126,10 @@ static uint32_t hart_controller(const void *tree, unsigned long hart)
 	return 0;
 }
 
-bool tree_find_device(const void *tree, const char *compatible, struct tree_device *device)
+static bool find_device(const void *tree, const char *compatible, bool link,
+			struct tree_device *device)
 {
-	node_t node = find_enabled(tree, compatible, &device->base);
+	node_t node = find_enabled(tree, compatible, link, &device->base);
 
 	if (!node)
 		return false;
@@ -136,9 +138,19 @@ bool tree_find_device(const void *tree, const char *compatible, struct tree_devi
 	return true;
 }
 
+bool tree_find_device(const void *tree, const char *compatible, struct tree_device *device)
+{
+	return find_device(tree, compatible, false, device);
+}
+
+bool tree_find_link(const void *tree, struct tree_device *device)
+{
+	return find_device(tree, "ns16550a", true, device);
+}
+
 bool tree_find_plic(const void *tree, unsigned long hart, uintptr_t *base, uint32_t *context)
 {
-	node_t plic = find_enabled(tree, "sifive,plic-1.0.0", base);
+	node_t plic = find_enabled(tree, "sifive,plic-1.0.0", false, base);
 	uint32_t controller = hart_controller(tree, hart);
 	struct property contexts;
 

@@ -16,6 +16,8 @@ struct tree_device {
 
 /* Finds the first enabled device that is compatible. */
 bool tree_find_device(const void *tree, const char *compatible, struct tree_device *device);
+/* Finds this end of the first link, which tree_find_device() passes over. */
+bool tree_find_link(const void *tree, struct tree_device *device);
 /* Finds the PLIC, and the number of the hart's S-mode context in it. */
 bool tree_find_plic(const void *tree, unsigned long hart, uintptr_t *base, uint32_t *context);
 

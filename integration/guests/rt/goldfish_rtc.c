@@ -40,5 +40,9 @@ bool goldfish_rtc_probe(const void *tree, struct ticker *ticker)
 {
 	ticker->arm = arm;
 	ticker->acknowledge = acknowledge;
-	return tree_find_device(tree, "google,goldfish-rtc", &ticker->device);
+	if (!tree_find_device(tree, "google,goldfish-rtc", &ticker->device))
+		return false;
+	/* The device keeps its state through a restart of the partition. */
+	acknowledge(ticker);
+	return true;
 }

@@ -3,10 +3,12 @@
  * The real-time guest: takes periodic device interrupts with no firmware call on their path, and
  * watches for signs that a neighbour has disturbed it.
  */
+#include "responder.h"
 #include "ticker.h"
 
 /* Linux writes 1 to every priority that it can reach, which this threshold would mask. */
 #define PRIORITY 5
+#define LINK_PRIORITY 2
 #define THRESHOLD 1
 
 #define PLIC_PRIORITY(source) (4UL * (source))
@@ -33,6 +35,7 @@ static volatile struct {
 static struct ticker ticker;
 static uintptr_t plic;
 static uint32_t context;
+static uint32_t link_source;
 
 static void serve_interrupt(void)
 {
@@ -47,7 +50,10 @@ static void serve_interrupt(void)
 		write32(plic + PLIC_CLAIM(context), source);
 		ticker.arm(&ticker);
 	} else if (source) {
-		status.unexpected_traps++;
+		if (source == link_source)
+			responder_serve();
+		else
+			status.unexpected_traps++;
 		write32(plic + PLIC_CLAIM(context), source);
 	}
 }
@@ -100,10 +106,17 @@ static bool find_ticker(const void *tree)
 	       ns16550_probe(tree, &ticker);
 }
 
+static void enable(uint32_t source, uint32_t priority)
+{
+	uintptr_t word = plic + PLIC_ENABLE(context, source);
+
+	write32(plic + PLIC_PRIORITY(source), priority);
+	write32(word, read32(word) | 1U << source % 32);
+}
+
 void guest_main(unsigned long hart, const void *argument)
 {
 	uint64_t next_report = TICKS_PER_SECOND;
-	uint32_t source;
 
 	reset_status();
 	if (!tree_find_plic(argument, hart, &plic, &context) || !find_ticker(argument)) {
@@ -111,9 +124,10 @@ void guest_main(unsigned long hart, const void *argument)
 		return;
 	}
 
-	source = ticker.device.source;
-	write32(plic + PLIC_PRIORITY(source), PRIORITY);
-	write32(plic + PLIC_ENABLE(context, source), 1U << source % 32);
+	enable(ticker.device.source, PRIORITY);
+	link_source = responder_probe(argument);
+	if (link_source)
+		enable(link_source, LINK_PRIORITY);
 	write32(plic + PLIC_THRESHOLD(context), THRESHOLD);
 	report();
 	csr_write(sie, SIE_EXTERNAL);
