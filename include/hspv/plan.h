@@ -23,6 +23,7 @@ extern "C" {
 #define HSPV_MAX_REGIONS 256
 #define HSPV_MAX_BANKS 64
 #define HSPV_MAX_WINDOWS 8192
+#define HSPV_MAX_LINKS 16
 #define HSPV_MAX_NAME 31
 #define HSPV_MAX_SOURCES 1024
 
@@ -87,6 +88,7 @@ struct hspv_hart {
 	uint64_t id;
 	uint8_t owner; /**< HSPV_NOBODY: it never leaves M-mode. */
 	bool enabled, supervisor;
+	bool context_mapped;		   /**< Its first PMP entry is its context's page. */
 	bool monitor;			   /**< DMA violations interrupt it. */
 	uint8_t data_mask;		   /**< The index of its data cache's way mask. */
 	uint16_t context, machine_context; /**< In the PLIC, or HSPV_NO_CONTEXT. */
@@ -140,6 +142,17 @@ struct hspv_uart {
 	uint8_t reader; /**< The owner that may read input through SBI. */
 };
 
+#define HSPV_LINK_SIZE UINT64_C(0x100)
+
+/** An emulated 16550 UART. Ends 2n and 2n + 1 are link n, and have the same address. */
+struct hspv_link_end {
+	uint64_t base;
+	const char *name; /**< Of the link. */
+	uint32_t source;
+	uint8_t owner;
+	bool console; /**< Its owner's stdout-path names it. */
+};
+
 struct hspv_way_mask {
 	uint32_t index, ways;
 	uint32_t owners; /**< Bitmap of the partitions whose masters use it. */
@@ -185,8 +198,10 @@ struct hspv_plan {
 	struct hspv_cache cache;
 	struct hspv_guard guard;
 	struct hspv_dma_filter *filters;
-	uint32_t filter_count;
-	bool emulated; /**< Cache and MPU registers may read as zero. */
+	const struct hspv_link_end *link_ends;
+	uint32_t filter_count, link_end_count;
+	struct hspv_range control; /**< See hspv/control.h. Empty if no partition has it. */
+	bool emulated;		   /**< Cache and MPU registers may read as zero. */
 	struct hspv_hart *harts;
 	struct hspv_partition *partitions;
 	struct hspv_device *devices;
@@ -266,6 +281,11 @@ const char *hspv_owner_name(const struct hspv_plan *plan, unsigned int owner);
 
 /** The owner of @address; of a shared region, the first. */
 unsigned int hspv_owner_of(const struct hspv_plan *plan, uint64_t address);
+
+static inline bool hspv_has_control_page(const struct hspv_partition *partition)
+{
+	return partition->watchdog || partition->managed;
+}
 
 static inline bool hspv_partition_has_source(const struct hspv_partition *partition,
 					     uint64_t source)

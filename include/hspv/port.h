@@ -9,6 +9,12 @@
 extern "C" {
 #endif
 
+/** Bits of mip. */
+enum {
+	HSPV_PENDING_TIMER = 1 << 5,
+	HSPV_PENDING_EXTERNAL = 1 << 9,
+};
+
 /** The machine, as the library sees it. Every operation is called on the hart that it concerns. */
 struct hspv_port {
 	void *context;
@@ -33,6 +39,17 @@ struct hspv_port {
 	long (*hart_start)(void *context, uint64_t hart_id, uint64_t pc, uint64_t argument);
 	/** Takes the calling hart out of those that can be sent a remote fence. */
 	void (*hart_withdraw)(void *context);
+	/** Clears what the calling hart keeps of a guest across a stop: its timer, its events. */
+	void (*hart_reset)(void *context);
+	/** Sets the M-mode timer of the calling hart, for hspv_hart_timer(). UINT64_MAX is never.
+	 */
+	void (*set_alarm)(void *context, uint64_t time);
+	/** Sets the guest's timer if it has one of its own (Sstc). False if not. */
+	bool (*set_guest_timer)(void *context, uint64_t time);
+	/** Sets or clears one bit of mip, without reading the others. */
+	void (*set_pending)(void *context, unsigned int bit, bool pending);
+	/** Makes a change of the PMP take effect. */
+	void (*flush_tlb)(void *context);
 	/** Resets or powers off the machine, and returns only if it cannot. */
 	void (*system_reset)(void *context, uint32_t type, uint32_t reason);
 	/** For HSPV_UART_OTHER. @console_get returns -1 when there is no input. */

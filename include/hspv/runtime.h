@@ -61,7 +61,7 @@ void hspv_runtime_start(struct hspv_cpu *cpu);
 
 /**
  * Before every entry to a guest, by a start or a resume: programs the PMP, and for a partition's
- * first hart loads its tree and replaces @entry. Returns HSPV_RESUME or HSPV_STOP.
+ * first hart loads its image and tree and replaces @entry. Returns HSPV_RESUME or HSPV_STOP.
  */
 enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry);
 
@@ -75,11 +75,20 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 /** An M-mode external interrupt, on a stopped hart too. Returns HSPV_RESUME or HSPV_STOP. */
 enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu);
 
+/**
+ * An M-mode timer interrupt at @pc, on a stopped hart too. Returns HSPV_FORWARD if the timer is the
+ * SBI implementation's, else HSPV_RESUME or HSPV_STOP.
+ */
+enum hspv_verdict hspv_hart_timer(struct hspv_cpu *cpu, uint64_t pc);
+
 /** After each trap that the SBI implementation handled. Returns HSPV_RESUME or HSPV_STOP. */
 enum hspv_verdict hspv_hart_poll(struct hspv_cpu *cpu);
 
 /** Waits for the partition's remote fences in flight, then withdraws the hart. */
 void hspv_hart_leave(struct hspv_cpu *cpu);
+
+/** The hart has stopped, and could be started again. The last of a partition may restart it. */
+void hspv_hart_stopped(struct hspv_cpu *cpu);
 
 /** The SBI implementation gave up on this hart. Halts its partition; the hart must then stop. */
 void hspv_hart_fatal(struct hspv_cpu *cpu);

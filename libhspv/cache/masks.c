@@ -82,7 +82,7 @@ void hspv_plan_cache_masks(struct hspv_planner *p)
 	struct masks masks = { .p = p };
 	uint32_t index, warned = 0;
 
-	if (!plan->cache.usable)
+	if (!HSPV_WITH_CACHE || !plan->cache.usable)
 		return;
 	for (uint32_t hart = 0; hart < plan->hart_count; hart++) {
 		for (uint32_t which = 0; hspv_hart_cache_mask(p, hart, which, &index); which++) {

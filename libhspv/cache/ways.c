@@ -206,6 +206,8 @@ void hspv_plan_cache_ways(struct hspv_planner *p)
 			p->plan->cache.range = *p->plan->devices[i].windows;
 		}
 	}
+	if (!HSPV_WITH_CACHE)
+		return;
 	if (request && !p->cache)
 		hspv_say(p, HSPV_NOT_SUPPORTED, request, property,
 			 "the board has no cache controller with way masks");

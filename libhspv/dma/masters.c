@@ -8,8 +8,8 @@ static const struct hspv_dma_driver *const described_drivers[] = { &hspv_riscv_i
 
 static const struct hspv_dma_driver *driver_of(const struct hspv_node *node)
 {
-	if (node && node->role == HSPV_ROLE_OTHER && node->item && node->firmware &&
-	    hspv_node_okay(node))
+	if (HSPV_WITH_IOMMU && node && node->role == HSPV_ROLE_OTHER && node->item &&
+	    node->firmware && hspv_node_okay(node))
 		hspv_for_each(driver, described_drivers, HSPV_COUNT(described_drivers))
 			if (hspv_node_compatible(node, (*driver)->compatible))
 				return *driver;

@@ -34,6 +34,12 @@ static void write_console(struct hspv_writer *w)
 	const struct hspv_planner *p = w->p;
 	const struct hspv_prop *given = hspv_prop(p->chosen, "stdout-path");
 
+	hspv_for_each(end, p->link_ends.at, HSPV_WITH_LINKS ? p->link_ends.count : 0) {
+		if (end->owner == w->owner && end->console) {
+			hspv_write_link_path(w, "stdout-path", end);
+			return;
+		}
+	}
 	if (given && p->console && (p->console->visible & w->bit)) {
 		hspv_write_bytes(w, given->name, given->data, given->size);
 		return;
@@ -49,12 +55,19 @@ static void write_console(struct hspv_writer *w)
 
 void hspv_write_chosen(struct hspv_writer *w)
 {
-	/* The initrd, random seeds and the rest of what the previous stage left are for one guest.
-	 */
+	bool reloaded = !hspv_range_empty(w->partition->image);
+	const uint64_t none = 0;
+
+	/* What the previous stage left is for one guest; its initrd and seeds, for one start. */
 	if (w->p->chosen && w->owner == w->p->heir)
 		hspv_for_each_prop(prop, w->p->chosen)
-			if (!hspv_matches(prop->name, "bootargs *stdout-path boot-hartid"))
+			if (!hspv_matches(prop->name, "bootargs *stdout-path boot-hartid") &&
+			    !(reloaded && hspv_matches(prop->name, "linux,initrd-* *-seed")))
 				hspv_write_bytes(w, prop->name, prop->data, prop->size);
+	if (reloaded) {
+		hspv_write_bytes(w, "linux,initrd-start", &none, sizeof(none));
+		hspv_write_bytes(w, "linux,initrd-end", &none, sizeof(none));
+	}
 	write_bootargs(w);
 	write_console(w);
 }

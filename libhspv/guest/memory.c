@@ -4,8 +4,8 @@
 
 #include "guest/writer.h"
 
-static void write_range(struct hspv_writer *w, const struct hspv_node *bus, const char *kind,
-			struct hspv_range range)
+void hspv_write_range(struct hspv_writer *w, const struct hspv_node *bus, const char *kind,
+		      struct hspv_range range)
 {
 	uint64_t values[] = { range.base, hspv_range_size(range) };
 	uint32_t widths[] = { bus ? hspv_address_cells(bus) : 2, bus ? hspv_size_cells(bus) : 2 };
@@ -40,7 +40,7 @@ void hspv_write_memory(struct hspv_writer *w)
 	hspv_for_each(area, w->partition->areas, w->partition->area_count) {
 		if (area->kind != HSPV_AREA_RAM || area->shared || area->rights != rights)
 			continue;
-		write_range(w, w->p->tree.root, "memory", area->range);
+		hspv_write_range(w, w->p->tree.root, "memory", area->range);
 		hspv_write_string(w, "device_type", "memory");
 		hspv_write_end(w);
 	}
@@ -62,7 +62,7 @@ void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *node)
 			hspv_write_bytes(w, "ranges", "", 0);
 			opened = true;
 		}
-		write_range(w, bus, area->shared ? "hspv-shared" : "hspv-region", area->range);
+		hspv_write_range(w, bus, area->shared ? "hspv-shared" : "hspv-region", area->range);
 		hspv_write_bytes(w, "no-map", "", 0);
 		hspv_write_string(w, "label", hspv_base_name(area->name));
 		hspv_write_end(w);

@@ -117,6 +117,12 @@ static void close_node(struct hspv_writer *w, const struct hspv_node *node)
 	if (!node->parent) {
 		hspv_write_memory(w);
 		write_fixed_clocks(w);
+		hspv_write_emulated_devices(w);
+		if (w->p->link_ends.count && !hspv_tree_find(&w->p->tree, "/aliases")) {
+			hspv_write_begin(w, "aliases");
+			hspv_write_link_aliases(w, NULL);
+			hspv_write_end(w);
+		}
 		if (!w->p->reservations)
 			hspv_write_no_map(w, NULL);
 		if (!w->p->chosen) {
@@ -142,6 +148,8 @@ static void write_nodes(struct hspv_writer *w)
 			hspv_write_chosen(w);
 		else
 			write_properties(w, node);
+		if (node->parent == w->p->tree.root && hspv_equal(node->name, "aliases"))
+			hspv_write_link_aliases(w, node);
 		open = node;
 	}
 	for (; open; open = open->parent)

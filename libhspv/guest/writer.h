@@ -25,9 +25,19 @@ void *hspv_write_room(struct hspv_writer *w, const char *name, size_t size);
 
 /* memory.c */
 void hspv_write_reservation_block(struct hspv_writer *w);
+/* Opens a node named @kind with @range as its address and `reg`. */
+void hspv_write_range(struct hspv_writer *w, const struct hspv_node *bus, const char *kind,
+		      struct hspv_range range);
 void hspv_write_memory(struct hspv_writer *w);
 /* Into @node, the open /reserved-memory; if that is NULL, into a new one. */
 void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *node);
+
+/* emulated.c */
+void hspv_write_emulated_devices(struct hspv_writer *w);
+void hspv_write_link_path(struct hspv_writer *w, const char *property,
+			  const struct hspv_link_end *end);
+/* Into the open /aliases, which is @aliases or, if that is NULL, a new one. */
+void hspv_write_link_aliases(struct hspv_writer *w, const struct hspv_node *aliases);
 
 /* chosen.c: the properties of the open /chosen. */
 void hspv_write_chosen(struct hspv_writer *w);

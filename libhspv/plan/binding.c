@@ -8,7 +8,8 @@ enum place {
 	INSTANCE = 4,
 	OPTIONS =
 		8, /* OpenSBI's own options, which older releases kept in the configuration node. */
-	ANYWHERE = 15,
+	LINK = 16,
+	ANYWHERE = 31,
 };
 
 enum type {
@@ -21,7 +22,10 @@ enum type {
 	STRING,
 	ANY,
 	LATER,
+	LEFT_OUT,
 };
+
+#define IF(feature, type) (HSPV_WITH_##feature ? (type) : LEFT_OUT)
 
 static const struct property {
 	char name[26];
@@ -48,7 +52,7 @@ static const struct property {
 	{ "devices", REGION, CELLS },
 	{ "hspv,size", REGION, TWO_CELLS },
 	{ "hspv,shared", REGION, FLAG },
-	{ "hspv,scratchpad", REGION, ONE_CELL },
+	{ "hspv,scratchpad", REGION, IF(CACHE, ONE_CELL) },
 	{ "possible-harts", INSTANCE, CELLS },
 	{ "regions", INSTANCE, PAIRS },
 	{ "root-regions-inheritance", INSTANCE, STRING },
@@ -63,9 +67,14 @@ static const struct property {
 	{ "hspv,direct-devices", INSTANCE, CELLS },
 	{ "hspv,interrupts", INSTANCE, CELLS },
 	{ "hspv,bootargs", INSTANCE, STRING },
-	{ "cache-partitions", INSTANCE, ONE_CELL },
-	{ "hspv,image", INSTANCE, LATER },
-	{ "hspv,on-fault", INSTANCE, LATER },
+	{ "cache-partitions", INSTANCE, IF(CACHE, ONE_CELL) },
+	{ "hspv,image", INSTANCE, IF(IMAGES, ONE_CELL) },
+	{ "hspv,on-fault", INSTANCE, IF(IMAGES, STRING) },
+	{ "hspv,restart-limit", INSTANCE, IF(IMAGES, ONE_CELL) },
+	{ "hspv,watchdog-ms", INSTANCE, IF(WATCHDOG, ONE_CELL) },
+	{ "hspv,manages", INSTANCE, IF(MANAGER, CELLS) },
+	{ "hspv,ends", LINK, IF(LINKS, CELLS) },
+	{ "hspv,console", LINK, IF(LINKS, CELLS) },
 	{ "hspv,nmi-devices", INSTANCE, LATER },
 	{ "hspv,paged", INSTANCE, LATER },
 };
@@ -76,6 +85,7 @@ static const struct kind {
 } kinds[] = {
 	{ HSPV_REGION_COMPATIBLE, REGION },
 	{ HSPV_INSTANCE_COMPATIBLE, INSTANCE },
+	{ HSPV_LINK_COMPATIBLE, LINK },
 	{ HSPV_OPTIONS_COMPATIBLE, OPTIONS },
 };
 
@@ -142,6 +152,9 @@ static void check_properties(struct hspv_planner *p, struct hspv_node *node, uns
 		else if (match->type == LATER)
 			hspv_say(p, HSPV_NOT_SUPPORTED, node, prop->name,
 				 "it is not yet supported");
+		else if (match->type == LEFT_OUT)
+			hspv_say(p, HSPV_NOT_SUPPORTED, node, prop->name,
+				 "this firmware is built without it");
 		else if (wanted(prop, (enum type)match->type))
 			hspv_say(p, HSPV_BAD_VALUE, node, prop->name, "it takes %s",
 				 wanted(prop, (enum type)match->type));
@@ -233,6 +246,9 @@ bool hspv_check_binding(struct hspv_planner *p)
 	hspv_for_each_child(node, p->config) {
 		unsigned int place = p->config->parent ? check_child(p, node) : 0;
 
+		if (place == LINK && !HSPV_WITH_LINKS)
+			hspv_say(p, HSPV_NOT_SUPPORTED, node, "compatible",
+				 "this firmware is built without links");
 		partitions += place == INSTANCE;
 		regions += place == REGION;
 	}

@@ -42,6 +42,7 @@
 	X(BAD_ENTRY, ERROR, "bad-entry", "set next-addr to an address in an executable region") \
 	X(NO_TREE_ROOM, ERROR, "no-tree-room", "give it more writable RAM, or set next-arg1") \
 	X(INITRD, ERROR, "initrd", "load the initrd into that partition's RAM") \
+	X(BAD_IMAGE, ERROR, "bad-image", "give each image a region of its own, which nobody lists") \
 	X(CACHE_WAYS, ERROR, "cache-ways", "choose other ways") \
 	X(DMA_FULL, ERROR, "dma-full", "give it fewer regions, each an aligned power of two") \
 	X(DMA_LOCKED, ERROR, "dma-locked", "rebuild the earlier boot stage so that it locks nothing") \

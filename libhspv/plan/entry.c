@@ -80,6 +80,7 @@ void hspv_choose_entries(struct hspv_planner *p)
 	if (p->heir == HSPV_NOBODY)
 		p->heir = p->remainder;
 	if (p->heir != HSPV_NOBODY && !hspv_range_empty(initrd) &&
+	    hspv_range_empty(p->plan->partitions[p->heir].image) &&
 	    !hspv_partition_has_ram(&p->plan->partitions[p->heir], initrd.base,
 				    hspv_range_size(initrd), HSPV_R))
 		hspv_say(p, HSPV_INITRD, p->chosen, "linux,initrd-start",

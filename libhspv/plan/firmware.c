@@ -5,8 +5,8 @@
 /* Where OpenSBI's fw_jump and QEMU put the next stage. */
 #define PAYLOAD_OFFSET (UINT64_C(2) << 20)
 
-static void keep(struct hspv_planner *p, struct hspv_range range, const char *name,
-		 enum hspv_area_kind kind)
+void hspv_keep(struct hspv_planner *p, struct hspv_range range, const char *name,
+	       enum hspv_area_kind kind)
 {
 	hspv_claim(p, (struct hspv_area){ .range = range,
 					  .name = name,
@@ -33,7 +33,7 @@ static void keep_ram(struct hspv_planner *p)
 	}
 	if (!hspv_range_make(&p->plan->firmware, base, size))
 		hspv_say(p, HSPV_BAD_VALUE, p->config, "", "the firmware cannot be at 0x%lx", base);
-	keep(p, p->plan->firmware, "the firmware", HSPV_AREA_RAM);
+	hspv_keep(p, p->plan->firmware, "the firmware", HSPV_AREA_RAM);
 	p->next_address = input->next_address_known ? input->next_address : base + PAYLOAD_OFFSET;
 }
 
@@ -47,7 +47,7 @@ static void keep_block(struct hspv_planner *p, const struct hspv_soc_block *bloc
 		hspv_set_remove(p->arena, &pieces, scratchpad->range);
 	hspv_for_each(piece, pieces.at, pieces.count)
 		if (!hspv_set_contains(&p->kept, *piece))
-			keep(p, *piece, block->name, HSPV_AREA_MMIO);
+			hspv_keep(p, *piece, block->name, HSPV_AREA_MMIO);
 }
 
 void hspv_keep_firmware(struct hspv_planner *p)
@@ -65,12 +65,12 @@ void hspv_keep_firmware(struct hspv_planner *p)
 
 		if (p->device_nodes[i]->firmware)
 			hspv_for_each(window, device->windows, device->window_count)
-				keep(p, *window, device->path, HSPV_AREA_MMIO);
+				hspv_keep(p, *window, device->path, HSPV_AREA_MMIO);
 	}
 	for (const struct hspv_soc_block *block = soc ? soc->blocks : NULL; block && block->name;
 	     block++)
 		keep_block(p, block);
 	hspv_for_each(range, p->input->reserved, p->input->reserved_count)
 		if (!hspv_set_contains(&p->kept, *range))
-			keep(p, *range, "a device of OpenSBI", HSPV_AREA_MMIO);
+			hspv_keep(p, *range, "a device of OpenSBI", HSPV_AREA_MMIO);
 }

@@ -8,12 +8,14 @@
 
 #include <hspv/plan.h>
 
+#include "base/features.h"
 #include "plan/codes.h"
 #include "tree/tree.h"
 
 #define HSPV_CONFIG_COMPATIBLE "opensbi,domain,config"
 #define HSPV_REGION_COMPATIBLE "opensbi,domain,memregion"
 #define HSPV_INSTANCE_COMPATIBLE "opensbi,domain,instance"
+#define HSPV_LINK_COMPATIBLE "hspv,link"
 #define HSPV_OPTIONS_COMPATIBLE "opensbi,config"
 #define HSPV_CONFIG_NAME "opensbi-domains"
 
@@ -23,6 +25,7 @@ struct hspv_region {
 	const struct hspv_prop *devices;
 	uint32_t users; /* Bitmap of the partitions that have some right to it. */
 	bool mmio, shared;
+	bool image; /* Of a partition, and so the firmware's. */
 	bool whole; /* The whole address space: another way to say "the remainder". */
 };
 
@@ -57,6 +60,7 @@ struct hspv_planner {
 	struct hspv_set reserved; /* By the board, in /reserved-memory or /memreserve/. */
 	struct hspv_set kept;	  /* The firmware's RAM and devices. */
 	struct hspv_set empty;	  /* Known to hold nothing, in whole granules. */
+	uint32_t plic_phandle;
 	uint64_t address_limit;
 	uint64_t next_address; /* The previous stage's. */
 
@@ -66,6 +70,7 @@ struct hspv_planner {
 	HSPV_LIST(struct hspv_fixed_clock) clocks;
 	HSPV_LIST(struct hspv_dma_filter) filters;
 	HSPV_LIST(struct hspv_scratchpad) scratchpads;
+	HSPV_LIST(struct hspv_link_end) link_ends;
 	struct hspv_instance *instances;
 	uint8_t remainder; /* Its owner, or HSPV_NOBODY. */
 	uint8_t heir; /* The owner of @next_address, who gets the previous stage's arguments. */
@@ -115,12 +120,14 @@ void hspv_assign_harts(struct hspv_planner *p);
 void hspv_measure_pmp(struct hspv_planner *p);
 void hspv_plan_cache_ways(struct hspv_planner *p);
 void hspv_keep_firmware(struct hspv_planner *p);
+void hspv_plan_lifecycle(struct hspv_planner *p);
 void hspv_grant_regions(struct hspv_planner *p);
 void hspv_find_remainder(struct hspv_planner *p);
 void hspv_find_dma_masters(struct hspv_planner *p);
 void hspv_assign_devices(struct hspv_planner *p);
 void hspv_assign_dma_masters(struct hspv_planner *p);
 void hspv_assign_sources(struct hspv_planner *p);
+void hspv_plan_links(struct hspv_planner *p);
 void hspv_plan_dma_windows(struct hspv_planner *p);
 void hspv_plan_cache_masks(struct hspv_planner *p);
 void hspv_claim_remainder(struct hspv_planner *p);
@@ -174,6 +181,13 @@ bool hspv_is_guarded(struct hspv_planner *p, const struct hspv_node *node);
 bool hspv_hart_cache_mask(struct hspv_planner *p, uint32_t hart, uint32_t which, uint32_t *index);
 /* Where a kernel could start in the remainder's RAM. */
 uint64_t hspv_suggest_entry(const struct hspv_planner *p);
+/* As hspv_follow(), for a partition. Returns its index, or HSPV_NOBODY. */
+uint8_t hspv_follow_partition(struct hspv_planner *p, struct hspv_node *node,
+			      const struct hspv_prop *prop, uint32_t index);
+struct hspv_region *hspv_region_of(struct hspv_planner *p, const struct hspv_node *node);
+/* Claims @range for the firmware. */
+void hspv_keep(struct hspv_planner *p, struct hspv_range range, const char *name,
+	       enum hspv_area_kind kind);
 void hspv_claim(struct hspv_planner *p, struct hspv_area area);
 /* The previous stage's initrd; empty for none. */
 struct hspv_range hspv_initrd(const struct hspv_planner *p);

@@ -34,6 +34,8 @@ void hspv_read_plic(struct hspv_planner *p)
 	if (!p->plic)
 		return;
 	p->plic->firmware = true;
+	p->plic_phandle =
+		hspv_node_u32(p->plic, "phandle", hspv_node_u32(p->plic, "linux,phandle", 0));
 	if (!sources || sources >= HSPV_MAX_SOURCES) {
 		hspv_say(p, HSPV_BAD_DEVICE, p->plic, "riscv,ndev", "a PLIC has 1 to 1023 sources");
 	} else if (!count || contexts->size % 8 || count > HSPV_PLIC_MAX_CONTEXTS) {

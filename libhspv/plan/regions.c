@@ -42,7 +42,7 @@ static void read_extent(struct hspv_planner *p, struct hspv_region *region)
 	}
 }
 
-static struct hspv_region *region_of(struct hspv_planner *p, const struct hspv_node *node)
+struct hspv_region *hspv_region_of(struct hspv_planner *p, const struct hspv_node *node)
 {
 	return node && node->parent == p->config && node->item && node->item <= p->regions.count &&
 			       p->regions.at[node->item - 1].node == node
@@ -54,7 +54,7 @@ static struct hspv_region *region_of(struct hspv_planner *p, const struct hspv_n
 static struct hspv_region *listed(struct hspv_planner *p, const struct hspv_prop *list,
 				  uint32_t index)
 {
-	return region_of(p, hspv_tree_phandle(&p->tree, hspv_prop_cell(list, 2 * index)));
+	return hspv_region_of(p, hspv_tree_phandle(&p->tree, hspv_prop_cell(list, 2 * index)));
 }
 
 /* The paper's binding has the rights in bits 0-2, and OpenSBI's in bits 3-5. */
@@ -98,7 +98,7 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 			 HSPV_MAX_REGIONS);
 	for (uint32_t i = 0; i < list_length(list); i++) {
 		struct hspv_node *target = hspv_follow(p, node, list, 2 * i);
-		struct hspv_region *region = region_of(p, target);
+		struct hspv_region *region = hspv_region_of(p, target);
 		uint32_t mask = hspv_prop_cell(list, 2 * i + 1);
 		uint8_t rights = rights_at(list, i);
 
@@ -234,7 +234,14 @@ void hspv_grant_regions(struct hspv_planner *p)
 {
 	hspv_for_each(region, p->regions.at, p->regions.count) {
 		check_against_pmp(p, region);
-		if (!region->users)
+		if (region->image && !hspv_set_shows(p, &p->ram, region->range))
+			hspv_say(p, HSPV_NOT_RAM, region->node, "base", "an image must be in RAM");
+		if (region->image && hspv_set_overlaps(&p->kept, region->range))
+			hspv_say(p, HSPV_FIRMWARE_OVERLAP, region->node, "base",
+				 "the image overlaps the firmware or another image");
+		if (region->image)
+			hspv_keep(p, region->range, hspv_path(p, region->node), HSPV_AREA_RAM);
+		else if (!region->users)
 			hspv_claim(p, (struct hspv_area){ .range = region->range,
 							  .name = hspv_path(p, region->node),
 							  .owner = HSPV_NOBODY,

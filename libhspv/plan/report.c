@@ -96,6 +96,21 @@ static void report_partition(struct report *report, uint8_t owner)
 		finish(report);
 	}
 	report_masters(report, owner);
+	hspv_for_each(end, plan->link_ends, HSPV_WITH_LINKS ? plan->link_end_count : 0) {
+		if (end->owner != owner)
+			continue;
+		hspv_text_add(
+			&report->text, "  link %s to %s at 0x%lx, source %u", end->name,
+			hspv_owner_name(plan, plan->link_ends[(end - plan->link_ends) ^ 1].owner),
+			end->base, end->source);
+		finish(report);
+	}
+	hspv_for_each(other, plan->partitions, HSPV_WITH_MANAGER ? plan->partition_count : 0) {
+		if (partition->managed >> (other - plan->partitions) & 1) {
+			hspv_text_add(&report->text, "  manages %s", other->name);
+			finish(report);
+		}
+	}
 	hspv_text_add(&report->text, "  PMP %u of %u entries", boot->pmp_count,
 		      boot->pmp_available);
 	finish(report);

@@ -218,6 +218,7 @@ static void program_hart(struct budget *b, struct hspv_hart *hart)
 
 		hart->pmp[count++] = hspv_pmp_napot(
 			(struct hspv_range){ page, page + HSPV_PLIC_CONTEXT_STRIDE }, HSPV_RW);
+		hart->context_mapped = true;
 		if (b->enable_window)
 			hart->pmp[count++] =
 				hspv_pmp_napot(hspv_round_out(enable, b->rules.granule), HSPV_R);

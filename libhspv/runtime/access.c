@@ -26,7 +26,7 @@ static bool hits(struct hspv_range device, uint64_t address, struct hspv_access 
 	return true;
 }
 
-static enum hspv_access_result dispatch(const struct hspv_cpu *cpu, uint64_t address,
+static enum hspv_access_result dispatch(struct hspv_cpu *cpu, uint64_t address,
 					struct hspv_access *access)
 {
 	const struct hspv_area *area;
@@ -34,7 +34,19 @@ static enum hspv_access_result dispatch(const struct hspv_cpu *cpu, uint64_t add
 	if (address % access->width)
 		return HSPV_ACCESS_DENIED;
 	if (hits(cpu->plan->plic.range, address, access))
-		return hspv_plic_access(cpu, access);
+		return HSPV_WITH_LINKS && cpu->plan->link_end_count
+			       ? hspv_virtual_plic_access(cpu, access)
+			       : hspv_plic_access(cpu, access);
+	for (uint32_t i = 0; HSPV_WITH_LINKS && i < cpu->plan->link_end_count; i++) {
+		const struct hspv_link_end *end = &cpu->plan->link_ends[i];
+
+		if (end->owner == cpu->hart->owner &&
+		    hits((struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE }, address,
+			 access))
+			return hspv_link_access(cpu, i, access);
+	}
+	if (HSPV_WITH_CONTROL && hits(cpu->plan->control, address, access))
+		return hspv_control_access(cpu, access);
 	if (hits(cpu->plan->cache.range, address, access))
 		return hspv_cache_access(cpu, access);
 	area = hspv_partition_area(cpu->partition, address);
@@ -49,7 +61,7 @@ static enum hspv_access_result dispatch(const struct hspv_cpu *cpu, uint64_t add
 	return hspv_pass(cpu, address, access);
 }
 
-static enum hspv_access_result emulate(const struct hspv_cpu *cpu, struct hspv_regs *regs,
+static enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_regs *regs,
 				       const struct hspv_instruction *instruction, uint64_t address)
 {
 	uint64_t sign = UINT64_C(1) << (8 * instruction->width - 1);
@@ -73,6 +85,7 @@ static void log_denial(struct hspv_cpu *cpu, unsigned int right, uint64_t pc, ui
 {
 	const char *what = right == HSPV_X ? "fetch" : right == HSPV_W ? "store" : "load";
 
+	atomic_fetch_add_explicit(&cpu->guest->denied, 1, memory_order_relaxed);
 	if (!hspv_log_allowed(cpu))
 		return;
 	if (physical)
@@ -116,5 +129,6 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 	if (result == HSPV_ACCESS_DENIED)
 		log_denial(cpu, right, regs->pc, walked == HSPV_WALK_UNMAPPED ? address : physical,
 			   walked != HSPV_WALK_UNMAPPED);
+	hspv_refresh_if_stale(cpu);
 	return result == HSPV_ACCESS_DONE ? HSPV_RESUME : HSPV_FAULT;
 }

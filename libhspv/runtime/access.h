@@ -26,6 +26,16 @@ enum hspv_access_result hspv_pass(const struct hspv_cpu *cpu, uint64_t base,
 /* cache.c. All else reads as zero and ignores writes, as boot loaders try to enable every way. */
 enum hspv_access_result hspv_cache_access(const struct hspv_cpu *cpu, struct hspv_access *access);
 
+/* control.c */
+enum hspv_access_result hspv_control_access(struct hspv_cpu *cpu, struct hspv_access *access);
+
+/* link.c */
+enum hspv_access_result hspv_link_access(struct hspv_cpu *cpu, uint32_t end,
+					 struct hspv_access *access);
+
+/* virtual.c. hspv_plic_access() with the links' sources added. */
+enum hspv_access_result hspv_virtual_plic_access(struct hspv_cpu *cpu, struct hspv_access *access);
+
 /* guard.c */
 enum hspv_access_result hspv_guard_access(const struct hspv_cpu *cpu, struct hspv_access *access);
 

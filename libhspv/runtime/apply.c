@@ -17,7 +17,7 @@ static bool refuse(const struct hspv_input *input, const char *device, const cha
 
 bool hspv_runtime_apply(struct hspv_cpu *cpu, const struct hspv_input *input)
 {
-	const char *failed = hspv_cache_apply(cpu);
+	const char *failed = HSPV_WITH_CACHE ? hspv_cache_apply(cpu) : NULL;
 	bool applied = !failed || refuse(input, "the cache controller", failed);
 
 	if (!hspv_guard_apply(cpu))

@@ -47,7 +47,7 @@ static bool punish(struct hspv_cpu *cpu, struct hspv_filter_state *state,
 	uint8_t owner = master ? master->owner : HSPV_NOBODY;
 	struct hspv_guest *guest = owner == HSPV_NOBODY ? NULL : &cpu->runtime->guests[owner];
 
-	if (guest ? atomic_load(&guest->state) != HSPV_RUNNING : !master && state->fruitless)
+	if (guest ? atomic_load(&guest->state) > HSPV_STATE_RUNNING : !master && state->fruitless)
 		return false;
 	if (master) {
 		hspv_lock(&state->lock);
@@ -59,7 +59,11 @@ static bool punish(struct hspv_cpu *cpu, struct hspv_filter_state *state,
 		       violation->write ? "wrote" : "read", violation->address,
 		       hspv_owner_name(cpu->plan, hspv_owner_of(cpu->plan, violation->address)));
 	if (guest)
-		hspv_halt_partition(cpu, owner, "stray DMA");
+		hspv_stop_partition(cpu, owner,
+				    (struct hspv_stop){ .reason = "stray DMA",
+							.restart = true,
+							.fault = HSPV_FAULT_DMA,
+							.address = violation->address });
 	return master;
 }
 

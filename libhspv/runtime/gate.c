@@ -108,6 +108,7 @@ static bool can_execute(const struct hspv_cpu *cpu, uint64_t address)
 static enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6], first = regs->x[HSPV_A0], address = regs->x[HSPV_A1];
+	long error;
 
 	if (function == HSM_STOP)
 		return HSPV_STOP;
@@ -125,9 +126,12 @@ static enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs
 		return HSPV_FORWARD;
 	if (!can_execute(cpu, address))
 		return reply(regs, HSPV_SBI_INVALID_ADDRESS, 0);
-	return reply(regs,
-		     cpu->port->hart_start(cpu->port->context, first, address, regs->x[HSPV_A2]),
-		     0);
+	/* The caller is live itself, so taking the count back cannot end the partition. */
+	atomic_fetch_add(&cpu->guest->live, 1);
+	error = cpu->port->hart_start(cpu->port->context, first, address, regs->x[HSPV_A2]);
+	if (error)
+		atomic_fetch_sub(&cpu->guest->live, 1);
+	return reply(regs, error, 0);
 }
 
 static enum hspv_verdict reset(struct hspv_cpu *cpu, struct hspv_regs *regs, uint32_t type,
@@ -138,7 +142,10 @@ static enum hspv_verdict reset(struct hspv_cpu *cpu, struct hspv_regs *regs, uin
 	hspv_console_flush(cpu);
 	if (cpu->partition->system_reset_allowed)
 		cpu->port->system_reset(cpu->port->context, type, reason);
-	hspv_halt(cpu, type == SRST_SHUTDOWN ? "shutdown" : "reboot");
+	hspv_stop_partition(
+		cpu, cpu->hart->owner,
+		(struct hspv_stop){ .reason = type == SRST_SHUTDOWN ? "shutdown" : "reboot",
+				    .restart = type != SRST_SHUTDOWN });
 	return HSPV_STOP;
 }
 
@@ -216,6 +223,12 @@ enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs)
 	case HSPV_SBI_LEGACY_SFENCE_ASID:
 		/* With the pc as it is the guest calls again, and serves interrupts in between. */
 		return hspv_fence_begin(cpu) ? HSPV_FORWARD : HSPV_RESUME;
+	case HSPV_SBI_TIME:
+	case HSPV_SBI_LEGACY_SET_TIMER:
+		if (!HSPV_WITH_WATCHDOG || !cpu->watches)
+			return HSPV_FORWARD;
+		hspv_set_guest_timer(cpu, regs->x[HSPV_A0]);
+		return reply(regs, HSPV_SBI_OK, 0);
 	case HSPV_SBI_HSM:
 		return hart_state(cpu, regs);
 	case HSPV_SBI_SRST:
@@ -233,7 +246,7 @@ enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs)
 		return counters(regs);
 	case HSPV_SBI_SSE:
 		return events(cpu, regs);
-	default: /* Timers, IPIs and features: the hart's own, or kept to its domain by OpenSBI. */
+	default: /* IPIs and features: the hart's own, or kept to its domain by OpenSBI. */
 		return HSPV_FORWARD;
 	}
 }

@@ -10,7 +10,8 @@ static size_t filter_memory(const struct hspv_dma_filter *filter)
 size_t hspv_runtime_size(const struct hspv_plan *plan)
 {
 	size_t size = sizeof(struct hspv_runtime) + plan->hart_count * sizeof(struct hspv_cpu) +
-		      plan->partition_count * sizeof(struct hspv_guest);
+		      plan->partition_count * sizeof(struct hspv_guest) +
+		      plan->link_end_count / 2 * sizeof(struct hspv_link);
 
 	hspv_for_each(filter, plan->filters, plan->filter_count)
 		size += sizeof(struct hspv_filter_state) + (filter_memory(filter) + 7) / 8 * 8;
@@ -25,6 +26,7 @@ struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const str
 	struct hspv_guest *guests = hspv_arena_alloc(arena, plan->partition_count, sizeof(*guests));
 	struct hspv_filter_state *filters =
 		hspv_arena_alloc(arena, plan->filter_count, sizeof(*filters));
+	struct hspv_link *links = hspv_arena_alloc(arena, plan->link_end_count / 2, sizeof(*links));
 
 	for (uint32_t i = 0; filters && i < plan->filter_count; i++)
 		filters[i].unit = (struct hspv_dma_unit){
@@ -37,6 +39,11 @@ struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const str
 	runtime->cpus = cpus;
 	runtime->guests = guests;
 	runtime->filters = filters;
+	runtime->links = links;
+	for (uint8_t owner = 0; owner < plan->partition_count; owner++) {
+		guests[owner].live = 1; /* Its boot hart. */
+		guests[owner].image_size = hspv_range_size(plan->partitions[owner].image);
+	}
 	for (uint32_t i = 0; i < plan->hart_count; i++) {
 		uint8_t owner = plan->harts[i].owner;
 
@@ -44,7 +51,10 @@ struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const str
 		cpus[i].port = port;
 		cpus[i].plan = plan;
 		cpus[i].hart = &plan->harts[i];
+		cpus[i].guest_timer = UINT64_MAX;
 		if (owner != HSPV_NOBODY) {
+			cpus[i].watches = plan->partitions[owner].watchdog &&
+					  plan->partitions[owner].boot_hart == i;
 			cpus[i].partition = &plan->partitions[owner];
 			cpus[i].guest = &guests[owner];
 		}

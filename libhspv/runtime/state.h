@@ -3,23 +3,31 @@
 #ifndef HSPV_RUNTIME_STATE_H
 #define HSPV_RUNTIME_STATE_H
 
+#include <hspv/control.h>
 #include <hspv/runtime.h>
 
+#include "base/features.h"
 #include "base/list.h"
 #include "base/text.h"
-#include "runtime/lock.h"
+#include "runtime/link.h"
 
 #define HSPV_LINE_LENGTH 120
 
-enum hspv_state {
-	HSPV_STARTING, /* Its boot hart has yet to enter it. */
-	HSPV_RUNNING,
-	HSPV_HALTED,
-};
-
 /* The state of one partition. */
 struct hspv_guest {
-	atomic_uint state;
+	/* Protects each change of state, and the fields down to @loading. Never held for long. */
+	struct hspv_lock lock;
+	atomic_uint state; /* HSPV_STATE_* */
+	atomic_uint live;  /* Harts that are started or starting, and those that are stopping it. */
+	bool restart;	   /* When they are gone. */
+	uint32_t starts, faults, last_fault;
+	uint32_t restarts; /* After faults. */
+	uint64_t fault_address;
+	uint64_t image_size, loaded;
+	bool loading;
+
+	_Atomic uint64_t watchdog; /* When it expires. */
+	atomic_uint denied;
 	atomic_uint fences;	 /* Remote fences in flight. */
 	atomic_uint withdrawals; /* Harts that wait for those to end. */
 	atomic_uint ignored;	 /* Writes to PLIC registers that are not its own. */
@@ -39,7 +47,12 @@ struct hspv_cpu {
 	const struct hspv_partition *partition;
 	struct hspv_guest *guest;
 	bool fencing;
-	atomic_bool entered; /* From hspv_hart_enter() to hspv_hart_leave(). */
+	bool watches;	      /* It runs its partition's watchdog. */
+	uint64_t guest_timer; /* If so, and the guest has no timer of its own; else UINT64_MAX. */
+	uint32_t start;	      /* The partition's start in which it last ran. */
+	atomic_uint stale;    /* A virtual interrupt has changed. */
+	bool closed;	      /* One is in flight. */
+	atomic_bool entered;  /* From hspv_hart_enter() to hspv_hart_leave(). */
 
 	/* Unfinished lines of the guest and of the SBI implementation. */
 	uint16_t line_length, remark_length;
@@ -59,6 +72,7 @@ struct hspv_runtime {
 	struct hspv_cpu *cpus;
 	struct hspv_guest *guests;
 	struct hspv_filter_state *filters;
+	struct hspv_link *links;
 	/* Held for one line, within a deadline. */
 	struct hspv_lock uart;
 	uint32_t dropped_lines;
@@ -108,15 +122,49 @@ void hspv_dma_set_open(struct hspv_cpu *cpu, uint8_t owner, bool open);
 void hspv_listen(const struct hspv_cpu *cpu, uint32_t source, bool listen);
 void hspv_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t priority);
 
-/* lifecycle.c. Halts a partition, whose harts stop at their next poll. */
-void hspv_halt_partition(struct hspv_cpu *cpu, uint8_t owner, const char *reason);
-#define hspv_halt(cpu, reason) hspv_halt_partition(cpu, (cpu)->hart->owner, reason)
-/* False if the call must be tried again later. hspv_hart_poll() ends the fence. */
+/* link.c, virtual.c */
+void hspv_links_set_up(struct hspv_cpu *cpu, uint8_t owner, bool up);
+/* Tells the harts that link end @end would now interrupt, and the calling one if it is its own. */
+void hspv_virtual_signal(struct hspv_cpu *cpu, uint32_t end);
+void hspv_virtual_refresh(struct hspv_cpu *cpu);
+
+static inline void hspv_refresh_if_stale(struct hspv_cpu *cpu)
+{
+	if (HSPV_WITH_LINKS && atomic_load_explicit(&cpu->stale, memory_order_relaxed))
+		hspv_virtual_refresh(cpu);
+}
+
+/* watchdog.c */
+void hspv_arm_timer(const struct hspv_cpu *cpu);
+void hspv_set_guest_timer(struct hspv_cpu *cpu, uint64_t time);
+void hspv_feed_watchdog(const struct hspv_cpu *cpu);
+
+/* partition.c */
+struct hspv_stop {
+	const char *reason, *detail; /* For the log. The second may be NULL. */
+	bool restart;	/* If it has an image and, after a fault, its policy says so. */
+	uint32_t fault; /* HSPV_FAULT_* */
+	uint64_t address;
+};
+
+/* Its harts stop at their next poll. */
+void hspv_stop_partition(struct hspv_cpu *cpu, uint8_t owner, struct hspv_stop stop);
+/* Gives up one of its @live count. */
+void hspv_release_partition(struct hspv_cpu *cpu, uint8_t owner);
+/* With its lock held, and no hart of it live. */
+void hspv_start_partition(struct hspv_cpu *cpu, uint8_t owner);
+/* The last step of a start: from here it runs, unless it has been stopped meanwhile. */
+void hspv_connect_partition(struct hspv_cpu *cpu);
+
+/* start.c */
+void hspv_prepare_partition(struct hspv_cpu *cpu, struct hspv_entry *entry);
+
+/* hart.c. False if the call must be tried again later. hspv_hart_poll() ends the fence. */
 bool hspv_fence_begin(struct hspv_cpu *cpu);
 
 static inline bool hspv_is_running(const struct hspv_cpu *cpu)
 {
-	return atomic_load_explicit(&cpu->guest->state, memory_order_relaxed) == HSPV_RUNNING;
+	return atomic_load_explicit(&cpu->guest->state, memory_order_relaxed) == HSPV_STATE_RUNNING;
 }
 
 #endif

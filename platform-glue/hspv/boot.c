@@ -44,10 +44,11 @@ static bool can_cold_boot(const void *fdt)
 	return false;
 }
 
-/* In OpenSBI's own wait a stopped hart would serve no DMA violation, and spin after a late kick. */
+/* In OpenSBI's own wait a stopped hart would serve no violation or watchdog, and spin after a late
+ * kick. */
 static void rest(struct hspv_cpu *cpu)
 {
-	csr_write(CSR_MIE, MIP_MSIP | MIP_MEIP);
+	csr_set(CSR_MIE, MIP_MSIP | MIP_MEIP);
 	for (;;) {
 		glue_clear_ipi();
 		if (__sbi_hsm_hart_get_state(current_hartindex()) != SBI_HSM_STATE_STOPPED)
@@ -55,6 +56,8 @@ static void rest(struct hspv_cpu *cpu)
 		wfi();
 		if (csr_read(CSR_MIP) & MIP_MEIP)
 			hspv_hart_interrupt(cpu);
+		if (csr_read(CSR_MIP) & csr_read(CSR_MIE) & MIP_MTIP)
+			hspv_hart_timer(cpu, 0);
 	}
 	csr_write(CSR_MIE, 0);
 }
@@ -65,12 +68,16 @@ static int nascent_init(void)
 	struct hspv_cpu *cpu = glue_cpu();
 
 	glue_probe_hart();
-	if (cpu && cpu == hspv_glue.starter) {
-		hspv_glue.starter = NULL;
-		hspv_runtime_start(cpu);
-	}
-	if (cpu && __sbi_hsm_hart_get_state(current_hartindex()) == SBI_HSM_STATE_STOPPED)
+	/* Not its state: another hart may have started it again by now. */
+	if (cpu && hspv_glue.stopping[current_hartindex()]) {
+		if (cpu == hspv_glue.starter) {
+			hspv_glue.starter = NULL;
+			hspv_runtime_start(cpu);
+		} else {
+			hspv_hart_stopped(cpu);
+		}
 		rest(cpu);
+	}
 	return generic->nascent_init ? generic->nascent_init() : 0;
 }
 

@@ -22,6 +22,8 @@ struct hspv_glue {
 	/* By hart index. All are NULL until the cold-boot hart has finished with OpenSBI's set-up.
 	 */
 	struct hspv_cpu *cpus[SBI_HARTMASK_MAX_BITS];
+	/* From when a hart begins to stop until it is started. A failure then parks it for good. */
+	bool stopping[SBI_HARTMASK_MAX_BITS];
 	/* The cold-boot hart, while it is on its way to stop and start the partitions. */
 	struct hspv_cpu *starter;
 };
@@ -67,6 +69,9 @@ static inline bool glue_guard_end(struct glue_guard guard)
 void glue_probe_hart(void);
 void glue_gather_facts(struct hspv_input *input, struct hspv_arena *arena);
 bool glue_pmp_locked_down(void);
+
+/* reset.c */
+void glue_hart_reset(void *context);
 
 /* domains.c */
 int glue_domains_init(void);

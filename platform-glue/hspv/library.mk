@@ -13,6 +13,12 @@ $(foreach source,$(hspv-bsp-sources),$(if $(wildcard $(filter %.c,$(source))),, 
 	$(error hspv: HSPV_SOC_SOURCES names $(source), which is missing or not a C file)))
 hspv-features += $(if $(hspv-bsp-sources),-DHSPV_BSP_SOCS)
 
+# Features to leave out: see libhspv/base/features.h.
+hspv-optional := cache iommu images watchdog manager links
+$(foreach feature,$(filter-out $(hspv-optional),$(HSPV_WITHOUT)), \
+	$(error hspv: HSPV_WITHOUT names $(feature), which is not one of: $(hspv-optional)))
+override HSPV_CFLAGS += $(patsubst %,-DHSPV_WITH_%=0,$(shell echo $(HSPV_WITHOUT) | tr a-z A-Z))
+
 hspv-prefix-map = $(if $(REPRODUCIBLE_FLAGS),$(REPRODUCIBLE_FLAGS) -ffile-prefix-map=$(hspv-root)=)
 platform-cflags-y += $(hspv-prefix-map)
 platform-asflags-y += $(hspv-prefix-map)

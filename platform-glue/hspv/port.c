@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* libhspv's view of the machine, in terms of OpenSBI and the hart. */
+#include <sbi/sbi_hart.h>
 #include <sbi/sbi_hsm.h>
 #include <sbi/sbi_ipi.h>
 #include <sbi/sbi_system.h>
@@ -47,12 +48,68 @@ static bool port_write(void *context, u64 address, unsigned int width, u64 value
 	return glue_guard_end(guard);
 }
 
+/* RAM is probed at both ends; a hole between them is a fatal trap of the calling partition. */
+static void *port_map(void *context, u64 address, u64 size)
+{
+	u64 byte;
+
+	return !size || (port_read(context, address, 1, &byte) &&
+			 port_read(context, address + size - 1, 1, &byte))
+		       ? (void *)address
+		       : NULL;
+}
+
+static bool fetch_half(u64 address, u32 *half)
+{
+	struct glue_guard guard = glue_guard_begin();
+
+	__asm__ volatile(".option push\n.option norvc\n"
+			 "csrs mstatus, %2\nlhu %0, (%1)\ncsrc mstatus, %2\n.option pop"
+			 : "=&r"(*half)
+			 : "r"(address), "r"(MSTATUS_MPRV)
+			 : "memory");
+	return glue_guard_end(guard);
+}
+
+/* Code is nearly always readable. Setting MXR for the rest flushes the TLB of some harts. */
 static u64 port_fetch(void *context, u64 pc, u32 *instruction)
 {
 	struct sbi_trap_info trap;
+	u32 low, high = 0;
 
+	if (fetch_half(pc, &low) && ((low & 3) != 3 || fetch_half(pc + 2, &high))) {
+		*instruction = high << 16 | low;
+		return 0;
+	}
 	*instruction = sbi_get_insn(pc, &trap);
 	return trap.cause;
+}
+
+static void port_set_alarm(void *context, u64 time)
+{
+	sbi_timer_get_device()->timer_event_start(time);
+	csr_set(CSR_MIE, MIP_MTIP);
+}
+
+static bool port_set_guest_timer(void *context, u64 time)
+{
+	if (!sbi_hart_has_extension(sbi_scratch_thishart_ptr(), SBI_HART_EXT_SSTC))
+		return false;
+	csr_write(CSR_STIMECMP, time);
+	return true;
+}
+
+static void port_set_pending(void *context, unsigned int bit, bool pending)
+{
+	if (pending)
+		csr_set(CSR_MIP, bit);
+	else
+		csr_clear(CSR_MIP, bit);
+}
+
+static void port_flush_tlb(void *context)
+{
+	__asm__ volatile("sfence.vma" ::: "memory");
 }
 
 static u64 port_now(void *context)
@@ -133,12 +190,18 @@ static void pmp_write(void *context, unsigned int index, struct hspv_pmp_entry e
 const struct hspv_port glue_port = {
 	.read = port_read,
 	.write = port_write,
+	.map = port_map,
 	.fetch = port_fetch,
 	.now = port_now,
 	.kick = port_kick,
 	.serve = port_serve,
 	.hart_start = port_hart_start,
 	.hart_withdraw = port_hart_withdraw,
+	.hart_reset = glue_hart_reset,
+	.set_alarm = port_set_alarm,
+	.set_guest_timer = port_set_guest_timer,
+	.set_pending = port_set_pending,
+	.flush_tlb = port_flush_tlb,
 	.system_reset = port_system_reset,
 	.console_put = port_console_put,
 	.console_get = port_console_get,

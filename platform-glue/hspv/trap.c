@@ -22,12 +22,9 @@ __noreturn __typeof__(sbi_hart_switch_mode) __real_sbi_hart_switch_mode,
 
 void __noreturn __wrap_sbi_hart_hang(void);
 
-/* Set while a hart stops, so that a second failure parks it rather than loops. */
-static bool stopping[SBI_HARTMASK_MAX_BITS];
-
 static void __noreturn stop_hart(struct hspv_cpu *cpu)
 {
-	stopping[current_hartindex()] = true;
+	hspv_glue.stopping[current_hartindex()] = true;
 	hspv_hart_leave(cpu);
 	sbi_exit(sbi_scratch_thishart_ptr());
 }
@@ -61,6 +58,8 @@ struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *contex
 		verdict = access_fault(cpu, context);
 	else if (cause == (MCAUSE_IRQ_MASK | IRQ_M_EXT))
 		verdict = hspv_hart_interrupt(cpu);
+	else if (cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER))
+		verdict = hspv_hart_timer(cpu, context->regs.mepc);
 
 	if (verdict == HSPV_FORWARD) {
 		context = __real_sbi_trap_handler(context);
@@ -109,7 +108,7 @@ void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long ar
 			finish_cold_boot();
 		/* The frame of the trap in which the hart stopped or was suspended is gone. */
 		sbi_trap_set_context(sbi_scratch_thishart_ptr(), NULL);
-		stopping[current_hartindex()] = false;
+		hspv_glue.stopping[current_hartindex()] = false;
 		if (hspv_hart_enter(cpu, &entry) == HSPV_STOP)
 			stop_hart(cpu);
 		csr_set(CSR_MIE, MIP_MEIP);
@@ -123,8 +122,8 @@ void __noreturn __wrap_sbi_hart_hang(void)
 {
 	struct hspv_cpu *cpu = hspv_glue.size ? glue_cpu() : NULL;
 
-	if (cpu && !stopping[current_hartindex()]) {
-		stopping[current_hartindex()] = true;
+	if (cpu && !hspv_glue.stopping[current_hartindex()]) {
+		hspv_glue.stopping[current_hartindex()] = true;
 		hspv_hart_fatal(cpu);
 		stop_hart(cpu);
 	}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Optional features. Code tests these in plain conditions, so that all of it is always compiled,
+ * and the linker drops what is off. A configuration that asks for such a feature is refused.
+ */
+#ifndef HSPV_BASE_FEATURES_H
+#define HSPV_BASE_FEATURES_H
+
+#ifndef HSPV_WITH_CACHE
+#define HSPV_WITH_CACHE 1
+#endif
+#ifndef HSPV_WITH_IOMMU
+#define HSPV_WITH_IOMMU 1
+#endif
+#ifndef HSPV_WITH_IMAGES /* And so restarts. */
+#define HSPV_WITH_IMAGES 1
+#endif
+#ifndef HSPV_WITH_WATCHDOG
+#define HSPV_WITH_WATCHDOG 1
+#endif
+#ifndef HSPV_WITH_MANAGER
+#define HSPV_WITH_MANAGER 1
+#endif
+#ifndef HSPV_WITH_LINKS
+#define HSPV_WITH_LINKS 1
+#endif
+
+#define HSPV_WITH_CONTROL (HSPV_WITH_WATCHDOG || HSPV_WITH_MANAGER)
+
+#endif

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A hart's way into and out of its guest. */
+#include "runtime/state.h"
+
+enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry)
+{
+	const struct hspv_partition *partition = cpu->partition;
+	const struct hspv_hart *hart = cpu->hart;
+
+	hspv_for_each(filter, cpu->plan->filters, hart->monitor ? cpu->plan->filter_count : 0)
+		hspv_listen(cpu, filter->source, true);
+	if (!partition)
+		return HSPV_STOP;
+	/* Before the state is read: a halt either sees this hart, or is seen by it. */
+	atomic_store(&cpu->entered, true);
+	if (!hspv_pmp_apply(&cpu->port->pmp, hart->pmp_first, hart->pmp, hart->pmp_count))
+		hspv_stop_partition(cpu, hart->owner,
+				    (struct hspv_stop){ .reason = "a hart's PMP does not read back",
+							.fault = HSPV_FAULT_START });
+	if (atomic_load(&cpu->guest->state) == HSPV_STATE_STARTING)
+		hspv_prepare_partition(cpu, entry);
+	if (HSPV_WITH_IMAGES && cpu->start && cpu->start != cpu->guest->starts)
+		cpu->port->hart_reset(cpu->port->context);
+	cpu->start = cpu->guest->starts;
+	if (HSPV_WITH_WATCHDOG && cpu->watches)
+		hspv_arm_timer(cpu);
+	/* The context page is open again. */
+	cpu->closed = false;
+	atomic_store(&cpu->stale, cpu->plan->link_end_count != 0);
+	return hspv_hart_poll(cpu);
+}
+
+/*
+ * The sender of a remote fence waits for every target, so none may stop meanwhile. Each side
+ * announces itself before it looks for the other; sequential consistency lets one of them see it.
+ */
+bool hspv_fence_begin(struct hspv_cpu *cpu)
+{
+	atomic_fetch_add(&cpu->guest->fences, 1);
+	cpu->fencing = !atomic_load(&cpu->guest->withdrawals);
+	if (!cpu->fencing)
+		atomic_fetch_sub(&cpu->guest->fences, 1);
+	return cpu->fencing;
+}
+
+static void end_fence(struct hspv_cpu *cpu)
+{
+	if (cpu->fencing)
+		atomic_fetch_sub(&cpu->guest->fences, 1);
+	cpu->fencing = false;
+}
+
+enum hspv_verdict hspv_hart_poll(struct hspv_cpu *cpu)
+{
+	end_fence(cpu);
+	if (cpu->remark_length)
+		hspv_log_remarks(cpu);
+	hspv_refresh_if_stale(cpu);
+	return atomic_load(&cpu->guest->state) == HSPV_STATE_RUNNING ? HSPV_RESUME : HSPV_STOP;
+}
+
+void hspv_hart_leave(struct hspv_cpu *cpu)
+{
+	struct hspv_guest *guest = cpu->guest;
+
+	if (!guest) {
+		cpu->port->hart_withdraw(cpu->port->context);
+		return;
+	}
+	atomic_store(&cpu->entered, false);
+	hspv_console_flush(cpu);
+	atomic_fetch_add(&guest->withdrawals, 1);
+	while (atomic_load(&guest->fences))
+		cpu->port->serve(cpu->port->context);
+	cpu->port->hart_withdraw(cpu->port->context);
+	atomic_fetch_sub(&guest->withdrawals, 1);
+}
+
+void hspv_hart_stopped(struct hspv_cpu *cpu)
+{
+	if (!cpu->guest)
+		return;
+	cpu->guest_timer = UINT64_MAX;
+	if (HSPV_WITH_WATCHDOG && cpu->watches)
+		hspv_arm_timer(cpu);
+	hspv_release_partition(cpu, cpu->hart->owner);
+}
+
+void hspv_hart_fatal(struct hspv_cpu *cpu)
+{
+	if (!cpu->guest)
+		return;
+	end_fence(cpu);
+	hspv_log_remarks(cpu);
+	/* One in the middle of a start would only come again. */
+	hspv_stop_partition(cpu, cpu->hart->owner,
+			    (struct hspv_stop){ .reason = "a fatal trap",
+						.restart = hspv_is_running(cpu),
+						.fault = HSPV_FAULT_TRAP });
+}

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * A partition's life: starting, running, stopping, halted. Its own harts do the work. The last one
+ * to stop decides whether it is over, so none ever waits for another.
+ */
+#include "runtime/state.h"
+
+static void start_boot_hart(struct hspv_cpu *cpu, uint8_t owner)
+{
+	const struct hspv_partition *partition = &cpu->plan->partitions[owner];
+
+	if (cpu->port->hart_start(cpu->port->context, cpu->plan->harts[partition->boot_hart].id, partition->entry, 0)) {
+		atomic_store(&cpu->runtime->guests[owner].state, HSPV_STATE_HALTED);
+		hspv_log_about(cpu, owner, "halted (its boot hart cannot be started)");
+	}
+}
+
+void hspv_runtime_start(struct hspv_cpu *cpu)
+{
+	const struct hspv_plan *plan = cpu->plan;
+
+	/* A parked hart goes as far as hspv_hart_enter(), and then rests listening. */
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		if (hart->monitor && hart->owner == HSPV_NOBODY)
+			(void)cpu->port->hart_start(cpu->port->context, hart->id, 0, 0);
+	for (uint8_t owner = 0; owner < plan->partition_count; owner++)
+		start_boot_hart(cpu, owner);
+}
+
+void hspv_start_partition(struct hspv_cpu *cpu, uint8_t owner)
+{
+	struct hspv_guest *guest = &cpu->runtime->guests[owner];
+
+	atomic_store(&guest->live, 1);
+	atomic_store(&guest->state, HSPV_STATE_STARTING);
+	start_boot_hart(cpu, owner);
+}
+
+/* Cuts it off from the others: its DMA, and the carrier of its links. */
+static void disconnect(struct hspv_cpu *cpu, uint8_t owner)
+{
+	hspv_dma_set_open(cpu, owner, false);
+	if (HSPV_WITH_LINKS)
+		hspv_links_set_up(cpu, owner, false);
+}
+
+/* Returns what stands in the way of a restart that is wanted, or NULL. Needs the guest's lock. */
+static const char *decide(const struct hspv_partition *partition, struct hspv_guest *guest,
+			  const struct hspv_stop *stop)
+{
+	bool fault = stop->fault != HSPV_FAULT_NONE;
+
+	guest->restart = false;
+	if (fault) {
+		guest->faults++;
+		guest->last_fault = stop->fault;
+		guest->fault_address = stop->address;
+	}
+	if (!stop->restart || (fault && !partition->restart_limit))
+		return NULL;
+	if (!HSPV_WITH_IMAGES || hspv_range_empty(partition->image))
+		return ", but it has no hspv,image to reload";
+	if (fault && guest->restarts == partition->restart_limit)
+		return ", and its restart limit is used up";
+	guest->restarts += fault;
+	guest->restart = true;
+	return NULL;
+}
+
+void hspv_stop_partition(struct hspv_cpu *cpu, uint8_t owner, struct hspv_stop stop)
+{
+	struct hspv_guest *guest = &cpu->runtime->guests[owner];
+	const char *obstacle = NULL;
+	bool news, restart;
+
+	hspv_lock(&guest->lock);
+	/* A halt overrules a restart that is under way; nothing else is news by then. */
+	news = atomic_load(&guest->state) < HSPV_STATE_STOPPING ||
+	       (atomic_load(&guest->state) == HSPV_STATE_STOPPING && guest->restart && !stop.restart);
+	if (news) {
+		obstacle = decide(&cpu->plan->partitions[owner], guest, &stop);
+		atomic_store(&guest->state, HSPV_STATE_STOPPING);
+		/* Until this hart is done here, it keeps the partition from starting again. */
+		atomic_fetch_add(&guest->live, 1);
+	}
+	restart = guest->restart;
+	hspv_unlock(&guest->lock);
+	if (!news)
+		return;
+	hspv_for_each(other, cpu->runtime->cpus, cpu->plan->hart_count)
+		if (other->guest == guest && other != cpu && atomic_load(&other->entered))
+			cpu->port->kick(cpu->port->context, other->hart->id);
+	disconnect(cpu, owner);
+	if (guest == cpu->guest)
+		hspv_console_flush(cpu);
+	hspv_log_about(cpu, owner, "%s (%s%s%s)", restart ? "restarting" : "halted", stop.reason,
+		       stop.detail ? stop.detail : "", obstacle ? obstacle : "");
+	hspv_release_partition(cpu, owner);
+}
+
+void hspv_release_partition(struct hspv_cpu *cpu, uint8_t owner)
+{
+	struct hspv_guest *guest = &cpu->runtime->guests[owner];
+	bool unasked;
+
+	hspv_lock(&guest->lock);
+	unasked = atomic_fetch_sub(&guest->live, 1) == 1 && atomic_load(&guest->state) != HSPV_STATE_STOPPING;
+	if (!atomic_load(&guest->live) && !unasked) {
+		if (guest->restart)
+			hspv_start_partition(cpu, owner);
+		else
+			atomic_store(&guest->state, HSPV_STATE_HALTED);
+	}
+	hspv_unlock(&guest->lock);
+	if (unasked)
+		hspv_stop_partition(cpu, owner, (struct hspv_stop){ .reason = "it has stopped all its harts" });
+}
+
+void hspv_connect_partition(struct hspv_cpu *cpu)
+{
+	struct hspv_guest *guest = cpu->guest;
+	uint8_t owner = cpu->hart->owner;
+
+	/* At the first start the filters are open already. */
+	if (guest->starts || guest->faults)
+		hspv_dma_set_open(cpu, owner, true);
+	if (HSPV_WITH_LINKS)
+		hspv_links_set_up(cpu, owner, true);
+	hspv_lock(&guest->lock);
+	if (atomic_load(&guest->state) == HSPV_STATE_STARTING) {
+		guest->starts++;
+		atomic_store(&guest->watchdog, hspv_now(cpu) + cpu->partition->watchdog);
+		atomic_store(&guest->state, HSPV_STATE_RUNNING);
+	}
+	hspv_unlock(&guest->lock);
+	/* A stop may have come in between. */
+	if (!hspv_is_running(cpu))
+		disconnect(cpu, owner);
+}
