@@ -12,6 +12,8 @@ target_compile_definitions(hspv-tool PRIVATE
 	_GNU_SOURCE
 	HSPV_VERSION="${PROJECT_VERSION}"
 	$<$<BOOL:${HSPV_SOC_SOURCES}>:HSPV_BSP_SOCS>)
+# The firmware's image loader vets what `hspv pack` writes.
+target_include_directories(hspv-tool PRIVATE ${PROJECT_SOURCE_DIR}/libhspv)
 target_link_libraries(hspv-tool PRIVATE hspv)
 install(TARGETS hspv-tool)
 install(FILES hspv/hspv.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

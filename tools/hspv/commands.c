@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The commands that only show what the library made. */
+#include "board.h"
 #include "tool.h"
+
+/* The firmware's copy of a tree also holds what boot loaders add: seeds, bootargs, addresses. */
+#define TREE_MARGIN (16 * KIB)
 
 int command_check(struct system *system, FILE *out)
 {
@@ -53,6 +57,18 @@ const char *rights_name(unsigned int rights)
 	static const char names[][4] = { "---", "r--", "-w-", "rw-", "--x", "r-x", "-wx", "rwx" };
 
 	return names[rights & HSPV_RWX];
+}
+
+struct hspv_range tree_room(const struct hspv_partition *partition)
+{
+	struct hspv_range tree = partition->tree_slot;
+
+	if (!hspv_range_empty(tree)) {
+		uint64_t room = tree.base - hspv_partition_area(partition, tree.base)->range.base;
+
+		tree.base -= room < TREE_MARGIN ? room : TREE_MARGIN;
+	}
+	return tree;
 }
 
 uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES])

@@ -7,9 +7,6 @@
 #include "board.h"
 #include "tool.h"
 
-/* The firmware's copy of a tree also holds what boot loaders add: seeds, bootargs, addresses. */
-#define TREE_MARGIN (16 * KIB)
-
 #define NOTICE "/* Written by `hspv header` for the partition %s. Do not edit. */\n"
 
 struct name {
@@ -74,13 +71,8 @@ static void make_layout(struct layout *layout, const struct hspv_plan *plan, uns
 {
 	const struct hspv_partition *partition = &plan->partitions[owner];
 	size_t most = 2 * (size_t)partition->area_count;
-	struct hspv_range tree = partition->tree_slot;
+	struct hspv_range tree = tree_room(partition);
 
-	if (!hspv_range_empty(tree)) {
-		uint64_t room = tree.base - hspv_partition_area(partition, tree.base)->range.base;
-
-		tree.base -= room < TREE_MARGIN ? room : TREE_MARGIN;
-	}
 	*layout = (struct layout){
 		.plan = plan,
 		.partition = partition,

@@ -4,10 +4,11 @@
 #include <elf.h>
 #include <endian.h>
 #include <inttypes.h>
+#include <libfdt.h>
 #include <stddef.h>
-#include <string.h>
 
 #include "board.h"
+#include "nest.h"
 #include "tool.h"
 
 #define MAX_IMAGE_SIZE (2 * GIB)
@@ -20,36 +21,45 @@ struct linux_header {
 
 /* The name of what lies in @range already, or NULL. */
 static const char *occupant(const struct images *images, const struct hspv_partition *partition,
-			    struct hspv_range range)
+			    struct hspv_range range, bool nested)
 {
 	for (size_t i = 0; i < images->count; i++)
 		if (hspv_range_overlaps(images->segments[i].range, range))
 			return images->segments[i].path;
-	if (hspv_range_overlaps(partition->tree_slot, range))
+	if (hspv_range_overlaps(tree_room(partition), range))
 		return "the partition's device tree";
 	if (hspv_range_overlaps(images->boot_tree[0], range) ||
 	    hspv_range_overlaps(images->boot_tree[1], range))
 		return "the place where QEMU puts the system tree";
+	if (!nested && hspv_range_overlaps(images->loader, range))
+		return "the RAM that U-Boot SPL works in";
 	return NULL;
 }
 
-static void add_segment(struct images *images, const struct hspv_partition *partition,
-			struct segment segment, uint64_t address, uint64_t size)
+static void place(struct images *images, const struct hspv_partition *partition,
+		  struct segment segment)
 {
-	const char *other;
+	const char *other = occupant(images, partition, segment.range, segment.nested);
 
-	if (!hspv_range_make(&segment.range, address, size) ||
-	    !hspv_partition_has_ram(partition, address, size, 0))
-		refuse("%s: 0x%" PRIx64 " bytes at 0x%" PRIx64 " do not fit the RAM of %s",
-		       segment.path, size, address, partition->name);
-	other = occupant(images, partition, segment.range);
 	if (other)
 		refuse("%s: " HSPV_RANGE_FORMAT " in %s overlaps %s", segment.path,
 		       HSPV_RANGE_ARGS(segment.range), partition->name, other);
 	APPEND(images->segments, images->count, segment);
 }
 
-static void add_elf(struct images *images, const struct hspv_partition *partition,
+static void add_segment(struct images *images, const struct hspv_partition *partition,
+			struct segment segment, uint64_t address, uint64_t size)
+{
+	if (!hspv_range_make(&segment.range, address, size) ||
+	    !hspv_partition_has_ram(partition, address, size, 0))
+		refuse("%s: 0x%" PRIx64 " bytes at 0x%" PRIx64 " do not fit the RAM of %s",
+		       segment.path, size, address, partition->name);
+	segment.nested = !hspv_range_empty(partition->image);
+	place(images, partition, segment);
+}
+
+/* Returns the entry. */
+static uint64_t add_elf(struct images *images, const struct hspv_partition *partition,
 		    struct segment file)
 {
 	size_t before = images->count;
@@ -90,10 +100,11 @@ static void add_elf(struct images *images, const struct hspv_partition *partitio
 	}
 	if (images->count == before)
 		die_at(file.path, 0, "the ELF file has nothing to load; link it first");
-	if (entry != partition->entry)
+	if (entry != partition->entry && hspv_range_empty(partition->image))
 		refuse("%s: it starts at 0x%" PRIx64 ", and %s at 0x%" PRIx64
 		       "; link it with the script from `hspv header`, or set next-addr",
 		       file.path, entry, partition->name, partition->entry);
+	return entry;
 }
 
 static struct segment read_image(struct images *images, const char *path)
@@ -106,16 +117,15 @@ static struct segment read_image(struct images *images, const char *path)
 	return (struct segment){ .path = path, .bytes = (uint8_t *)file.data, .size = file.size };
 }
 
-void images_add(struct images *images, const struct hspv_partition *partition, const char *path)
+/* Returns the entry. */
+static uint64_t add_program(struct images *images, const struct hspv_partition *partition, struct segment file)
 {
-	struct segment file = read_image(images, path);
+	const char *path = file.path;
 	struct linux_header header = { 0 };
 	uint64_t size = file.size;
 
-	if (file.size >= SELFMAG && !memcmp(file.bytes, ELFMAG, SELFMAG)) {
-		add_elf(images, partition, file);
-		return;
-	}
+	if (file.size >= SELFMAG && !memcmp(file.bytes, ELFMAG, SELFMAG))
+		return add_elf(images, partition, file);
 	if (file.size >= 3 && !memcmp(file.bytes, "\x1f\x8b\x08", 3))
 		die_at(path, 0, "it is compressed, and nothing here unpacks it; use gunzip");
 	if (file.size >= sizeof(header))
@@ -129,10 +139,11 @@ void images_add(struct images *images, const struct hspv_partition *partition, c
 			size = le64toh(header.image_size);
 	}
 	add_segment(images, partition, file, partition->entry, size);
+	return partition->entry;
 }
 
 /* Linux reserves its image in 2 MiB steps, and ignores RAM below it. */
-static bool find_room(const struct images *images, const struct hspv_partition *partition,
+bool images_find_room(const struct images *images, const struct hspv_partition *partition,
 		      const void *tree, uint64_t size, struct hspv_range *room)
 {
 	for (uint32_t i = 0; i < partition->area_count; i++) {
@@ -145,24 +156,65 @@ static bool find_room(const struct images *images, const struct hspv_partition *
 			base = partition->entry + 1;
 		for (base += -base % (2 * MIB); base + size <= area->range.end; base += 2 * MIB) {
 			*room = (struct hspv_range){ base, base + size };
-			if (!occupant(images, partition, *room) && !board_reserves(tree, *room))
+			if (!occupant(images, partition, *room, false) && !board_reserves(tree, *room))
 				return true;
 		}
 	}
 	return false;
 }
 
-struct hspv_range images_add_initrd(struct images *images, const struct hspv_partition *partition,
+static struct hspv_range add_initrd(struct images *images, const struct hspv_partition *partition,
 				    const void *tree, const char *path)
 {
 	struct segment file = read_image(images, path);
 	struct hspv_range room;
 
-	if (!find_room(images, partition, tree, file.size, &room))
+	if (!images_find_room(images, partition, tree, file.size, &room))
 		refuse("%s: 0x%zx bytes do not fit the RAM that %s has left above its image", path,
 		       file.size, partition->name);
 	add_segment(images, partition, file, room.base, file.size);
 	return room;
+}
+
+static void add_fit(struct images *images, const struct hspv_partition *partition,
+		    struct segment fit)
+{
+	nest_check(partition, &fit);
+	fit.range = (struct hspv_range){ partition->image.base, partition->image.base + fit.size };
+	place(images, partition, fit);
+}
+
+void images_add(struct images *images, const struct hspv_partition *partition, const void *tree,
+		const char *path, const char *initrd)
+{
+	struct segment file = read_image(images, path);
+	bool has_region = !hspv_range_empty(partition->image);
+	struct hspv_range room = { 0 };
+	size_t first = images->count;
+	struct blob fit;
+	uint64_t entry;
+
+	if (file.size >= sizeof(fdt32_t) && fdt_magic(file.bytes) == FDT_MAGIC) {
+		if (!has_region)
+			refuse("%s: it is a FIT, and %s has no hspv,image to hold one", path,
+			       partition->name);
+		if (initrd)
+			die_at(path, 0, "it is a FIT already, so --initrd cannot add to it");
+		add_fit(images, partition, file);
+		return;
+	}
+	entry = add_program(images, partition, file);
+	if (initrd)
+		room = add_initrd(images, partition, tree, initrd);
+	if (!has_region) {
+		if (initrd)
+			images->initrd = room;
+		return;
+	}
+	fit = nest_make(partition, images->segments + first, images->count - first, entry, room);
+	APPEND(images->files, images->file_count, fit.data);
+	add_fit(images, partition,
+		(struct segment){ .path = path, .bytes = (uint8_t *)fit.data, .size = fit.size });
 }
 
 void images_write_marker(const struct images *images, uint64_t address, const char *path)

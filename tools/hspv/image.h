@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What `hspv run` loads into RAM. */
+/* What `hspv run` and `hspv pack` put into RAM. */
 #ifndef HSPV_TOOL_IMAGE_H
 #define HSPV_TOOL_IMAGE_H
 
@@ -10,21 +10,34 @@ struct segment {
 	const uint8_t *bytes;
 	size_t size;
 	struct hspv_range range; /* What it takes at run time: @size bytes or more. */
+	bool nested; /* The firmware copies it there, from its partition's FIT. */
 };
+
+/* Whether the emulator or the boot loader has bytes to put in place. */
+static inline bool segment_is_preloaded(const struct segment *segment)
+{
+	return segment->size && !segment->nested;
+}
 
 struct images {
 	struct segment *segments;
 	char **files; /* Their contents, into which the segments point. */
 	size_t count, file_count;
 	struct hspv_range boot_tree[2]; /* Where the emulator may put the system tree. */
+	struct hspv_range loader; /* What the boot loader uses while it loads the others. */
+	struct hspv_range initrd; /* The one that the system tree must point to. */
 };
 
-/* Adds a raw or ELF image that starts at @partition's entry. Exits if it does not fit. */
-void images_add(struct images *images, const struct hspv_partition *partition, const char *path);
+/*
+ * Adds @partition's raw, ELF or FIT image, and @initrd unless that is NULL. If it has an image
+ * region, the last segment is then its FIT. Exits if they do not fit.
+ */
+void images_add(struct images *images, const struct hspv_partition *partition, const void *tree,
+		const char *path, const char *initrd);
 
-/* Adds an initrd, in free RAM of @partition that @tree does not reserve, and returns its place. */
-struct hspv_range images_add_initrd(struct images *images, const struct hspv_partition *partition,
-				    const void *tree, const char *path);
+/* Finds @size free bytes of @partition's RAM, above its entry, that @tree does not reserve. */
+bool images_find_room(const struct images *images, const struct hspv_partition *partition,
+		      const void *tree, uint64_t size, struct hspv_range *room);
 
 /* Writes an ELF file that loads at @address, and changes nothing that @images put there. */
 void images_write_marker(const struct images *images, uint64_t address, const char *path);

@@ -21,6 +21,7 @@ static const struct command commands[] = {
 	{ "plan", command_plan, "Show who owns what, and each hart's PMP entries" },
 	{ "dtb", command_dtb, "Write the tree for the firmware, or the one that a guest gets" },
 	{ "header", command_header, "Write a C header and a linker script for a partition" },
+	{ "pack", command_pack, "Write one FIT for U-Boot SPL, or a partition's own" },
 	{ "run", command_run, "Boot the system in QEMU, which gets the words after --" },
 };
 
@@ -41,19 +42,19 @@ static struct options options;
 static bool wants_help, wants_version;
 
 static const struct flag flags[] = {
-	{ "output", "FILE", " init plan dtb header ", "Write to FILE, whole or not at all",
+	{ "output", "FILE", " init plan dtb header pack ", "Write to FILE, whole or not at all",
 	  .letter = 'o', .text = &options.output },
 	{ "json", NULL, " plan ", "Write JSON", .on = &options.json },
 	{ "svg", NULL, " plan ", "Draw a picture", .on = &options.svg },
-	{ "partition", "NAME", " dtb header ", "Write it for this partition",
+	{ "partition", "NAME", " dtb header pack ", "Write it for this partition",
 	  .text = &options.partition },
 	{ "linker-script", "FILE", " header ", "Write the linker script too",
 	  .text = &options.linker_script },
-	{ "image", "NAME=FILE", " run ", "A partition's raw or ELF image; one for each",
+	{ "image", "NAME=FILE", " run pack ", "A partition's raw, ELF or FIT image; one for each",
 	  .words = &options.images },
-	{ "initrd", "FILE", " run ", "Linux's initial RAM disk", .text = &options.initrd },
+	{ "initrd", "[NAME=]FILE", " run pack ", "A partition's initial RAM disk", .words = &options.initrds },
 	{ "append", "TEXT", " run ", "Linux's command line", .text = &options.append },
-	{ "firmware", "FILE", " run ", "In place of the installed fw_dynamic.bin",
+	{ "firmware", "FILE", " run pack ", "In place of the installed fw_dynamic.bin",
 	  .text = &options.firmware },
 	{ "timeout", "SECONDS", " run ", "Then end QEMU, with exit status 124",
 	  .number = &options.timeout },
@@ -231,6 +232,17 @@ static void protect_input(const char *path)
 		die_at(path, 0, "it is both input and output; give -o another file");
 }
 
+/* Each word is FILE or NAME=FILE. */
+static void protect_named(const struct words *words)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		const char *equals = strchr(words->at[i], '=');
+
+		protect_input(words->at[i]);
+		protect_input(equals ? equals + 1 : NULL);
+	}
+}
+
 static void check_options(const struct command *command)
 {
 	uint64_t entries = options.pmp_entries.value, granule = options.pmp_granule.value;
@@ -252,6 +264,9 @@ static void check_options(const struct command *command)
 	     is_same_file(options.linker_script, options.output)))
 		die("the header and the linker script need a file each");
 	protect_input(options.board);
+	protect_input(options.firmware);
+	protect_named(&options.images);
+	protect_named(&options.initrds);
 	for (size_t i = 0; i < options.configs.count; i++)
 		protect_input(options.configs.at[i]);
 }

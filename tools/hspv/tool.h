@@ -27,9 +27,9 @@ struct options {
 	bool strict, json, svg;
 	const char *linker_script;
 
-	/* Of `run`. @passed is what follows "--". */
-	struct words images, passed;
-	const char *initrd, *append, *firmware;
+	/* Of `run` and `pack`. @passed is what follows "--". */
+	struct words images, initrds, passed;
+	const char *append, *firmware;
 	struct number timeout;
 	bool dry_run;
 };
@@ -103,6 +103,7 @@ int command_check(struct system *system, FILE *out);
 int command_dtb(struct system *system, FILE *out);
 int command_header(struct system *system, FILE *out);
 int command_init(struct system *system, FILE *out);
+int command_pack(struct system *system, FILE *out);
 int command_plan(struct system *system, FILE *out);
 int command_run(struct system *system, FILE *out);
 
@@ -112,6 +113,9 @@ void plan_write_json(const struct system *system, FILE *out);
 /** Writes a device's sources in order and once each, though an interrupt-map repeats them. */
 uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES]);
 void plan_write_svg(const struct system *system, FILE *out);
+
+/** Where a partition's tree may lie once a boot loader has added to it. */
+struct hspv_range tree_room(const struct hspv_partition *partition);
 
 struct size_text {
 	char text[32];

@@ -1,0 +1,198 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""What `hspv pack` writes boots through Debian's U-Boot SPL, and what could not is refused."""
+
+import hashlib
+import os
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness.board import MIB, SIFIVE_U
+from harness.build import Build, debian
+from harness.hello import build_hello, run_until
+from harness.machine import Machine
+from harness.tree import read_property
+
+pytestmark = pytest.mark.usefixtures("in_own_directory")
+
+CONFIG = """
+/ { chosen { opensbi-domains {
+    compatible = "opensbi,domain,config";
+    rt_ram: rt-ram {
+        compatible = "opensbi,domain,memregion"; base = <0 0x90000000>; order = <24>;
+    };
+    rt: rt {
+        compatible = "opensbi,domain,instance";
+        possible-harts = <&{/cpus/cpu@4}>;
+        regions = <&rt_ram 0x38>;
+        possible-devices = <&{/soc/serial@10011000}>;
+    };
+    linux { compatible = "opensbi,domain,instance"; hspv,owns-remainder; };
+}; }; };
+&{/soc/serial@10010000} { current-speed = <300>; };
+"""
+REGION = """
+&{/chosen/opensbi-domains} { rt_image: rt-image {
+    compatible = "opensbi,domain,memregion"; base = <0 0x91000000>; order = <20>;
+}; };
+&rt { hspv,image = <&rt_image>; };
+"""
+IN_PLACE = ("board.dtb", "config.dtsi")
+NESTED = (*IN_PLACE, "region.dtsi")
+IDLE = struct.pack("<II", 0x10500073, 0xffdff06f)  # wfi, and a jump back to it
+IMAGES = ("--image", "rt=rt.elf", "--image", "linux=linux.elf")
+RT_RAM = 0x9000_0000
+FLASH_OFFSET = 0x105000  # where this SPL looks for its FIT
+
+
+@pytest.fixture(scope="module")
+def inputs(hspv, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    (folder / "config.dtsi").write_text(CONFIG)
+    (folder / "region.dtsi").write_text(REGION)
+    (folder / "idle.bin").write_bytes(IDLE)
+    (folder / "initrd").write_bytes(bytes(range(251)) * 5)
+    hspv.output("dtb", "qemu:sifive_u", "-o", folder / "board.dtb")
+    for name in ("rt", "linux"):
+        build_hello(hspv, [folder / file for file in IN_PLACE], name, folder / name).rename(
+            folder / f"{name}.elf")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def copy_inputs(inputs, tmp_path):
+    shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
+
+
+def spl(fit):
+    with open("flash", "wb") as flash:
+        flash.truncate(32 * MIB)
+        flash.seek(FLASH_OFFSET)
+        flash.write(fit)
+    return Machine(SIFIVE_U, debian("usr/lib/u-boot/sifive_unleashed/u-boot-spl.bin"),
+                   interactive=False,
+                   arguments=["-M", "msel=6", "-drive", "file=flash,if=mtd,format=raw"])
+
+
+def part(fit, role):
+    """The node of the first part with this role, and its bytes."""
+    name = read_property(fit, "/configurations/config", role).split(b"\0")[0].decode()
+    node = f"/images/{name}"
+    offset, size = (int.from_bytes(read_property(fit, node, name), "big")
+                    for name in ("data-offset", "data-size"))
+    return node, fit[int.from_bytes(fit[4:8], "big") + offset:][:size]
+
+
+def initrd_of(machine, address):
+    """The initrd that the tree at this address points to."""
+    tree = machine.memory.read(address, int.from_bytes(machine.memory.read(address + 4, 4), "big"))
+    start, end = (int.from_bytes(read_property(tree, "/chosen", f"linux,initrd-{name}"), "big")
+                  for name in ("start", "end"))
+    return machine.memory.read(start, end - start)
+
+
+@pytest.mark.parametrize("system, owner", [(IN_PLACE, "linux"), (NESTED, "rt")])
+def test_spl_boots_two_partitions(hspv, build, system, owner):
+    fit = hspv.output("pack", *system, *IMAGES, "--initrd", f"{owner}=initrd",
+                      "--firmware", build.firmware().image)
+    with spl(fit) as machine:
+        machine.expect("U-Boot SPL")
+        machine.find(r"\[rt\] took interrupt 5$")
+        machine.find(r"\[linux\] took interrupt 4$")
+        tree = machine.find(rf"^.*\b{owner}\b[\s\S]*?a1 (0x\w+)")[1]
+        assert initrd_of(machine, int(tree, 16)) == Path("initrd").read_bytes()
+
+
+def wrong_hash(fit):
+    code = part(fit, "kernel")[1]
+    return fit.replace(code, code[:-1] + bytes([code[-1] ^ 1]))
+
+
+def aimed_at_linux(fit):
+    return fit.replace(struct.pack(">Q", RT_RAM), struct.pack(">Q", 0x8800_0000))
+
+
+@pytest.mark.parametrize("spoil, why", [
+    (wrong_hash, "has a wrong hash"), (aimed_at_linux, "loads outside the partition")])
+def test_a_bad_image_keeps_only_its_partition_down(hspv, spoil, why):
+    good = hspv.output("pack", *NESTED, *IMAGES, "--partition", "rt")
+    with spl(hspv.output("pack", *NESTED, *IMAGES).replace(good, spoil(good))) as machine:
+        machine.find(rf"\[hspv\] rt: halted \(its image {why}")
+        machine.find(r"\[linux\] took interrupt 4$")
+        assert "[rt]" not in machine.output
+        assert machine.memory.read(RT_RAM, 64) == machine.memory.read(0x8800_0000, 64) == bytes(64)
+    Path("bad.itb").write_bytes(spoil(good))
+    answer = hspv("pack", *NESTED, "--image", "rt=bad.itb", *IMAGES[2:])
+    assert answer.status == 1 and f"rt would stay down: its image {why}" in answer.err
+
+
+def test_run_fills_the_image_region(hspv):
+    run_until(hspv, [*NESTED, *IMAGES], ["[rt] took interrupt 5", "[linux] took interrupt 4"])
+
+
+def test_a_partitions_fit_is_standard_and_reproducible(hspv, tmp_path):
+    scratch = tmp_path / 'no "shell" $here'
+    scratch.mkdir()
+    arguments = ("pack", *NESTED, "--partition=rt", "--image=rt=idle.bin", "--initrd=rt=initrd")
+    fit = hspv.output(*arguments)
+    again = hspv(*arguments, "-o", "rt.itb", env={**os.environ, "TMPDIR": str(scratch)})
+    assert again.status == 0 and Path("rt.itb").read_bytes() == fit
+    assert not list(scratch.iterdir())
+    listing = subprocess.check_output(["mkimage", "-l", "rt.itb"], text=True)
+    for role, file, address in [("kernel", "idle.bin", RT_RAM),
+                                ("ramdisk", "initrd", RT_RAM + 2 * MIB)]:
+        node, data = part(fit, role)
+        assert data == Path(file).read_bytes() and hashlib.sha256(data).hexdigest() in listing
+        assert read_property(fit, node, "load") == struct.pack(">Q", address)
+    assert fit in hspv.output("pack", *NESTED, "--image", "rt=rt.itb", *IMAGES[2:])
+
+
+def test_a_fit_from_mkimage_is_taken(hspv):
+    Path("own.its").write_text("""/dts-v1/; / { description = "rt"; #address-cells = <1>;
+        images { code { description = "code"; data = /incbin/("idle.bin"); type = "firmware";
+            arch = "riscv"; compression = "none"; load = <0x90000000>;
+            hash-1 { algo = "crc32"; }; hash-2 { algo = "sha256"; }; }; };
+        configurations { default = "one"; one { firmware = "code"; }; }; };""")
+    for layout in ([], ["-E"], ["-E", "-p", "0x1000"]):
+        subprocess.run(["mkimage", *layout, "-f", "own.its", "own.itb"], check=True)
+        assert hspv.output("pack", *NESTED, "--partition=rt", "--image=rt=own.itb") == Path(
+            "own.itb").read_bytes()
+
+
+def test_what_could_not_boot_is_refused(hspv, build_dir):
+    for name, size in [("1M", MIB), ("2M", 2 * MIB), ("16M", 16 * MIB), ("80M", 80 * MIB)]:
+        with open(name, "wb") as file:
+            file.write(IDLE)
+            file.truncate(size)
+    hspv.output("pack", *NESTED, *IMAGES, "--partition", "rt", "-o", "rt.itb")
+    Path("code.dtsi").write_text("""&{/chosen/opensbi-domains} { data: data {
+        compatible = "opensbi,domain,memregion"; base = <0 0x92000000>; order = <20>; }; };
+        &rt { regions = <&rt_ram 0x28 &data 0x18>; };""")
+    rt, linux = IMAGES[:2], IMAGES[2:]
+    Path("out").write_text("as it was")
+    for arguments, status, message in [
+            ([*NESTED, *linux, "--image=rt=1M"], 1, "region of rt only 1 MiB"),
+            ([*NESTED, *linux, "--image=rt=16M"], 1, "overlaps the partition's device tree"),
+            ([*NESTED, *linux, "--image=rt=linux.elf"], 1, "do not fit the RAM of rt"),
+            ([*NESTED, "code.dtsi", *IMAGES], 1, "private, writable RAM"),
+            ([*NESTED, *IMAGES, "--initrd=rt=16M"], 1, "has left above its image"),
+            ([*NESTED, *rt, "--image=linux=80M"], 1, "overlaps the RAM that U-Boot SPL works in"),
+            ([*NESTED, *IMAGES, "--firmware=2M"], 1, "do not fit the firmware's"),
+            ([*NESTED, *IMAGES, "--firmware=rt.elf"], 2, "give fw_dynamic.bin"),
+            ([*NESTED, *linux, "--image=rt=rt.itb", "--initrd=rt=initrd"], 2, "a FIT already"),
+            ([*NESTED, *IMAGES, "--initrd=initrd", "--initrd=linux=initrd"], 2, "linux twice"),
+            ([*NESTED, *rt], 2, "give --image linux=FILE"),
+            ([*NESTED, *rt, "--image=linux=out"], 2, "both input and output"),
+            ([*IN_PLACE, *IMAGES, "--partition=rt"], 1, "rt has no hspv,image"),
+            ([*IN_PLACE, *linux, "--image=rt=rt.itb"], 1, "no hspv,image to hold one"),
+            ([*IN_PLACE, *IMAGES, "--initrd=rt=initrd"], 1, "needs an hspv,image")]:
+        answer = hspv("pack", *arguments, "-o", "out")
+        assert answer.status == status and message in answer.err, (arguments, answer.err)
+        assert Path("out").read_text() == "as it was"
+    Path("dtc").symlink_to(shutil.which("dtc"))
+    answer = hspv("pack", *IN_PLACE, *IMAGES, "--firmware", Build(build_dir).firmware().image,
+                  env={**os.environ, "PATH": os.getcwd()})
+    assert answer.status == 2 and "install u-boot-tools" in answer.err

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "software.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "board.h"
+
+#define FIRMWARE "fw_dynamic.bin"
+
+char *software_firmware_path(const struct system *system)
+{
+	static const char *const folders[] = { HSPV_DATA_FROM_BIN, "../firmware" };
+	char *self, *path = NULL;
+
+	if (system->options->firmware)
+		return need(strdup(system->options->firmware));
+	self = realpath("/proc/self/exe", NULL);
+	if (!self)
+		die("cannot tell where this program is installed; give --firmware");
+	*strrchr(self, '/') = '\0';
+	for (size_t i = 0; i < COUNT(folders) && !path; i++) {
+		char *candidate = text_of("%s/%s/" FIRMWARE, self, folders[i]);
+
+		path = realpath(candidate, NULL);
+		free(candidate);
+	}
+	if (!path)
+		die("there is no " FIRMWARE " in %s/%s or %s/%s; build with -DOPENSBI_SOURCE_DIR, "
+		    "or give --firmware",
+		    self, folders[0], self, folders[1]);
+	free(self);
+	return path;
+}
+
+struct blob software_read_firmware(const char *path)
+{
+	struct blob firmware = input_read(path, 64 * MIB);
+
+	if (!firmware.size)
+		die_at(path, 0, "the firmware is empty");
+	return firmware;
+}
+
+uint64_t software_next_address(const struct system *system)
+{
+	const struct number *given = &system->options->next_address;
+
+	return given->given ? given->value : system->plan.firmware.base + 2 * MIB;
+}
+
+const struct hspv_partition *software_heir(const struct system *system)
+{
+	const struct hspv_partition *heir = NULL;
+
+	for (unsigned int i = 0; i < system->plan.partition_count; i++) {
+		const struct hspv_partition *partition = &system->plan.partitions[i];
+		const struct hspv_area *area =
+			hspv_partition_area(partition, software_next_address(system));
+
+		if (area && (area->rights & HSPV_X))
+			return partition;
+		if (partition->owns_remainder)
+			heir = partition;
+	}
+	return heir;
+}
+
+const struct hspv_partition *software_need_heir(const struct system *system)
+{
+	const struct hspv_partition *heir = software_heir(system);
+
+	if (!heir)
+		die("--append and --initrd are for the partition that owns 0x%" PRIx64
+		    " or the remainder, and none does; give its entry as --next-address",
+		    software_next_address(system));
+	return heir;
+}
+
+/* Sorts the NAME=FILE words of --@option by partition. With @bare, FILE alone is the heir's. */
+static void sort_paths(const struct system *system, const char *option, const struct words *given,
+		       bool bare, const char *paths[HSPV_MAX_PARTITIONS])
+{
+	for (size_t i = 0; i < given->count; i++) {
+		const char *word = given->at[i], *end = word + strcspn(word, "=/");
+		const struct hspv_partition *partition;
+
+		if (*end == '=' && end[1]) {
+			char *name = text_of("%.*s", (int)(end - word), word);
+
+			partition = system_partition(system, name);
+			word = end + 1;
+			free(name);
+		} else if (bare) {
+			partition = software_need_heir(system);
+		} else {
+			die("--%s takes PARTITION=FILE, not '%s'", option, word);
+		}
+		if (paths[partition - system->plan.partitions])
+			die("--%s names %s twice", option, partition->name);
+		paths[partition - system->plan.partitions] = word;
+	}
+}
+
+void software_load(const struct system *system, const struct hspv_partition *only,
+		   struct images *images)
+{
+	const char *paths[HSPV_MAX_PARTITIONS] = { 0 }, *initrds[HSPV_MAX_PARTITIONS] = { 0 };
+
+	sort_paths(system, "image", &system->options->images, false, paths);
+	sort_paths(system, "initrd", &system->options->initrds, true, initrds);
+	for (unsigned int i = 0; i < system->plan.partition_count; i++) {
+		const struct hspv_partition *partition = &system->plan.partitions[i];
+
+		if (only && partition != only)
+			continue;
+		if (!paths[i])
+			die("%s has no image; give --image %s=FILE", partition->name,
+			    partition->name);
+		if (initrds[i] && hspv_range_empty(partition->image) &&
+		    partition != software_heir(system))
+			refuse("%s: %s needs an hspv,image to get an initrd, as it does not own the "
+			       "next stage's address",
+			       initrds[i], partition->name);
+		images_add(images, partition, system->tree.data, paths[i], initrds[i]);
+	}
+}
+
+int software_plan(struct system *system, const struct images *images, const char *source)
+{
+	struct blob text;
+	FILE *out = blob_open(&text);
+
+	fputs(source, out);
+	if (!hspv_range_empty(images->initrd))
+		fprintf(out,
+			"/ { chosen { linux,initrd-start = /bits/ 64 <%" PRIu64 ">;\n"
+			"linux,initrd-end = /bits/ 64 <%" PRIu64 ">; }; };\n",
+			images->initrd.base, images->initrd.end);
+	blob_close(out);
+	system_plan(system, text.size ? text.data : NULL);
+	free(text.data);
+	return system->outcome == HSPV_ACCEPTED ? EXIT_SUCCESS : system_report(system);
+}
