@@ -130,10 +130,13 @@ static bool find_device(const void *tree, const char *compatible, bool link,
 			struct tree_device *device)
 {
 	node_t node = find_enabled(tree, compatible, link, &device->base);
+	struct property extended;
 
 	if (!node)
 		return false;
-	device->source = first_cell(get(tree, node, "interrupts"));
+	extended = get(tree, node, "interrupts-extended");
+	device->source = extended.size >= 8 ? cell(extended.cells, 1)
+					    : first_cell(get(tree, node, "interrupts"));
 	device->register_shift = first_cell(get(tree, node, "reg-shift"));
 	return true;
 }
