@@ -302,6 +302,29 @@ def test_plain_make_follows_the_list_of_bsp_tables(make):
     assert b"Example SoC1" not in make.image.read_bytes()
 
 
+FEATURE_SYMBOLS = {"cache": "hspv_cache_apply", "iommu": "hspv_iommu_driver",
+                   "images": "hspv_image_load", "watchdog": "hspv_arm_timer",
+                   "manager": "hspv_control_access", "links": "hspv_link_access"}
+
+
+def test_features_compile_out_and_are_then_refused(make, board, build_dir):
+    def present(*without):
+        result = make(f"HSPV_WITHOUT={' '.join(without)}")
+        assert result.returncode == 0, result.stdout
+        symbols = run(f"{CROSS_COMPILE}nm", make.image.with_suffix(".elf")).split()
+        return {feature for feature, symbol in FEATURE_SYMBOLS.items() if symbol in symbols}
+
+    assert present() == set(FEATURE_SYMBOLS)
+    assert present("images", "watchdog") == {"cache", "iommu", "manager", "links"}
+    assert not present(*FEATURE_SYMBOLS)
+    assert_partitions(board, build_dir, make.image)
+    wishes = """&{/chosen/opensbi-domains/rt} { hspv,watchdog-ms = <5>; cache-partitions = <1>; };
+        &{/chosen/opensbi-domains} { link { compatible = "hspv,link"; }; };"""
+    with example(board, build_dir, make.image, wishes) as system:
+        assert sum("built without" in line for line in system.refusal()) == 3
+    assert "HSPV_WITHOUT names harts" in make("HSPV_WITHOUT=harts").stdout
+
+
 @pytest.mark.parametrize("variable", ["HSPV_SOC_SOURCES", "PLATFORM_DEFCONFIG"])
 def test_a_missing_file_is_named(make, variable):
     result = make(f"{variable}=/missing.c")

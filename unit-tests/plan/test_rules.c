@@ -18,6 +18,10 @@
 	EXTRA("base = <0 " #base ">; order = <" #order ">; hspv,scratchpad = <0x80>;", "0x18")
 #define WHOLE "&config {" REGION("all", "base = <0 0>; order = <64>;") "};"
 
+#define IMAGE(size)                                                                                \
+	"&config {" REGION("image", "base = <0 0x91000000>; hspv,size = <0 " #size ">;") "};"
+#define LINK(body) "&config { link { compatible = \"hspv,link\"; " body "}; };"
+
 struct rule {
 	const char *name, *change;
 	const char *code, *node, *property, *words;
@@ -288,6 +292,22 @@ static const struct rule rules[] = {
 	  "not-direct", "/soc/clkcfg@20002000", "reg", "mediated" },
 	{ "region over the guarded page", POLARFIRE EXTRA("base = <0 0x20002000>; order = <12>; mmio;", "0x18"),
 	  "firmware-overlap", C "/extra", "base", "mediated" },
+
+	{ "writable image", "&rt { hspv,image = <&rt_ram>; };", "bad-image", C "/rt", "hspv,image", "granted" },
+	{ "one image for two", IMAGE(0x1000) "&rt { hspv,image = <&image>; }; &linux { hspv,image = <&image>; };",
+	  "bad-image", C "/linux", "hspv,image", "another partition" },
+	{ "ragged image", IMAGE(0x1004) "&rt { hspv,image = <&image>; };", "bad-image", C "/rt", "hspv,image", "8 bytes" },
+	{ "image that is a device", "&rt { hspv,image = <&uart1>; };", "bad-reference", C "/rt", "hspv,image", "a region" },
+	{ "unknown answer to faults", "&rt { hspv,on-fault = \"reboot\"; };",
+	  "bad-value", C "/rt", "hspv,on-fault", "\"restart\"" },
+	{ "restart with no image", "&rt { hspv,on-fault = \"restart\"; };", "missing", C "/rt", "hspv,image", "reload" },
+	{ "limit with no restart", "&rt { hspv,restart-limit = <2>; };", "no-effect", C "/rt", "hspv,restart-limit", "on-fault" },
+	{ "watchdog of no time", "&rt { hspv,watchdog-ms = <0>; };", "bad-value", C "/rt", "hspv,watchdog-ms", "one tick" },
+	{ "its own manager", "&rt { hspv,manages = <&rt>; };", "bad-value", C "/rt", "hspv,manages", "itself" },
+	{ "manager of a region", "&rt { hspv,manages = <&rt_ram>; };", "bad-reference", C "/rt", "hspv,manages", "partitions" },
+	{ "link with no ends", LINK(""), "missing", C "/link", "hspv,ends", "two partitions" },
+	{ "link with one end", LINK("hspv,ends = <&rt>;"), "bad-value", C "/link", "hspv,ends", "two partitions" },
+	{ "link to itself", LINK("hspv,ends = <&rt &rt>;"), "bad-value", C "/link", "hspv,ends", "different" },
 };
 /* clang-format on */
 

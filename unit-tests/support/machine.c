@@ -98,6 +98,34 @@ static void port_withdraw(void *context)
 	((struct machine *)context)->withdrawals++;
 }
 
+static void port_hart_reset(void *context)
+{
+	((struct machine *)context)->hart_resets++;
+}
+
+static void port_set_alarm(void *context, uint64_t time)
+{
+	((struct machine *)context)->alarm = time;
+}
+
+static bool port_set_guest_timer(void *context, uint64_t time)
+{
+	(void)context, (void)time;
+	return false;
+}
+
+static void port_set_pending(void *context, unsigned int bit, bool pending)
+{
+	struct machine *self = context;
+
+	self->pending = pending ? self->pending | bit : self->pending & ~bit;
+}
+
+static void port_flush_tlb(void *context)
+{
+	(void)context;
+}
+
 static void port_reset(void *context, uint32_t type, uint32_t reason)
 {
 	struct machine *self = context;
@@ -210,6 +238,11 @@ void machine_reset(enum plic_layout layout)
 		.serve = port_serve,
 		.hart_start = port_hart_start,
 		.hart_withdraw = port_withdraw,
+		.hart_reset = port_hart_reset,
+		.set_alarm = port_set_alarm,
+		.set_guest_timer = port_set_guest_timer,
+		.set_pending = port_set_pending,
+		.flush_tlb = port_flush_tlb,
 		.system_reset = port_reset,
 		.pmp = { &machine, pmp_read, pmp_write },
 	};

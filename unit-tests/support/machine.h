@@ -91,7 +91,10 @@ struct machine {
 		uint64_t pc, argument;
 	} states[MACHINE_HARTS];
 	atomic_uint serves, withdrawals;
-	unsigned int resets, reset_type;
+	unsigned int resets, reset_type, hart_resets;
+	/* Like the PMP, one of each stands for every hart's. There is no Sstc. */
+	uint64_t alarm;
+	unsigned int pending;
 	uint64_t arena[1024];
 };
 
