@@ -6,13 +6,14 @@ import os
 import shutil
 import struct
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from harness.board import MIB, SIFIVE_U
+from harness.board import GIB, MIB, SIFIVE_U, Range
 from harness.build import Build, debian
-from harness.hello import build_hello, run_until
+from harness.hello import build_hello, cross, run_until
 from harness.machine import Machine
 from harness.tree import read_property
 
@@ -30,7 +31,7 @@ CONFIG = """
         regions = <&rt_ram 0x38>;
         possible-devices = <&{/soc/serial@10011000}>;
     };
-    linux { compatible = "opensbi,domain,instance"; hspv,owns-remainder; };
+    linux: linux { compatible = "opensbi,domain,instance"; hspv,owns-remainder; };
 }; }; };
 &{/soc/serial@10010000} { current-speed = <300>; };
 """
@@ -45,6 +46,7 @@ NESTED = (*IN_PLACE, "region.dtsi")
 IDLE = struct.pack("<II", 0x10500073, 0xffdff06f)  # wfi, and a jump back to it
 IMAGES = ("--image", "rt=rt.elf", "--image", "linux=linux.elf")
 RT_RAM = 0x9000_0000
+UNLEASHED = replace(SIFIVE_U, ram=(Range(0x8000_0000, 8 * GIB),))  # SPL tests for all of it
 FLASH_OFFSET = 0x105000  # where this SPL looks for its FIT
 
 
@@ -72,7 +74,7 @@ def spl(fit):
         flash.truncate(32 * MIB)
         flash.seek(FLASH_OFFSET)
         flash.write(fit)
-    return Machine(SIFIVE_U, debian("usr/lib/u-boot/sifive_unleashed/u-boot-spl.bin"),
+    return Machine(UNLEASHED, debian("usr/lib/u-boot/sifive_unleashed/u-boot-spl.bin"),
                    interactive=False,
                    arguments=["-M", "msel=6", "-drive", "file=flash,if=mtd,format=raw"])
 
@@ -88,7 +90,7 @@ def part(fit, role):
 
 def initrd_of(machine, address):
     """The initrd that the tree at this address points to."""
-    tree = machine.memory.read(address, int.from_bytes(machine.memory.read(address + 4, 4), "big"))
+    tree = machine.memory.read_tree(address)
     start, end = (int.from_bytes(read_property(tree, "/chosen", f"linux,initrd-{name}"), "big")
                   for name in ("start", "end"))
     return machine.memory.read(start, end - start)
@@ -102,7 +104,7 @@ def test_spl_boots_two_partitions(hspv, build, system, owner):
         machine.expect("U-Boot SPL")
         machine.find(r"\[rt\] took interrupt 5$")
         machine.find(r"\[linux\] took interrupt 4$")
-        tree = machine.find(rf"^.*\b{owner}\b[\s\S]*?a1 (0x\w+)")[1]
+        tree = machine.find(rf"partition {owner}\b[\s\S]*?a1 (0x\w+)")[1]
         assert initrd_of(machine, int(tree, 16)) == Path("initrd").read_bytes()
 
 
@@ -160,6 +162,41 @@ def test_a_fit_from_mkimage_is_taken(hspv):
         subprocess.run(["mkimage", *layout, "-f", "own.its", "own.itb"], check=True)
         assert hspv.output("pack", *NESTED, "--partition=rt", "--image=rt=own.itb") == Path(
             "own.itb").read_bytes()
+
+
+def test_plan_and_header_show_the_life_cycle(hspv):
+    Path("more.dtsi").write_text("""
+        &rt { hspv,on-fault = "restart"; hspv,restart-limit = <5>; hspv,watchdog-ms = <250>; };
+        &linux { hspv,manages = <&rt>; };
+        &{/chosen/opensbi-domains} { chat {
+            compatible = "hspv,link"; hspv,ends = <&linux &rt>; hspv,console = <&rt>; }; };""")
+    system = (*NESTED, "more.dtsi")
+    plan = hspv.plan(*system)
+    assert [[each[key] for key in ("image", "restart_limit", "watchdog_ticks", "manages")]
+            for each in plan["partitions"]] == [
+        [{"base": "0x91000000", "size": "0x100000"}, 5, plan["timebase"] // 4, []],
+        [None, 0, 0, ["rt"]]]
+    assert plan["control"] == {"base": "0x800ff000", "size": "0x1000"}
+    tree = hspv.output("dtb", *system, "--partition", "rt")
+    _, source = struct.unpack(">II", read_property(tree, "/serial@800fe000", "interrupts-extended"))
+    assert plan["link_ends"][1] == {"link": "chat", "owner": "rt", "peer": "linux", "size": "0x100",
+                                    "base": "0x800fe000", "source": source, "console": True}
+    text = hspv.output("plan", *system).decode()
+    for line in ["image    0x91000000-0x910fffff", "at most 5 times", "watchdog 250 ms",
+                 "manages  rt", "control  0x800ff000-0x800fffff",
+                 f"link     chat to linux at 0x800fe000, source {source}, its console"]:
+        assert line in text
+    for name, block, facts in [
+            ("rt", 0x800ff000,
+             f"HSPV_LINK_CHAT_0_SOURCE == {source} && HSPV_WATCHDOG_TICKS == 250000"),
+            ("linux", 0x800ff080, "!HSPV_LINK_CHAT_0_CONSOLE")]:
+        hspv.output("header", *system, "--partition", name, "-o", "partition.h")
+        Path("use.c").write_text(f"""#include "partition.h"
+            #include <hspv/control.h>
+            _Static_assert(HSPV_CONTROL_SELF == {block} && HSPV_LINK_CHAT_0_BASE == 0x800fe000 &&
+                           {facts}, "");""")
+        cross("gcc", "-Werror", "-fsyntax-only", "-I", Path(__file__).parents[1] / "include",
+              "use.c")
 
 
 def test_what_could_not_boot_is_refused(hspv, build_dir):

@@ -71,6 +71,11 @@ struct hspv_range tree_room(const struct hspv_partition *partition)
 	return tree;
 }
 
+const char *link_peer(const struct hspv_plan *plan, uint32_t end)
+{
+	return hspv_owner_name(plan, plan->link_ends[end ^ 1].owner);
+}
+
 uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES])
 {
 	bool has[HSPV_MAX_SOURCES] = { 0 };

@@ -5,6 +5,7 @@
 
 #include "board.h"
 
+#define FILE_NAME "image.itb"
 #define MAX_FIT_SIZE GIB
 #define NODE_ROOM (4 * KIB)
 
@@ -64,7 +65,7 @@ static void write_tree(const char *path, const struct fit *fit, const char *desc
 
 		add_image(tree, name, &fit->parts[i]);
 		add_string(tree, fdt_path_offset(tree, "/configurations/config"),
-					      fit->parts[i].role, name);
+			   fit->parts[i].role, name);
 		free(name);
 	}
 	checked(fdt_pack(tree));
@@ -72,20 +73,22 @@ static void write_tree(const char *path, const struct fit *fit, const char *desc
 	free(tree);
 }
 
-/* Given source, mkimage would run dtc through a shell. With -F it finishes a compiled tree. */
+/* mkimage hands its file's name to a shell of its own, so it sees no name that the user chose. */
 struct blob fit_make(const struct fit *fit, const char *description, unsigned int alignment)
 {
-	const char *path = temporary_path("image.itb");
+	const char *path = temporary_path(FILE_NAME);
+	char *directory = text_of("%.*s", (int)(strlen(path) - strlen(FILE_NAME)), path);
 	char *block = text_of("%x", alignment);
-	const char *const argv[] = { "mkimage", "-E", "-B", block, "-F", path, NULL };
+	const char *const argv[] = { "mkimage", "-E", "-B", block, "-F", FILE_NAME, NULL };
 	struct captured mkimage;
 
 	write_tree(path, fit, description);
-	mkimage = spawn_capture(argv, "u-boot-tools", NULL);
+	mkimage = spawn_capture_in(directory, argv, "u-boot-tools", NULL);
 	if (mkimage.status)
 		die("mkimage failed:\n%s", mkimage.err.data);
 	free(mkimage.out.data);
 	free(mkimage.err.data);
 	free(block);
+	free(directory);
 	return input_read(path, MAX_FIT_SIZE);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* `hspv header`: a C header and a linker script for a partition that reads no device tree. */
 #include <ctype.h>
+#include <hspv/control.h>
 #include <inttypes.h>
 #include <libfdt.h>
 
@@ -79,7 +80,8 @@ static void make_layout(struct layout *layout, const struct hspv_plan *plan, uns
 		.owner = owner,
 		.tree = tree,
 		.pieces = need(calloc(most + 1, sizeof(struct piece))),
-		.stems = need(calloc(most + plan->device_count + 1, sizeof(struct name))),
+		.stems = need(calloc(most + plan->device_count + plan->link_end_count + 1,
+				     sizeof(struct name))),
 	};
 	for (uint32_t i = 0; i < partition->area_count; i++) {
 		if (partition->areas[i].kind == HSPV_AREA_DEVICE)
@@ -213,6 +215,32 @@ static void write_device(FILE *out, struct layout *layout, const struct hspv_dev
 	define_number(out, name.text, "MEDIATED", device->mediated);
 }
 
+static void write_control(FILE *out, const struct layout *layout)
+{
+	struct hspv_range page = layout->plan->control;
+
+	fputs("\n/* The control page, and this partition's block in it. See hspv/control.h. */\n",
+	      out);
+	define_range(out, "CONTROL", 0, page);
+	define_address(out, "CONTROL", "SELF",
+		       page.base + (uint64_t)layout->owner * HSPV_CONTROL_STRIDE);
+	if (layout->partition->watchdog)
+		define_address(out, "WATCHDOG", "TICKS", layout->partition->watchdog);
+}
+
+static void write_link(FILE *out, struct layout *layout, uint32_t index)
+{
+	const struct hspv_link_end *end = &layout->plan->link_ends[index];
+	struct name name = make_name(layout, "LINK_", end->name);
+
+	fputs("\n/* A link: a 16550 UART with byte registers. */\n", out);
+	define_string(out, name.text, "PEER", link_peer(layout->plan, index));
+	define_range(out, name.text, 0,
+		     (struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE });
+	define_number(out, name.text, "SOURCE", end->source);
+	define_number(out, name.text, "CONSOLE", end->console);
+}
+
 static void write_header(FILE *out, struct layout *layout)
 {
 	const struct hspv_partition *partition = layout->partition;
@@ -231,6 +259,11 @@ static void write_header(FILE *out, struct layout *layout)
 	for (uint32_t i = 0; i < layout->plan->device_count; i++)
 		if (layout->plan->devices[i].owner == layout->owner)
 			write_device(out, layout, &layout->plan->devices[i]);
+	for (uint32_t i = 0; i < layout->plan->link_end_count; i++)
+		if (layout->plan->link_ends[i].owner == layout->owner)
+			write_link(out, layout, i);
+	if (hspv_has_control_page(partition))
+		write_control(out, layout);
 	fputs("\n#endif\n", out);
 }
 

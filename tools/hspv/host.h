@@ -79,6 +79,10 @@ struct captured {
 struct captured spawn_capture(const char *const *argv, const char *package,
 			      const struct blob *input);
 
+/** The same, with @directory as the program's working directory. */
+struct captured spawn_capture_in(const char *directory, const char *const *argv,
+				 const char *package, const struct blob *input);
+
 /**
  * Runs a program on the tool's own streams, passes signals on to it, and returns its status.
  * Unless @seconds is 0, it is ended after that time, and the status is EXIT_TIMED_OUT.

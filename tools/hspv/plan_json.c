@@ -50,6 +50,16 @@ static void write_areas(struct json *json, const char *key, const struct hspv_pl
 	json_close(json, ']');
 }
 
+static void write_owners(struct json *json, const char *key, const struct hspv_plan *plan,
+			 uint32_t owners)
+{
+	json_open(json, key, '[');
+	for (unsigned int owner = 0; owner < plan->partition_count; owner++)
+		if (owners >> owner & 1)
+			json_string(json, NULL, hspv_owner_name(plan, owner));
+	json_close(json, ']');
+}
+
 static void write_partition(struct json *json, const struct system *system, size_t owner)
 {
 	const struct hspv_plan *plan = &system->plan;
@@ -69,6 +79,10 @@ static void write_partition(struct json *json, const struct system *system, size
 	json_bool(json, "system_reset_allowed", partition->system_reset_allowed);
 	json_hex(json, "cache_ways", partition->ways);
 	write_range(json, "tree", partition->tree_slot);
+	write_range(json, "image", partition->image);
+	json_number(json, "restart_limit", partition->restart_limit);
+	json_number(json, "watchdog_ticks", partition->watchdog);
+	write_owners(json, "manages", plan, partition->managed);
 	write_areas(json, "areas", plan, partition->areas, partition->area_count);
 	json_open(json, "sources", '[');
 	for (unsigned int source = 1; source < HSPV_MAX_SOURCES; source++)
@@ -136,6 +150,18 @@ static void write_device(struct json *json, const struct system *system, size_t 
 	json_close(json, ']');
 }
 
+static void write_link_end(struct json *json, const struct system *system, size_t index)
+{
+	const struct hspv_link_end *end = &system->plan.link_ends[index];
+
+	json_string(json, "link", end->name);
+	json_string(json, "owner", hspv_owner_name(&system->plan, end->owner));
+	json_string(json, "peer", link_peer(&system->plan, (uint32_t)index));
+	write_extent(json, (struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE });
+	json_number(json, "source", end->source);
+	json_bool(json, "console", end->console);
+}
+
 static void write_way_mask(struct json *json, const struct system *system, size_t index)
 {
 	const struct hspv_plan *plan = &system->plan;
@@ -143,11 +169,7 @@ static void write_way_mask(struct json *json, const struct system *system, size_
 
 	json_number(json, "index", mask->index);
 	json_hex(json, "ways", mask->ways);
-	json_open(json, "owners", '[');
-	for (unsigned int owner = 0; owner < plan->partition_count; owner++)
-		if (mask->owners >> owner & 1)
-			json_string(json, NULL, hspv_owner_name(plan, owner));
-	json_close(json, ']');
+	write_owners(json, "owners", plan, mask->owners);
 }
 
 static void write_scratchpad(struct json *json, const struct system *system, size_t index)
@@ -231,9 +253,12 @@ void plan_write_json(const struct system *system, FILE *out)
 	json_number(&json, "pmp_granule", plan->granule);
 	write_range(&json, "firmware", plan->firmware);
 	write_range(&json, "plic", plan->plic.range);
+	write_range(&json, "control", plan->control);
+	json_number(&json, "timebase", plan->timebase);
 	write_objects(&json, "partitions", system, plan->partition_count, write_partition);
 	write_objects(&json, "harts", system, plan->hart_count, write_hart);
 	write_objects(&json, "devices", system, plan->device_count, write_device);
+	write_objects(&json, "link_ends", system, plan->link_end_count, write_link_end);
 	write_objects(&json, "way_masks", system, plan->cache.mask_count, write_way_mask);
 	write_objects(&json, "scratchpads", system, plan->cache.scratchpad_count, write_scratchpad);
 	write_objects(&json, "dma_filters", system, plan->filter_count, write_filter);

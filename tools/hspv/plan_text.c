@@ -154,6 +154,43 @@ static void write_possessions(FILE *out, const struct hspv_plan *plan, unsigned 
 		write_masters(out, &plan->filters[i], owner);
 }
 
+static void write_life_cycle(FILE *out, const struct hspv_plan *plan,
+			     const struct hspv_partition *partition)
+{
+	if (!hspv_range_empty(partition->image)) {
+		fprintf(out, HEADING, "image");
+		write_range(out, partition->image);
+		fputs(", loaded at every start\n", out);
+	}
+	if (partition->restart_limit)
+		fprintf(out, HEADING "restart it, at most %" PRIu32 " time%s\n", "faults",
+			partition->restart_limit, partition->restart_limit == 1 ? "" : "s");
+	/* The period was rounded down to ticks. */
+	if (partition->watchdog)
+		fprintf(out, HEADING "%" PRIu64 " ms\n", "watchdog",
+			(partition->watchdog * 1000 + plan->timebase - 1) / plan->timebase);
+	for (unsigned int other = 0; other < plan->partition_count; other++)
+		if (partition->managed >> other & 1)
+			fprintf(out, HEADING "%s\n", "manages", hspv_owner_name(plan, other));
+	if (hspv_has_control_page(partition)) {
+		fprintf(out, HEADING, "control");
+		write_range(out, plan->control);
+		fputc('\n', out);
+	}
+}
+
+static void write_links(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+{
+	for (uint32_t i = 0; i < plan->link_end_count; i++) {
+		const struct hspv_link_end *end = &plan->link_ends[i];
+
+		if (end->owner == owner)
+			fprintf(out, HEADING "%s to %s at 0x%" PRIx64 ", source %" PRIu32 "%s\n",
+				"link", end->name, link_peer(plan, i), end->base, end->source,
+				end->console ? ", its console" : "");
+	}
+}
+
 static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned int owner)
 {
 	const struct hspv_partition *partition = &plan->partitions[owner];
@@ -164,7 +201,9 @@ static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned in
 	fprintf(out, HEADING "0x%" PRIx64 " on hart %" PRIu64 " in %s-mode, a1 0x%" PRIx64 "\n",
 		"entry", partition->entry, plan->harts[partition->boot_hart].id,
 		partition->mode ? "S" : "U", partition->argument);
+	write_life_cycle(out, plan, partition);
 	write_possessions(out, plan, owner);
+	write_links(out, plan, owner);
 	write_sources(out, partition);
 	write_ways(out, plan, owner);
 	for (uint32_t i = 0; i < plan->hart_count; i++)

@@ -59,14 +59,16 @@ static FILE *from_start(FILE *stream)
 }
 
 /* Nameless files, unlike pipes, cannot fill up and leave both sides waiting. */
-struct captured spawn_capture(const char *const *argv, const char *package,
-			      const struct blob *input)
+struct captured spawn_capture_in(const char *directory, const char *const *argv,
+				 const char *package, const struct blob *input)
 {
 	posix_spawn_file_actions_t actions;
 	struct captured result;
 	FILE *streams[3];
 
 	posix_spawn_file_actions_init(&actions);
+	if (directory)
+		posix_spawn_file_actions_addchdir_np(&actions, directory);
 	for (int fd = 0; fd < 3; fd++) {
 		streams[fd] = tmpfile();
 		if (!streams[fd])
@@ -82,6 +84,12 @@ struct captured spawn_capture(const char *const *argv, const char *package,
 	result.out = input_drain(from_start(streams[1]), argv[0], MAX_CAPTURE);
 	result.err = input_drain(from_start(streams[2]), argv[0], MAX_CAPTURE);
 	return result;
+}
+
+struct captured spawn_capture(const char *const *argv, const char *package,
+			      const struct blob *input)
+{
+	return spawn_capture_in(NULL, argv, package, input);
 }
 
 static void pass_on(int number)

@@ -117,6 +117,9 @@ void plan_write_svg(const struct system *system, FILE *out);
 /** Where a partition's tree may lie once a boot loader has added to it. */
 struct hspv_range tree_room(const struct hspv_partition *partition);
 
+/** The name of the partition at the other end of a link. */
+const char *link_peer(const struct hspv_plan *plan, uint32_t end);
+
 struct size_text {
 	char text[32];
 };
