@@ -39,7 +39,32 @@ static const struct hspv_dma_master *master_of(const struct hspv_dma_filter *fil
 	return NULL;
 }
 
-/* False if it is one more violation of a master that is already blocked, or that cannot be. */
+/*
+ * False if the filter has no more. @old tells that the owner's masters are blocked already. That is
+ * settled under the lock, or a restart could pass between the taking and the judging.
+ */
+static bool take(const struct hspv_cpu *cpu, struct hspv_filter_state *state,
+		 struct hspv_dma_violation *violation, bool *old)
+{
+	const struct hspv_dma_master *master;
+	bool found;
+
+	hspv_lock(&state->lock);
+	found = state->unit.filter->driver->next_violation(&state->unit, violation);
+	master = found ? master_of(state->unit.filter, violation->id) : NULL;
+	*old = false;
+	if (master && master->owner != HSPV_NOBODY) {
+		struct hspv_guest *guest = &cpu->runtime->guests[master->owner];
+		unsigned int now = atomic_load(&guest->state);
+
+		*old = now == HSPV_STATE_STARTING ? guest->starts || guest->faults
+						  : now != HSPV_STATE_RUNNING;
+	}
+	hspv_unlock(&state->lock);
+	return found;
+}
+
+/* False if it is one more violation of a master that cannot be blocked. */
 static bool punish(struct hspv_cpu *cpu, struct hspv_filter_state *state,
 		   const struct hspv_dma_violation *violation)
 {
@@ -47,7 +72,7 @@ static bool punish(struct hspv_cpu *cpu, struct hspv_filter_state *state,
 	uint8_t owner = master ? master->owner : HSPV_NOBODY;
 	struct hspv_guest *guest = owner == HSPV_NOBODY ? NULL : &cpu->runtime->guests[owner];
 
-	if (guest ? atomic_load(&guest->state) > HSPV_STATE_RUNNING : !master && state->fruitless)
+	if (!master && state->fruitless)
 		return false;
 	if (master) {
 		hspv_lock(&state->lock);
@@ -67,11 +92,30 @@ static bool punish(struct hspv_cpu *cpu, struct hspv_filter_state *state,
 	return master;
 }
 
+void hspv_dma_reopen(struct hspv_cpu *cpu, uint8_t owner)
+{
+	for (struct hspv_filter_state *state = cpu->runtime->filters;
+	     state != filters_end(cpu->runtime); state++) {
+		struct hspv_dma_violation violation;
+		bool concerned = false, old;
+
+		hspv_for_each(master, state->unit.filter->masters, state->unit.filter->master_count)
+			concerned = concerned || master->owner == owner;
+		for (unsigned int count = 0;
+		     concerned && count < MAX_VIOLATIONS && take(cpu, state, &violation, &old);
+		     count++)
+			if (!old)
+				(void)punish(cpu, state, &violation);
+	}
+	hspv_dma_set_open(cpu, owner, true);
+}
+
 /* The PLIC gives the source to one hart at a time, so only the driver needs the lock. */
 bool hspv_dma_interrupt(struct hspv_cpu *cpu, uint64_t source)
 {
 	struct hspv_filter_state *state = cpu->runtime->filters;
 	struct hspv_dma_violation violation;
+	bool old;
 
 	while (state != filters_end(cpu->runtime) && state->unit.filter->source != source)
 		state++;
@@ -80,17 +124,10 @@ bool hspv_dma_interrupt(struct hspv_cpu *cpu, uint64_t source)
 	if (hspv_now(cpu) - state->last_interrupt > cpu->plan->timebase)
 		state->fruitless = 0;
 	state->last_interrupt = hspv_now(cpu);
-	for (unsigned int count = 0; count < MAX_VIOLATIONS; count++) {
-		bool found;
-
-		hspv_lock(&state->lock);
-		found = state->unit.filter->driver->next_violation(&state->unit, &violation);
-		hspv_unlock(&state->lock);
-		if (!found)
-			break;
+	for (unsigned int count = 0; count < MAX_VIOLATIONS && take(cpu, state, &violation, &old);
+	     count++)
 		state->fruitless =
-			punish(cpu, state, &violation) ? 0 : HSPV_MAX(state->fruitless, 1U);
-	}
+			!old && punish(cpu, state, &violation) ? 0 : HSPV_MAX(state->fruitless, 1U);
 	/* The source may have other causes, which must not take a partition's hart for good. */
 	if (++state->fruitless <= MAX_FRUITLESS)
 		return true;

@@ -9,7 +9,8 @@ static void start_boot_hart(struct hspv_cpu *cpu, uint8_t owner)
 {
 	const struct hspv_partition *partition = &cpu->plan->partitions[owner];
 
-	if (cpu->port->hart_start(cpu->port->context, cpu->plan->harts[partition->boot_hart].id, partition->entry, 0)) {
+	if (cpu->port->hart_start(cpu->port->context, cpu->plan->harts[partition->boot_hart].id,
+				  partition->entry, 0)) {
 		atomic_store(&cpu->runtime->guests[owner].state, HSPV_STATE_HALTED);
 		hspv_log_about(cpu, owner, "halted (its boot hart cannot be started)");
 	}
@@ -76,7 +77,8 @@ void hspv_stop_partition(struct hspv_cpu *cpu, uint8_t owner, struct hspv_stop s
 	hspv_lock(&guest->lock);
 	/* A halt overrules a restart that is under way; nothing else is news by then. */
 	news = atomic_load(&guest->state) < HSPV_STATE_STOPPING ||
-	       (atomic_load(&guest->state) == HSPV_STATE_STOPPING && guest->restart && !stop.restart);
+	       (atomic_load(&guest->state) == HSPV_STATE_STOPPING && guest->restart &&
+		!stop.restart);
 	if (news) {
 		obstacle = decide(&cpu->plan->partitions[owner], guest, &stop);
 		atomic_store(&guest->state, HSPV_STATE_STOPPING);
@@ -104,7 +106,8 @@ void hspv_release_partition(struct hspv_cpu *cpu, uint8_t owner)
 	bool unasked;
 
 	hspv_lock(&guest->lock);
-	unasked = atomic_fetch_sub(&guest->live, 1) == 1 && atomic_load(&guest->state) != HSPV_STATE_STOPPING;
+	unasked = atomic_fetch_sub(&guest->live, 1) == 1 &&
+		  atomic_load(&guest->state) != HSPV_STATE_STOPPING;
 	if (!atomic_load(&guest->live) && !unasked) {
 		if (guest->restart)
 			hspv_start_partition(cpu, owner);
@@ -113,7 +116,8 @@ void hspv_release_partition(struct hspv_cpu *cpu, uint8_t owner)
 	}
 	hspv_unlock(&guest->lock);
 	if (unasked)
-		hspv_stop_partition(cpu, owner, (struct hspv_stop){ .reason = "it has stopped all its harts" });
+		hspv_stop_partition(cpu, owner,
+				    (struct hspv_stop){ .reason = "it has stopped all its harts" });
 }
 
 void hspv_connect_partition(struct hspv_cpu *cpu)
@@ -123,7 +127,7 @@ void hspv_connect_partition(struct hspv_cpu *cpu)
 
 	/* At the first start the filters are open already. */
 	if (guest->starts || guest->faults)
-		hspv_dma_set_open(cpu, owner, true);
+		hspv_dma_reopen(cpu, owner);
 	if (HSPV_WITH_LINKS)
 		hspv_links_set_up(cpu, owner, true);
 	hspv_lock(&guest->lock);

@@ -117,6 +117,8 @@ bool hspv_guard_apply(const struct hspv_cpu *cpu);
 /* dma.c. False if @source is not, or no longer, a filter's. */
 bool hspv_dma_interrupt(struct hspv_cpu *cpu, uint64_t source);
 void hspv_dma_set_open(struct hspv_cpu *cpu, uint8_t owner, bool open);
+/* For a restart. Empties the filters first, or the new start would answer for old violations. */
+void hspv_dma_reopen(struct hspv_cpu *cpu, uint8_t owner);
 
 /* interrupt.c. Enables @source in the hart's M-mode context, which OpenSBI clears at each start. */
 void hspv_listen(const struct hspv_cpu *cpu, uint32_t source, bool listen);
