@@ -54,6 +54,7 @@
 	operation op_take_sip, "csrrc a1, sip, a0"
 	operation op_read_mstatus, "csrr a1, mstatus"
 	operation op_read_time, "rdtime a1"
+	operation op_hang, "j ."
 	operation op_mret, mret
 
 	.globl op_enable_units
