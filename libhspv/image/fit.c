@@ -34,7 +34,8 @@ static const char *check_structure(const void *fit, uint64_t size)
 	if (fdt_size_dt_strings(fit) > MAX_STRINGS)
 		return TOO_COMPLEX;
 	for (unsigned int count = 0; count < MAX_TAGS; count++, offset = next) {
-		const struct fdt_property *property = fdt_offset_ptr(fit, offset, sizeof(*property));
+		const struct fdt_property *property =
+			fdt_offset_ptr(fit, offset, sizeof(*property));
 		uint32_t tag;
 
 		if (property && fdt32_to_cpu(property->tag) == FDT_PROP &&
@@ -123,7 +124,8 @@ static const uint8_t *find_digest(const void *fit, int image)
 {
 	int node, length;
 
-	fdt_for_each_subnode(node, fit, image) {
+	fdt_for_each_subnode(node, fit, image)
+	{
 		const uint8_t *digest = fdt_getprop(fit, node, "value", &length);
 
 		if (digest && length == HSPV_SHA256_SIZE && says(fit, node, "algo", "sha256"))

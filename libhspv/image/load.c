@@ -47,7 +47,8 @@ static const char *check_places(const struct hspv_partition *partition,
 
 	for (size_t i = 0; i < contents->count; i++) {
 		const struct hspv_part *part = &contents->parts[i];
-		/* A whole region says nothing of where its program ends. The tree is written later. */
+		/* A whole region says nothing of where its program ends. The tree is written later.
+		 */
 		bool padded = !part->digest && part->size == hspv_range_size(partition->image);
 		struct hspv_range range;
 
@@ -88,8 +89,9 @@ static const char *read_contents(const uint8_t *image, uint64_t size,
 		return "is empty";
 	if (magic == ELF_MAGIC)
 		return "is an ELF file, which needs `hspv pack`";
-	contents->parts[contents->count++] =
-		(struct hspv_part){ .data = image, .address = contents->loaded.entry, .size = size };
+	contents->parts[contents->count++] = (struct hspv_part){ .data = image,
+								 .address = contents->loaded.entry,
+								 .size = size };
 	return NULL;
 }
 

@@ -8,7 +8,7 @@
 #include "host.h"
 
 struct fit_part {
-	const char *role; /* The configuration's property that names it. */
+	const char *role;		     /* The configuration's property that names it. */
 	const char *type, *os, *description; /* @os may be NULL. */
 	const void *bytes;
 	size_t size;

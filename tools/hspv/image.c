@@ -60,7 +60,7 @@ static void add_segment(struct images *images, const struct hspv_partition *part
 
 /* Returns the entry. */
 static uint64_t add_elf(struct images *images, const struct hspv_partition *partition,
-		    struct segment file)
+			struct segment file)
 {
 	size_t before = images->count;
 	uint64_t table, entry;
@@ -118,7 +118,8 @@ static struct segment read_image(struct images *images, const char *path)
 }
 
 /* Returns the entry. */
-static uint64_t add_program(struct images *images, const struct hspv_partition *partition, struct segment file)
+static uint64_t add_program(struct images *images, const struct hspv_partition *partition,
+			    struct segment file)
 {
 	const char *path = file.path;
 	struct linux_header header = { 0 };
@@ -156,7 +157,8 @@ bool images_find_room(const struct images *images, const struct hspv_partition *
 			base = partition->entry + 1;
 		for (base += -base % (2 * MIB); base + size <= area->range.end; base += 2 * MIB) {
 			*room = (struct hspv_range){ base, base + size };
-			if (!occupant(images, partition, *room, false) && !board_reserves(tree, *room))
+			if (!occupant(images, partition, *room, false) &&
+			    !board_reserves(tree, *room))
 				return true;
 		}
 	}

@@ -10,7 +10,7 @@ struct segment {
 	const uint8_t *bytes;
 	size_t size;
 	struct hspv_range range; /* What it takes at run time: @size bytes or more. */
-	bool nested; /* The firmware copies it there, from its partition's FIT. */
+	bool nested;		 /* The firmware copies it there, from its partition's FIT. */
 };
 
 /* Whether the emulator or the boot loader has bytes to put in place. */
@@ -24,8 +24,8 @@ struct images {
 	char **files; /* Their contents, into which the segments point. */
 	size_t count, file_count;
 	struct hspv_range boot_tree[2]; /* Where the emulator may put the system tree. */
-	struct hspv_range loader; /* What the boot loader uses while it loads the others. */
-	struct hspv_range initrd; /* The one that the system tree must point to. */
+	struct hspv_range loader;	/* What the boot loader uses while it loads the others. */
+	struct hspv_range initrd;	/* The one that the system tree must point to. */
 };
 
 /*

@@ -39,7 +39,8 @@ static struct blob read_firmware(const struct system *system)
 	return firmware;
 }
 
-/* The system tree stays readable where it lies, so the heir, which would get it anyway, is first. */
+/* The system tree stays readable where it lies, so the heir, which would get it anyway, is first.
+ */
 static uint64_t find_tree_place(const struct system *system, const struct images *images)
 {
 	const struct hspv_partition *heir = software_heir(system);
@@ -85,7 +86,8 @@ static void add_segments(struct fit *fit, struct images *images)
 
 /*
  * SPL puts the tree right after the loadable whose OS is U-Boot, and tells OpenSBI that this one's
- * entry is the next address. A real image there would find the tree in its .bss, so a blank does it.
+ * entry is the next address. A real image there would find the tree in its .bss, so a blank does
+ * it.
  */
 static void add_tree(struct fit *fit, const struct system *system, const struct images *images)
 {

@@ -29,7 +29,8 @@ static void write_additions(FILE *out, const struct system *system)
 		">; };\n",
 		config, hart->pmp_available, plan->granule);
 	if (options->append) {
-		fprintf(out, "&{%s/%s} { hspv,bootargs = [", config, software_need_heir(system)->name);
+		fprintf(out, "&{%s/%s} { hspv,bootargs = [", config,
+			software_need_heir(system)->name);
 		for (const char *c = options->append; *c; c++)
 			fprintf(out, "%02x ", (unsigned char)*c);
 		fputs("00]; };\n", out);

@@ -119,7 +119,8 @@ void software_load(const struct system *system, const struct hspv_partition *onl
 			    partition->name);
 		if (initrds[i] && hspv_range_empty(partition->image) &&
 		    partition != software_heir(system))
-			refuse("%s: %s needs an hspv,image to get an initrd, as it does not own the "
+			refuse("%s: %s needs an hspv,image to get an initrd, as it does not own "
+			       "the "
 			       "next stage's address",
 			       initrds[i], partition->name);
 		images_add(images, partition, system->tree.data, paths[i], initrds[i]);

@@ -190,7 +190,8 @@ static void only_a_whole_raw_region_may_cover_the_tree(void **state)
 	(void)state;
 	partition.image.end = REGION_BASE + 2 * PAGE;
 	assert_string_equal(load(content, TREE - CODE), "loaded");
-	assert_string_equal(load(content, TREE - CODE + 1), "loads over the partition's device tree");
+	assert_string_equal(load(content, TREE - CODE + 1),
+			    "loads over the partition's device tree");
 	assert_string_equal(load(content, 2 * PAGE), "loaded");
 	assert_string_equal(load(content, 2 * PAGE + 1), "is larger than its region");
 	partition.image.end++;

@@ -40,7 +40,8 @@ static void every_padding_and_alignment_matches(void **state)
 		bytes[i] = (uint8_t)i;
 	for (size_t size = 0; size < sizeof(bytes); size++)
 		hspv_sha256(bytes + sizeof(bytes) - size, size, digests[size]);
-	assert_digest(digests, sizeof(digests), "15f41f31fa8b04d4f094bc7fe803aeb999a6feb40d5f2f863fc26299154448ba");
+	assert_digest(digests, sizeof(digests),
+		      "15f41f31fa8b04d4f094bc7fe803aeb999a6feb40d5f2f863fc26299154448ba");
 }
 
 int main(void)
