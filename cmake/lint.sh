@@ -43,7 +43,7 @@ json.dump(list({c["file"]: c for c in json.load(sys.stdin)[::-1]}.values()), sys
 	tidy 'unit-tests/*.c'
 	;;
 tidy-guests)
-	"$2" header qemu:sifive_u integration/examples/qemu-sifive-u.dtsi -o "$3/partition.h"
+	"$2" header qemu:virt integration/examples/qemu-virt.dtsi -o "$3/partition.h"
 	options=("${bare_metal[@]}" -Iinclude -Iintegration/guests -I"$3")
 	tidy 'integration/guests/*.c'
 	;;

@@ -12,9 +12,11 @@ static void write_link(struct hspv_writer *w, const struct hspv_link_end *end)
 	fdt32_t interrupt[] = { cpu_to_fdt32(w->p->plic_phandle), cpu_to_fdt32(end->source),
 				cpu_to_fdt32(4) /* Level, for a PLIC that has a second cell. */ };
 
-	hspv_write_range(w, w->p->tree.root, "serial", (struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE });
+	hspv_write_range(w, w->p->tree.root, "serial",
+			 (struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE });
 	hspv_write_string(w, "compatible", "ns16550a");
-	hspv_write_bytes(w, "interrupts-extended", interrupt, hspv_node_u32(plic, "#interrupt-cells", 1) > 1 ? 12 : 8);
+	hspv_write_bytes(w, "interrupts-extended", interrupt,
+			 hspv_node_u32(plic, "#interrupt-cells", 1) > 1 ? 12 : 8);
 	hspv_write_u32(w, "clock-frequency", LINK_CLOCK);
 	hspv_write_bytes(w, "no-loopback-test", "", 0);
 	hspv_write_string(w, "hspv,link", end->name);
@@ -50,7 +52,8 @@ void hspv_write_emulated_devices(struct hspv_writer *w)
 		write_control(w);
 }
 
-void hspv_write_link_path(struct hspv_writer *w, const char *property, const struct hspv_link_end *end)
+void hspv_write_link_path(struct hspv_writer *w, const char *property,
+			  const struct hspv_link_end *end)
 {
 	char path[32];
 	struct hspv_text text = hspv_text_over(path, sizeof(path));

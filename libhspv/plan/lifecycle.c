@@ -14,12 +14,14 @@ static void read_image(struct hspv_planner *p, uint8_t owner)
 	if (!target)
 		return;
 	if (!region || region->whole) {
-		hspv_say(p, HSPV_BAD_REFERENCE, node, prop->name, "it takes a region, not %s", hspv_path(p, target));
+		hspv_say(p, HSPV_BAD_REFERENCE, node, prop->name, "it takes a region, not %s",
+			 hspv_path(p, target));
 	} else if (region->users || region->image) {
 		hspv_say(p, HSPV_BAD_IMAGE, node, prop->name, "%s is also %s", target->name,
 			 region->image ? "another partition's image" : "granted to a partition");
 	} else if (region->range.base % 8 || region->range.end % 8) {
-		hspv_say(p, HSPV_BAD_IMAGE, node, prop->name, "%s is not aligned to 8 bytes", target->name);
+		hspv_say(p, HSPV_BAD_IMAGE, node, prop->name, "%s is not aligned to 8 bytes",
+			 target->name);
 	} else {
 		region->image = true;
 		p->plan->partitions[owner].image = region->range;
@@ -33,28 +35,33 @@ static void read_fault_policy(struct hspv_planner *p, uint8_t owner)
 
 	if (!hspv_equal(hspv_prop_string(policy), "restart")) {
 		if (policy && !hspv_equal(hspv_prop_string(policy), "halt"))
-			hspv_say(p, HSPV_BAD_VALUE, node, policy->name, "it is \"halt\" or \"restart\"");
+			hspv_say(p, HSPV_BAD_VALUE, node, policy->name,
+				 "it is \"halt\" or \"restart\"");
 		if (hspv_prop(node, "hspv,restart-limit"))
-			hspv_say(p, HSPV_NO_EFFECT, node, "hspv,restart-limit", "it needs hspv,on-fault = \"restart\"");
+			hspv_say(p, HSPV_NO_EFFECT, node, "hspv,restart-limit",
+				 "it needs hspv,on-fault = \"restart\"");
 		return;
 	}
 	if (!hspv_prop(node, "hspv,image"))
 		hspv_say(p, HSPV_MISSING, node, "hspv,image", "a restart needs an image to reload");
-	p->plan->partitions[owner].restart_limit = hspv_node_u32(node, "hspv,restart-limit", DEFAULT_RESTART_LIMIT);
+	p->plan->partitions[owner].restart_limit =
+		hspv_node_u32(node, "hspv,restart-limit", DEFAULT_RESTART_LIMIT);
 }
 
 static void read_watchdog(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_node *node = p->instances[owner].node;
-	uint64_t period = (uint64_t)hspv_node_u32(node, "hspv,watchdog-ms", 0) * p->plan->timebase / 1000;
+	uint64_t period =
+		(uint64_t)hspv_node_u32(node, "hspv,watchdog-ms", 0) * p->plan->timebase / 1000;
 
 	if (!period && hspv_prop(node, "hspv,watchdog-ms"))
-		hspv_say(p, HSPV_BAD_VALUE, node, "hspv,watchdog-ms", "it must be at least one tick of the timer");
+		hspv_say(p, HSPV_BAD_VALUE, node, "hspv,watchdog-ms",
+			 "it must be at least one tick of the timer");
 	p->plan->partitions[owner].watchdog = period;
 }
 
-uint8_t hspv_follow_partition(struct hspv_planner *p, struct hspv_node *node, const struct hspv_prop *prop,
-			      uint32_t index)
+uint8_t hspv_follow_partition(struct hspv_planner *p, struct hspv_node *node,
+			      const struct hspv_prop *prop, uint32_t index)
 {
 	struct hspv_node *target = hspv_follow(p, node, prop, index);
 
@@ -62,7 +69,8 @@ uint8_t hspv_follow_partition(struct hspv_planner *p, struct hspv_node *node, co
 		if (p->instances[owner].node == target)
 			return owner;
 	if (target)
-		hspv_say(p, HSPV_BAD_REFERENCE, node, prop->name, "it takes partitions, not %s", hspv_path(p, target));
+		hspv_say(p, HSPV_BAD_REFERENCE, node, prop->name, "it takes partitions, not %s",
+			 hspv_path(p, target));
 	return HSPV_NOBODY;
 }
 
@@ -75,7 +83,8 @@ static void read_managed(struct hspv_planner *p, uint8_t owner)
 		uint8_t other = hspv_follow_partition(p, node, list, i);
 
 		if (other == owner)
-			hspv_say(p, HSPV_BAD_VALUE, node, list->name, "a partition cannot manage itself");
+			hspv_say(p, HSPV_BAD_VALUE, node, list->name,
+				 "a partition cannot manage itself");
 		else
 			p->plan->partitions[owner].managed |= hspv_owner_bit(other);
 	}
@@ -96,6 +105,7 @@ void hspv_plan_lifecycle(struct hspv_planner *p)
 			read_managed(p, owner);
 		/* No PMP allows the firmware's own addresses, so they can stand for its devices. */
 		if (hspv_has_control_page(&plan->partitions[owner]))
-			plan->control = (struct hspv_range){ plan->firmware.end - HSPV_PAGE_SIZE, plan->firmware.end };
+			plan->control = (struct hspv_range){ plan->firmware.end - HSPV_PAGE_SIZE,
+							     plan->firmware.end };
 	}
 }

@@ -2,7 +2,8 @@
 /* Links: pairs of emulated UARTs. */
 #include "plan/planner.h"
 
-/* The highest that no node names, whether enabled or not, and that nobody has. 0 if there is none. */
+/* The highest that no node names, whether enabled or not, and that nobody has. 0 if there is none.
+ */
 static uint32_t unused_source(struct hspv_planner *p)
 {
 	uint32_t used[HSPV_MAX_SOURCES / 32] = { 0 }, source = p->plan->plic.source_count;
@@ -35,12 +36,14 @@ static uint32_t read_consoles(struct hspv_planner *p, struct hspv_node *node, ui
 static void add_link(struct hspv_planner *p, struct hspv_node *node)
 {
 	const struct hspv_prop *ends = hspv_prop(node, "hspv,ends");
-	uint64_t base = p->plan->firmware.end - 2 * HSPV_PAGE_SIZE + HSPV_LINK_SIZE * (p->link_ends.count / 2);
+	uint64_t base = p->plan->firmware.end - 2 * HSPV_PAGE_SIZE +
+			HSPV_LINK_SIZE * (p->link_ends.count / 2);
 	uint8_t owners[2];
 	uint32_t consoles;
 
 	if (hspv_prop_cells(ends) != 2) {
-		hspv_say(p, ends ? HSPV_BAD_VALUE : HSPV_MISSING, node, "hspv,ends", "a link joins two partitions");
+		hspv_say(p, ends ? HSPV_BAD_VALUE : HSPV_MISSING, node, "hspv,ends",
+			 "a link joins two partitions");
 		return;
 	}
 	owners[0] = hspv_follow_partition(p, node, ends, 0);
@@ -48,7 +51,8 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node)
 	if (owners[0] == HSPV_NOBODY || owners[1] == HSPV_NOBODY)
 		return;
 	if (owners[0] == owners[1])
-		hspv_say(p, HSPV_BAD_VALUE, node, ends->name, "a link joins two different partitions");
+		hspv_say(p, HSPV_BAD_VALUE, node, ends->name,
+			 "a link joins two different partitions");
 	if (p->link_ends.count == 2 * HSPV_MAX_LINKS) {
 		hspv_say(p, HSPV_LIMIT, node, "", "there are more than %u links", HSPV_MAX_LINKS);
 		return;
@@ -58,7 +62,8 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node)
 		uint32_t source = unused_source(p);
 
 		if (!source)
-			hspv_say(p, HSPV_LIMIT, node, "", "the PLIC has no unused source for this link");
+			hspv_say(p, HSPV_LIMIT, node, "",
+				 "the PLIC has no unused source for this link");
 		p->plan->partitions[*owner].sources[source / 32] |= UINT32_C(1) << source % 32;
 		*hspv_append(p->arena, &p->link_ends) = (struct hspv_link_end){
 			.base = base,
@@ -73,7 +78,8 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node)
 void hspv_plan_links(struct hspv_planner *p)
 {
 	hspv_for_each_child(node, HSPV_WITH_LINKS ? p->config : NULL)
-		if (hspv_equal(hspv_prop_string(hspv_prop(node, "compatible")), HSPV_LINK_COMPATIBLE))
+		if (hspv_equal(hspv_prop_string(hspv_prop(node, "compatible")),
+			       HSPV_LINK_COMPATIBLE))
 			add_link(p, node);
 	p->plan->link_ends = p->link_ends.at;
 	p->plan->link_end_count = p->link_ends.count;

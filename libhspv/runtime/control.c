@@ -2,7 +2,8 @@
 /* The control page: see hspv/control.h. */
 #include "runtime/access.h"
 
-static uint64_t status(const struct hspv_partition *partition, struct hspv_guest *guest, uint64_t offset)
+static uint64_t status(const struct hspv_partition *partition, struct hspv_guest *guest,
+		       uint64_t offset)
 {
 	switch (offset) {
 	case HSPV_CONTROL_STATE:
@@ -55,7 +56,8 @@ enum hspv_access_result hspv_control_access(struct hspv_cpu *cpu, struct hspv_ac
 {
 	uint8_t target = (uint8_t)(access->offset / HSPV_CONTROL_STRIDE);
 	uint64_t offset = access->offset % HSPV_CONTROL_STRIDE;
-	bool own = target == cpu->hart->owner, managed = HSPV_WITH_MANAGER && (cpu->partition->managed >> target & 1);
+	bool own = target == cpu->hart->owner,
+	     managed = HSPV_WITH_MANAGER && (cpu->partition->managed >> target & 1);
 	struct hspv_guest *guest;
 
 	if (access->width != 8 || !hspv_has_control_page(cpu->partition) || !(own || managed))
@@ -68,7 +70,9 @@ enum hspv_access_result hspv_control_access(struct hspv_cpu *cpu, struct hspv_ac
 			return HSPV_ACCESS_DENIED;
 		hspv_feed_watchdog(cpu);
 	} else if (offset == HSPV_CONTROL_COMMAND && access->value == HSPV_COMMAND_STOP) {
-		hspv_stop_partition(cpu, target, (struct hspv_stop){ .reason = "stopped by ", .detail = cpu->partition->name });
+		hspv_stop_partition(cpu, target,
+				    (struct hspv_stop){ .reason = "stopped by ",
+							.detail = cpu->partition->name });
 	} else if (offset == HSPV_CONTROL_COMMAND || offset == HSPV_CONTROL_IMAGE_DATA) {
 		hspv_lock(&guest->lock);
 		if (atomic_load(&guest->state) == HSPV_STATE_HALTED)

@@ -2,7 +2,16 @@
 /* Each end of a link is a 16550 UART, wired to the other with flow control and carrier detect. */
 #include "runtime/access.h"
 
-enum { DATA, ENABLE, IDENTITY, LINE_CONTROL, MODEM_CONTROL, LINE_STATUS, MODEM_STATUS, SCRATCH };
+enum {
+	DATA,
+	ENABLE,
+	IDENTITY,
+	LINE_CONTROL,
+	MODEM_CONTROL,
+	LINE_STATUS,
+	MODEM_STATUS,
+	SCRATCH
+};
 
 #define ENABLE_RECEIVED 0x01U
 #define ENABLE_ROOM 0x02U
@@ -68,9 +77,11 @@ static uint8_t load(struct hspv_link_port *port, const struct hspv_link_port *pe
 	case MODEM_CONTROL:
 		return port->modem_control;
 	case LINE_STATUS:
-		return (uint8_t)((port->count ? STATUS_RECEIVED : 0) | (has_room(peer) ? STATUS_ROOM : 0));
+		return (uint8_t)((port->count ? STATUS_RECEIVED : 0) |
+				 (has_room(peer) ? STATUS_ROOM : 0));
 	case MODEM_STATUS:
-		value = (uint8_t)((peer->up ? MODEM_CARRIER : 0) | (port->carrier_changed ? MODEM_CHANGED : 0));
+		value = (uint8_t)((peer->up ? MODEM_CARRIER : 0) |
+				  (port->carrier_changed ? MODEM_CHANGED : 0));
 		port->carrier_changed = false;
 		return value;
 	default:
@@ -78,7 +89,8 @@ static uint8_t load(struct hspv_link_port *port, const struct hspv_link_port *pe
 	}
 }
 
-static void store(struct hspv_link_port *port, struct hspv_link_port *peer, uint64_t offset, uint8_t value)
+static void store(struct hspv_link_port *port, struct hspv_link_port *peer, uint64_t offset,
+		  uint8_t value)
 {
 	if (offset == DATA) {
 		if (port->up && peer->up && peer->count < HSPV_LINK_FIFO)
@@ -116,7 +128,8 @@ static void unlock_and_signal(struct hspv_cpu *cpu, uint32_t number)
 			hspv_virtual_signal(cpu, 2 * number + side);
 }
 
-enum hspv_access_result hspv_link_access(struct hspv_cpu *cpu, uint32_t end, struct hspv_access *access)
+enum hspv_access_result hspv_link_access(struct hspv_cpu *cpu, uint32_t end,
+					 struct hspv_access *access)
 {
 	struct hspv_link *link = &cpu->runtime->links[end / 2];
 	struct hspv_link_port *port = &link->ports[end % 2], *peer = &link->ports[!(end % 2)];

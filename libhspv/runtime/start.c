@@ -73,7 +73,9 @@ static void note_initrd(const struct hspv_partition *partition, struct hspv_rang
 static void fail(struct hspv_cpu *cpu, const char *reason, const char *detail)
 {
 	hspv_stop_partition(cpu, cpu->hart->owner,
-			    (struct hspv_stop){ .reason = reason, .detail = detail, .fault = HSPV_FAULT_START });
+			    (struct hspv_stop){ .reason = reason,
+						.detail = detail,
+						.fault = HSPV_FAULT_START });
 }
 
 void hspv_prepare_partition(struct hspv_cpu *cpu, struct hspv_entry *entry)
@@ -83,7 +85,8 @@ void hspv_prepare_partition(struct hspv_cpu *cpu, struct hspv_entry *entry)
 	*entry = (struct hspv_entry){ partition->entry, partition->argument, partition->mode };
 	if (HSPV_WITH_IMAGES && !hspv_range_empty(partition->image)) {
 		struct hspv_loaded loaded;
-		const char *problem = hspv_image_load(partition, cpu->port, cpu->guest->image_size, &loaded);
+		const char *problem =
+			hspv_image_load(partition, cpu->port, cpu->guest->image_size, &loaded);
 
 		if (problem) {
 			fail(cpu, "its image ", problem);

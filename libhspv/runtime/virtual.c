@@ -23,11 +23,13 @@ static uint32_t urgency(const struct hspv_cpu *cpu, const struct hspv_cpu *targe
 {
 	const struct hspv_link_end *plan = &cpu->plan->link_ends[end];
 	struct hspv_link_port *port = port_of(cpu, end);
-	uint64_t address = cpu->plan->plic.range.base + hspv_plic_enable(target->hart->context) + plan->source / 32 * 4;
+	uint64_t address = cpu->plan->plic.range.base + hspv_plic_enable(target->hart->context) +
+			   plan->source / 32 * 4;
 	uint64_t enables;
 
-	if (plan->owner != target->hart->owner || target->hart->context == HSPV_NO_CONTEXT || !is_pending(port) ||
-	    !hspv_read(cpu, address, 4, &enables) || !(enables >> plan->source % 32 & 1))
+	if (plan->owner != target->hart->owner || target->hart->context == HSPV_NO_CONTEXT ||
+	    !is_pending(port) || !hspv_read(cpu, address, 4, &enables) ||
+	    !(enables >> plan->source % 32 & 1))
 		return 0;
 	return atomic_load(&port->priority);
 }
@@ -38,23 +40,26 @@ void hspv_virtual_signal(struct hspv_cpu *cpu, uint32_t end)
 	if (cpu->plan->link_ends[end].owner == cpu->hart->owner)
 		atomic_store(&cpu->stale, 1);
 	hspv_for_each(target, cpu->runtime->cpus, cpu->plan->hart_count)
-		if (target != cpu && urgency(cpu, target, end) && !atomic_exchange(&target->stale, 1) &&
-		    atomic_load(&target->entered))
+		if (target != cpu && urgency(cpu, target, end) &&
+		    !atomic_exchange(&target->stale, 1) && atomic_load(&target->entered))
 			cpu->port->kick(cpu->port->context, target->hart->id);
 }
 
 /* The most urgent end above the hart's threshold, or UINT32_MAX. Sets @in_flight. */
 static uint32_t choose(const struct hspv_cpu *cpu, bool *in_flight)
 {
-	uint64_t page = cpu->plan->plic.range.base + hspv_plic_context(cpu->hart->context), floor = 0;
+	uint64_t page = cpu->plan->plic.range.base + hspv_plic_context(cpu->hart->context),
+		 floor = 0;
 	uint32_t best = UINT32_MAX;
 
 	*in_flight = false;
 	for (uint32_t end = 0; end < cpu->plan->link_end_count; end++) {
 		uint32_t priority = urgency(cpu, cpu, end);
 
-		*in_flight = *in_flight || priority || atomic_load(&port_of(cpu, end)->claimant) == cpu;
-		if (priority && best == UINT32_MAX && !hspv_read(cpu, page + HSPV_PLIC_THRESHOLD, 4, &floor))
+		*in_flight =
+			*in_flight || priority || atomic_load(&port_of(cpu, end)->claimant) == cpu;
+		if (priority && best == UINT32_MAX &&
+		    !hspv_read(cpu, page + HSPV_PLIC_THRESHOLD, 4, &floor))
 			continue;
 		if (priority > floor) {
 			floor = priority;
@@ -72,7 +77,8 @@ void hspv_virtual_refresh(struct hspv_cpu *cpu)
 
 	/* First, so that a change from now on tells this hart again. */
 	atomic_store(&cpu->stale, 0);
-	port->set_pending(port->context, HSPV_PENDING_EXTERNAL, choose(cpu, &in_flight) != UINT32_MAX);
+	port->set_pending(port->context, HSPV_PENDING_EXTERNAL,
+			  choose(cpu, &in_flight) != UINT32_MAX);
 	if (hart->context_mapped && in_flight != cpu->closed) {
 		struct hspv_pmp_entry page = hart->pmp[0];
 
@@ -90,7 +96,8 @@ static uint32_t claim(struct hspv_cpu *cpu)
 	bool in_flight;
 	uint32_t end = choose(cpu, &in_flight);
 
-	return end != UINT32_MAX && atomic_compare_exchange_strong(&port_of(cpu, end)->claimant, &nobody, cpu)
+	return end != UINT32_MAX && atomic_compare_exchange_strong(&port_of(cpu, end)->claimant,
+								   &nobody, cpu)
 		       ? cpu->plan->link_ends[end].source
 		       : 0;
 }
@@ -108,7 +115,8 @@ static void access_end(struct hspv_cpu *cpu, uint32_t end, struct hspv_access *a
 	}
 	if (!access->store)
 		return;
-	if (offset >= HSPV_PLIC_CONTEXT && offset % HSPV_PLIC_CONTEXT_STRIDE == HSPV_PLIC_CLAIM && access->value == source)
+	if (offset >= HSPV_PLIC_CONTEXT && offset % HSPV_PLIC_CONTEXT_STRIDE == HSPV_PLIC_CLAIM &&
+	    access->value == source)
 		atomic_store(&port->claimant, NULL);
 	hspv_virtual_signal(cpu, end);
 }
@@ -132,7 +140,8 @@ enum hspv_access_result hspv_virtual_plic_access(struct hspv_cpu *cpu, struct hs
 	if (result != HSPV_ACCESS_DONE)
 		return result;
 	/* Devices go first. */
-	if (access->offset == hspv_plic_context(cpu->hart->context) + HSPV_PLIC_CLAIM && !access->store && !access->value) {
+	if (access->offset == hspv_plic_context(cpu->hart->context) + HSPV_PLIC_CLAIM &&
+	    !access->store && !access->value) {
 		access->value = claim(cpu);
 		atomic_store(&cpu->stale, 1);
 	}

@@ -42,8 +42,10 @@ enum hspv_verdict hspv_hart_timer(struct hspv_cpu *cpu, uint64_t pc)
 	}
 	if (hspv_is_running(cpu) && now >= atomic_load(&cpu->guest->watchdog))
 		hspv_stop_partition(cpu, cpu->hart->owner,
-				    (struct hspv_stop){ .reason = "watchdog", .restart = true,
-							.fault = HSPV_FAULT_WATCHDOG, .address = pc });
+				    (struct hspv_stop){ .reason = "watchdog",
+							.restart = true,
+							.fault = HSPV_FAULT_WATCHDOG,
+							.address = pc });
 	hspv_arm_timer(cpu);
 	return hspv_is_running(cpu) ? HSPV_RESUME : HSPV_STOP;
 }

@@ -18,7 +18,8 @@ static void forget_event(u32 event)
 	struct sbi_trap_regs frame = { 0 };
 
 	sbi_sse_register(event, 0, 0);
-	sbi_sse_write_attrs(event, SBI_SSE_ATTR_PRIO, array_size(defaults), (unsigned long)defaults, 0);
+	sbi_sse_write_attrs(event, SBI_SSE_ATTR_PRIO, array_size(defaults), (unsigned long)defaults,
+			    0);
 	if (sbi_sse_enable(event))
 		return;
 	sbi_sse_process_pending_events(&frame);
