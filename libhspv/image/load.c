@@ -47,8 +47,7 @@ static const char *check_places(const struct hspv_partition *partition,
 
 	for (size_t i = 0; i < contents->count; i++) {
 		const struct hspv_part *part = &contents->parts[i];
-		/* A whole region says nothing of where its program ends. The tree is written later.
-		 */
+		/* A whole region does not say where its program ends. The tree comes later. */
 		bool padded = !part->digest && part->size == hspv_range_size(partition->image);
 		struct hspv_range range;
 

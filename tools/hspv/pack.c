@@ -39,8 +39,7 @@ static struct blob read_firmware(const struct system *system)
 	return firmware;
 }
 
-/* The system tree stays readable where it lies, so the heir, which would get it anyway, is first.
- */
+/* The tree stays readable where it lies, so the heir, which would get it anyway, is first. */
 static uint64_t find_tree_place(const struct system *system, const struct images *images)
 {
 	const struct hspv_partition *heir = software_heir(system);
