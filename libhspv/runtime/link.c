@@ -24,6 +24,8 @@ enum {
 #define IDENTITY_FIFOS 0xc0U
 #define FIFO_CLEAR_RECEIVER 0x02U /* Written at IDENTITY. */
 #define DIVISOR_LATCH 0x80U
+#define CONTROL_DTR 0x01U
+#define CONTROL_RTS 0x02U
 #define STATUS_RECEIVED 0x01U
 #define STATUS_ROOM 0x60U
 #define MODEM_CHANGED 0x0bU
@@ -37,9 +39,18 @@ static bool has_room(const struct hspv_link_port *peer)
 	return !peer->up || peer->count <= HSPV_LINK_FIFO - BURST;
 }
 
+/*
+ * A driver whose own buffers are full drops RTS, but goes on reading whatever the UART shows it.
+ * One that never raises DTR does not use these lines.
+ */
+static bool has_data(const struct hspv_link_port *port)
+{
+	return port->count && (port->modem_control & (CONTROL_DTR | CONTROL_RTS)) != CONTROL_DTR;
+}
+
 static uint8_t identity(const struct hspv_link_port *port, const struct hspv_link_port *peer)
 {
-	if ((port->enabled & ENABLE_RECEIVED) && port->count)
+	if ((port->enabled & ENABLE_RECEIVED) && has_data(port))
 		return IDENTITY_RECEIVED;
 	if ((port->enabled & ENABLE_ROOM) && port->room_to_tell && has_room(peer))
 		return IDENTITY_ROOM;
@@ -57,6 +68,17 @@ static uint8_t take_byte(struct hspv_link_port *port)
 	port->first = (port->first + 1U) % HSPV_LINK_FIFO;
 	port->count--;
 	return byte;
+}
+
+/* Drivers act on the level, so a loss shows once even if the peer is already back. */
+static uint8_t take_modem_status(struct hspv_link_port *port, const struct hspv_link_port *peer)
+{
+	uint8_t value = (uint8_t)((peer->up && !port->carrier_lost ? MODEM_CARRIER : 0) |
+				  (port->carrier_changed ? MODEM_CHANGED : 0));
+
+	port->carrier_changed = port->carrier_lost && peer->up;
+	port->carrier_lost = false;
+	return value;
 }
 
 static uint8_t load(struct hspv_link_port *port, const struct hspv_link_port *peer, uint64_t offset)
@@ -77,13 +99,10 @@ static uint8_t load(struct hspv_link_port *port, const struct hspv_link_port *pe
 	case MODEM_CONTROL:
 		return port->modem_control;
 	case LINE_STATUS:
-		return (uint8_t)((port->count ? STATUS_RECEIVED : 0) |
+		return (uint8_t)((has_data(port) ? STATUS_RECEIVED : 0) |
 				 (has_room(peer) ? STATUS_ROOM : 0));
 	case MODEM_STATUS:
-		value = (uint8_t)((peer->up ? MODEM_CARRIER : 0) |
-				  (port->carrier_changed ? MODEM_CHANGED : 0));
-		port->carrier_changed = false;
-		return value;
+		return take_modem_status(port, peer);
 	default:
 		return offset == SCRATCH ? port->scratch : 0;
 	}
@@ -155,15 +174,18 @@ void hspv_links_set_up(struct hspv_cpu *cpu, uint8_t owner, bool up)
 {
 	for (uint32_t end = 0; end < cpu->plan->link_end_count; end++) {
 		struct hspv_link *link = &cpu->runtime->links[end / 2];
-		struct hspv_link_port *port = &link->ports[end % 2];
+		struct hspv_link_port *port = &link->ports[end % 2],
+				      *peer = &link->ports[!(end % 2)];
 
 		if (cpu->plan->link_ends[end].owner != owner)
 			continue;
 		hspv_lock(&link->lock);
-		if (port->up != up)
-			link->ports[!(end % 2)].carrier_changed = true;
+		if (port->up != up) {
+			peer->carrier_changed = true;
+			peer->carrier_lost = peer->carrier_lost || !up;
+		}
 		port->up = up;
-		port->room_to_tell = port->carrier_changed = false;
+		port->room_to_tell = port->carrier_changed = port->carrier_lost = false;
 		port->enabled = port->line_control = port->modem_control = 0;
 		port->count = 0;
 		atomic_store(&port->priority, 0);

@@ -17,9 +17,9 @@ struct hspv_link_port {
 	_Atomic(const void *) claimant; /* The hart that has claimed it, or NULL. */
 
 	/* The rest is under the link's lock. */
-	bool up;	   /* Its owner is running. */
-	bool room_to_tell; /* The "transmitter empty" interrupt is due. */
-	bool carrier_changed;
+	bool up;			    /* Its owner is running. */
+	bool room_to_tell;		    /* The "transmitter empty" interrupt is due. */
+	bool carrier_changed, carrier_lost; /* Since the modem status was last read. */
 	uint8_t enabled, line_control, modem_control, scratch, divisor[2];
 	uint16_t first, count;
 	uint8_t received[HSPV_LINK_FIFO];
