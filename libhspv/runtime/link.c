@@ -34,9 +34,19 @@ enum {
 /* A driver that is told of room writes a whole transmit FIFO without asking again. */
 #define BURST 16U
 
+#define CARRIER_CHANGED 1U
+#define CARRIER_LOST 2U
+
+_Static_assert(!(HSPV_LINK_FIFO & (HSPV_LINK_FIFO - 1)), "the counts of bytes wrap around");
+
+static unsigned int unread(const struct hspv_link_port *port)
+{
+	return port->arrived - port->taken;
+}
+
 static bool has_room(const struct hspv_link_port *peer)
 {
-	return !peer->up || peer->count <= HSPV_LINK_FIFO - BURST;
+	return !peer->up || unread(peer) <= HSPV_LINK_FIFO - BURST;
 }
 
 /*
@@ -45,7 +55,7 @@ static bool has_room(const struct hspv_link_port *peer)
  */
 static bool has_data(const struct hspv_link_port *port)
 {
-	return port->count && (port->modem_control & (CONTROL_DTR | CONTROL_RTS)) != CONTROL_DTR;
+	return unread(port) && (port->modem_control & (CONTROL_DTR | CONTROL_RTS)) != CONTROL_DTR;
 }
 
 static uint8_t identity(const struct hspv_link_port *port, const struct hspv_link_port *peer)
@@ -54,31 +64,33 @@ static uint8_t identity(const struct hspv_link_port *port, const struct hspv_lin
 		return IDENTITY_RECEIVED;
 	if ((port->enabled & ENABLE_ROOM) && port->room_to_tell && has_room(peer))
 		return IDENTITY_ROOM;
-	if ((port->enabled & ENABLE_MODEM) && port->carrier_changed)
+	if ((port->enabled & ENABLE_MODEM) && port->carrier_events)
 		return IDENTITY_MODEM;
 	return IDENTITY_NONE;
 }
 
 static uint8_t take_byte(struct hspv_link_port *port)
 {
-	uint8_t byte = port->received[port->first];
+	uint8_t byte;
 
-	if (!port->count)
+	if (!unread(port))
 		return 0;
-	port->first = (port->first + 1U) % HSPV_LINK_FIFO;
-	port->count--;
+	byte = port->received[port->taken % HSPV_LINK_FIFO];
+	port->taken++;
 	return byte;
 }
 
 /* Drivers act on the level, so a loss shows once even if the peer is already back. */
 static uint8_t take_modem_status(struct hspv_link_port *port, const struct hspv_link_port *peer)
 {
-	uint8_t value = (uint8_t)((peer->up && !port->carrier_lost ? MODEM_CARRIER : 0) |
-				  (port->carrier_changed ? MODEM_CHANGED : 0));
+	unsigned int events = atomic_exchange(&port->carrier_events, 0);
+	bool carrier = peer->up;
 
-	port->carrier_changed = port->carrier_lost && peer->up;
-	port->carrier_lost = false;
-	return value;
+	if (carrier && (events & CARRIER_LOST)) {
+		carrier = false;
+		port->carrier_events |= CARRIER_CHANGED;
+	}
+	return (uint8_t)((carrier ? MODEM_CARRIER : 0) | (events ? MODEM_CHANGED : 0));
 }
 
 static uint8_t load(struct hspv_link_port *port, const struct hspv_link_port *peer, uint64_t offset)
@@ -112,14 +124,16 @@ static void store(struct hspv_link_port *port, struct hspv_link_port *peer, uint
 		  uint8_t value)
 {
 	if (offset == DATA) {
-		if (port->up && peer->up && peer->count < HSPV_LINK_FIFO)
-			peer->received[(peer->first + peer->count++) % HSPV_LINK_FIFO] = value;
+		if (port->up && peer->up && unread(peer) < HSPV_LINK_FIFO) {
+			peer->received[peer->arrived % HSPV_LINK_FIFO] = value;
+			peer->arrived++;
+		}
 		port->room_to_tell = true;
 	} else if (offset == ENABLE) {
 		port->room_to_tell = port->room_to_tell || (value & ~port->enabled & ENABLE_ROOM);
 		port->enabled = value & ENABLE_BITS;
 	} else if (offset == IDENTITY && (value & FIFO_CLEAR_RECEIVER)) {
-		port->count = 0;
+		port->taken = port->arrived;
 	} else if (offset == LINE_CONTROL) {
 		port->line_control = value;
 	} else if (offset == MODEM_CONTROL) {
@@ -129,22 +143,32 @@ static void store(struct hspv_link_port *port, struct hspv_link_port *peer, uint
 	}
 }
 
-/* Only a line that rises costs its owner anything, so any number of bytes ring once. */
-static void unlock_and_signal(struct hspv_cpu *cpu, uint32_t number)
+/* Returns whether it was low. */
+static bool raise_if_due(struct hspv_link_port *port, const struct hspv_link_port *peer)
 {
-	struct hspv_link *link = &cpu->runtime->links[number];
-	bool changed[2];
+	return !port->line && identity(port, peer) != IDENTITY_NONE &&
+	       !atomic_exchange(&port->line, 1);
+}
 
-	for (uint32_t side = 0; side < 2; side++) {
-		bool line = identity(&link->ports[side], &link->ports[!side]) != IDENTITY_NONE;
+/*
+ * Only a line that rises costs its owner anything, so any number of bytes ring once. The own line
+ * is judged again after it is lowered, since the peer may have found it still high.
+ */
+static void unlock_and_signal(struct hspv_cpu *cpu, uint32_t end)
+{
+	struct hspv_link *link = &cpu->runtime->links[end / 2];
+	struct hspv_link_port *port = &link->ports[end % 2], *peer = &link->ports[!(end % 2)];
+	bool fell = port->line && identity(port, peer) == IDENTITY_NONE, rose, rang;
 
-		changed[side] = line != atomic_load(&link->ports[side].line);
-		atomic_store(&link->ports[side].line, line);
-	}
-	hspv_unlock(&link->lock);
-	for (uint32_t side = 0; side < 2; side++)
-		if (changed[side])
-			hspv_virtual_signal(cpu, 2 * number + side);
+	if (fell)
+		port->line = 0;
+	rose = raise_if_due(port, peer);
+	rang = raise_if_due(peer, port);
+	hspv_unlock(&port->lock);
+	if (fell || rose)
+		hspv_virtual_signal(cpu, end);
+	if (rang)
+		hspv_virtual_signal(cpu, end ^ 1);
 }
 
 enum hspv_access_result hspv_link_access(struct hspv_cpu *cpu, uint32_t end,
@@ -155,7 +179,7 @@ enum hspv_access_result hspv_link_access(struct hspv_cpu *cpu, uint32_t end,
 
 	if (access->width != 1)
 		return HSPV_ACCESS_DENIED;
-	hspv_lock(&link->lock);
+	hspv_lock(&port->lock);
 	if (access->offset <= ENABLE && (port->line_control & DIVISOR_LATCH)) {
 		if (access->store)
 			port->divisor[access->offset] = (uint8_t)access->value;
@@ -165,7 +189,7 @@ enum hspv_access_result hspv_link_access(struct hspv_cpu *cpu, uint32_t end,
 	} else {
 		access->value = load(port, peer, access->offset);
 	}
-	unlock_and_signal(cpu, end / 2);
+	unlock_and_signal(cpu, end);
 	return HSPV_ACCESS_DONE;
 }
 
@@ -179,17 +203,19 @@ void hspv_links_set_up(struct hspv_cpu *cpu, uint8_t owner, bool up)
 
 		if (cpu->plan->link_ends[end].owner != owner)
 			continue;
-		hspv_lock(&link->lock);
+		hspv_lock(&port->lock);
+		port->enabled = 0;
+		port->modem_control = 0;
+		port->line_control = 0;
+		port->room_to_tell = false;
+		port->carrier_events = 0;
+		port->taken = port->arrived;
 		if (port->up != up) {
-			peer->carrier_changed = true;
-			peer->carrier_lost = peer->carrier_lost || !up;
+			port->up = up;
+			peer->carrier_events |= up ? CARRIER_CHANGED : CARRIER_LOST;
 		}
-		port->up = up;
-		port->room_to_tell = port->carrier_changed = port->carrier_lost = false;
-		port->enabled = port->line_control = port->modem_control = 0;
-		port->count = 0;
 		atomic_store(&port->priority, 0);
 		atomic_store(&port->claimant, NULL);
-		unlock_and_signal(cpu, end / 2);
+		unlock_and_signal(cpu, end);
 	}
 }

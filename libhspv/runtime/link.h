@@ -10,23 +10,30 @@
 
 #define HSPV_LINK_FIFO 1024U
 
+/* The two ends share no lock, so neither partition ever waits for the other. */
 struct hspv_link_port {
-	/* Its interrupt, as a virtual PLIC source. The UART drives the line. */
-	atomic_bool line;
+	/* Its interrupt, as a virtual PLIC source. Both ends raise the line; only its own lowers
+	 * it. */
+	atomic_uint line;
 	atomic_uint priority;
 	_Atomic(const void *) claimant; /* The hart that has claimed it, or NULL. */
 
-	/* The rest is under the link's lock. */
-	bool up;			    /* Its owner is running. */
-	bool room_to_tell;		    /* The "transmitter empty" interrupt is due. */
-	bool carrier_changed, carrier_lost; /* Since the modem status was last read. */
-	uint8_t enabled, line_control, modem_control, scratch, divisor[2];
-	uint16_t first, count;
+	struct hspv_lock lock; /* Held by a hart of its owner for one access, with no I/O. */
+	/* Written under that lock, and read by the peer too. */
+	atomic_bool up;		  /* Its owner is running. */
+	atomic_bool room_to_tell; /* The "transmitter empty" interrupt is due. */
+	atomic_uchar enabled, modem_control;
+	atomic_uint taken; /* Bytes, ever. */
+	/* Only under that lock. */
+	uint8_t line_control, scratch, divisor[2];
+
+	/* Written by the peer. */
+	atomic_uint carrier_events; /* Reading the modem status clears them. */
+	atomic_uint arrived;	    /* Bytes, ever. */
 	uint8_t received[HSPV_LINK_FIFO];
 };
 
 struct hspv_link {
-	struct hspv_lock lock; /* Held for one register access, with no I/O. */
 	struct hspv_link_port ports[2];
 };
 
