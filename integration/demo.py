@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Boots Linux beside the real-time guest, and lets Linux try to disturb it.
+"""Boots Linux beside the real-time guest, and lets Linux talk to it, restart it and attack it.
 
 On a terminal it ends in Linux's shell. Start it with ./run demo.
 """
@@ -11,16 +11,15 @@ import termios
 import tty
 from pathlib import Path
 
-from harness.board import VIRT
 from harness.build import Build
-from harness.linux import PROMPT, Linux
+from harness.linux import PROMPT, ManagingLinux
 
 QUIT = b"\x1d"  # Ctrl-]
 RT_REPORT = r"^\[rt\] interrupts .*\n"
 
 
 class Demo:
-    def __init__(self, linux: Linux) -> None:
+    def __init__(self, linux: ManagingLinux) -> None:
         self.linux = linux
         self._shown = 0
 
@@ -44,6 +43,10 @@ class Demo:
         print(f"{PROMPT}{command}\n{output}".rstrip())
         return status
 
+    def succeed(self, command: str) -> None:
+        if self.command(command):
+            raise AssertionError(f"{command!r} failed")
+
     def denied(self, command: str) -> None:
         if self.command(command) == 0:
             raise AssertionError(f"{command!r} was not denied")
@@ -52,7 +55,7 @@ class Demo:
     def boot(self) -> None:
         board = self.linux.board
         print(f"\n== Booting QEMU {board.machine}, without the H extension, "
-              f"from {os.path.relpath(board.example)}")
+              f"from {os.path.relpath(board.example)} and {self.linux.EXAMPLE.name}")
         self.show_until(RT_REPORT)
         self.linux.wait_for_shell()
         print(self.firmware_lines(), end="")
@@ -70,6 +73,27 @@ class Demo:
         self.command(f"devmem {board.plic.priority(board.ticker.source):#x} 32 0")
         self.linux.rt.assert_undisturbed()
         self.show_next_report()
+
+    def talk(self) -> None:
+        print("\n== Linux sends a line over the link, through its stock serial driver")
+        self.succeed(self.linux.message("hello"))
+
+    def restart(self) -> None:
+        print("\n== Linux stops the real-time guest, loads an image for it, and starts it")
+        self.succeed("hspvctl stop rt")
+        self.show_until(r"^\[hspv\] rt: halted .*\n")
+        self.succeed("hspvctl load rt /guests/rt.bin")
+        self.succeed("hspvctl start rt")
+        self.show_until(RT_REPORT)
+        self.succeed("hspvctl status rt")
+        self.succeed(self.linux.message("welcome back"))
+
+    def reboot(self) -> None:
+        print(f"\n== Linux reboots, and the real-time guest counts on\n{PROMPT}reboot")
+        self.linux.reboot()
+        self.linux.rt.assert_undisturbed()
+        self.show_next_report()
+        self.succeed("hspvctl status")
 
     def power_off(self) -> None:
         print(f"\n== Linux powers off\n{PROMPT}poweroff -f")
@@ -99,7 +123,7 @@ class Demo:
             print((linux.shell_output + lines).replace("\n", "\r\n"), end="", flush=True)
 
     def shell(self) -> None:
-        print("\n== Your turn: try devmem, or poweroff -f. Ctrl-] ends the demo.\n"
+        print("\n== Your turn: try devmem, hspvctl, reboot or poweroff. Ctrl-] ends the demo.\n"
               "== The real-time guest runs on, but prints nothing while Linux is up.")
         self.linux.rt.status["quiet"] = 1
         saved = termios.tcgetattr(sys.stdin)
@@ -116,13 +140,16 @@ def main() -> None:
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
     build = Build(Path(os.environ["HSPV_BUILD_DIR"]))
     # To timeout(1), a lifetime of 0 is no limit.
-    with Linux(VIRT, build, lifetime=0 if interactive else 600) as linux:
+    with ManagingLinux(build, lifetime=0 if interactive else 600) as linux:
         demo = Demo(linux)
         demo.boot()
         demo.disturb()
+        demo.talk()
+        demo.restart()
         if interactive:
             demo.shell()
         else:
+            demo.reboot()
             demo.power_off()
 
 

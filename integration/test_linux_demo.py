@@ -16,6 +16,7 @@ def test_without_a_terminal_the_demo_checks_itself_and_ends():
                           capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"^hspv: partition rt.*^Linux \S+ \S+riscv64.*^\[hspv\] linux: denied store"
+                     r".*^rt heard: hello.*rt: halted.*^rt heard: welcome back.*linux: restarting"
                      r".*linux: halted.*^\[rt\] interrupts \d+, priority 5, canary intact",
                      done.stdout, re.MULTILINE | re.DOTALL), done.stdout
 

@@ -4,11 +4,15 @@
 import re
 import select
 import socket
+import subprocess
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from .board import VIRT, Board
+from .board import EXAMPLES, KIB, VIRT, Board, Range, Terminal
 from .build import Build, debian
+from .config import Partition
+from .machine import PATIENCE
 from .system import System, rt_partition
 
 PROMPT = "linux# "
@@ -38,7 +42,7 @@ class Linux(System):
     """
 
     def __init__(self, board: Board, build: Build, source: str = "",
-                 **options: Any) -> None:
+                 rt: Partition | None = None, **options: Any) -> None:
         if "kernel" not in options:
             # QEMU loads an initrd only beside a -kernel, so there always is one.
             if board.entry == board.payload:
@@ -52,7 +56,7 @@ class Linux(System):
             if board.terminal.path:  # the planner favours only the tree's own console
                 options["config"] += ("&{/chosen/opensbi-domains/linux} "
                                       f"{{ hspv,direct-devices = <&{{{board.terminal.path}}}>; }};")
-        super().__init__(board, build, [rt_partition(board)], source,
+        super().__init__(board, build, [rt or rt_partition(board)], source,
                          **options)
         self.shell_output = ""
         self._commands = 0
@@ -68,7 +72,7 @@ class Linux(System):
             self.command += [*["-serial", "null"] * between, "-serial", "chardev:linux"]
         self.port: socket.socket | None = None
 
-    def __enter__(self) -> "Linux":
+    def __enter__(self) -> Self:
         super().__enter__()
         return self
 
@@ -86,11 +90,12 @@ class Linux(System):
         return (f"{super().transcript()}\n"
                 f"Linux's console ends:\n{self.shell_output[-4000:]}")
 
-    def wait_for_shell(self) -> None:
+    def wait_for_shell(self, start: int = 0) -> None:
         if self.board.terminal.lossy:  # the prompt may be lost, but input waits
             self.wait_until(lambda: self.port, "Linux's console")
         else:
-            self.wait_until(lambda: PROMPT in self.shell_output, "Linux's shell", timeout=180)
+            self.wait_until(lambda: PROMPT in self.shell_output[start:], "Linux's shell",
+                            timeout=180)
         # From here on, kernel messages stay out of the output of commands.
         self.run("dmesg -n 1")
 
@@ -136,3 +141,38 @@ class Linux(System):
         number, *words = self.run(f"grep '{name}$' /proc/interrupts").split()
         return number.rstrip(":"), [
             int(count) for count in words[:len(self.board.harts) - 1]]
+
+
+class ManagingLinux(Linux):
+    """On virt, with the second example too: both sides have images, and a link joins them."""
+
+    EXAMPLE = EXAMPLES / "qemu-virt-managed.dtsi"
+    _RT_IMAGE = Range(0x9100_0000, 64 * KIB)
+    _LINUX_IMAGE = 0x8C00_0000
+
+    def __init__(self, build: Build, **options: Any) -> None:
+        # The link's alias makes it ttyS1, so the harness's PCI card comes after it.
+        board = replace(VIRT, terminal=Terminal("ttyS2", "ttyS2"))
+        source = self.EXAMPLE.read_text() + (
+            f'&{{/chosen/opensbi-domains/linux}} {{ hspv,bootargs = "{bootargs(board)}"; }};')
+        super().__init__(board, build, source, rt_partition(board, image=self._RT_IMAGE),
+                         kernel=None, **options)
+        tree, fit = self._folder / "board.dtb", self._folder / "linux.itb"
+        packed = subprocess.run(
+            [build.root / "bin/hspv", "pack", tree, "--partition", "linux", "-o", fit,
+             "--image", f"linux={kernel()}", "--initrd", f"linux={initramfs(build)}"],
+            capture_output=True, text=True, timeout=PATIENCE)
+        if packed.returncode:
+            raise RuntimeError(f"hspv pack failed: {packed.stderr}")
+        self.command += ["-device", f"loader,file={fit},addr={self._LINUX_IMAGE:#x},force-raw=on"]
+
+    @staticmethod
+    def message(text: str) -> str:
+        """A shell command that sends a line to the real-time guest, and prints its answer."""
+        return f"(stty raw -echo; echo {text} >&0; head -n 1) <>/dev/ttyS1"
+
+    def reboot(self) -> None:
+        start = len(self.output)
+        self.type("reboot")
+        self.find(r"^\[hspv\] linux: restarting \(reboot\)$", start)
+        self.wait_for_shell(len(self.shell_output))

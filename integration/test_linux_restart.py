@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Debian's Linux reboots alone, talks to the real-time guest, and replaces it with hspvctl."""
+
+from harness.build import Build
+from harness.guests import Probe
+from harness.linux import ManagingLinux
+
+
+def refused(linux, command, status, cause):
+    actual, output = linux.attempt(command)
+    assert actual == status and cause in output, (command, actual, output)
+
+
+def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir):
+    build = Build(build_dir)
+    with ManagingLinux(build, log_traps=True) as linux:
+        linux.wait_for_shell()
+        assert linux.run(linux.message("before")) == "rt heard: before"
+        linux.run("touch /tmp/first-life")
+        linux.rt.silence()
+        mark, interrupts = linux.traps.mark(), linux.rt.status["interrupts"]
+        linux.reboot()
+        assert linux.run("ls /tmp; nproc") == "3"
+        linux.rt.assert_undisturbed()
+        assert linux.rt.status["interrupts"] > interrupts
+        assert not [trap for trap in linux.traps.since(mark, board.harts[-1])
+                    if trap.enters_firmware]
+        assert linux.run(linux.message("after")) == "rt heard: after"
+
+        status = linux.run("hspvctl status")
+        assert "rt: running\n  starts 1, faults 0" in status
+        assert "linux: running (this partition)\n  starts 2, faults 0" in status
+        assert "load NAME FILE" in linux.run("hspvctl --help")
+        refused(linux, "hspvctl load rt", 2, "Usage")
+        refused(linux, "hspvctl stop nobody", 2, "no partition is named nobody")
+        refused(linux, "hspvctl stop linux", 3, "not a manager of linux")
+        refused(linux, "hspvctl load rt /guests/probe.bin", 4, "rt is running")
+        refused(linux, "hspvctl start rt", 4, "rt is running")
+        # The writer can open the pipe only once the first hspvctl, holding the lock, reads it.
+        linux.run("hspvctl stop rt && mkfifo /tmp/pipe")
+        refused(linux, "(hspvctl load rt /tmp/pipe & exec 3>/tmp/pipe; hspvctl start rt; s=$?; "
+                "exec 3>&-; wait; exit $s)", 1, "another hspvctl")
+
+        linux.find(r"^\[hspv\] rt: halted \(stopped by linux\)$")
+        before = linux.run("hspvctl status rt")
+        assert before.startswith("rt: halted")
+        refused(linux, "hspvctl load rt /bin/busybox", 2, "too big")
+        refused(linux, "hspvctl load rt /dev/null", 2, "empty")
+        refused(linux, "hspvctl load rt /missing", 2, "No such file")
+        refused(linux, "hspvctl load rt /tmp", 2, "Is a directory")
+        assert linux.run("hspvctl status rt") == before
+
+        # A device tree is taken for a FIT, but holds no image.
+        linux.run("hspvctl load rt /sys/firmware/fdt")
+        refused(linux, "hspvctl start rt", 1, "rt did not start")
+        assert "last fault: failed start" in linux.run("hspvctl status rt")
+
+        linux.run("hspvctl load rt /guests/probe.bin")
+        probe = Probe(linux, build.guest("probe"), board.rt_ram.base, board.harts[-1])
+        probe.mailbox["starts"] = 0  # rt's status was here
+        linux.run("hspvctl start rt")
+        probe.print("a new image")
+        linux.find(r"^\[rt\] a new image$")
+
+        linux.run("hspvctl stop rt && hspvctl load rt /guests/rt.bin")
+        start = len(linux.output)
+        linux.run("hspvctl start rt")
+        linux.find(r"^\[rt\] interrupts 0,", start)
+        linux.rt.assert_undisturbed()
+        assert linux.run(linux.message("again")) == "rt heard: again"
