@@ -30,6 +30,7 @@ add_guest(rt ${guest_library} rt/rt.c rt/responder.c
 	rt/goldfish_rtc.c rt/ns16550.c rt/sifive_pwm.c)
 add_guest(probe ${guest_library} probe/probe.c probe/operations.S)
 add_guest(link ${guest_library} link/link.c rt/goldfish_rtc.c rt/sifive_pwm.c)
+add_guest(bench bench/entry.S ${guest_library} bench/bench.c rt/goldfish_rtc.c)
 add_guest(lock-pmp lock-pmp/lock_pmp.S)
 
 add_custom_target(guests ALL DEPENDS ${guest_images})

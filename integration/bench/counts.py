@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Exact counts from the bare-metal guest in guests/bench."""
+
+from harness.board import PAGE
+from harness.build import Build, symbols
+from harness.config import pmp_limits
+from harness.system import System, remainder_partition
+from harness.traps import Trap
+
+from .setting import BOARD, FIRMWARES, RT, SOURCE, Figures, Progress, config
+
+SAMPLES = 100
+_NOPS = 100
+_BREAKPOINT = 3
+_STORE_ACCESS_FAULT = 7
+# Mirrors struct status in bench.c.
+_FIELDS = ("first_instruction", "priority", "enable", "threshold", "claim", "calibration",
+           "latency", "null_call", "set_timer", "priority_store", "enable_store", "errors", "done")
+
+
+def _phases(traps: list[Trap]) -> list[list[Trap]]:
+    marks = [at for at, trap in enumerate(traps)
+             if not trap.interrupt and trap.cause == _BREAKPOINT]
+    return [traps[start + 1:end] for start, end in zip(marks, marks[1:])]
+
+
+def _firmware_traps(phase: list[Trap]) -> int:
+    if (seen := sum(trap.device_interrupt for trap in phase)) != SAMPLES:
+        raise RuntimeError(f"the trap log has {seen} of the guest's {SAMPLES} interrupts")
+    return sum(trap.enters_firmware for trap in phase)
+
+
+def _boot(build: Build, stock: bool, source: str = "") -> dict[str, int]:
+    other = remainder_partition(BOARD, guest="bench")
+    system = System(BOARD, build, [RT, other], SOURCE + source, stock=stock, config=config(stock),
+                    icount=True, log_traps=True, interactive=False)
+    offset = symbols(build.guest("bench"))["bench_status"]
+    field = {name: RT.ram.base + offset + 8 * index for index, name in enumerate(_FIELDS)}
+    plic, (hart,), irq = BOARD.plic, RT.harts, BOARD.ticker.source
+    context = plic.s_context[hart]
+    for name, address in {"priority": plic.priority(irq), "enable": plic.enable(context, irq),
+                          "threshold": plic.threshold(context),
+                          "claim": plic.claim(context)}.items():
+        system.memory.write64(field[name], address)
+
+    with system:
+        system.wait_until(lambda: system.memory.read64(field["done"]), "the guest's counts")
+        status = {name: system.memory.read64(address) for name, address in field.items()}
+        if status["errors"]:
+            raise RuntimeError(f"{status['errors']} of the guest's operations went wrong")
+        if status["calibration"] != _NOPS:
+            raise RuntimeError(f"{_NOPS} instructions were counted as {status['calibration']}")
+        other_start = system.memory.read64(other.ram.base + offset)
+        if not other_start:
+            raise RuntimeError("the second partition did not start")
+        plain, one_shot, counted = _phases(system.traps.since(0, hart))
+    return status | {
+        "boot": max(status["first_instruction"], other_start),
+        "interrupt_traps": _firmware_traps(plain),
+        "one_shot_traps": _firmware_traps(one_shot),
+        "trapped_stores": sum(not trap.interrupt and trap.cause == _STORE_ACCESS_FAULT
+                              for trap in counted),
+    }
+
+
+def run(build: Build, progress: Progress) -> Figures:
+    """Measure -> firmware -> count. Traps are totals over SAMPLES interrupts."""
+    runs = {}
+    for name, stock in FIRMWARES.items():
+        progress(f"bare-metal guests on {name}")
+        runs[name] = _boot(build, stock)
+    figures = {measure: {name: counts[measure] for name, counts in runs.items()} for measure in
+               ("interrupt_traps", "one_shot_traps", "latency", "null_call", "set_timer", "boot")}
+
+    progress("bare-metal guests on ours, with a 4 KiB PMP granule")
+    runs["ours"] = _boot(build, False, pmp_limits(BOARD.pmp_entries, PAGE))
+    if runs["ours"]["trapped_stores"] != 2 * SAMPLES:
+        raise RuntimeError("not every PLIC store was emulated, so their count means nothing")
+    for measure in ("priority_store", "enable_store"):
+        figures[measure] = {name: counts[measure] for name, counts in runs.items()}
+    return figures
