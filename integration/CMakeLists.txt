@@ -4,6 +4,8 @@ add_subdirectory(guests)
 
 add_subdirectory(linux)
 
+add_subdirectory(bench/cache)
+
 set(environment
 	HSPV_BUILD_DIR=${PROJECT_BINARY_DIR}
 	HSPV_DEBIAN_DIR=${HSPV_DEBIAN_DIR}

@@ -32,5 +32,8 @@ add_guest(probe ${guest_library} probe/probe.c probe/operations.S)
 add_guest(link ${guest_library} link/link.c rt/goldfish_rtc.c rt/sifive_pwm.c)
 add_guest(bench bench/entry.S ${guest_library} bench/bench.c rt/goldfish_rtc.c)
 add_guest(lock-pmp lock-pmp/lock_pmp.S)
+add_guest(victim ${guest_library} interference/victim.c interference/workloads.c
+	interference/latency.c)
+add_guest(aggressor ${guest_library} interference/aggressor.c)
 
 add_custom_target(guests ALL DEPENDS ${guest_images})
