@@ -34,9 +34,9 @@ def check_priorities(system, own, foreign):
     assert probe.load(own) == 0
 
 
-def test_every_form_of_word_access_works_under_every_paging_mode(boot, board,
-                                                                 parts):
-    system = boot(parts)
+@pytest.mark.parametrize("source", ["", pmp_limits(16)], ids=["mapped", "emulated"])
+def test_every_form_of_word_access_works_under_every_paging_mode(boot, board, parts, source):
+    system = boot(parts, source)
     probe = system.probe
     own = board.plic.priority(parts[0].devices[0].source)
     distance = board.plic.priority(board.ticker.source) - own
@@ -69,7 +69,7 @@ def test_a_virtual_address_is_not_taken_for_a_physical_one(boot, board, parts):
 
 
 def test_other_accesses_fault_and_change_nothing(boot, board, parts):
-    system = boot(parts)
+    system = boot(parts, pmp_limits(16))
     probe = system.probe
     own = board.plic.priority(parts[0].devices[0].source)
     probe.store(own, 2)
@@ -122,6 +122,22 @@ def test_a_device_interrupt_never_enters_the_firmware(boot, board, parts,
     traps = system.traps.since(mark, hart)
     assert sum(trap.device_interrupt for trap in traps) >= 20
     assert [trap for trap in traps if trap.enters_firmware] == []
+
+
+def test_own_priorities_cost_no_trap_where_the_pmp_is_fine_grained(boot, board, parts):
+    system = boot(parts, log_traps=True)
+    probe, plic = system.probe, board.plic
+    own = parts[0].devices[0].source
+
+    def faults(source):
+        mark = system.traps.mark()
+        probe.store(plic.priority(source), 1)
+        return sum(trap.cause == STORE_FAULT for trap in system.traps.since(mark, probe.hart)
+                   if not trap.interrupt)
+
+    probe.wait_for_start()
+    assert [faults(source) for source in (own - 1, own, own + 1)] == [1, 0, 1]
+    system.rt.assert_undisturbed()
 
 
 def test_interrupt_latency_equals_stocks(boot, parts):

@@ -6,7 +6,7 @@ from .guests import Probe
 
 MODES = {"sv39": (8, 3), "sv48": (9, 4), "sv57": (10, 5)}  # satp mode, levels
 _VALID = 0x01
-_LEAF = 0xCF  # valid, every right, accessed, dirty
+LEAF = 0xCF  # valid, every right, accessed, dirty
 
 
 class AddressSpace:
@@ -26,7 +26,7 @@ class AddressSpace:
         self._memory.write(self._free, bytes(PAGE))
         return self._free
 
-    def map(self, virtual: int, physical: int, level: int = 0) -> int:
+    def map(self, virtual: int, physical: int, level: int = 0, flags: int = LEAF) -> int:
         """Maps the page of that level around `physical` at `virtual`.
 
         Returns the virtual address of `physical`.
@@ -39,7 +39,8 @@ class AddressSpace:
                     self._memory.write64(slot, self._new_table() >> 2 | _VALID)
                 table = self._memory.read64(slot) >> 10 << 12
         offset = physical % (PAGE << 9 * level)
-        self._memory.write64(slot, (physical - offset) >> 2 | _LEAF)
+        self._memory.write64(slot, (physical - offset) >> 2 | flags)
+        self.last_slot = slot
         return virtual + offset
 
     def upper(self, index: int) -> int:

@@ -11,7 +11,7 @@
  */
 #define UINT64_C(value) value##UL
 
-#include <hspv/runtime.h>
+#include <hspv/shortcut.h>
 
 void glue_send_ipi(u32 hartindex);
 void glue_clear_ipi(void);

@@ -70,6 +70,16 @@ void glue_probe_hart(void);
 void glue_gather_facts(struct hspv_input *input, struct hspv_arena *arena);
 bool glue_pmp_locked_down(void);
 
+/* shortcut.c. The first is called once, and says why it fails; the second before each entry. */
+bool glue_shortcut_init(void);
+void glue_shortcut_install(const struct hspv_cpu *cpu);
+extern unsigned long glue_shortcut_offset;
+
+static inline struct hspv_shortcut *glue_shortcut(void)
+{
+	return (void *)((char *)sbi_scratch_thishart_ptr() + glue_shortcut_offset);
+}
+
 /* reset.c */
 void glue_hart_reset(void *context);
 

@@ -29,7 +29,7 @@ endif
 include $(shell find $(hspv-generic) -name objects.mk | sort -r)
 platform-objs-y := $(addprefix platform/generic/,$(platform-objs-y))
 platform-genflags-y += -I$(hspv-generic)/include -I$(hspv-root)/include
-platform-objs-y += boot.o domains.o port.o probe.o reset.o skip_trap.o trap.o
+platform-objs-y += boot.o domains.o entry.o port.o probe.o reset.o shortcut.o skip_trap.o trap.o
 platform-runcmd =
 
 # Both define the entry point that OpenSBI's start-up code calls. Ours calls the generic one first.
@@ -44,4 +44,12 @@ $(addprefix $(platform_build_dir)/,$(filter-out platform/%,$(platform-objs-y))):
 	$(call hspv-remember,cflags,$(hspv-features))
 
 # OpenSBI's rule for a platform's assembly files does not wait for the configuration.
-$(platform_build_dir)/skip_trap.dep: $(KCONFIG_AUTOHEADER)
+$(platform_build_dir)/entry.dep $(platform_build_dir)/skip_trap.dep: $(KCONFIG_AUTOHEADER)
+
+# entry.S saves only ra, sp, t1 and a0 to a7, and may abandon this code at any load. A BSP's flags are
+# left out, as they could add calls.
+$(platform_build_dir)/libhspv/runtime/shortcut_store.o: override HSPV_CFLAGS := \
+	-fomit-frame-pointer $(addprefix -ffixed-x,5 7 8 9 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+
+# Lets the commonest SBI calls pass through the wrapper without a stack frame.
+$(platform_build_dir)/trap.o: CFLAGS += -fomit-frame-pointer -foptimize-sibling-calls

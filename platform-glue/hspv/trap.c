@@ -43,7 +43,7 @@ static enum hspv_verdict access_fault(struct hspv_cpu *cpu, struct sbi_trap_cont
 	return verdict;
 }
 
-struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *context)
+static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap_context *context)
 {
 	enum hspv_verdict verdict = HSPV_FORWARD;
 	unsigned long cause = context->trap.cause;
@@ -72,6 +72,15 @@ struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *contex
 	return context;
 }
 
+/* Without a configuration the shortcut is unset, and both ways lead to OpenSBI. */
+struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *context)
+{
+	if (context->trap.cause == CAUSE_SUPERVISOR_ECALL &&
+	    hspv_shortcut_call(glue_shortcut(), context->regs.a7, context->regs.a6))
+		return __real_sbi_trap_handler(context);
+	return handle(context);
+}
+
 /* OpenSBI prints under a lock that all harts share, so its text only goes into a buffer there. */
 static void remark(char byte)
 {
@@ -84,7 +93,7 @@ static const struct sbi_console_device remarks = { .name = "hspv", .console_putc
 /* The cold-boot hart stops like any other, and starts the partitions from there. */
 static void __noreturn finish_cold_boot(void)
 {
-	if (!glue_harts_stay_powered())
+	if (!glue_harts_stay_powered() || !glue_shortcut_init())
 		__wrap_sbi_hart_hang();
 	for (u32 index = 0; index < platform.hart_count; index++)
 		hspv_glue.cpus[index] =
@@ -111,6 +120,7 @@ void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long ar
 		hspv_glue.stopping[current_hartindex()] = false;
 		if (hspv_hart_enter(cpu, &entry) == HSPV_STOP)
 			stop_hart(cpu);
+		glue_shortcut_install(cpu);
 		csr_set(CSR_MIE, MIP_MEIP);
 		/* TLBs may hold the old PMP's answers, and the instruction cache old code. */
 		__asm__ volatile("sfence.vma\nfence.i" ::: "memory");

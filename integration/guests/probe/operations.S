@@ -79,6 +79,42 @@ count_event:
 	li	a6, SBI_SSE_COMPLETE
 	ecall
 
+/*
+ * Loads x1 to x31 from `registers`, runs whatever the test has put at `tried`, and stores them
+ * back. The instruction must not fault.
+ */
+.macro all_but_x31 instruction, offset
+	.irp number, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, \
+		23, 24, 25, 26, 27, 28, 29, 30
+	\instruction x\number, \offset + 8 * \number(x31)
+	.endr
+.endm
+
+	.globl op_with_registers, tried, registers
+op_with_registers:
+	fence.i
+	lla	x31, registers
+	all_but_x31 sd, 256
+	all_but_x31 ld, 0
+	ld	x31, 248(x31)
+tried:	nop
+	csrw	stval, x31
+	lla	x31, registers
+	all_but_x31 sd, 0
+	csrr	x30, stval
+	sd	x30, 248(x31)
+	all_but_x31 ld, 256
+	ret
+
+	operation op_flip, "sd a1, 0(a0)", "sd a2, 0(a0)", "sd a3, 0(a0)"
+	operation op_fresh_call, sfence.vma, "jr a2"
+
+	.pushsection .data
+	.balign 8
+registers:
+	.space 512
+	.popsection
+
 	.option arch, +f, +d, +v
 	operation op_flw, "flw ft0, 0(a0)"
 	operation op_vle, "vsetvli t0, zero, e8, m8, ta, ma", "vle8.v v0, (a0)"
