@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Spends each partition's PMP entries in order of need: its regions, the hart's PLIC context page,
- * devices that must be direct, a read-only window on the PLIC's enable words, other devices.
+ * devices that must be direct, a read-only window on the PLIC's enable words, other devices, and
+ * the priority words of its own sources.
  */
 #include "base/plic_map.h"
 #include "plan/planner.h"
@@ -98,10 +99,9 @@ static void lay_out_required(struct budget *b, bool devices, bool runs)
 	}
 }
 
-static bool try_windows(struct budget *b, const struct hspv_area *first,
-			const struct hspv_area *last)
+static void try_range(struct budget *b, struct hspv_range range)
 {
-	struct hspv_span added = { { granules(b, first).base, granules(b, last).end }, HSPV_RW };
+	struct hspv_span added = { range, HSPV_RW };
 	uint32_t place = hspv_rank(b->kept.spans, b->kept.count, sizeof(added), added.range.base);
 	struct layout old = b->kept;
 
@@ -109,10 +109,15 @@ static bool try_windows(struct budget *b, const struct hspv_area *first,
 	for (uint32_t i = 0; i <= old.count; i++)
 		push(b, &b->trial, i == place ? added : old.spans[i < place ? i : i - 1]);
 	if (cost(b, &b->trial) > b->room)
-		return false;
+		return;
 	b->kept = b->trial;
 	b->trial = old;
-	return true;
+}
+
+static void try_windows(struct budget *b, const struct hspv_area *first,
+			const struct hspv_area *last)
+{
+	try_range(b, (struct hspv_range){ granules(b, first).base, granules(b, last).end });
 }
 
 /* Runs with several devices that are due come first, as a run costs two entries at most. */
@@ -130,13 +135,41 @@ static void add_devices(struct budget *b, enum hspv_need need)
 			missing += at->device->need == need && !is_kept(b, at);
 		}
 		if (missing && due > 1)
-			(void)try_windows(b, first, last);
+			try_windows(b, first, last);
 		left -= (uint32_t)(last + 1 - first);
 		first = last + 1;
 	}
 	hspv_for_each(area, b->partition->areas, b->partition->area_count)
 		if (is_candidate(b, area) && area->device->need == need && !is_kept(b, area))
-			(void)try_windows(b, area, area);
+			try_windows(b, area, area);
+}
+
+/* A link's priority is kept by the firmware, so its word must trap. */
+static bool has_real_source(const struct budget *b, uint32_t source)
+{
+	hspv_for_each(end, b->p->plan->link_ends, b->p->plan->link_end_count)
+		if (end->source == source)
+			return false;
+	return hspv_partition_has_source(b->partition, source);
+}
+
+/* Drivers mask an interrupt by its priority. Only granules that are wholly the partition's count.
+ */
+static void add_priorities(struct budget *b)
+{
+	const struct hspv_plic *plic = &b->p->plan->plic;
+	uint64_t granule = b->rules.granule;
+
+	for (uint32_t source = 1; source <= plic->source_count; source++) {
+		struct hspv_range words = { .base = plic->range.base + 4 * source };
+
+		while (source <= plic->source_count && has_real_source(b, source))
+			source++;
+		words.base = (words.base + granule - 1) / granule * granule;
+		words.end = (plic->range.base + 4 * source) / granule * granule;
+		if (words.base < words.end && words.end <= b->rules.limit)
+			try_range(b, words);
+	}
 }
 
 static void explain_entries(struct budget *b)
@@ -253,6 +286,8 @@ static void plan_partition(struct budget *b)
 	for (int need = HSPV_NEED_LISTED; need <= HSPV_NEED_LEAST; need++)
 		add_devices(b, (enum hspv_need)need);
 	mediate_the_rest(b);
+	if (b->context_page)
+		add_priorities(b);
 	hspv_for_each(hart, plan->harts, plan->hart_count)
 		if (hart->owner == b->owner)
 			program_hart(b, hart);

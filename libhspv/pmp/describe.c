@@ -28,7 +28,9 @@ void hspv_pmp_describe(const struct hspv_plan *plan, const struct hspv_partition
 		uint64_t offset = range.base - plan->plic.range.base;
 
 		hspv_text_add(&text, " PLIC %s",
-			      offset >= HSPV_PLIC_CONTEXT ? "context page" : "enable words");
+			      offset >= HSPV_PLIC_CONTEXT  ? "context page"
+			      : offset >= HSPV_PLIC_ENABLE ? "enable words"
+							   : "priority words");
 	} else {
 		hspv_for_each(area, partition->areas, partition->area_count)
 			if (area->rights == rights && hspv_range_overlaps(area->range, range) &&

@@ -29,6 +29,9 @@ static unsigned int entitlement(uint32_t hart, uint64_t address)
 		return HSPV_R;
 	if (hspv_range_has(sys.claims[0].range, address))
 		return 0;
+	hspv_for_each(claim, sys.claims, plic < 0x1000 ? sys.claim_count : 0)
+		if (claim->source && claim->source == plic / 4 && claim->rights[owner])
+			return HSPV_RW;
 	for (uint32_t i = 1; i < sys.claim_count; i++) {
 		if (hspv_range_has(sys.claims[i].range, address) &&
 		    (!claims || i + 1 < sys.claim_count)) {
@@ -106,6 +109,8 @@ static void check_hart(uint32_t index)
 		check_byte(&pmp, index, at);
 		check_byte(&pmp, index, at - 1);
 	}
+	for (uint64_t source = 0; source < 64; source++)
+		check_byte(&pmp, index, RANDOM_PLIC + 4 * source);
 	hspv_for_each(claim, sys.claims, sys.claim_count) {
 		check_byte(&pmp, index, claim->range.base - 1);
 		check_byte(&pmp, index, claim->range.base);
