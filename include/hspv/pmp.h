@@ -32,6 +32,8 @@ struct hspv_pmp_port {
 	void *context;
 	struct hspv_pmp_entry (*read)(void *context, unsigned int index);
 	void (*write)(void *context, unsigned int index, struct hspv_pmp_entry entry);
+	/** The pmpcfg bytes of the eight entries from @first, a multiple of eight. */
+	uint64_t (*read_configs)(void *context, unsigned int first);
 };
 
 #define HSPV_MAX_LOCKED_ENTRIES 8

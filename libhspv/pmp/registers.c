@@ -3,6 +3,7 @@
 #include <hspv/pmp.h>
 
 #define ADDRESS_MASK ((HSPV_ADDRESS_LIMIT >> 2) - 1)
+#define GROUP 8U /* Entries in one pmpcfg register. */
 
 struct hspv_range hspv_pmp_range(struct hspv_pmp_entry entry, uint64_t previous)
 {
@@ -77,24 +78,38 @@ void hspv_pmp_probe(const struct hspv_pmp_port *port, struct hspv_hart_facts *fa
 	}
 }
 
+/* False if the entry stays on and grants something. */
+static bool turn_off(const struct hspv_pmp_port *port, unsigned int index)
+{
+	uint8_t config;
+
+	port->write(port->context, index, (struct hspv_pmp_entry){ 0 });
+	config = port->read(port->context, index).config;
+	return !(config & HSPV_PMP_MODE) || !(config & HSPV_RWX);
+}
+
 bool hspv_pmp_apply(const struct hspv_pmp_port *port, unsigned int first,
 		    const struct hspv_pmp_entry *entries, unsigned int count)
 {
+	if (first + count > HSPV_MAX_PMP_ENTRIES)
+		return false;
 	for (unsigned int i = 0; i < count; i++)
 		port->write(port->context, first + i, entries[i]);
-	for (unsigned int index = 0; index < HSPV_MAX_PMP_ENTRIES; index++) {
-		struct hspv_pmp_entry found = port->read(port->context, index);
+	for (unsigned int i = 0; i < count; i++) {
+		struct hspv_pmp_entry found = port->read(port->context, first + i);
 
-		if (index >= first && index - first < count) {
-			if (found.config != entries[index - first].config ||
-			    (found.address & ADDRESS_MASK) != entries[index - first].address)
+		if (found.config != entries[i].config ||
+		    (found.address & ADDRESS_MASK) != entries[i].address)
+			return false;
+	}
+	/* A register at a time, as each read of one that does not exist is a trap. */
+	for (unsigned int group = 0; group < HSPV_MAX_PMP_ENTRIES; group += GROUP) {
+		uint64_t configs = port->read_configs(port->context, group);
+
+		for (unsigned int index = group; configs; index++, configs >>= 8)
+			if ((configs & HSPV_PMP_MODE) &&
+			    (index < first || index >= first + count) && !turn_off(port, index))
 				return false;
-		} else if (found.config & HSPV_PMP_MODE) {
-			port->write(port->context, index, (struct hspv_pmp_entry){ 0 });
-			found = port->read(port->context, index);
-			if ((found.config & HSPV_PMP_MODE) && (found.config & HSPV_RWX))
-				return false;
-		}
 	}
 	return true;
 }

@@ -177,6 +177,14 @@ static struct hspv_pmp_entry pmp_read(void *context, unsigned int index)
 	return glue_guard_end(guard) ? entry : (struct hspv_pmp_entry){ 0 };
 }
 
+static u64 pmp_read_configs(void *context, unsigned int first)
+{
+	struct glue_guard guard = glue_guard_begin();
+	u64 configs = csr_read_num(config_csr(first));
+
+	return glue_guard_end(guard) ? configs : 0;
+}
+
 static void pmp_write(void *context, unsigned int index, struct hspv_pmp_entry entry)
 {
 	struct glue_guard guard = glue_guard_begin();
@@ -205,5 +213,5 @@ const struct hspv_port glue_port = {
 	.system_reset = port_system_reset,
 	.console_put = port_console_put,
 	.console_get = port_console_get,
-	.pmp = { .read = pmp_read, .write = pmp_write },
+	.pmp = { .read = pmp_read, .write = pmp_write, .read_configs = pmp_read_configs },
 };

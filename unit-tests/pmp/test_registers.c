@@ -72,11 +72,17 @@ static void applying_turns_the_other_entries_off(void **state)
 {
 	(void)state;
 	pmp = pmp_model_make(64, 4);
-	open_all(63, 0);
+	for (unsigned int index = 0; index < 64; index++)
+		open_all(index, 0);
 	assert_true(apply());
 	assert_int_equal(pmp_model_rights(&pmp, 0x10ff), 0);
 	assert_int_equal(pmp_model_rights(&pmp, 0x1100), HSPV_RW);
 	assert_int_equal(pmp_model_rights(&pmp, 0x3000), 0);
+	for (unsigned int index = 2; index < 64; index++) {
+		open_all(index, 0);
+		assert_true(apply());
+		assert_int_equal(pmp_model_rights(&pmp, 0x3000), 0);
+	}
 }
 
 static void what_does_not_read_back_is_a_failure(void **state)

@@ -142,6 +142,15 @@ static struct hspv_pmp_entry pmp_read(void *context, unsigned int index)
 	return index < self->pmp_count ? self->pmp[index] : (struct hspv_pmp_entry){ 0 };
 }
 
+static uint64_t pmp_read_configs(void *context, unsigned int first)
+{
+	uint64_t configs = 0;
+
+	for (unsigned int i = 0; i < 8; i++)
+		configs |= (uint64_t)pmp_read(context, first + i).config << 8 * i;
+	return configs;
+}
+
 static void pmp_write(void *context, unsigned int index, struct hspv_pmp_entry entry)
 {
 	struct machine *self = context;
@@ -244,7 +253,7 @@ void machine_reset(enum plic_layout layout)
 		.set_pending = port_set_pending,
 		.flush_tlb = port_flush_tlb,
 		.system_reset = port_reset,
-		.pmp = { &machine, pmp_read, pmp_write },
+		.pmp = { &machine, pmp_read, pmp_write, pmp_read_configs },
 	};
 	machine.pmp_count = 16;
 	machine.uart.model = &machine.plan.console;

@@ -32,6 +32,15 @@ static struct hspv_pmp_entry read_entry(void *context, unsigned int i)
 	return (struct hspv_pmp_entry){ visible_address(m, i), m->config[i] };
 }
 
+static uint64_t read_configs(void *context, unsigned int first)
+{
+	uint64_t configs = 0;
+
+	for (unsigned int i = 0; i < 8; i++)
+		configs |= (uint64_t)read_entry(context, first + i).config << 8 * i;
+	return configs;
+}
+
 static void write_entry(void *context, unsigned int i, struct hspv_pmp_entry entry)
 {
 	struct pmp_model *m = context;
@@ -52,7 +61,7 @@ struct pmp_model pmp_model_make(unsigned int entries, uint64_t granule)
 
 struct hspv_pmp_port pmp_model_port(struct pmp_model *model)
 {
-	return (struct hspv_pmp_port){ model, read_entry, write_entry };
+	return (struct hspv_pmp_port){ model, read_entry, write_entry, read_configs };
 }
 
 static void bounds(const struct pmp_model *m, unsigned int i, uint64_t *low, uint64_t *high)
