@@ -11,7 +11,9 @@ cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
 
 # Adds TARGET, which builds PLATFORM (hspv or generic) from TREE and leaves the
 # images in DESTINATION. Sets <TARGET>_PLATFORM_DIR to the platform's objects.
+# ALL builds it by default, and VARIABLES are more arguments for make.
 function(hspv_add_opensbi target tree platform destination)
+	cmake_parse_arguments(PARSE_ARGV 4 arg "" "" VARIABLES)
 	if(NOT EXISTS ${tree}/include/sbi/sbi_version.h)
 		message(FATAL_ERROR "${tree} is not an OpenSBI source tree.")
 	endif()
@@ -23,7 +25,7 @@ function(hspv_add_opensbi target tree platform destination)
 	set(${target}_PLATFORM_DIR ${out}/platform/${platform} PARENT_SCOPE)
 
 	set(variables O=${out} CROSS_COMPILE=${CROSS_COMPILE}
-		PLATFORM=${platform} FW_PAYLOAD=n)
+		PLATFORM=${platform} FW_PAYLOAD=n ${arg_VARIABLES})
 	if(platform STREQUAL hspv)
 		list(JOIN HSPV_SOC_SOURCES " " socs)
 		list(APPEND variables "HSPV_SOC_SOURCES=${socs}"
@@ -36,7 +38,7 @@ function(hspv_add_opensbi target tree platform destination)
 	# repository around the tree in OpenSBI's banner. The terminal pool
 	# runs one parallel make at a time.
 	cmake_path(GET tree PARENT_PATH ceiling)
-	add_custom_target(${target} ${ARGN}
+	add_custom_target(${target} ${arg_UNPARSED_ARGUMENTS}
 		COMMAND ${CMAKE_COMMAND} -E make_directory ${out} ${destination}
 		COMMAND ${CMAKE_COMMAND} -E env --unset=MAKEFLAGS
 			GIT_CEILING_DIRECTORIES=${ceiling}
@@ -56,6 +58,11 @@ if(PROJECT_IS_TOP_LEVEL)
 	endif()
 	hspv_add_opensbi(stock ${OPENSBI_SOURCE_DIR} generic
 		${PROJECT_BINARY_DIR}/stock ${by_default})
+	hspv_add_opensbi(firmware-small ${OPENSBI_SOURCE_DIR} hspv
+		${PROJECT_BINARY_DIR}/firmware-small ${by_default}
+		VARIABLES PLATFORM_DEFCONFIG=icicle_defconfig HSPV_SOCS=polarfire
+		CC_SUPPORT_VECTOR=n
+		"HSPV_WITHOUT=iommu images watchdog manager links")
 else()
 	set(firmware hspv-firmware)
 endif()

@@ -25,6 +25,13 @@
 #define HSPV_WITH_LINKS 1
 #endif
 
+/* HSPV_CHOSEN_SOCS is a row of HSPV_SOC(name): the only tables of the library to build in. */
+#ifdef HSPV_CHOSEN_SOCS
+#define HSPV_WITH_EVERY_SOC 0
+#else
+#define HSPV_WITH_EVERY_SOC 1
+#endif
+
 #define HSPV_WITH_CONTROL (HSPV_WITH_WATCHDOG || HSPV_WITH_MANAGER)
 
 #endif

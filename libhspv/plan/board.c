@@ -113,6 +113,13 @@ bool hspv_read_board(struct hspv_planner *p)
 	p->plan->soc = match_soc(p->tree.root, p->input->socs);
 	if (!p->plan->soc)
 		p->plan->soc = match_soc(p->tree.root, hspv_socs);
+	/* It may be a SoC whose table was left out, with aliases and masters that no tree shows. */
+	if (!p->plan->soc && !HSPV_WITH_EVERY_SOC) {
+		hspv_say(p, HSPV_UNSUPPORTED_BOARD, p->tree.root, "compatible",
+			 "the firmware was built without a SoC table for %s (see HSPV_SOCS)",
+			 hspv_prop_string(hspv_prop(p->tree.root, "compatible")));
+		return false;
+	}
 	p->cpus = hspv_tree_find(&p->tree, "/cpus");
 	p->reservations = hspv_tree_find(&p->tree, "/reserved-memory");
 	p->chosen = hspv_tree_find(&p->tree, "/chosen");

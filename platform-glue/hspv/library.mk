@@ -19,9 +19,25 @@ $(foreach feature,$(filter-out $(hspv-optional),$(HSPV_WITHOUT)), \
 	$(error hspv: HSPV_WITHOUT names $(feature), which is not one of: $(hspv-optional)))
 override HSPV_CFLAGS += $(patsubst %,-DHSPV_WITH_%=0,$(shell echo $(HSPV_WITHOUT) | tr a-z A-Z))
 
+# The SoC tables to build in. With a choice, the firmware refuses every board that matches none.
+hspv-socs := $(filter-out socs,$(basename $(notdir $(wildcard $(hspv-root)/libhspv/soc/*.c))))
+$(foreach soc,$(filter-out $(hspv-socs),$(HSPV_SOCS)), \
+	$(error hspv: HSPV_SOCS names $(soc), which is not one of: $(hspv-socs)))
+hspv-empty :=
+hspv-soc-list := $(subst $(hspv-empty) ,,$(patsubst %,HSPV_SOC(%),$(HSPV_SOCS)))
+override HSPV_CFLAGS += $(if $(hspv-soc-list),"-DHSPV_CHOSEN_SOCS=$(hspv-soc-list)")
+
 hspv-prefix-map = $(if $(REPRODUCIBLE_FLAGS),$(REPRODUCIBLE_FLAGS) -ffile-prefix-map=$(hspv-root)=)
 platform-cflags-y += $(hspv-prefix-map)
 platform-asflags-y += $(hspv-prefix-map)
+
+# By pattern, as OpenSBI's Makefile puts its -O2 after a platform's flags.
+ifeq ($(CONFIG_HSPV_OPTIMISE_FOR_SIZE),y)
+$(build_dir)/%.o: CFLAGS += -Os -fomit-frame-pointer -foptimize-sibling-calls -msave-restore
+override HSPV_CFLAGS += -Os -msave-restore
+platform-objs-y += save_restore.o
+$(platform_build_dir)/save_restore.dep: $(KCONFIG_AUTOHEADER)
+endif
 
 # Planning runs once, so it is built for size; the trap paths and the loader, for speed.
 hspv-optimise = $(if $(findstring /runtime/,$@)$(findstring /image/,$@),-O2,-Os)
