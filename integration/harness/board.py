@@ -112,7 +112,7 @@ class Board:
         return [Range(area.base + distance, area.size) for distance in distances]
 
     def cpu_path(self, hart: int) -> str:
-        return f"/cpus/cpu@{hart:x}"
+        return f"/cpus/cpu@{hart}"  # QEMU writes it in decimal
 
     def qemu(self, cpu_options: str = "") -> list[str]:
         """The command line that makes this board, with no network."""

@@ -37,7 +37,7 @@ class Debugger:
         checksum = sum(request.encode()) % 256
         self._socket.sendall(f"${request}#{checksum:02x}".encode())
 
-    def _ask(self, request: str) -> str:
+    def _ask(self, request: str, until_stop: bool = False) -> str:
         self._send(request)
         while True:
             packet = re.search(rb"\$([^#]*)#..", self._received)
@@ -49,7 +49,7 @@ class Debugger:
                 continue
             self._received = self._received[packet.end():]
             # No acknowledgement: to a running machine it would mean "stop".
-            if not packet[1].startswith(b"T"):  # the notice of a stop
+            if until_stop or not packet[1].startswith(b"T"):  # the notice of a stop
                 return packet[1].decode()
 
     def _number(self, request: str) -> int:
@@ -80,10 +80,19 @@ class Debugger:
                     self._document("riscv-csr.xml"))}
         return self._number(f"p{self._numbers[process][name]:x}")
 
-    def pc(self, hart: int) -> int:
+    def register(self, hart: int, number: int) -> int:
         self._select(hart)
         self._document("target.xml")
-        return self._number("p20")
+        return self._number(f"p{number:x}")
+
+    def pc(self, hart: int) -> int:
+        return self.register(hart, 32)
+
+    def run_to(self, address: int) -> None:
+        """Runs the machine until a hart is at `address`."""
+        self._ask(f"Z1,{address:x},2")
+        self._ask("c", until_stop=True)
+        self._ask(f"z1,{address:x},2")
 
     def pmp(self, hart: int) -> dict[str, int]:
         names = ["pmpcfg0", "pmpcfg2", *(f"pmpaddr{n}" for n in range(16))]

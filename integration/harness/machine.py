@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 # Only a failing test waits this long, so it can allow for a loaded host.
 PATIENCE = 60.0
-_IDLE_LOOP = bytes.fromhex("73005010 f5bf")  # wfi, and a jump back to it
+IDLE_LOOP = bytes.fromhex("73005010 f5bf")  # wfi, and a jump back to it
 
 
 class Machine:
@@ -80,7 +80,7 @@ class Machine:
                              f"addr={address:#x},force-raw=on"]
         if board.needs_kernel and not kernel:
             kernel = self._folder / "idle.bin"
-            kernel.write_bytes(_IDLE_LOOP)
+            kernel.write_bytes(IDLE_LOOP)
         if kernel:
             self.command += ["-kernel", str(kernel)]
         if log_traps:
@@ -170,3 +170,12 @@ class Machine:
 
     def debugger(self) -> Debugger:
         return Debugger(self._folder / "gdb", self.board.monitor_harts)
+
+    def wait_for_debugger(self) -> Debugger:
+        """For a machine that -S holds at reset, which gives no other sign of life."""
+        def attach() -> Debugger | None:
+            with contextlib.suppress(FileNotFoundError, ConnectionRefusedError):
+                return self.debugger()
+            return None
+
+        return self.wait_until(attach, "the emulator's debug socket")
