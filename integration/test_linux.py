@@ -14,7 +14,7 @@ import pytest
 from harness.board import ICICLE, PAGE, SIFIVE_U, VIRT, Board
 from harness.build import Build
 from harness.config import cells, cold_boot, configuration, pmp_limits
-from harness.linux import Linux
+from harness.linux import FLOOD, Linux
 from harness.system import rt_partition
 from harness.tree import read_property
 
@@ -22,8 +22,6 @@ CPUS = range(3)
 SYS_CPU = "/sys/devices/system/cpu"
 SEGMENTATION_FAULT = 128 + 11
 TAINTED_BY_WARNING = 1 << 9
-# Makes the console interrupt about a thousand times, and starts no process.
-FLOOD = "i=0; while [ $((i += 1)) -le 1000 ]; do echo -n .; done >/dev/tty"
 
 
 @dataclass(frozen=True)

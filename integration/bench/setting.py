@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """The one machine and two partitions that both firmwares are measured on."""
 
+from pathlib import Path
 from typing import Callable
 
 from harness.board import VIRT
@@ -10,6 +11,7 @@ from harness.system import rt_partition
 Progress = Callable[[str], None]
 Figures = dict[str, dict[str, int]]
 
+ROOT = Path(__file__).resolve().parents[2]
 BOARD = VIRT
 RT = rt_partition(BOARD, guest="bench")
 FIRMWARES = {"ours": False, "stock": True}

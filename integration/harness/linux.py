@@ -16,6 +16,8 @@ from .machine import PATIENCE
 from .system import System, rt_partition
 
 PROMPT = "linux# "
+# Makes the console interrupt about a thousand times, and starts no process.
+FLOOD = "i=0; while [ $((i += 1)) -le 1000 ]; do echo -n .; done >/dev/tty"
 
 
 def bootargs(board: Board) -> str:

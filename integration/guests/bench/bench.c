@@ -28,7 +28,8 @@
 /* bench/counts.py mirrors this layout. */
 struct status {
 	uint64_t first_instruction; /* entry.S writes it */
-	/* PLIC registers, set by the observer. With none, this guest is only a sleeping neighbour. */
+	/* PLIC registers, set by the observer. With none, this guest is only a sleeping neighbour.
+	 */
 	uint64_t priority, enable, threshold, claim;
 	/* The worst sample of each. */
 	uint64_t calibration, latency, null_call, set_timer, priority_store, enable_store;

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Measures the firmware beside stock OpenSBI, and prints the figures with their targets."""
+
+import argparse
+import os
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from typing import Callable
+
+from harness.build import Build
+
+from . import cache, counts, linux, record, report, scale, size
+from .setting import Figures, Progress
+
+GROUPS: dict[str, Callable[[Build, Progress], Figures]] = {
+    "counts": counts.run, "size": size.run, "features": size.features,
+    "scale": scale.run, "linux": linux.run, "cache": cache.run,
+}
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP",
+                        help=f"measure only these of: {', '.join(GROUPS)}")
+    parser.add_argument("--record", action="store_true",
+                        help="rewrite docs/performance.md and the figures that the tests hold to")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.groups if name not in GROUPS]:
+        parser.error(f"there is no group '{unknown[0]}'; use {', '.join(GROUPS)}")
+    if "HSPV_BUILD_DIR" not in os.environ:
+        parser.error("set HSPV_BUILD_DIR, or use ./run bench")
+    return arguments
+
+
+def main() -> None:
+    arguments = _arguments()
+    build = Build(Path(os.environ["HSPV_BUILD_DIR"]).resolve())
+    names = [name for name in GROUPS if name in (arguments.groups or GROUPS)]
+    start = time.monotonic()
+
+    def progress(name: str, step: str) -> None:
+        print(f"[{names.index(name) + 1}/{len(names)} {time.monotonic() - start:4.0f} s] "
+              f"{name}: {step}", file=sys.stderr)
+
+    tools = record.tools(build)
+    results: record.Results = {
+        name: {"tools": tools, "figures": GROUPS[name](build, partial(progress, name))}
+        for name in names}
+    print("", *report.tables(results).values(), sep="\n\n")
+    files = {build.root / "bench.json": record.dumps(results)}
+    if arguments.record:
+        if record.RECORD.exists():
+            results = record.load() | results
+        files |= {record.RECORD: record.dumps(results), **report.manual(results)}
+    print()
+    for path, text in files.items():
+        path.write_text(text)
+        print(f"wrote {path}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, EOFError, RuntimeError) as error:
+        sys.exit(f"bench: {error}")

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""What Debian's Linux pays: instructions to boot, and traps for its interrupts."""
+
+from statistics import median_low
+
+from harness.build import Build, debian
+from harness.linux import BOOTARGS, FLOOD, Linux, initramfs, kernel
+
+from .setting import BOARD, FIRMWARES, RT, SOURCE, Figures, Progress, config
+
+BOOTS = 3
+_INTERRUPTS = 1000
+_ELF_ENTRY = slice(24, 32)
+_OWN_REQUESTS = {"supervisor_ecall", "m_software", "m_timer"}
+
+
+def _machine(build: Build, stock: bool, bootargs: str, counted: bool) -> Linux:
+    return Linux(BOARD, build, SOURCE, RT, stock=stock, config=config(stock), icount=counted,
+                 log_traps=not counted, interactive=False, kernel=kernel(),
+                 arguments=[*["-S"] * counted, "-seed", "1", "-initrd", str(initramfs(build)),
+                            "-append", f"{BOOTARGS} nokaslr {bootargs}"])
+
+
+def _boot(build: Build, stock: bool) -> int:
+    """Instructions of all harts, from reset to the first one of /init's interpreter."""
+    entry = int.from_bytes(debian("usr/bin/busybox").read_bytes()[_ELF_ENTRY], "little")
+    with _machine(build, stock, "", counted=True) as linux:
+        with linux.wait_for_debugger() as debugger:
+            debugger.run_to(entry)
+            # Linux stops the counters of its own harts. The neighbour's is the same global one.
+            return debugger.csr(RT.harts[0], "minstret")
+
+
+def _traps(build: Build, stock: bool) -> dict[str, int]:
+    with _machine(build, stock, "maxcpus=1", counted=False) as linux:
+        linux.wait_for_shell()
+        mark = linux.traps.mark()
+
+        def flooded() -> bool:
+            linux.run(FLOOD)
+            return sum(trap.device_interrupt for trap in linux.traps.since(mark)) >= _INTERRUPTS
+
+        linux.wait_until(flooded, f"{_INTERRUPTS} interrupts")
+        traps = linux.traps.since(mark)
+    entries = [trap.name in _OWN_REQUESTS for trap in traps if trap.enters_firmware]
+    return {"interrupts": sum(trap.device_interrupt for trap in traps),
+            "interrupt_traps": entries.count(False), "own_requests": entries.count(True)}
+
+
+def run(build: Build, progress: Progress) -> Figures:
+    """Measure -> firmware -> count."""
+    figures: Figures = {}
+    for name, stock in FIRMWARES.items():
+        boots = []
+        for number in range(1, BOOTS + 1):
+            progress(f"boot {number} of {BOOTS} on {name}")
+            boots.append(_boot(build, stock))
+        progress(f"console interrupts on {name}")
+        counts = {"boot": median_low(boots), "boot_least": min(boots), "boot_most": max(boots),
+                  **_traps(build, stock)}
+        for measure, count in counts.items():
+            figures.setdefault(measure, {})[name] = count
+    return figures

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""The targets, and whether the figures meet them."""
+
+from dataclasses import dataclass
+from typing import Iterator
+
+from .cache import ALONE, ALONE_SPLIT, INTERFERED, INTERFERED_SPLIT
+from .counts import SAMPLES
+from .record import Results
+from .setting import Figures
+
+_GROWTHS = [("10 x the devices", "100 devices", "1,000 devices", 10),
+            ("4 x the harts and partitions", "16 harts in 4 partitions",
+             "64 harts in 16 partitions", 4)]
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    ours: int | str
+    stock: int | str = ""
+    target: str = ""
+    met: bool | None = None
+    ratio: float = 0
+    limit: float = 0  # of the ratio
+
+
+def _relative(label: str, pair: dict[str, int], limit: float = 0) -> Row:
+    ratio = pair["ours"] / pair["stock"]
+    return Row(label, pair["ours"], pair["stock"], f"at most {limit:.2f} x" if limit else "",
+               ratio <= limit if limit else None, ratio, limit)
+
+
+def _no_traps(label: str, traps: dict[str, int], interrupts: dict[str, int]) -> Row:
+    ours, stock = (f"{traps[name]:,} in {interrupts[name]:,}" for name in ("ours", "stock"))
+    return Row(label, ours, stock, "0", traps["ours"] == 0)
+
+
+def _counts(figures: Figures) -> Iterator[Row]:
+    samples = {"ours": SAMPLES, "stock": SAMPLES}
+    yield _no_traps("Traps for device interrupts, bare metal", figures["interrupt_traps"], samples)
+    yield _no_traps("Traps for one-shot interrupts", figures["one_shot_traps"], samples)
+    ours, stock = figures["latency"]["ours"], figures["latency"]["stock"]
+    yield Row("Interrupt latency", ours, stock, "equal", ours == stock, ours / stock, 1)
+    store = max(figures["priority_store"], figures["enable_store"], key=lambda pair: pair["ours"])
+    yield Row("Emulated PLIC store, Sv39", store["ours"], "not checked", "at most 150",
+              store["ours"] <= 150)
+    yield _relative("Null SBI call", figures["null_call"], 1.10)
+    yield _relative("SBI set_timer", figures["set_timer"], 1.10)
+    yield _relative("Reset to first guest instruction", figures["boot"], 1.00)
+
+
+def _linux(figures: Figures) -> Iterator[Row]:
+    yield _relative("Reset to Linux's init", figures["boot"], 1.02)
+    ours, stock = (figures["boot_most"][name] - figures["boot_least"][name]
+                   for name in ("ours", "stock"))
+    yield Row("... spread of the boots", ours, stock)
+    yield _no_traps("Traps for device interrupts, Linux", figures["interrupt_traps"],
+                    figures["interrupts"])
+    yield Row("... its own SBI calls and IPIs meanwhile", figures["own_requests"]["ours"],
+              figures["own_requests"]["stock"])
+
+
+def _size(figures: Figures) -> Iterator[Row]:
+    yield _relative("Bytes of .text, one board", figures["text"], 0.85)
+    yield _relative("Read-only bytes, one board", figures["read_only"], 0.85)
+    yield _relative("Bytes of .text, all boards and features", figures["full_text"])
+
+
+def _scale(figures: Figures) -> Iterator[Row]:
+    for label, small, large, factor in _GROWTHS:
+        for unit in ("instructions", "bytes"):
+            growth = figures[large][unit] / figures[small][unit]
+            yield Row(f"Planning {unit}, {label}", f"{growth:.2f} x", "", f"at most {factor} x",
+                      growth <= factor)
+
+
+def _cache(figures: Figures) -> Iterator[Row]:
+    """Misses under interference, relative to those alone, over all workloads."""
+    split, shared = (sorted(misses[interfered] / misses[alone] for misses in figures.values())
+                     for interfered, alone in ((INTERFERED_SPLIT, ALONE_SPLIT),
+                                               (INTERFERED, ALONE)))
+    yield Row("Simulated interference, ways split", f"{split[0]:.3f} to {split[-1]:.3f} x", "",
+              "within 1%", 0.99 <= split[0] and split[-1] <= 1.01)
+    yield Row("Simulated interference, ways shared", f"{shared[0]:.2f} to {shared[-1]:.2f} x", "",
+              "at least 1.5 x", shared[0] >= 1.5)
+
+
+def rows(results: Results) -> Iterator[Row]:
+    for name, group in {"counts": _counts, "linux": _linux, "size": _size,
+                        "scale": _scale, "cache": _cache}.items():
+        if name in results:
+            yield from group(results[name]["figures"])

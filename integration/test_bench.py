@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""No exact count is worse than the recorded one, and the manual shows what is recorded."""
+
+import pytest
+
+from bench import counts, record, report, size
+from harness.build import Build
+
+ADVICE = "if that is intended, run ./run bench --record"
+
+
+@pytest.mark.parametrize("group, run", [("counts", counts.run), ("size", size.run)])
+def test_no_count_has_regressed(build_dir, group, run):
+    build = Build(build_dir)
+    measured = {"tools": record.tools(build), "figures": run(build, print)}
+    recorded = record.load()[group]
+    assert measured["figures"].keys() == recorded["figures"].keys()
+    assert record.regressions(recorded, measured) == [], f"{ADVICE} {group}"
+
+
+@pytest.mark.parametrize("measure, then, tools, passes, fails", [
+    ("null_call", (300, 290), "same", (300, 290), (301, 290)),
+    ("null_call", (300, 290), "other", (680, 580), (700, 580)),
+    ("boot", (1000, 2000), "same", (1009, 2000), (1011, 2000)),
+    ("enable_store", (140, 1), "other", (160, 1), (162, 1)),
+    ("interrupt_traps", (0, 0), "other", (0, 0), (1, 0)),
+    ("latency", (46, 46), "other", (50, 50), (45, 44)),
+])
+def test_what_counts_as_a_regression(measure, then, tools, passes, fails):
+    def group(tools, pair):
+        return {"tools": tools, "figures": {measure: dict(zip(("ours", "stock"), pair))}}
+
+    assert record.regressions(group("same", then), group(tools, passes)) == []
+    (message,) = record.regressions(group("same", then), group(tools, fails))
+    assert message.startswith(measure)
+
+
+def test_a_missed_target_is_shown_as_missed():
+    results = record.load()
+    for ours, verdict in ((110, "met"), (111, "MISSED")):
+        results["counts"]["figures"]["null_call"] = {"ours": ours, "stock": 100}
+        (line,) = [line for line in report.tables(results)["targets"].splitlines()
+                   if "Null SBI call" in line]
+        assert line.split("|")[-2].strip() == verdict
+
+
+def test_the_manual_shows_the_recorded_figures():
+    for path, text in report.manual(record.load()).items():
+        assert path.read_text() == text, f"{path.name} was edited; {ADVICE}"
