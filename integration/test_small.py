@@ -7,7 +7,8 @@ from harness.board import ICICLE, VIRT
 from harness.build import Build, Firmware
 from harness.marks import on
 from harness.system import remainder_partition, rt_partition
-from test_isolation import check_foreign_plic_registers_are_blank, sweep_addresses, sweep_sbi
+from test_isolation import (check_foreign_plic_registers_are_blank, sweep_addresses, sweep_plic,
+                            sweep_sbi)
 
 
 class Small(Build):
@@ -23,7 +24,7 @@ def build(build_dir):
 @on(ICICLE)
 def test_it_isolates_two_partitions(boot, board):
     system = boot([remainder_partition(board), rt_partition(board)])
-    for attempt in check_foreign_plic_registers_are_blank, sweep_addresses, sweep_sbi:
+    for attempt in sweep_plic, check_foreign_plic_registers_are_blank, sweep_addresses, sweep_sbi:
         attempt(system)
         system.rt.assert_undisturbed()
 
