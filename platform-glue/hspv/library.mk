@@ -33,8 +33,11 @@ platform-asflags-y += $(hspv-prefix-map)
 
 # By pattern, as OpenSBI's Makefile puts its -O2 after a platform's flags.
 ifeq ($(CONFIG_HSPV_OPTIMISE_FOR_SIZE),y)
-$(build_dir)/%.o: CFLAGS += -Os -fomit-frame-pointer -foptimize-sibling-calls -msave-restore
-override HSPV_CFLAGS += -Os -msave-restore
+# GCC would pad every string to 8 bytes, and give the sparse switches over CSRs 20 KB of tables.
+hspv-small := -Os -msave-restore $(if $(filter y,$(CC_IS_CLANG)),, \
+	-malign-data=natural --param=jump-table-max-growth-ratio-for-size=100)
+$(build_dir)/%.o: CFLAGS += $(hspv-small) -fomit-frame-pointer -foptimize-sibling-calls
+override HSPV_CFLAGS += $(hspv-small)
 platform-objs-y += save_restore.o
 $(platform_build_dir)/save_restore.dep: $(KCONFIG_AUTOHEADER)
 endif
