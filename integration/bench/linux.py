@@ -8,23 +8,25 @@ from harness.linux import BOOTARGS, FLOOD, Linux, initramfs, kernel
 
 from .setting import BOARD, FIRMWARES, RT, SOURCE, Figures, Progress, config
 
-BOOTS = 3
+BOOTS = 5
 _INTERRUPTS = 1000
 _ELF_ENTRY = slice(24, 32)
 _OWN_REQUESTS = {"supervisor_ecall", "m_software", "m_timer"}
 
 
-def _machine(build: Build, stock: bool, bootargs: str, counted: bool) -> Linux:
-    return Linux(BOARD, build, SOURCE, RT, stock=stock, config=config(stock), icount=counted,
+def _machine(build: Build, stock: bool, counted: bool, seed: int = 1) -> Linux:
+    """With one CPU: more would spin on each other for whole slices of QEMU's round robin."""
+    source = SOURCE + f"&{{/chosen}} {{ rng-seed = <{f'{seed} ' * 8}>; }};\n"
+    return Linux(BOARD, build, source, RT, stock=stock, config=config(stock), icount=counted,
                  log_traps=not counted, interactive=False, kernel=kernel(),
-                 arguments=[*["-S"] * counted, "-seed", "1", "-initrd", str(initramfs(build)),
-                            "-append", f"{BOOTARGS} nokaslr {bootargs}"])
+                 arguments=[*["-S"] * counted, "-initrd", str(initramfs(build)),
+                            "-append", f"{BOOTARGS} nokaslr maxcpus=1"])
 
 
-def _boot(build: Build, stock: bool) -> int:
+def _boot(build: Build, stock: bool, seed: int) -> int:
     """Instructions of all harts, from reset to the first one of /init's interpreter."""
     entry = int.from_bytes(debian("usr/bin/busybox").read_bytes()[_ELF_ENTRY], "little")
-    with _machine(build, stock, "", counted=True) as linux:
+    with _machine(build, stock, counted=True, seed=seed) as linux:
         with linux.wait_for_debugger() as debugger:
             debugger.run_to(entry)
             # Linux stops the counters of its own harts. The neighbour's is the same global one.
@@ -32,7 +34,7 @@ def _boot(build: Build, stock: bool) -> int:
 
 
 def _traps(build: Build, stock: bool) -> dict[str, int]:
-    with _machine(build, stock, "maxcpus=1", counted=False) as linux:
+    with _machine(build, stock, counted=False) as linux:
         linux.wait_for_shell()
         mark = linux.traps.mark()
 
@@ -53,8 +55,8 @@ def run(build: Build, progress: Progress) -> Figures:
     for name, stock in FIRMWARES.items():
         boots = []
         for number in range(1, BOOTS + 1):
-            progress(f"boot {number} of {BOOTS} on {name}")
-            boots.append(_boot(build, stock))
+            boots.append(_boot(build, stock, seed=number))
+            progress(f"boot {number} of {BOOTS} on {name} took {boots[-1]:,} instructions")
         progress(f"console interrupts on {name}")
         counts = {"boot": median_low(boots), "boot_least": min(boots), "boot_most": max(boots),
                   **_traps(build, stock)}

@@ -16,7 +16,7 @@ BOARD = VIRT
 RT = rt_partition(BOARD, guest="bench")
 FIRMWARES = {"ours": False, "stock": True}
 
-# QEMU makes a new seed for each tree, and Linux's work depends on it.
+# QEMU makes a new seed for each tree, which would keep runs from repeating.
 SOURCE = cold_boot(BOARD, 0) + "&{/chosen} { /delete-property/ rng-seed; };\n"
 
 
