@@ -9,18 +9,20 @@ from harness.linux import BOOTARGS, FLOOD, Linux, initramfs, kernel
 from .setting import BOARD, FIRMWARES, RT, SOURCE, Figures, Progress, config
 
 BOOTS = 5
+# Each of these removes noise as large as the target: more CPUs spin on each other for whole slices
+# of QEMU's round robin, and the work of the crypto self-tests depends on random numbers.
+_STEADY = "maxcpus=1 cryptomgr.notests nokaslr"
 _INTERRUPTS = 1000
 _ELF_ENTRY = slice(24, 32)
 _OWN_REQUESTS = {"supervisor_ecall", "m_software", "m_timer"}
 
 
 def _machine(build: Build, stock: bool, counted: bool, seed: int = 1) -> Linux:
-    """With one CPU: more would spin on each other for whole slices of QEMU's round robin."""
     source = SOURCE + f"&{{/chosen}} {{ rng-seed = <{f'{seed} ' * 8}>; }};\n"
     return Linux(BOARD, build, source, RT, stock=stock, config=config(stock), icount=counted,
                  log_traps=not counted, interactive=False, kernel=kernel(),
                  arguments=[*["-S"] * counted, "-initrd", str(initramfs(build)),
-                            "-append", f"{BOOTARGS} nokaslr maxcpus=1"])
+                            "-append", f"{BOOTARGS} {_STEADY}"])
 
 
 def _boot(build: Build, stock: bool, seed: int) -> int:
