@@ -21,6 +21,13 @@
 	.endr
 .endm
 
+/* With the guest's rights. a5 holds MPRV. */
+.macro fetch_half register, offset
+	csrs	CSR_MSTATUS, a5
+	lhu	\register, \offset(t0)
+	csrc	CSR_MSTATUS, a5
+.endm
+
 .macro restore_the_rest
 	ld	t0, SBI_SCRATCH_TMP0_OFFSET(tp)
 	csrrw	tp, CSR_MSCRATCH, tp
@@ -57,21 +64,21 @@ glue_trap_entry:
 	csrr	a2, CSR_MTVAL
 	sd	a2, ADDRESS
 	csrci	CSR_MTVEC, NESTED
-	beqz	a2, .Ldecline		/* A core need not report the address. */
+	/* A core may report 0, and the start of a page may be the rest of a misaligned store. */
+	slli	a0, a2, 52
+	beqz	a0, .Ldecline
 	andi	a0, a2, 3
 	bnez	a0, .Ldecline
 
-	li	a0, MSTATUS_MPRV
-	csrs	CSR_MSTATUS, a0
-	lhu	a1, 0(t0)
-	lhu	a3, 2(t0)
-	csrc	CSR_MSTATUS, a0
+	li	a5, MSTATUS_MPRV
+	fetch_half a1, 0
 
 	/* Leaves eight times the number of the data register in a3, and the next pc in a0. */
 	li	a0, 0x707f
 	and	a0, a0, a1
 	li	a4, 0x2023		/* sw */
 	bne	a0, a4, .Lcompressed
+	fetch_half a3, 2
 	srli	a3, a3, 1
 	andi	a3, a3, 0xf8
 	addi	a0, t0, 4

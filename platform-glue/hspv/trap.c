@@ -32,12 +32,14 @@ static void __noreturn stop_hart(struct hspv_cpu *cpu)
 static enum hspv_verdict access_fault(struct hspv_cpu *cpu, struct sbi_trap_context *context)
 {
 	struct hspv_trap trap = { context->trap.cause, context->trap.tval };
-	enum hspv_verdict verdict;
+	enum hspv_verdict verdict =
+		hspv_hart_access_fault(cpu, (void *)&context->regs, csr_read(CSR_SATP), &trap);
 
-	if (trap.cause != CAUSE_FETCH_ACCESS)
+	/* An emulated access is no fault, whichever entry finishes it. */
+	if (verdict == HSPV_FAULT &&
+	    (trap.cause == CAUSE_LOAD_ACCESS || trap.cause == CAUSE_STORE_ACCESS))
 		sbi_pmu_ctr_incr_fw(trap.cause == CAUSE_LOAD_ACCESS ? SBI_PMU_FW_ACCESS_LOAD
 								    : SBI_PMU_FW_ACCESS_STORE);
-	verdict = hspv_hart_access_fault(cpu, (void *)&context->regs, csr_read(CSR_SATP), &trap);
 	context->trap.cause = trap.cause;
 	context->trap.tval = trap.value;
 	return verdict;
