@@ -43,7 +43,7 @@ static void check_master_names(struct hspv_planner *p, struct hspv_node *node)
 	const struct hspv_prop *names = hspv_prop(node, "hspv,dma-master");
 
 	if (names && !*hspv_prop_string(names))
-		hspv_say(p, HSPV_BAD_VALUE, node, names->name, "it takes strings");
+		hspv_say(p, HSPV_BAD_VALUE, node, "hspv,dma-master", "it takes strings");
 	for (const char *name = NULL; (name = hspv_prop_next_string(names, name));) {
 		const struct hspv_soc_master *master =
 			soc_filter(p) ? soc_filter(p)->masters : NULL;
@@ -51,7 +51,7 @@ static void check_master_names(struct hspv_planner *p, struct hspv_node *node)
 		while (master && master->name && !hspv_equal(master->name, name))
 			master++;
 		if (!master || !master->name)
-			hspv_say(p, HSPV_BAD_VALUE, node, names->name,
+			hspv_say(p, HSPV_BAD_VALUE, node, "hspv,dma-master",
 				 "this SoC has no DMA master \"%s\"", name);
 	}
 }

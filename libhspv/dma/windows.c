@@ -50,7 +50,7 @@ static struct windows listed_windows(struct hspv_planner *p, const struct hspv_d
 {
 	struct windows windows = { 0 };
 
-	for (uint8_t rights = HSPV_R; rights <= HSPV_RWX; rights += 2) {
+	for (uint8_t rights = HSPV_R; rights <= (uint8_t)HSPV_RWX; rights += 2) {
 		struct hspv_set set = { 0 };
 
 		hspv_for_each(area, p->map.at, p->map.count)

@@ -68,6 +68,13 @@ INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address
 	return 0;
 }
 
+INLINE bool store(uint64_t address, uint64_t value)
+{
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no word of a partition's is at 0. */
+	*(volatile uint32_t *)address = (uint32_t)value;
+	return true;
+}
+
 bool hspv_shortcut_store(const struct hspv_shortcut *shortcut, uint64_t value, uint64_t address,
 			 uint64_t satp)
 {
@@ -82,13 +89,10 @@ bool hspv_shortcut_store(const struct hspv_shortcut *shortcut, uint64_t value, u
 
 		if (!(shortcut->contexts >> context & 1) || !own)
 			return false;
-		*(volatile uint32_t *)address = (uint32_t)(value & own);
-		return true;
+		return store(address, value & own);
 	}
 	if (offset >= HSPV_PLIC_PENDING ||
-	    !(shortcut->sources[offset / 128] >> offset / 4 % 32 & 1)) {
+	    !(shortcut->sources[offset / 128] >> offset / 4 % 32 & 1))
 		return false;
-	}
-	*(volatile uint32_t *)address = (uint32_t)value;
-	return true;
+	return store(address, value);
 }
