@@ -29,6 +29,8 @@ extern "C" {
 #define HSPV_CONTROL_IGNORED 0x30	/* Writes to PLIC registers that are not its own. */
 #define HSPV_CONTROL_IMAGE_ROOM 0x38	/* Size of its hspv,image region; 0 if it has none. */
 #define HSPV_CONTROL_IMAGE_SIZE 0x40	/* Bytes of it that count; 0 during a load. */
+#define HSPV_CONTROL_NMIS 0x60	 /* Of its watchdog and managers, counted on each of its harts. */
+#define HSPV_CONTROL_NMI_PC 0x68 /* What the last of those interrupted. */
 
 /* Write. */
 #define HSPV_CONTROL_COMMAND 0x48    /* HSPV_COMMAND_* */
@@ -47,6 +49,7 @@ extern "C" {
 #define HSPV_FAULT_START 4 /* A bad image, or hardware that did not take the plan. */
 
 #define HSPV_COMMAND_STOP 1
+#define HSPV_COMMAND_NMI 5 /* To each of its harts that is started. */
 /* These three only while it is halted. */
 #define HSPV_COMMAND_START 2  /* Needs an image. Also resets the count of restarts after faults. */
 #define HSPV_COMMAND_LOAD 3   /* Drops the image; HSPV_CONTROL_IMAGE_DATA follows. */

@@ -24,11 +24,16 @@ extern "C" {
 #define HSPV_MAX_BANKS 64
 #define HSPV_MAX_WINDOWS 8192
 #define HSPV_MAX_LINKS 16
+#define HSPV_MAX_NMIS 16 /**< Sources, in one partition. */
 #define HSPV_MAX_NAME 31
 #define HSPV_MAX_SOURCES 1024
 
 #define HSPV_DEFAULT_FIRMWARE_SIZE (1U << 20)
 #define HSPV_NO_CONTEXT 0xffffU
+
+/** SBI software events: that of the first NMI source, and that of the watchdog and managers. */
+#define HSPV_EVENT_FIRST_DEVICE 0x4000U
+#define HSPV_EVENT_SOFTWARE 0xffff0000U
 
 /** An owner is the index of a partition, or one of these. */
 enum {
@@ -88,9 +93,10 @@ struct hspv_hart {
 	uint64_t id;
 	uint8_t owner; /**< HSPV_NOBODY: it never leaves M-mode. */
 	bool enabled, supervisor;
-	bool context_mapped;		   /**< Its first PMP entry is its context's page. */
-	bool monitor;			   /**< DMA violations interrupt it. */
-	uint8_t data_mask;		   /**< The index of its data cache's way mask. */
+	bool context_mapped; /**< Its first PMP entry is its context's page. */
+	bool monitor;	     /**< DMA violations interrupt it. */
+	bool broadcasts;     /**< A C910, which sends its fences to all harts unless told not to. */
+	uint8_t data_mask;   /**< The index of its data cache's way mask. */
 	uint16_t context, machine_context; /**< In the PLIC, or HSPV_NO_CONTEXT. */
 	/** @pmp_count entries are used of @pmp_available, from register @pmp_first. */
 	uint8_t pmp_first, pmp_count, pmp_available;
@@ -102,7 +108,9 @@ struct hspv_partition {
 	/** All that it may reach but the PLIC: sorted, and disjoint. */
 	struct hspv_area *areas;
 	uint32_t area_count;
-	uint32_t sources[HSPV_MAX_SOURCES / 32]; /**< Bitmap of PLIC sources. */
+	uint32_t sources[HSPV_MAX_SOURCES / 32]; /**< Bitmap of PLIC sources, less the NMIs. */
+	uint16_t nmi_sources[HSPV_MAX_NMIS];	 /**< In the order of their events. */
+	uint32_t nmi_count;
 	uint32_t ways;		  /**< Of the last-level cache; 0 if that is not partitioned. */
 	uint32_t boot_hart;	  /**< Index in hspv_plan.harts. */
 	uint64_t entry, argument; /**< pc and a1 of the boot hart. */
@@ -111,6 +119,7 @@ struct hspv_partition {
 	/** Memory of the firmware that holds what each start loads. Empty for none. */
 	struct hspv_range image;
 	uint64_t watchdog;	/**< Its period in ticks; 0 for none. */
+	uint64_t warning;	/**< Ticks from its NMI to the end of that period; 0 for no NMI. */
 	uint32_t restart_limit; /**< Restarts after faults; 0 halts at the first. */
 	uint32_t managed;	/**< Bitmap of the partitions that it manages. */
 	/** Its own device tree, and where each start copies it. @tree_slot is empty for nowhere. */
@@ -224,6 +233,7 @@ struct hspv_input {
 	uint64_t next_address; /**< From the previous stage. Default: firmware_base + 2 MiB. */
 	uint32_t pmp_entries;  /**< In place of the SoC table's. */
 	uint32_t pmp_granule;
+	bool no_events; /**< The SBI implementation cannot add software events. */
 	/** Probed harts. A hart that is missing is taken to be like the first one with S-mode. */
 	const struct hspv_hart_facts *harts;
 	uint32_t hart_count;

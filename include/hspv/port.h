@@ -48,6 +48,10 @@ struct hspv_port {
 	bool (*set_guest_timer)(void *context, uint64_t time);
 	/** Sets or clears one bit of mip, without reading the others. */
 	void (*set_pending)(void *context, unsigned int bit, bool pending);
+	/** Makes a local software event pending, if the guest has enabled it. */
+	void (*raise_event)(void *context, uint32_t event);
+	/** Sets @bits in a T-Head core's mhint. Returns what it then reads, or 0 if that traps. */
+	uint64_t (*set_hints)(void *context, uint64_t bits);
 	/** Makes a change of the PMP take effect. */
 	void (*flush_tlb)(void *context);
 	/** Resets or powers off the machine, and returns only if it cannot. */

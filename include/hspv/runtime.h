@@ -32,6 +32,13 @@ enum hspv_verdict {
 	HSPV_FORWARD, /**< Let the SBI implementation handle it, then call hspv_hart_poll(). */
 	HSPV_FAULT,   /**< Deliver the trap, as it now is, to the guest. */
 	HSPV_STOP,    /**< Call hspv_hart_leave(), then stop the hart. */
+	HSPV_EVENT,   /**< Deliver the hart's pending software events, then return to the guest. */
+};
+
+enum hspv_event_change {
+	HSPV_EVENT_ENABLED,
+	HSPV_EVENT_DISABLED,
+	HSPV_EVENT_COMPLETED,
 };
 
 struct hspv_runtime;
@@ -72,7 +79,10 @@ enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs);
 enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
 					 uint64_t satp, struct hspv_trap *trap);
 
-/** An M-mode external interrupt, on a stopped hart too. Returns HSPV_RESUME or HSPV_STOP. */
+/**
+ * An M-mode external interrupt, on a stopped hart too. Returns HSPV_RESUME, HSPV_EVENT or
+ * HSPV_STOP.
+ */
 enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu);
 
 /**
@@ -83,6 +93,15 @@ enum hspv_verdict hspv_hart_timer(struct hspv_cpu *cpu, uint64_t pc);
 
 /** After each trap that the SBI implementation handled. Returns HSPV_RESUME or HSPV_STOP. */
 enum hspv_verdict hspv_hart_poll(struct hspv_cpu *cpu);
+
+/**
+ * After each poll, with the guest's @pc: takes an NMI from its watchdog or its manager. If true, a
+ * verdict of HSPV_RESUME becomes HSPV_EVENT.
+ */
+bool hspv_hart_take_nmi(struct hspv_cpu *cpu, uint64_t pc);
+
+/** The guest has enabled, disabled or completed a device's event on this hart. */
+void hspv_hart_event(struct hspv_cpu *cpu, uint32_t event, enum hspv_event_change change);
 
 /** Waits for the partition's remote fences in flight, then withdraws the hart. */
 void hspv_hart_leave(struct hspv_cpu *cpu);

@@ -72,10 +72,11 @@ static const struct property {
 	{ "hspv,on-fault", INSTANCE, IF(IMAGES, STRING) },
 	{ "hspv,restart-limit", INSTANCE, IF(IMAGES, ONE_CELL) },
 	{ "hspv,watchdog-ms", INSTANCE, IF(WATCHDOG, ONE_CELL) },
+	{ "hspv,watchdog-warning-ms", INSTANCE, IF(WATCHDOG, ONE_CELL) },
 	{ "hspv,manages", INSTANCE, IF(MANAGER, CELLS) },
 	{ "hspv,ends", LINK, IF(LINKS, CELLS) },
 	{ "hspv,console", LINK, IF(LINKS, CELLS) },
-	{ "hspv,nmi-devices", INSTANCE, LATER },
+	{ "hspv,nmi-devices", INSTANCE, IF(NMI, CELLS) },
 	{ "hspv,paged", INSTANCE, LATER },
 };
 

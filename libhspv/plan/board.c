@@ -78,6 +78,7 @@ static void read_hart(struct hspv_planner *p, struct hspv_node *node)
 		.owner = HSPV_NOBODY,
 		.enabled = hspv_node_okay(node),
 		.supervisor = *mmu && !hspv_equal(mmu, "riscv,none"),
+		.broadcasts = hspv_node_compatible(node, "thead,c910"),
 		.context = HSPV_NO_CONTEXT,
 		.machine_context = HSPV_NO_CONTEXT,
 	};

@@ -63,6 +63,7 @@
 	X(CACHE_SHARED, WARNING, "cache-shared", "accept the interference, or separate them") \
 	X(EMULATED, WARNING, "emulated", "remove it on a board") \
 	X(RESET_PATH, WARNING, "reset-path", "trust that partition, or disable the node") \
+	X(BROADCAST, WARNING, "broadcast", "turn that off in an earlier boot stage") \
 	X(CROSSING, WARNING, "crossing", "set it up before the firmware starts, or give both to one partition") \
 	X(NO_CONSOLE, WARNING, "no-console", "point stdout-path at a UART that no partition owns") \
 	X(PMP_USE, NOTE, "pmp-full", "")

@@ -37,6 +37,11 @@ void hspv_warn_of_hazards(struct hspv_planner *p)
 					    "not isolated: no filter confines its DMA, so %s can "
 					    "reach all memory",
 					    hspv_owner_name(p->plan, owner));
+	for (uint32_t i = 0; i < p->plan->hart_count && p->plan->partition_count > 1; i++)
+		if (p->plan->harts[i].owner != HSPV_NOBODY && !p->plan->harts[i].broadcasts &&
+		    hspv_node_compatible(p->hart_nodes[i], "thead,*"))
+			hspv_say(p, HSPV_BROADCAST, p->hart_nodes[i], "compatible",
+				 "not isolated: this core may send its TLB flushes to all harts");
 	if (p->plan->emulated &&
 	    (p->plan->cache.usable || (p->plan->soc && p->plan->soc->dma_filter)))
 		hspv_say(p, HSPV_EMULATED, p->config, "hspv,emulated",

@@ -48,16 +48,26 @@ static void read_fault_policy(struct hspv_planner *p, uint8_t owner)
 		hspv_node_u32(node, "hspv,restart-limit", DEFAULT_RESTART_LIMIT);
 }
 
+static uint64_t ticks(const struct hspv_planner *p, struct hspv_node *node, const char *property)
+{
+	return (uint64_t)hspv_node_u32(node, property, 0) * p->plan->timebase / 1000;
+}
+
 static void read_watchdog(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_node *node = p->instances[owner].node;
-	uint64_t period =
-		(uint64_t)hspv_node_u32(node, "hspv,watchdog-ms", 0) * p->plan->timebase / 1000;
+	const struct hspv_prop *given = hspv_prop(node, "hspv,watchdog-warning-ms");
+	uint64_t period = ticks(p, node, "hspv,watchdog-ms");
+	uint64_t warning = given ? ticks(p, node, given->name) : period / 4;
 
 	if (!period && hspv_prop(node, "hspv,watchdog-ms"))
 		hspv_say(p, HSPV_BAD_VALUE, node, "hspv,watchdog-ms",
 			 "it must be at least one tick of the timer");
+	else if (given && warning >= period)
+		hspv_say(p, HSPV_BAD_VALUE, node, given->name,
+			 "it must be less than hspv,watchdog-ms");
 	p->plan->partitions[owner].watchdog = period;
+	p->plan->partitions[owner].warning = warning;
 }
 
 uint8_t hspv_follow_partition(struct hspv_planner *p, struct hspv_node *node,

@@ -11,7 +11,7 @@ static uint64_t firmware_bound(const struct hspv_plan *plan)
 
 	hspv_for_each(hart, plan->harts, plan->hart_count)
 		harts += hart->enabled;
-	return (596 + 26 * harts) * 1024 + 64 * harts * harts;
+	return (596 + 28 * harts) * 1024 + 64 * harts * harts;
 }
 
 static void check_firmware_size(struct hspv_planner *p)
@@ -52,6 +52,7 @@ static void plan_partitions(struct hspv_planner *p)
 		hspv_assign_dma_masters,
 		hspv_assign_sources,
 		hspv_plan_links,
+		hspv_plan_nmis,
 		hspv_plan_dma_windows,
 		hspv_plan_cache_masks,
 		hspv_claim_remainder,

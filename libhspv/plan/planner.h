@@ -6,9 +6,9 @@
 #ifndef HSPV_PLAN_PLANNER_H
 #define HSPV_PLAN_PLANNER_H
 
+#include <hspv/features.h>
 #include <hspv/plan.h>
 
-#include "base/features.h"
 #include "plan/codes.h"
 #include "tree/tree.h"
 
@@ -128,6 +128,7 @@ void hspv_assign_devices(struct hspv_planner *p);
 void hspv_assign_dma_masters(struct hspv_planner *p);
 void hspv_assign_sources(struct hspv_planner *p);
 void hspv_plan_links(struct hspv_planner *p);
+void hspv_plan_nmis(struct hspv_planner *p);
 void hspv_plan_dma_windows(struct hspv_planner *p);
 void hspv_plan_cache_masks(struct hspv_planner *p);
 void hspv_claim_remainder(struct hspv_planner *p);

@@ -91,6 +91,11 @@ static void report_partition(struct report *report, uint8_t owner)
 			add_item(report, "  sources", source);
 	if (report->text.length)
 		finish(report);
+	for (uint32_t i = 0; HSPV_WITH_NMI && i < partition->nmi_count; i++) {
+		hspv_text_add(&report->text, "  NMI event 0x%x: source %u",
+			      HSPV_EVENT_FIRST_DEVICE + i, partition->nmi_sources[i]);
+		finish(report);
+	}
 	if (partition->ways) {
 		hspv_text_add(&report->text, "  cache ways 0x%x", partition->ways);
 		finish(report);

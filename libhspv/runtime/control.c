@@ -24,6 +24,10 @@ static uint64_t status(const struct hspv_partition *partition, struct hspv_guest
 		return hspv_range_size(partition->image);
 	case HSPV_CONTROL_IMAGE_SIZE:
 		return guest->image_size;
+	case HSPV_CONTROL_NMIS:
+		return atomic_load(&guest->nmis);
+	case HSPV_CONTROL_NMI_PC:
+		return atomic_load(&guest->nmi_pc);
 	default:
 		return 0;
 	}
@@ -73,6 +77,8 @@ enum hspv_access_result hspv_control_access(struct hspv_cpu *cpu, struct hspv_ac
 		hspv_stop_partition(cpu, target,
 				    (struct hspv_stop){ .reason = "stopped by ",
 							.detail = cpu->partition->name });
+	} else if (offset == HSPV_CONTROL_COMMAND && access->value == HSPV_COMMAND_NMI) {
+		hspv_nmi_send(cpu, guest, HSPV_NMI_RAISE | HSPV_NMI_LOG);
 	} else if (offset == HSPV_CONTROL_COMMAND || offset == HSPV_CONTROL_IMAGE_DATA) {
 		hspv_lock(&guest->lock);
 		if (atomic_load(&guest->state) == HSPV_STATE_HALTED)

@@ -193,10 +193,15 @@ static enum hspv_verdict counters(struct hspv_regs *regs)
 static enum hspv_verdict events(const struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6];
+	uint32_t device = (uint32_t)regs->x[HSPV_A0] - HSPV_EVENT_FIRST_DEVICE;
+	bool names_event = function <= SSE_INJECT && function != SSE_COMPLETE;
 
 	/* A global event exists once in the machine, and has no owner. */
-	if (function <= SSE_INJECT && function != SSE_COMPLETE && (regs->x[HSPV_A0] & SSE_GLOBAL))
+	if (names_event && (regs->x[HSPV_A0] & SSE_GLOBAL))
 		return reply(regs, HSPV_SBI_NOT_SUPPORTED, 0);
+	if (HSPV_WITH_NMI && names_event && device < HSPV_MAX_NMIS &&
+	    device >= cpu->partition->nmi_count)
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	if (function == SSE_INJECT && !owns_hart(cpu, regs->x[HSPV_A1]))
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	if (function <= SSE_WRITE &&

@@ -2,10 +2,26 @@
 /* A hart's way into and out of its guest. */
 #include "runtime/state.h"
 
+/* Bits of the C910's mhint that keep sfence.vma and fence from being sent to the other harts. */
+#define NO_BROADCASTS (UINT64_C(3) << 21)
+
+static const char *confine(const struct hspv_cpu *cpu)
+{
+	const struct hspv_hart *hart = cpu->hart;
+
+	if (!hspv_pmp_apply(&cpu->port->pmp, hart->pmp_first, hart->pmp, hart->pmp_count))
+		return "a hart's PMP";
+	if (hart->broadcasts &&
+	    (~cpu->port->set_hints(cpu->port->context, NO_BROADCASTS) & NO_BROADCASTS))
+		return "a hart's mhint";
+	return NULL;
+}
+
 enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry)
 {
 	const struct hspv_partition *partition = cpu->partition;
 	const struct hspv_hart *hart = cpu->hart;
+	const char *failed;
 
 	hspv_for_each(filter, cpu->plan->filters, hart->monitor ? cpu->plan->filter_count : 0)
 		hspv_listen(cpu, filter->source, true);
@@ -13,9 +29,11 @@ enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry
 		return HSPV_STOP;
 	/* Before the state is read: a halt either sees this hart, or is seen by it. */
 	atomic_store(&cpu->entered, true);
-	if (!hspv_pmp_apply(&cpu->port->pmp, hart->pmp_first, hart->pmp, hart->pmp_count))
+	failed = confine(cpu);
+	if (failed)
 		hspv_stop_partition(cpu, hart->owner,
-				    (struct hspv_stop){ .reason = "a hart's PMP does not read back",
+				    (struct hspv_stop){ .reason = failed,
+							.detail = " does not read back",
 							.fault = HSPV_FAULT_START });
 	if (atomic_load(&cpu->guest->state) == HSPV_STATE_STARTING)
 		hspv_prepare_partition(cpu, entry);
@@ -68,6 +86,8 @@ void hspv_hart_leave(struct hspv_cpu *cpu)
 		return;
 	}
 	atomic_store(&cpu->entered, false);
+	if (HSPV_WITH_NMI)
+		hspv_nmis_drop(cpu);
 	hspv_console_flush(cpu);
 	atomic_fetch_add(&guest->withdrawals, 1);
 	while (atomic_load(&guest->fences))
@@ -80,6 +100,8 @@ void hspv_hart_stopped(struct hspv_cpu *cpu)
 {
 	if (!cpu->guest)
 		return;
+	if (HSPV_WITH_CONTROL)
+		atomic_store(&cpu->nmi_requests, 0);
 	cpu->guest_timer = UINT64_MAX;
 	if (HSPV_WITH_WATCHDOG && cpu->watches)
 		hspv_arm_timer(cpu);

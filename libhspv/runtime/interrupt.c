@@ -24,15 +24,37 @@ void hspv_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t pri
 	(void)hspv_write(cpu, cpu->plan->plic.range.base + 4 * source, 4, priority);
 }
 
+void hspv_complete(const struct hspv_cpu *cpu, uint64_t source)
+{
+	(void)hspv_write(cpu, own_context(cpu) + HSPV_PLIC_CLAIM, 4, source);
+}
+
+/* If so, it stays claimed until its handler completes. */
+static bool raise_if_nmi(struct hspv_cpu *cpu, uint64_t source)
+{
+	const struct hspv_partition *partition = cpu->partition;
+
+	for (uint32_t index = 0; partition && index < partition->nmi_count; index++) {
+		if (partition->nmi_sources[index] == source) {
+			cpu->nmis_claimed |= UINT32_C(1) << index;
+			cpu->port->raise_event(cpu->port->context, HSPV_EVENT_FIRST_DEVICE + index);
+			return true;
+		}
+	}
+	return false;
+}
+
 enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu)
 {
 	uint64_t source;
 
 	if (cpu->hart->machine_context != HSPV_NO_CONTEXT &&
 	    hspv_read(cpu, own_context(cpu) + HSPV_PLIC_CLAIM, 4, &source) && source) {
+		if (HSPV_WITH_NMI && raise_if_nmi(cpu, source))
+			return hspv_is_running(cpu) ? HSPV_EVENT : HSPV_STOP;
 		if (!hspv_dma_interrupt(cpu, source))
 			hspv_set_priority(cpu, source, 0);
-		(void)hspv_write(cpu, own_context(cpu) + HSPV_PLIC_CLAIM, 4, source);
+		hspv_complete(cpu, source);
 	}
 	return cpu->guest && hspv_is_running(cpu) ? HSPV_RESUME : HSPV_STOP;
 }

@@ -4,9 +4,9 @@
 #define HSPV_RUNTIME_STATE_H
 
 #include <hspv/control.h>
+#include <hspv/features.h>
 #include <hspv/runtime.h>
 
-#include "base/features.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "runtime/link.h"
@@ -27,6 +27,8 @@ struct hspv_guest {
 	bool loading;
 
 	_Atomic uint64_t watchdog; /* When it expires. */
+	_Atomic uint64_t nmi_pc;
+	atomic_uint nmis;
 	atomic_uint denied;
 	atomic_uint fences;	 /* Remote fences in flight. */
 	atomic_uint withdrawals; /* Harts that wait for those to end. */
@@ -47,12 +49,15 @@ struct hspv_cpu {
 	const struct hspv_partition *partition;
 	struct hspv_guest *guest;
 	bool fencing;
-	bool watches;	      /* It runs its partition's watchdog. */
-	uint64_t guest_timer; /* If so, and the guest has no timer of its own; else UINT64_MAX. */
-	uint32_t start;	      /* The partition's start in which it last ran. */
-	atomic_uint stale;    /* A virtual interrupt has changed. */
-	bool closed;	      /* One is in flight. */
-	atomic_bool entered;  /* From hspv_hart_enter() to hspv_hart_leave(). */
+	bool watches;	       /* It runs its partition's watchdog. */
+	uint64_t guest_timer;  /* If so, and the guest has no timer of its own; else UINT64_MAX. */
+	uint64_t warned;       /* And the expiry of which it last gave warning. */
+	uint32_t start;	       /* The partition's start in which it last ran. */
+	atomic_uint stale;     /* A virtual interrupt has changed. */
+	bool closed;	       /* One is in flight. */
+	atomic_bool entered;   /* From hspv_hart_enter() to hspv_hart_leave(). */
+	uint32_t nmis_claimed; /* Bitmap of the devices' events whose sources it must complete. */
+	atomic_uint nmi_requests; /* HSPV_NMI_* */
 
 	/* Unfinished lines of the guest and of the SBI implementation. */
 	uint16_t line_length, remark_length;
@@ -122,7 +127,19 @@ void hspv_dma_reopen(struct hspv_cpu *cpu, uint8_t owner);
 
 /* interrupt.c. Enables @source in the hart's M-mode context, which OpenSBI clears at each start. */
 void hspv_listen(const struct hspv_cpu *cpu, uint32_t source, bool listen);
+void hspv_complete(const struct hspv_cpu *cpu, uint64_t source);
 void hspv_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t priority);
+
+/* nmi.c */
+enum {
+	HSPV_NMI_RAISE = 1, /* The software event. */
+	HSPV_NMI_LOG = 2,   /* The pc. */
+};
+
+/* To each hart that runs @guest, the calling one too. Those not yet taken count as one. */
+void hspv_nmi_send(struct hspv_cpu *cpu, const struct hspv_guest *guest, unsigned int request);
+/* OpenSBI disables a stopping hart's events without telling. */
+void hspv_nmis_drop(struct hspv_cpu *cpu);
 
 /* link.c, virtual.c */
 void hspv_links_set_up(struct hspv_cpu *cpu, uint8_t owner, bool up);

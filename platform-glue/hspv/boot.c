@@ -12,7 +12,7 @@
 #define HART_STACK_SIZE (20 * 1024)
 
 /* For each hart: OpenSBI allocates at a hart's first start, when failing would be too late. */
-#define EXTRA_HEAP 2048
+#define EXTRA_HEAP 4096
 
 struct hspv_glue hspv_glue;
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What differs between OpenSBI releases. compat.mk finds out which applies. */
+#include <sbi/sbi_error.h>
 #include <sbi/sbi_ipi.h>
+#include <sbi/sbi_sse.h>
 
 #include "glue.h"
 
@@ -19,6 +21,15 @@ void glue_clear_ipi(void)
 	sbi_ipi_raw_clear(true);
 #else
 	sbi_ipi_raw_clear();
+#endif
+}
+
+int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks)
+{
+#ifdef HSPV_ADDS_EVENTS
+	return sbi_sse_add_event(event, callbacks);
+#else
+	return SBI_ENOTSUPP;
 #endif
 }
 

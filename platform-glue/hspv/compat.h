@@ -11,9 +11,19 @@
  */
 #define UINT64_C(value) value##UL
 
+#include <hspv/features.h>
 #include <hspv/shortcut.h>
+
+#if defined(HSPV_ADDS_EVENTS) && defined(CONFIG_SBI_ECALL_SSE)
+#define GLUE_HAS_EVENTS true
+#else
+#define GLUE_HAS_EVENTS false
+#endif
+
+struct sbi_sse_cb_ops;
 
 void glue_send_ipi(u32 hartindex);
 void glue_clear_ipi(void);
+int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks);
 
 #endif

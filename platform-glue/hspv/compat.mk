@@ -21,6 +21,10 @@ ifeq ($(call hspv-is-new,sbi_ipi.h,sbi_ipi_raw_send(0, false),sbi_ipi.h,sbi_ipi_
 hspv-features += -DHSPV_IPI_NAMES_DEVICES
 endif
 
+ifeq ($(call hspv-is-new,sbi_sse.h,sbi_sse_add_event(0, 0),sbi_sse.h,sbi_sse_set_cb_ops(0, 0)),y)
+hspv-features += -DHSPV_ADDS_EVENTS
+endif
+
 ifeq ($(call hspv-is-new,sbi_hart_protection.h,sbi_hart_protection_map_range(0, 0), \
 	sbi_hart.h,sbi_hart_map_saddr(0, 0)),y)
 hspv-features += -DHSPV_HART_PROTECTION

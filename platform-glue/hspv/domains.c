@@ -132,6 +132,7 @@ int glue_domains_init(void)
 		.next_address = scratch->next_addr,
 		.reserved = reserved,
 		.reserved_count = find_reserved(reserved),
+		.no_events = !GLUE_HAS_EVENTS,
 		.read = glue_port.read,
 #ifdef HSPV_BSP_SOCS
 		.socs = hspv_bsp_socs,
@@ -149,6 +150,8 @@ int glue_domains_init(void)
 		print_line(NULL, "nothing is started");
 		__real_sbi_hart_hang();
 	}
+	if (HSPV_WITH_NMI)
+		error = glue_add_events();
 	for (u32 owner = 0; owner < hspv_glue.plan.partition_count && !error; owner++)
 		error = register_domain(owner);
 	if (!error)

@@ -80,8 +80,9 @@ static inline struct hspv_shortcut *glue_shortcut(void)
 	return (void *)((char *)sbi_scratch_thishart_ptr() + glue_shortcut_offset);
 }
 
-/* reset.c */
-void glue_hart_reset(void *context);
+/* events.c. The first is called once, before OpenSBI counts its events. */
+int glue_add_events(void);
+void glue_forget_events(void);
 
 /* domains.c */
 int glue_domains_init(void);

@@ -13,11 +13,13 @@ $(foreach source,$(hspv-bsp-sources),$(if $(wildcard $(filter %.c,$(source))),, 
 	$(error hspv: HSPV_SOC_SOURCES names $(source), which is missing or not a C file)))
 hspv-features += $(if $(hspv-bsp-sources),-DHSPV_BSP_SOCS)
 
-# Features to leave out: see libhspv/base/features.h.
-hspv-optional := cache iommu images watchdog manager links
+# Features to leave out: see include/hspv/features.h.
+hspv-optional := cache iommu images watchdog manager links nmi
 $(foreach feature,$(filter-out $(hspv-optional),$(HSPV_WITHOUT)), \
 	$(error hspv: HSPV_WITHOUT names $(feature), which is not one of: $(hspv-optional)))
-override HSPV_CFLAGS += $(patsubst %,-DHSPV_WITH_%=0,$(shell echo $(HSPV_WITHOUT) | tr a-z A-Z))
+hspv-without := $(patsubst %,-DHSPV_WITH_%=0,$(shell echo $(HSPV_WITHOUT) | tr a-z A-Z))
+override HSPV_CFLAGS += $(hspv-without)
+hspv-features += $(hspv-without)
 
 # The SoC tables to build in. With a choice, the firmware refuses every board that matches none.
 hspv-socs := $(filter-out socs,$(basename $(notdir $(wildcard $(hspv-root)/libhspv/soc/*.c))))

@@ -3,12 +3,15 @@
 #include <sbi/sbi_hart.h>
 #include <sbi/sbi_hsm.h>
 #include <sbi/sbi_ipi.h>
+#include <sbi/sbi_sse.h>
 #include <sbi/sbi_system.h>
 #include <sbi/sbi_timer.h>
 #include <sbi/sbi_trap.h>
 #include <sbi/sbi_unpriv.h>
 
 #include "glue.h"
+
+#define CSR_THEAD_MHINT 0x7c5
 
 /* Never compressed, for the guard, and ordered with memory and I/O on both sides. */
 #define ORDERED(instruction)                                                                       \
@@ -97,6 +100,27 @@ static bool port_set_guest_timer(void *context, u64 time)
 		return false;
 	csr_write(CSR_STIMECMP, time);
 	return true;
+}
+
+static void port_hart_reset(void *context)
+{
+	port_set_guest_timer(context, -1UL);
+	glue_forget_events();
+}
+
+static void port_raise_event(void *context, u32 event)
+{
+	sbi_sse_inject_event(event);
+}
+
+static u64 port_set_hints(void *context, u64 bits)
+{
+	struct glue_guard guard = glue_guard_begin();
+	u64 hints;
+
+	csr_set(CSR_THEAD_MHINT, bits);
+	hints = csr_read(CSR_THEAD_MHINT);
+	return glue_guard_end(guard) ? hints : 0;
 }
 
 static void port_set_pending(void *context, unsigned int bit, bool pending)
@@ -195,21 +219,24 @@ static void pmp_write(void *context, unsigned int index, struct hspv_pmp_entry e
 	glue_guard_end(guard);
 }
 
+/* What only a feature that is left out would call is NULL, so that the linker drops it. */
 const struct hspv_port glue_port = {
 	.read = port_read,
 	.write = port_write,
-	.map = port_map,
+	.map = HSPV_WITH_IMAGES ? port_map : NULL,
 	.fetch = port_fetch,
 	.now = port_now,
 	.kick = port_kick,
 	.serve = port_serve,
 	.hart_start = port_hart_start,
 	.hart_withdraw = port_hart_withdraw,
-	.hart_reset = glue_hart_reset,
-	.set_alarm = port_set_alarm,
-	.set_guest_timer = port_set_guest_timer,
-	.set_pending = port_set_pending,
-	.flush_tlb = port_flush_tlb,
+	.hart_reset = HSPV_WITH_IMAGES ? port_hart_reset : NULL,
+	.set_alarm = HSPV_WITH_WATCHDOG ? port_set_alarm : NULL,
+	.set_guest_timer = HSPV_WITH_WATCHDOG ? port_set_guest_timer : NULL,
+	.set_pending = HSPV_WITH_WATCHDOG || HSPV_WITH_LINKS ? port_set_pending : NULL,
+	.raise_event = HSPV_WITH_NMI || HSPV_WITH_CONTROL ? port_raise_event : NULL,
+	.set_hints = port_set_hints,
+	.flush_tlb = HSPV_WITH_LINKS ? port_flush_tlb : NULL,
 	.system_reset = port_system_reset,
 	.console_put = port_console_put,
 	.console_get = port_console_get,

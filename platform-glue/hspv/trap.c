@@ -66,7 +66,12 @@ static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap
 	if (verdict == HSPV_FORWARD) {
 		context = __real_sbi_trap_handler(context);
 		verdict = hspv_hart_poll(cpu);
+		if (HSPV_WITH_CONTROL && hspv_hart_take_nmi(cpu, context->regs.mepc) &&
+		    verdict == HSPV_RESUME)
+			verdict = HSPV_EVENT;
 	}
+	if (verdict == HSPV_EVENT)
+		sbi_sse_process_pending_events(&context->regs);
 	if (verdict == HSPV_FAULT)
 		sbi_trap_redirect(&context->regs, &context->trap);
 	if (verdict == HSPV_STOP)

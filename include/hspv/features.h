@@ -3,8 +3,8 @@
  * Optional features. Code tests these in plain conditions, so that all of it is always compiled,
  * and the linker drops what is off. A configuration that asks for such a feature is refused.
  */
-#ifndef HSPV_BASE_FEATURES_H
-#define HSPV_BASE_FEATURES_H
+#ifndef HSPV_FEATURES_H
+#define HSPV_FEATURES_H
 
 #ifndef HSPV_WITH_CACHE
 #define HSPV_WITH_CACHE 1
@@ -20,6 +20,9 @@
 #endif
 #ifndef HSPV_WITH_MANAGER
 #define HSPV_WITH_MANAGER 1
+#endif
+#ifndef HSPV_WITH_NMI /* Of devices. */
+#define HSPV_WITH_NMI 1
 #endif
 #ifndef HSPV_WITH_LINKS
 #define HSPV_WITH_LINKS 1

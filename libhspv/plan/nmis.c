@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Turns some of a partition's PLIC sources into software events. */
+#include "plan/planner.h"
+
+#define PROPERTY "hspv,nmi-devices"
+
+static bool is_listed(struct hspv_planner *p, const struct hspv_prop *list,
+		      const struct hspv_node *node)
+{
+	for (uint32_t i = 0; i < hspv_prop_cells(list); i++)
+		if (hspv_tree_phandle(&p->tree, hspv_prop_cell(list, i)) == node)
+			return true;
+	return false;
+}
+
+/* Such a device would lose its interrupt without a word. */
+static void check_sharers(struct hspv_planner *p, uint8_t owner, uint32_t source)
+{
+	struct hspv_node *node = p->instances[owner].node;
+
+	for (uint32_t i = 0; i < p->plan->device_count; i++) {
+		const struct hspv_device *device = &p->plan->devices[i];
+
+		hspv_for_each(other, device->sources, device->source_count)
+			if (*other == source && device->owner == owner &&
+			    !is_listed(p, hspv_prop(node, PROPERTY), p->device_nodes[i]))
+				hspv_say(p, HSPV_SOURCE_CONFLICT, node, PROPERTY,
+					 "source %u is also an ordinary interrupt of %s", source,
+					 device->path);
+	}
+}
+
+static void add_source(struct hspv_planner *p, uint8_t owner, uint16_t source)
+{
+	struct hspv_partition *partition = &p->plan->partitions[owner];
+	struct hspv_node *node = p->instances[owner].node;
+
+	if (!hspv_partition_has_source(partition, source)) {
+		hspv_say(p, HSPV_BAD_VALUE, node, PROPERTY,
+			 "source %u comes twice, or is not the partition's", source);
+	} else if (partition->nmi_count == HSPV_MAX_NMIS) {
+		hspv_say(p, HSPV_LIMIT, node, PROPERTY, "source %u is past the limit of %u", source,
+			 HSPV_MAX_NMIS);
+	} else {
+		check_sharers(p, owner, source);
+		partition->sources[source / 32] &= ~(UINT32_C(1) << source % 32);
+		partition->nmi_sources[partition->nmi_count++] = source;
+	}
+}
+
+static void add_device(struct hspv_planner *p, uint8_t owner, struct hspv_node *target)
+{
+	const struct hspv_device *device = hspv_device_of(p, target);
+	struct hspv_node *node = p->instances[owner].node;
+
+	if (!device || !device->source_count)
+		hspv_say(p, HSPV_BAD_REFERENCE, node, PROPERTY,
+			 "it takes devices with a PLIC source, not %s", hspv_path(p, target));
+	else if (device->owner != owner)
+		hspv_say(p, HSPV_BAD_REFERENCE, node, PROPERTY,
+			 "it takes the partition's own devices, and %s belongs to %s", device->path,
+			 hspv_owner_name(p->plan, device->owner));
+	else
+		hspv_for_each(source, device->sources, device->source_count)
+			add_source(p, owner, *source);
+}
+
+static void plan_partition(struct hspv_planner *p, uint8_t owner)
+{
+	struct hspv_node *node = p->instances[owner].node;
+	const struct hspv_prop *list = hspv_prop(node, PROPERTY);
+
+	if (!hspv_prop_cells(list))
+		return;
+	if (p->input->no_events)
+		hspv_say(p, HSPV_NOT_SUPPORTED, node, PROPERTY,
+			 "it needs OpenSBI 1.7 or later with SSE; 1.6 cannot add events");
+	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
+		if (hart->owner == owner && hart->machine_context == HSPV_NO_CONTEXT)
+			hspv_say(p, HSPV_BAD_DEVICE, p->plic, "interrupts-extended",
+				 PROPERTY " needs an M-mode context (interrupt 11) for hart %lu",
+				 hart->id);
+	for (uint32_t i = 0; i < hspv_prop_cells(list); i++) {
+		struct hspv_node *target = hspv_follow(p, node, list, i);
+
+		if (target)
+			add_device(p, owner, target);
+	}
+}
+
+void hspv_plan_nmis(struct hspv_planner *p)
+{
+	for (uint8_t owner = 0; HSPV_WITH_NMI && owner < p->plan->partition_count; owner++)
+		plan_partition(p, owner);
+}
