@@ -80,7 +80,7 @@ bool hspv_log_allowed(struct hspv_cpu *cpu)
 	uint64_t now;
 	bool allowed;
 
-	hspv_lock(&guest->console);
+	hspv_lock(&guest->log);
 	now = hspv_now(cpu);
 	if (!guest->log_count || now - guest->log_period >= cpu->plan->timebase) {
 		suppressed = guest->log_suppressed;
@@ -92,7 +92,7 @@ bool hspv_log_allowed(struct hspv_cpu *cpu)
 		guest->log_count++;
 	else
 		guest->log_suppressed++;
-	hspv_unlock(&guest->console);
+	hspv_unlock(&guest->log);
 	if (suppressed)
 		hspv_log(cpu, "%u more messages were suppressed", suppressed);
 	return allowed;

@@ -34,8 +34,10 @@ struct hspv_guest {
 	atomic_uint withdrawals; /* Harts that wait for those to end. */
 	atomic_uint ignored;	 /* Writes to PLIC registers that are not its own. */
 
-	/* Lets one of its harts at a time queue for the UART, and protects the log's budget. */
+	/* Lets one of its harts at a time queue for the UART. */
 	struct hspv_lock console;
+	/* Protects the log's budget. Apart, so that a suppressed line never waits for the UART. */
+	struct hspv_lock log;
 	uint64_t log_period; /* When the current second of logging began. */
 	uint32_t log_count, log_suppressed;
 };

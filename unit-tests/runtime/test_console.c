@@ -158,6 +158,40 @@ static void a_flood_from_many_harts_delays_a_neighbour_by_one_line(void **state)
 	assert_console("[linux] x\r\n[rt] x\r\n[linux] x\r\n[linux] x\r\n");
 }
 
+static atomic_bool refused;
+
+static void *ask_to_log(void *cpu)
+{
+	refused = !hspv_log_allowed(cpu);
+	return NULL;
+}
+
+static void a_suppressed_message_does_not_wait_for_the_uart(void **state)
+{
+	struct hspv_cpu *cpu = machine_cpu(LINUX_HART_2);
+	pthread_t printer, logger;
+	bool queued = false;
+	unsigned int turns;
+
+	(void)state;
+	while (hspv_log_allowed(cpu))
+		;
+	reached = released = false;
+	machine.plan.console.base = 0x20000000;
+	machine_attach(machine.plan.console.base, 0x100, held_uart, &machine.uart);
+	assert_int_equal(pthread_create(&printer, NULL, print_line, &machine.harts[LINUX_HART]), 0);
+	while (!reached)
+		sched_yield();
+	turns = cpu->guest->console.next;
+	assert_int_equal(pthread_create(&logger, NULL, ask_to_log, cpu), 0);
+	for (; !refused && !queued; sched_yield())
+		queued = cpu->guest->console.next != turns;
+	released = true;
+	pthread_join(printer, NULL);
+	pthread_join(logger, NULL);
+	assert_false(queued);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -169,6 +203,7 @@ int main(void)
 		machine_test(each_kind_of_uart_writes_and_only_its_reader_reads),
 		machine_test(the_firmwares_own_text_waits_for_the_poll),
 		machine_test(a_flood_from_many_harts_delays_a_neighbour_by_one_line),
+		machine_test(a_suppressed_message_does_not_wait_for_the_uart),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
