@@ -5,6 +5,7 @@ add_subdirectory(guests)
 add_subdirectory(linux)
 
 add_subdirectory(bench/cache)
+add_subdirectory(bench/meter)
 
 set(environment
 	HSPV_BUILD_DIR=${PROJECT_BINARY_DIR}

@@ -3,7 +3,7 @@
 
 import pytest
 
-from bench import counts, record, report, size
+from bench import counts, record, report, services, size
 from harness.build import Build
 
 ADVICE = "if that is intended, run ./run bench --record"
@@ -16,6 +16,18 @@ def test_no_count_has_regressed(build_dir, group, run):
     recorded = record.load()[group]
     assert measured["figures"].keys() == recorded["figures"].keys()
     assert record.regressions(recorded, measured) == [], f"{ADVICE} {group}"
+
+
+def test_no_service_has_regressed_or_takes_another_shared_lock(build_dir):
+    build = Build(build_dir)
+    measured = {"tools": record.tools(build), "figures": services.run(build, print)}
+    recorded = record.load()["services"]
+
+    def locks(group):
+        return {name: counts.keys() & services.SHARED for name, counts in group["figures"].items()}
+
+    assert locks(measured) == locks(recorded), f"{ADVICE} services"
+    assert record.regressions(recorded, measured) == [], f"{ADVICE} services"
 
 
 @pytest.mark.parametrize("measure, then, tools, passes, fails", [

@@ -11,12 +11,12 @@ from typing import Callable
 
 from harness.build import Build
 
-from . import cache, counts, linux, record, report, scale, size
+from . import cache, counts, linux, record, report, scale, services, size
 from .setting import Figures, Progress
 
 GROUPS: dict[str, Callable[[Build, Progress], Figures]] = {
     "counts": counts.run, "size": size.run, "features": size.features,
-    "scale": scale.run, "linux": linux.run, "cache": cache.run,
+    "services": services.run, "scale": scale.run, "linux": linux.run, "cache": cache.run,
 }
 
 
@@ -25,7 +25,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("groups", nargs="*", metavar="GROUP",
                         help=f"measure only these of: {', '.join(GROUPS)}")
     parser.add_argument("--record", action="store_true",
-                        help="rewrite docs/performance.md and the figures that the tests hold to")
+                        help="rewrite the manual's tables and the figures that the tests hold to")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.groups if name not in GROUPS]:
         parser.error(f"there is no group '{unknown[0]}'; use {', '.join(GROUPS)}")

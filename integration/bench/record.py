@@ -60,7 +60,7 @@ def _limit(measure: str, then: dict[str, int], now: dict[str, int], same_tools: 
     if same_tools:
         return then["ours"] * (_LONG_SLACK if measure in _LONG else 1)
     # Stock, built by the same tools, shows how much of a change is theirs.
-    return then["ours"] * now["stock"] / then["stock"] * _OTHER_TOOLS_SLACK
+    return then["ours"] * now.get("stock", 1) / then.get("stock", 1) * _OTHER_TOOLS_SLACK
 
 
 def regressions(recorded: Group, measured: Group) -> list[str]:

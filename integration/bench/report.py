@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Turns results into the tables and charts of docs/performance.md."""
+"""Turns results into the tables and charts of the manual."""
 
 import re
 from pathlib import Path
@@ -7,10 +7,12 @@ from typing import Iterable, Sequence
 
 from .chart import BLUE, GREY, RED, Bar, bars
 from .record import RECORD, Results
+from .services import LOCK, SERVICE, SHARED
 from .setting import ROOT, Figures
 from .targets import rows
 
 PAGE = ROOT / "docs/performance.md"
+_OTHER_PAGES = dict.fromkeys(("services", "locks"), ROOT / "docs/real-time.md")
 # What HSP-V added to OpenSBI 1.0, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
 
@@ -37,6 +39,20 @@ def _matrix(corner: str, figures: Figures) -> str:
                                        for name, counts in figures.items()))
 
 
+def _services(figures: Figures) -> str:
+    return _table(["Service", "libhspv", "Stock", "Shared locks taken"], (
+        [name.removeprefix(SERVICE), counts["ours"], counts.get("stock", ""),
+         ", ".join(lock for lock in SHARED if lock in counts)]
+        for name, counts in figures.items() if name.startswith(SERVICE)))
+
+
+def _locks(figures: Figures) -> str:
+    return _table(["Lock", "Longest hold"], (
+        [name.removeprefix(LOCK), counts["ours"]]
+        for name, counts in sorted(figures.items(), key=lambda item: -item[1]["ours"])
+        if name.startswith(LOCK)))
+
+
 def tables(results: Results) -> dict[str, str]:
     """Each by the name of its place in the manual."""
     verdicts = {True: "met", False: "MISSED", None: ""}
@@ -50,6 +66,9 @@ def tables(results: Results) -> dict[str, str]:
         found["cache"] = _matrix("Simulated L2 misses", results["cache"]["figures"])
     if "features" in results:
         found["features"] = _features(results["features"]["figures"])
+    if "services" in results:
+        found["services"] = _services(results["services"]["figures"])
+        found["locks"] = _locks(results["services"]["figures"])
     found["tools"] = "Measured with {}.".format(
         "; ".join(sorted({group["tools"] for group in results.values()})))
     return found
@@ -74,12 +93,14 @@ def _charts(results: Results) -> dict[str, str]:
 
 
 def manual(results: Results) -> dict[Path, str]:
-    """The new text of the page, and of each chart."""
-    page = PAGE.read_text()
+    """The new text of each page, and of each chart."""
+    pages: dict[Path, str] = {}
     for name, table in tables(results).items():
+        path = _OTHER_PAGES.get(name, PAGE)
+        page = pages.get(path) or path.read_text()
         place = re.search(rf"<!-- bench: {name} -->\n(.*?)<!-- end -->", page, re.DOTALL)
         if not place:
-            raise RuntimeError(f"{PAGE} has lost its <!-- bench: {name} --> block")
-        page = f"{page[:place.start(1)]}\n{table}\n\n{page[place.end(1):]}"
-    return {PAGE: page, **{RECORD.with_name(f"{name}.svg"): chart
-                           for name, chart in _charts(results).items()}}
+            raise RuntimeError(f"{path} has lost its <!-- bench: {name} --> block")
+        pages[path] = f"{page[:place.start(1)]}\n{table}\n\n{page[place.end(1):]}"
+    return pages | {RECORD.with_name(f"{name}.svg"): chart
+                    for name, chart in _charts(results).items()}

@@ -1,0 +1,346 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""What each service of the firmware costs, and for how long it holds which lock.
+
+A row is the worst of its steps. Each step is checked, so that no refusal passes for a service.
+"""
+
+from dataclasses import dataclass
+from typing import Callable
+
+from harness import sbi
+from harness.board import KIB, MIB, PAGE, PCI_HOST, VIRT_IOMMU, Range
+from harness.build import Build, symbols
+from harness.config import Partition, pmp_limits
+from harness.control import Control
+from harness.edu import edu_card
+from harness.guests import FETCH_FAULT, ILLEGAL_INSTRUCTION, LOAD_FAULT, STORE_FAULT
+from harness.link import link
+
+from .meter import Hold, Pages, Step, measure
+from .setting import SOURCE, Figures, Progress
+
+BOARD = VIRT_IOMMU
+PEER, MONITOR, MAIN, SECOND = BOARD.harts
+
+# The prefixes of the two tables' rows.
+SERVICE, LOCK = "service: ", "lock: "
+# Each lock, by the function or else the file that takes it.
+_LOCKS = {
+    "uart.c": "UART", "sbi_console.c": "OpenSBI console", "dma.c": "DMA filter",
+    "sbi_heap.c": "heap", "sse_event_get": "global event",
+    "partition.c": "state", "control.c": "state", "hspv_log_allowed": "log budget",
+    "link.c": "link end", "console.c": "console turn", "sbi_domain.c": "domain",
+    "sbi_fifo.c": "hart queue", "sbi_sse.c": "event list",
+}
+# Those that partitions share whatever their relation.
+SHARED = ("UART", "OpenSBI console", "DMA filter", "heap", "global event")
+
+_ALL = -1
+_LINE, _CONSOLE_LIMIT, _LOG_BUDGET = 120, 1024, 10
+_NEW_SECOND = 1.1
+_IMAGE_SIZE = 64 * KIB
+_DEVICE = BOARD.spare_devices[0]
+_LINK = BOARD.firmware.end - 2 * PAGE  # at both ends
+_LINK_SOURCE = BOARD.plic.sources
+_EDU_SLOT = 1
+_ALIAS = 0x4_0000_0000
+
+
+@dataclass(frozen=True)
+class _Row:
+    name: str
+    step: Step
+    hart: int
+
+
+class _Script:
+    """Steps for two partitions: rt, which manages the other, and has a link to it."""
+
+    def __init__(self, build: Build, stock: bool, timed: bool = True) -> None:
+        self.build, self.stock, self.timed = build, stock, timed
+        self.rt = Partition("rt", (MAIN, SECOND), BOARD.rt_ram, "services", (_DEVICE,),
+                            properties="" if stock or not timed else
+                            "hspv,watchdog-ms = <60000>; hspv,manages = <&peer>;")
+        self.peer = Partition("peer", (PEER,), BOARD.guest_ram[0], "services",
+                              () if stock else (PCI_HOST,),
+                              image=None if stock else Range(0x9300_0000, _IMAGE_SIZE))
+        self.pages = {part: Pages(part.ram.base) for part in (self.rt, self.peer)}
+        self.symbols = {name: self.rt.ram.base + offset
+                        for name, offset in symbols(build.guest("services")).items()}
+        self.steps: list[Step] = []
+        self.rows: list[_Row] = []
+        self.checks: list[tuple[Step, Callable[[Step], bool]]] = []
+        self.lines: list[str] = []  # that the console must show
+        self._free = self.rt.ram.base + MIB // 2
+        self.add("", "op_nothing", pause=1)  # by then the boot is over
+
+    def put(self, data: bytes) -> int:
+        address, self._free = self._free, self._free + len(data) + -len(data) % 8
+        for at in range(0, len(data), 8):
+            self.pages[self.rt].words[address + at] = int.from_bytes(data[at:at + 8], "little")
+        return address
+
+    def add(self, row: str, operation: str, *args: int, hart: int = MAIN, cause: int = 0,
+            pause: float = Step.pause) -> Step:
+        step = Step(hart, operation, args, pause if self.timed else 0)
+        self.steps.append(step)
+        self.expect(lambda step: step.cause == cause)
+        self.also(row, hart)
+        return step
+
+    def also(self, row: str, hart: int) -> None:
+        """Counts what the last step costs `hart`."""
+        if row:
+            self.rows.append(_Row(row, self.steps[-1], hart))
+
+    def expect(self, check: Callable[[Step], bool]) -> None:
+        self.checks.append((self.steps[-1], check))
+
+    def call(self, row: str, call: tuple[int, int], *args: int, hart: int = MAIN,
+             error: int = 0, pause: float = Step.pause) -> None:
+        self.add(row, "op_ecall", *args, *[0] * (6 - len(args)), call[1], call[0], hart=hart,
+                 pause=pause)
+        self.expect(lambda step: step.a0 == error % (1 << 64))
+
+    def access(self, row: str, form: str, address: int, value: int = 0, *, hart: int = MAIN,
+               cause: int = 0, pause: float = Step.pause) -> None:
+        self.pages[self.peer if hart == PEER else self.rt].map(address, address)
+        self.add(row, f"op_{form}", address, value, hart=hart, cause=cause, pause=pause)
+
+    def run(self, source: str = "", cpu_options: str = "") -> None:
+        console = measure(BOARD, self.build, self.pages, self.steps, SOURCE + source, self.stock,
+                          cpu_options=cpu_options, arguments=edu_card(_EDU_SLOT))
+        for step, check in self.checks:
+            if not check(step):
+                raise RuntimeError(f"a step went wrong: {step}")
+        for line in self.lines:
+            if line not in console:
+                raise RuntimeError(f"the console does not show '{line}'")
+        for row in self.rows:
+            if not row.step.instructions[row.hart]:
+                raise RuntimeError(f"'{row.name}' did not enter the firmware")
+
+
+def _calibration(s: _Script) -> None:
+    s.add("", "op_counted_ecall", *[0] * 7, sbi.BASE)
+    s.expect(lambda step: step.a1 == step.instructions[MAIN])
+
+
+def _harts(s: _Script) -> None:
+    start = s.symbols["start_secondary"]
+    for _ in range(2):  # only the first start allocates
+        s.call("HSM: start a hart", sbi.HART_START, SECOND, start)
+        s.also("... on that hart", SECOND)
+        s.call("HSM: stop", sbi.HART_STOP, hart=SECOND)
+    s.call("", sbi.HART_START, SECOND, start)
+    s.call("HSM: status", sbi.HART_STATUS, SECOND)
+    s.call("HSM: suspend and wake, retentive", sbi.HART_SUSPEND, sbi.RETENTIVE)
+    s.call("HSM: suspend and wake, non-retentive", sbi.HART_SUSPEND, sbi.NON_RETENTIVE, start)
+
+    both = 1 << MAIN | 1 << SECOND
+    for call, args in ((sbi.SEND_IPI, (both, 0)), (sbi.SEND_IPI, (0, _ALL)),
+                       ((4, 0), (s.put(bytes([both])),))):
+        s.call("IPI to both harts, its own receipt included", call, *args)
+        s.also("... on the other hart", SECOND)
+    own = s.put(bytes([1 << MAIN]))
+    for function in range(3):
+        for size in PAGE, _ALL:  # above a page, OpenSBI flushes everything
+            s.call("Remote fence, own hart", (sbi.RFENCE, function), 1 << MAIN, 0, PAGE, size, 1)
+            s.call("Remote fence, own hart", (5 + function, 0), own, PAGE, size, 1)
+    # The sender spins until QEMU lets the target run, so its count says nothing.
+    s.add("", "op_waiting_ecall", 1 << SECOND, 0, PAGE, PAGE, 1, 0, 2, sbi.RFENCE)
+    s.expect(lambda step: step.a0 == sbi.SUCCESS)
+    s.also("Remote fence, on another hart", SECOND)
+
+
+def _calls(s: _Script) -> None:
+    for function in range(7):
+        for extension in (sbi.TIME, sbi.FWFT, 0, sbi.VENDOR) if function == 3 else (0,):
+            s.call("Base", (sbi.BASE, function), extension)
+    s.call("Unknown or refused extension", (sbi.EXPERIMENTAL, 0), error=sbi.NOT_SUPPORTED)
+    for hart in MAIN, SECOND:  # the first runs the watchdog
+        for call in sbi.SET_TIMER, (0, 0):
+            s.call("Set timer, with Sstc", call, _ALL, hart=hart)
+    for value in 1, 0:  # the delegation of misaligned accesses
+        s.call("Firmware features", (sbi.FWFT, 0), 0, value)
+        s.call("Firmware features", (sbi.FWFT, 1), 0)
+
+    counters = 19 + 16  # QEMU's with the gap for time, and OpenSBI's
+    every, clear_and_start, reset = (1 << counters) - 1, 6, 1
+    s.call("PMU", (sbi.PMU, 0))
+    s.expect(lambda step: step.a1 == counters)
+    s.call("PMU", (sbi.PMU, 1), 18)
+    # A hardware event in each free counter, and then a firmware event in each of those.
+    for event in [1, 2, 0x1_0019, 0x1_001B, 0x1_0021] + [0xF_0005] * 16:
+        s.call("PMU", (sbi.PMU, 2), 0, every, clear_and_start, event)
+    s.call("PMU", (sbi.PMU, 5), counters - 1)
+    s.call("PMU", (sbi.PMU, 6), counters - 1)
+    s.call("PMU", (sbi.PMU, 4), 0, every)
+    s.call("PMU", (sbi.PMU, 3), 0, every, 1)
+    s.call("PMU", (sbi.PMU, 4), 0, every, reset)
+
+
+def _events(s: _Script) -> None:
+    event, count, attributes = sbi.LOCAL_SOFTWARE_EVENT, s.put(bytes(8)), s.put(bytes(80))
+    row = "SSE: set-up, masks and attributes"
+    for hart in MAIN, SECOND:
+        s.call(row, sbi.SSE_WRITE, event, 1, 2, s.put(bytes(16)), hart=hart)
+        s.call(row, sbi.SSE_REGISTER, event, s.symbols["count_event"], count, hart=hart)
+        s.call(row, sbi.SSE_ENABLE, event, hart=hart)
+        s.call(row, sbi.SSE_UNMASK, hart=hart)
+    s.call(row, sbi.SSE_READ, event, 0, 10, attributes)
+    s.call("SSE: inject into itself, deliver and complete", sbi.SSE_INJECT, event, MAIN)
+    s.call("SSE: inject into another hart", sbi.SSE_INJECT, event, SECOND)
+    s.also("... deliver and complete there", SECOND)
+    s.add("", "op_ld", count)
+    s.expect(lambda step: step.a1 == 2)
+    for hart in MAIN, SECOND:
+        for call in sbi.SSE_MASK, sbi.SSE_DISABLE, sbi.SSE_UNREGISTER:
+            s.call(row, call, event, hart=hart)
+
+
+def _console(s: _Script) -> None:
+    def write(row: str, text: bytes) -> None:
+        s.call(row, sbi.CONSOLE_WRITE, len(text), s.put(text))
+        s.expect(lambda step: step.a1 == len(text))
+
+    for call in sbi.CONSOLE_WRITE_BYTE, sbi.LEGACY_PUTCHAR:
+        s.call("Console: a byte within a line", call, ord("x"))
+    s.call("Console: read, with no input", sbi.CONSOLE_READ, _CONSOLE_LIMIT, s.put(bytes(8)))
+    s.call("Console: read, with no input", sbi.LEGACY_GETCHAR, error=-1)
+    write("", b"\n")
+    write("Console: a line of 120 characters", b"x" * _LINE + b"\n")
+    for byte in b"x", b"\n":
+        write("Console: 1,024 bytes; newlines are worst", byte * _CONSOLE_LIMIT)
+
+
+def _exceptions(s: _Script) -> None:
+    s.add("Illegal instruction, handed back", "op_read_mstatus", cause=ILLEGAL_INSTRUCTION)
+    s.add("... one that OpenSBI remarks on", "op_unknown_system", cause=ILLEGAL_INSTRUCTION)
+
+    code, pages = s.symbols["op_misaligned_load"], s.pages[s.rt]
+    s.add("Misaligned load of 8 bytes", hex(_ALIAS), s.put(bytes(range(16))) + 1, 0,
+          pages.map(_ALIAS, code), pages.leaf(code + PAGE))
+    s.expect(lambda step: step.a1 == 0x0807_0605_0403_0201)
+
+    foreign = s.peer.ram.base
+    s.access("Denied access", "lw", foreign, cause=LOAD_FAULT, pause=_NEW_SECOND)
+    s.access("Denied access", "sw", foreign, cause=STORE_FAULT)
+    s.access("Denied access", "fetch", foreign, cause=FETCH_FAULT)
+    s.add("", "op_denials", foreign, _LOG_BUDGET, cause=LOAD_FAULT)
+    s.access("... beyond the log's budget", "sw", foreign, cause=STORE_FAULT)
+    s.access("Denied access", "sw", foreign, cause=STORE_FAULT, pause=_NEW_SECOND)
+    if not s.stock:
+        s.lines += ["rt: denied fetch", "more messages were suppressed", "Invalid opcode"]
+
+
+def _devices(s: _Script) -> None:
+    plic, row = BOARD.plic, "Emulated PLIC access, plain path"
+    context = plic.s_context[MAIN]
+    for source in _DEVICE.source, BOARD.ticker.source, _LINK_SOURCE:
+        for address in plic.priority(source), plic.enable(context, source), plic.pending(source):
+            # The shortcut takes the stores to a real source's priority.
+            s.access(row, "sw", address, 1 if address == plic.priority(source) else _ALL)
+            s.access(row, "lw", address)
+    s.access("Mediated device access", "lwu", _DEVICE.window.base)
+    s.expect(lambda step: step.a1 == int.from_bytes(b"virt", "little"))
+    s.access("Mediated device access", "sw", _DEVICE.window.base + 0x14)
+
+    row = "Link access"
+    s.access("", "sw", plic.threshold(context), 0)
+    s.access(row, "sb", _LINK + 1, 1)  # interrupt on data
+    s.access(row, "sb", _LINK, ord("a"), hart=PEER)
+    s.also("Link interrupt, raised by the peer", MAIN)
+    s.access("Claim or complete, link in flight", "lw", plic.claim(context))
+    s.expect(lambda step: step.a1 == _LINK_SOURCE)
+    for offset in range(7, -1, -1):
+        s.access(row, "lbu", _LINK + offset)
+    s.expect(lambda step: step.a1 == ord("a"))
+    s.access("Claim or complete, link in flight", "sw", plic.claim(context), _LINK_SOURCE)
+    s.access(row, "sb", _LINK + 1, 2)  # interrupt on room, which comes at once
+    s.access(row, "lbu", _LINK + 2)
+    s.access(row, "sb", _LINK, ord("b"))
+    s.access(row, "sb", _LINK + 1, 0)
+
+
+def _control(partition: int, register: str) -> int:
+    return (BOARD.firmware.end - PAGE + partition * Control.number("CONTROL_STRIDE")
+            + Control.number(f"CONTROL_{register}"))
+
+
+def _life_cycle(s: _Script) -> None:
+    def command(row: str, name: str) -> None:
+        s.access(row, "sd", _control(1, "COMMAND"), Control.number(f"COMMAND_{name}"))
+
+    for hart in MAIN, SECOND:
+        s.access("Watchdog feed", "sd", _control(0, "WATCHDOG"), hart=hart)
+    s.access("Manager: read a status word", "ld", _control(1, "STATE"))
+    s.expect(lambda step: step.a1 == Control.number("STATE_RUNNING"))
+    command("Manager: stop a partition with DMA", "STOP")
+    command("Manager: start, or load a word", "START")
+    s.call("Reboot, with DMA and a 64 KiB raw image", sbi.SYSTEM_RESET, sbi.COLD_REBOOT, hart=PEER,
+           pause=0.1)
+
+    configuration, card = PCI_HOST.window.base + (_EDU_SLOT << 15), 0x4000_0000
+    s.access("", "sw", configuration + 0x10, card, hart=PEER, pause=0.1)
+    s.access("", "sw", configuration + 0x04, 6, hart=PEER)  # memory, and bus master
+    # From rt's RAM to the card's buffer, 16 bytes, go. That takes it a tenth of a second.
+    for offset, value in (0x80, s.rt.ram.base), (0x88, 0x4_0000), (0x90, 16), (0x98, 1):
+        s.access("", "sd", card + offset, value, hart=PEER)
+    s.also("Stray DMA, on the hart that serves it", MONITOR)
+    s.add("", "op_nothing", pause=0.3)
+    command("Manager: start, or load a word", "LOAD")
+    s.access("Manager: start, or load a word", "sd", _control(1, "IMAGE_DATA"))
+    s.lines += ["peer: halted (stopped by rt)", "peer: restarting (reboot)",
+                "peer: halted (stray DMA)"]
+
+
+def _without_timers(s: _Script) -> None:
+    """As on a U54, where both are the firmware's."""
+    s.call("Set timer, without Sstc", sbi.SET_TIMER, _ALL)
+    s.call("... with the interrupt that it leads to", sbi.SET_TIMER, 0)
+    s.add("Emulated `rdtime`", "op_read_time")
+
+
+def _scripts(build: Build, stock: bool) -> list[_Script]:
+    main, plain = _Script(build, stock), _Script(build, stock, timed=False)
+    for part in _calibration, _harts, _calls, _events, _console, _exceptions:
+        part(main)
+    if stock:
+        main.run()
+    else:
+        _devices(main)
+        _life_cycle(main)
+        # Two entries hold RAM and the context page, so all else traps.
+        main.run(pmp_limits(2) + link("chat", "rt", "peer"))
+    _without_timers(plain)
+    plain.run(cpu_options="sstc=false,zicntr=false")
+    return [main, plain]
+
+
+def _lock(hold: Hold) -> str:
+    if name := _LOCKS.get(hold.function, _LOCKS.get(hold.file)):
+        return name
+    raise RuntimeError(f"{hold.function}() in {hold.file} takes a lock that is not accounted for "
+                       "in docs/real-time.md and bench/services.py")
+
+
+def run(build: Build, progress: Progress) -> Figures:
+    """A service has "ours", "stock" if stock has it, and its longest hold of each shared lock."""
+    figures: Figures = {}
+
+    def keep(row: str, column: str, count: int) -> None:
+        counts = figures.setdefault(row, {})
+        counts[column] = max(counts.get(column, 0), count)
+
+    for column, stock in ("ours", False), ("stock", True):
+        progress(f"services on {column}")
+        for script in _scripts(build, stock):
+            for row in script.rows:
+                keep(SERVICE + row.name, column, row.step.instructions[row.hart])
+                for hold in row.step.holds:
+                    if not stock and hold.hart == row.hart and _lock(hold) in SHARED:
+                        keep(SERVICE + row.name, _lock(hold), hold.instructions)
+            for hold in (hold for step in script.steps for hold in step.holds if not stock):
+                keep(LOCK + _lock(hold), column, hold.instructions)
+    return figures
