@@ -341,6 +341,9 @@ def run(build: Build, progress: Progress) -> Figures:
                 for hold in row.step.holds:
                     if not stock and hold.hart == row.hart and _lock(hold) in SHARED:
                         keep(SERVICE + row.name, _lock(hold), hold.instructions)
+            names: dict[int, str] = {}
             for hold in (hold for step in script.steps for hold in step.holds if not stock):
+                if names.setdefault(hold.address, _lock(hold)) != _lock(hold):
+                    raise RuntimeError(f"{hold.function}() takes the {names[hold.address]} lock")
                 keep(LOCK + _lock(hold), column, hold.instructions)
     return figures

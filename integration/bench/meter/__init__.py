@@ -45,6 +45,7 @@ class Hold:
     """Of a lock, by where the source takes it."""
 
     hart: int
+    address: int
     file: str
     function: str
     instructions: int
@@ -115,7 +116,7 @@ def _account(log: list[list[int]], marks: dict[int, Step], elf: Path, base: int)
         elif (hart, address) in held:
             file, function, taken = held.pop((hart, address))
             if step:
-                step.holds.append(Hold(hart, file, function, counts[hart] - taken))
+                step.holds.append(Hold(hart, address, file, function, counts[hart] - taken))
     if held:
         raise RuntimeError(f"locks were never released: {sorted(held.values())}")
 
