@@ -34,6 +34,7 @@ def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir):
         refused(linux, "hspvctl load rt", 2, "Usage")
         refused(linux, "hspvctl stop nobody", 2, "no partition is named nobody")
         refused(linux, "hspvctl stop linux", 3, "not a manager of linux")
+        refused(linux, "hspvctl nmi linux", 3, "not a manager of linux")
         refused(linux, "hspvctl load rt /guests/probe.bin", 4, "rt is running")
         refused(linux, "hspvctl start rt", 4, "rt is running")
         # The writer can open the pipe only once the first hspvctl, holding the lock, reads it.
@@ -44,6 +45,7 @@ def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir):
         linux.find(r"^\[hspv\] rt: halted \(stopped by linux\)$")
         before = linux.run("hspvctl status rt")
         assert before.startswith("rt: halted")
+        refused(linux, "hspvctl nmi rt", 4, "rt is halted")
         refused(linux, "hspvctl load rt /bin/busybox", 2, "too big")
         refused(linux, "hspvctl load rt /dev/null", 2, "empty")
         refused(linux, "hspvctl load rt /missing", 2, "No such file")
@@ -61,6 +63,11 @@ def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir):
         linux.run("hspvctl start rt")
         probe.print("a new image")
         linux.find(r"^\[rt\] a new image$")
+
+        pc = probe.hang()
+        assert linux.run("hspvctl nmi rt") == f"rt was at pc {pc:#x}"
+        linux.find(rf"^\[hspv\] rt: hart {probe.hart} was at pc {pc:#x}$")
+        assert f"NMIs 1, the last at pc {pc:#x}" in linux.run("hspvctl status rt")
 
         linux.run("hspvctl stop rt && hspvctl load rt /guests/rt.bin")
         start = len(linux.output)

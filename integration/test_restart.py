@@ -21,7 +21,6 @@ IMAGE = Range(0xA000_0000, 64 * KIB)
 SHARED = Range(0xA010_0000, PAGE)
 SOFTWARE, TIMER, EXTERNAL = 0x2, 0x20, 0x200  # in sip
 UART_IRQ_ENABLE, UART_IRQ_EMPTY = 1, 2
-HART_SUSPENDED = 4
 with_and_without_sstc = pytest.mark.parametrize("cpu", ["sstc=on", "sstc=off"])
 
 
@@ -122,7 +121,7 @@ def test_a_hundred_restarts_from_the_middle_of_an_interrupt(boot, board, build):
 
     def suspend(kind):
         second.begin_ecall(sbi.HART_SUSPEND, kind, second.symbols["start_secondary"])
-        wait_for_status(first, second.hart, HART_SUSPENDED)
+        wait_for_status(first, second.hart, sbi.HART_SUSPENDED)
 
     occupations = [lambda: spin(second), lambda: spin(second), fence,
                    lambda: suspend(sbi.RETENTIVE), lambda: suspend(sbi.NON_RETENTIVE)]

@@ -111,6 +111,36 @@ def test_options_replace_what_the_tool_assumes(hspv, virt):
     assert "[pmp-full]" in hspv("check", virt, VIRT.example, "--pmp-entries", 1).err
 
 
+def test_the_plan_shows_nmis_and_the_watchdogs_warning(hspv, virt):
+    def config(more=""):
+        return write("c.dtsi", EXAMPLE + f"""&{{/chosen/opensbi-domains/rt}} {{
+            hspv,nmi-devices = <{RTC}>; hspv,watchdog-ms = <400>; {more} }};""")
+
+    rt, linux = hspv.plan(virt, config())["partitions"]
+    assert (rt["nmis"], rt["sources"]) == ([{"event": "0x4000", "source": 11}], [])
+    assert rt["watchdog_warning_ticks"] == VIRT.timebase // 10
+    assert linux["nmis"] == [] and 11 not in linux["sources"]
+    text = hspv.output("plan", virt, config()).decode()
+    assert "NMI      event 0x4000: source 11\n" in text
+    assert "watchdog 400 ms, NMI 100 ms before it acts\n" in text
+    assert b"watchdog 400 ms\n" in hspv.output(
+        "plan", virt, config("hspv,watchdog-warning-ms = <0>;"))
+
+
+def test_the_release_of_opensbi_decides_whether_devices_can_be_nmis(hspv, virt):
+    config = write("c.dtsi", EXAMPLE + f"&{{/chosen/opensbi-domains/rt}} "
+                   f"{{ hspv,nmi-devices = <{RTC}>; }};")
+    for release in "1.7", "1.8.1", "1.60", "2.6":
+        hspv.output("check", virt, config, "--opensbi", release)
+    for command, release in ("check", "1.6"), ("plan", "1.6.1"), ("header", "1.6"):
+        answer = hspv(command, virt, config, "--opensbi", release)
+        assert answer.status == 1 and "rt: hspv,nmi-devices: " in answer.err and not answer.out
+    hspv.output("check", virt, VIRT.example, "--opensbi", "1.6")
+    for release in "1", "1.", "1.6.", "v1.6", "1.6x", "1..6", "1.6.1.1", "-1.6":
+        assert_unusable(hspv("check", virt, "--opensbi", release), "is not a release")
+    assert_unusable(hspv("check", virt, "--opensbi", "1.5"), "needs 1.6 or later")
+
+
 def test_ram_may_start_at_zero(hspv, virt):
     config = write("c.dtsi", ONE_PARTITION + "&{/memory@80000000} { reg = <0 0 0 0x100000>, "
                    "<0 0x80000000 0 0x40000000>; }; /delete-node/ &{/soc/test@100000};")

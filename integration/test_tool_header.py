@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """`hspv header`. test_tool_run.py boots guests that are built from its files on every machine."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -63,6 +64,18 @@ def test_the_values_are_the_machines(hspv, rich):
         cross("gcc", "-Wall", "-Werror", "-c", f"check.{suffix}")
     header = Path("partition.h").read_text()
     assert "#define HSPV_SOURCES 1, 2, 11, 70\n" in header and "SERIAL" not in header
+
+
+def test_an_nmi_has_an_event_in_place_of_a_source(hspv, rich):
+    Path("nmi.dtsi").write_text("""&{/chosen/opensbi-domains/rt} {
+        hspv,nmi-devices = <&{/soc/rtc@101000} &{/soc/virtio_mmio@10001000}>;
+        hspv,watchdog-ms = <100>; hspv,watchdog-warning-ms = <10>; };""")
+    header = hspv.output("header", *rich, "nmi.dtsi", "--partition", "rt").decode()
+    assert "#define HSPV_DEV_RTC_0_NMI_EVENT HSPV_UL(0x4000)\n" in header
+    assert re.findall(r"_VIRTIO_MMIO_\d_(?:NMI_EVENT|SOURCE) (.*)", header) in (
+        ["HSPV_UL(0x4001)", "2"], ["2", "HSPV_UL(0x4001)"])
+    assert "#define HSPV_SOURCES 2, 70\n" in header and "RTC_0_SOURCE" not in header
+    assert f"WATCHDOG_WARNING_TICKS HSPV_UL({VIRT.timebase // 100:#x})\n" in header
 
 
 def test_code_runs_from_read_only_memory(hspv, rich):

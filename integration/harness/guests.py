@@ -179,6 +179,16 @@ class Probe:
     def print(self, line: str) -> None:
         self.call("print_line", self.put(line.encode() + b"\0"))
 
+    def hang(self) -> int:
+        """Makes the hart loop with interrupts off. Returns the pc, once it is there."""
+        def there() -> bool:
+            with self.machine.debugger() as debugger:
+                return debugger.pc(self.hart) == self.symbols["op_hang"]
+
+        self.begin("op_hang")
+        self.machine.wait_until(there, f"hart {self.hart} to hang")
+        return self.symbols["op_hang"]
+
     def reboot(self, boot_hart: "Probe | None" = None) -> None:
         """Restarts the partition, and waits for its boot hart: by default, this one."""
         boot_hart = boot_hart or self

@@ -52,6 +52,14 @@ int command_plan(struct system *system, FILE *out)
 	return EXIT_SUCCESS;
 }
 
+uint32_t nmi_event(const struct hspv_partition *partition, uint32_t source)
+{
+	for (uint32_t i = 0; i < partition->nmi_count; i++)
+		if (partition->nmi_sources[i] == source)
+			return HSPV_EVENT_FIRST_DEVICE + i;
+	return 0;
+}
+
 const char *rights_name(unsigned int rights)
 {
 	static const char names[][4] = { "---", "r--", "-w-", "rw-", "--x", "r-x", "-wx", "rwx" };

@@ -207,8 +207,15 @@ static void write_device(FILE *out, struct layout *layout, const struct hspv_dev
 	define_string(out, name.text, "COMPATIBLE", board_string(tree, node, "compatible"));
 	for (uint32_t i = 0; i < device->window_count; i++)
 		define_range(out, name.text, i, device->windows[i]);
-	for (uint32_t i = 0; i < device->source_count; i++)
-		define_number(out, name.text, field_name("SOURCE", i).text, device->sources[i]);
+	for (uint32_t i = 0; i < device->source_count; i++) {
+		uint32_t event = nmi_event(layout->partition, device->sources[i]);
+
+		if (event)
+			define_address(out, name.text, field_name("NMI_EVENT", i).text, event);
+		else
+			define_number(out, name.text, field_name("SOURCE", i).text,
+				      device->sources[i]);
+	}
 	define_number(out, name.text, "REG_SHIFT", board_u32(tree, node, "reg-shift", 0));
 	if (clock)
 		define_number(out, name.text, "CLOCK_HZ", clock);
@@ -226,6 +233,8 @@ static void write_control(FILE *out, const struct layout *layout)
 		       page.base + (uint64_t)layout->owner * HSPV_CONTROL_STRIDE);
 	if (layout->partition->watchdog)
 		define_address(out, "WATCHDOG", "TICKS", layout->partition->watchdog);
+	if (layout->partition->warning)
+		define_address(out, "WATCHDOG", "WARNING_TICKS", layout->partition->warning);
 }
 
 static void write_link(FILE *out, struct layout *layout, uint32_t index)

@@ -72,6 +72,8 @@ static const struct flag flags[] = {
 	  .number = &options.firmware_base },
 	{ "next-address", "ADDRESS", NULL, "Where the next stage is loaded (default: 2 MiB above)",
 	  .number = &options.next_address },
+	{ "opensbi", "RELEASE", NULL, "The firmware's OpenSBI, such as 1.6 (default: 1.7 or later)",
+	  .text = &options.opensbi },
 	{ "help", NULL, NULL, "Show this help", .letter = 'h', .on = &wants_help },
 	{ "version", NULL, NULL, "Show the version", .on = &wants_version },
 };
@@ -244,6 +246,25 @@ static void protect_named(const struct words *words)
 	}
 }
 
+/* Takes MAJOR.MINOR or MAJOR.MINOR.PATCH. A platform can add SSE events from 1.7 on. */
+static bool lacks_events(const char *release)
+{
+	unsigned long parts[3] = { 0 };
+	const char *at = release;
+	size_t count = 0;
+	char *end = NULL;
+
+	while (count < COUNT(parts) && isdigit((unsigned char)*at)) {
+		parts[count++] = strtoul(at, &end, 10);
+		at = end + (*end == '.');
+	}
+	if (count < 2 || *end)
+		die("--opensbi: '%s' is not a release; write it as 1.6 or 1.8.1", release);
+	if (!parts[0] || (parts[0] == 1 && parts[1] < 6))
+		die("--opensbi: the firmware needs 1.6 or later, not %s", release);
+	return parts[0] == 1 && parts[1] == 6;
+}
+
 static void check_options(const struct command *command)
 {
 	uint64_t entries = options.pmp_entries.value, granule = options.pmp_granule.value;
@@ -258,6 +279,7 @@ static void check_options(const struct command *command)
 	if (options.pmp_granule.given &&
 	    (granule < 4 || granule > UINT32_MAX || (granule & (granule - 1))))
 		die("--pmp-granule must be a power of two from 4 bytes to 2 GiB");
+	options.no_events = options.opensbi && lacks_events(options.opensbi);
 	if (options.json && options.svg)
 		die("give --json or --svg, not both");
 	if (options.linker_script &&

@@ -82,12 +82,21 @@ static void write_partition(struct json *json, const struct system *system, size
 	write_range(json, "image", partition->image);
 	json_number(json, "restart_limit", partition->restart_limit);
 	json_number(json, "watchdog_ticks", partition->watchdog);
+	json_number(json, "watchdog_warning_ticks", partition->warning);
 	write_owners(json, "manages", plan, partition->managed);
 	write_areas(json, "areas", plan, partition->areas, partition->area_count);
 	json_open(json, "sources", '[');
 	for (unsigned int source = 1; source < HSPV_MAX_SOURCES; source++)
 		if (hspv_partition_has_source(partition, source))
 			json_number(json, NULL, source);
+	json_close(json, ']');
+	json_open(json, "nmis", '[');
+	for (uint32_t i = 0; i < partition->nmi_count; i++) {
+		json_open(json, NULL, '{');
+		json_hex(json, "event", HSPV_EVENT_FIRST_DEVICE + i);
+		json_number(json, "source", partition->nmi_sources[i]);
+		json_close(json, '}');
+	}
 	json_close(json, ']');
 }
 

@@ -104,6 +104,13 @@ static void write_sources(FILE *out, const struct hspv_partition *partition)
 	fputs(any ? "\n" : "none\n", out);
 }
 
+static void write_nmis(FILE *out, const struct hspv_partition *partition)
+{
+	for (uint32_t i = 0; i < partition->nmi_count; i++)
+		fprintf(out, HEADING "event 0x%x: source %u\n", "NMI", HSPV_EVENT_FIRST_DEVICE + i,
+			partition->nmi_sources[i]);
+}
+
 static void write_pmp(FILE *out, const struct hspv_plan *plan, const struct hspv_hart *hart)
 {
 	fprintf(out, HEADING "hart %" PRIu64 " uses %u of %u entries\n", "PMP", hart->id,
@@ -154,6 +161,22 @@ static void write_possessions(FILE *out, const struct hspv_plan *plan, unsigned 
 		write_masters(out, &plan->filters[i], owner);
 }
 
+/* A time in the configuration was rounded down to ticks. */
+static uint64_t milliseconds(const struct hspv_plan *plan, uint64_t ticks)
+{
+	return (ticks * 1000 + plan->timebase - 1) / plan->timebase;
+}
+
+static void write_watchdog(FILE *out, const struct hspv_plan *plan,
+			   const struct hspv_partition *partition)
+{
+	fprintf(out, HEADING "%" PRIu64 " ms", "watchdog", milliseconds(plan, partition->watchdog));
+	if (partition->warning)
+		fprintf(out, ", NMI %" PRIu64 " ms before it acts",
+			milliseconds(plan, partition->warning));
+	fputc('\n', out);
+}
+
 static void write_life_cycle(FILE *out, const struct hspv_plan *plan,
 			     const struct hspv_partition *partition)
 {
@@ -165,10 +188,8 @@ static void write_life_cycle(FILE *out, const struct hspv_plan *plan,
 	if (partition->restart_limit)
 		fprintf(out, HEADING "restart it, at most %" PRIu32 " time%s\n", "faults",
 			partition->restart_limit, partition->restart_limit == 1 ? "" : "s");
-	/* The period was rounded down to ticks. */
 	if (partition->watchdog)
-		fprintf(out, HEADING "%" PRIu64 " ms\n", "watchdog",
-			(partition->watchdog * 1000 + plan->timebase - 1) / plan->timebase);
+		write_watchdog(out, plan, partition);
 	for (unsigned int other = 0; other < plan->partition_count; other++)
 		if (partition->managed >> other & 1)
 			fprintf(out, HEADING "%s\n", "manages", hspv_owner_name(plan, other));
@@ -205,6 +226,7 @@ static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned in
 	write_possessions(out, plan, owner);
 	write_links(out, plan, owner);
 	write_sources(out, partition);
+	write_nmis(out, partition);
 	write_ways(out, plan, owner);
 	for (uint32_t i = 0; i < plan->hart_count; i++)
 		if (plan->harts[i].owner == owner)

@@ -57,6 +57,7 @@ static void plan_tree(struct system *system, struct blob tree, const char *name)
 		.next_address = options->next_address.value,
 		.pmp_entries = (uint32_t)options->pmp_entries.value,
 		.pmp_granule = (uint32_t)options->pmp_granule.value,
+		.no_events = options->no_events,
 		.socs = BSP_SOCS,
 		.diagnose = keep_finding,
 		.context = system,

@@ -24,6 +24,8 @@ struct options {
 	struct words configs;
 	const char *output, *partition; /**< NULL if not given. */
 	struct number pmp_entries, pmp_granule, firmware_base, next_address;
+	const char *opensbi; /**< NULL if not given. */
+	bool no_events;	     /**< That release cannot add SSE events. */
 	bool strict, json, svg;
 	const char *linker_script;
 
@@ -113,6 +115,9 @@ void plan_write_json(const struct system *system, FILE *out);
 /** Writes a device's sources in order and once each, though an interrupt-map repeats them. */
 uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES]);
 void plan_write_svg(const struct system *system, FILE *out);
+
+/** The SSE event as which @source reaches @partition, or 0 if it is no NMI of it. */
+uint32_t nmi_event(const struct hspv_partition *partition, uint32_t source);
 
 /** Where a partition's tree may lie once a boot loader has added to it. */
 struct hspv_range tree_room(const struct hspv_partition *partition);

@@ -13,6 +13,7 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* A start includes hashing and copying the image. */
 #define PATIENCE_SECONDS 60
+#define NMI_PATIENCE_SECONDS 10
 #define POLLS_PER_SECOND 100
 
 static const char help[] =
@@ -20,12 +21,13 @@ static const char help[] =
 	"Controls the partitions that this one lists in hspv,manages. Needs /dev/mem.\n"
 	"\n"
 	"  status [NAME]   show state, last fault and counters\n"
+	"  nmi NAME        interrupt its running harts, even with interrupts off, and show a pc\n"
 	"  stop NAME       halt it, whatever it is doing\n"
 	"  load NAME FILE  replace the image of a halted partition: raw bytes, or a FIT\n"
 	"  start NAME      start a halted partition from its image\n"
 	"\n"
 	"Exit status: 0 done; 1 failed; 2 bad usage, name or file; 3 not its manager;\n"
-	"4 it is not halted.\n";
+	"4 it is not halted or, for nmi, not running.\n";
 
 static const char *const states[] = {
 	[HSPV_STATE_STARTING] = "starting",
@@ -65,6 +67,9 @@ static void show(const struct partition *partition)
 	printf("  last fault: %s", fault < COUNT(faults) ? faults[fault] : "unknown");
 	if (fault == HSPV_FAULT_DMA || fault == HSPV_FAULT_WATCHDOG)
 		printf(" at %#" PRIx64, get(partition, HSPV_CONTROL_FAULT_ADDRESS));
+	if (get(partition, HSPV_CONTROL_NMIS))
+		printf("\n  NMIs %" PRIu64 ", the last at pc %#" PRIx64,
+		       get(partition, HSPV_CONTROL_NMIS), get(partition, HSPV_CONTROL_NMI_PC));
 	if (get(partition, HSPV_CONTROL_IMAGE_ROOM))
 		printf("\n  image: %" PRIu64 " of %" PRIu64 " bytes\n",
 		       get(partition, HSPV_CONTROL_IMAGE_SIZE),
@@ -88,6 +93,30 @@ static void stop(const struct partition *partition)
 		put(partition, HSPV_CONTROL_COMMAND, HSPV_COMMAND_STOP);
 		pause_or_give_up(partition, polls);
 	}
+}
+
+static void require_running(const struct partition *partition)
+{
+	if (get(partition, HSPV_CONTROL_STATE) != HSPV_STATE_RUNNING)
+		errx(EXIT_WRONG_STATE, "%s is %s; only a running partition takes an NMI",
+		     partition->name, state_name(partition));
+}
+
+/* The page holds one pc. The firmware's console has that of every hart. */
+static void nmi(const struct partition *partition)
+{
+	uint64_t taken = get(partition, HSPV_CONTROL_NMIS);
+
+	require_running(partition);
+	put(partition, HSPV_CONTROL_COMMAND, HSPV_COMMAND_NMI);
+	for (unsigned int polls = 0; get(partition, HSPV_CONTROL_NMIS) == taken; polls++) {
+		require_running(partition);
+		if (polls >= NMI_PATIENCE_SECONDS * POLLS_PER_SECOND)
+			errx(EXIT_FAILED, "no hart of %s took the NMI within %d seconds",
+			     partition->name, NMI_PATIENCE_SECONDS);
+		usleep(1000000 / POLLS_PER_SECOND);
+	}
+	printf("%s was at pc %#" PRIx64 "\n", partition->name, get(partition, HSPV_CONTROL_NMI_PC));
 }
 
 static void require_halted_with_room(const struct partition *partition)
@@ -207,6 +236,8 @@ int main(int argc, char **argv)
 	} else if (strcmp(command, "status") == 0 && argc <= 3) {
 		page_open(&page);
 		status(&page, argv[2]);
+	} else if (strcmp(command, "nmi") == 0 && argc == 3) {
+		nmi(take(&page, argv[2]));
 	} else if (strcmp(command, "stop") == 0 && argc == 3) {
 		stop(take(&page, argv[2]));
 	} else if (strcmp(command, "load") == 0 && argc == 4) {

@@ -13,7 +13,10 @@
 #define SBI_DBCN 0x4442434e
 #define SBI_DBCN_WRITE 0
 #define SBI_SSE 0x535345
+#define SBI_SSE_REGISTER 2
+#define SBI_SSE_ENABLE 4
 #define SBI_SSE_COMPLETE 6
+#define SBI_SSE_UNMASK 8
 
 #ifndef __ASSEMBLER__
 
