@@ -32,8 +32,8 @@ def kernel() -> Path:
     return debian("boot/vmlinux-*")
 
 
-def initramfs(build: Build) -> Path:
-    return build.root / "linux" / "initramfs.cpio"
+def initramfs(build: Build, name: str = "initramfs") -> Path:
+    return build.root / "linux" / f"{name}.cpio"
 
 
 class Linux(System):
@@ -44,14 +44,15 @@ class Linux(System):
     """
 
     def __init__(self, board: Board, build: Build, source: str = "",
-                 rt: Partition | None = None, **options: Any) -> None:
+                 rt: Partition | None = None, initrd: Path | None = None,
+                 **options: Any) -> None:
         if "kernel" not in options:
             # QEMU loads an initrd only beside a -kernel, so there always is one.
             if board.entry == board.payload:
                 options["kernel"] = kernel()
             else:
                 options["images"] = {board.entry: kernel(), **options.get("images", {})}
-            options["arguments"] = ["-initrd", str(initramfs(build)),
+            options["arguments"] = ["-initrd", str(initrd or initramfs(build)),
                                     "-append", bootargs(board)]
         if "config" not in options:
             options["config"] = board.example.read_text()
@@ -146,23 +147,29 @@ class Linux(System):
 
 
 class ManagingLinux(Linux):
-    """On virt, with the second example too: both sides have images, and a link joins them."""
+    """On virt, with the second example too: both sides have images, and a link joins them.
+
+    `source` follows the example, and `links` counts Linux's with those that it adds.
+    """
 
     EXAMPLE = EXAMPLES / "qemu-virt-managed.dtsi"
     _RT_IMAGE = Range(0x9100_0000, 64 * KIB)
     _LINUX_IMAGE = 0x8C00_0000
 
-    def __init__(self, build: Build, **options: Any) -> None:
-        # The link's alias makes it ttyS1, so the harness's PCI card comes after it.
-        board = replace(VIRT, terminal=Terminal("ttyS2", "ttyS2"))
-        source = self.EXAMPLE.read_text() + (
-            f'&{{/chosen/opensbi-domains/linux}} {{ hspv,bootargs = "{bootargs(board)}"; }};')
+    def __init__(self, build: Build, source: str = "", *, links: int = 1,
+                 initrd: Path | None = None, more_bootargs: str = "", **options: Any) -> None:
+        # The links' aliases start at ttyS1, so the harness's PCI card comes after them.
+        name = f"ttyS{1 + links}"
+        board = replace(VIRT, terminal=Terminal(name, name))
+        arguments = f"{bootargs(board)} {more_bootargs}".strip()
+        source = self.EXAMPLE.read_text() + source + (
+            f'&{{/chosen/opensbi-domains/linux}} {{ hspv,bootargs = "{arguments}"; }};')
         super().__init__(board, build, source, rt_partition(board, image=self._RT_IMAGE),
                          kernel=None, **options)
         tree, fit = self._folder / "board.dtb", self._folder / "linux.itb"
         packed = subprocess.run(
             [build.root / "bin/hspv", "pack", tree, "--partition", "linux", "-o", fit,
-             "--image", f"linux={kernel()}", "--initrd", f"linux={initramfs(build)}"],
+             "--image", f"linux={kernel()}", "--initrd", f"linux={initrd or initramfs(build)}"],
             capture_output=True, text=True, timeout=PATIENCE)
         if packed.returncode:
             raise RuntimeError(f"hspv pack failed: {packed.stderr}")
@@ -173,8 +180,8 @@ class ManagingLinux(Linux):
         """A shell command that sends a line to the real-time guest, and prints its answer."""
         return f"(stty raw -echo; echo {text} >&0; head -n 1) <>/dev/ttyS1"
 
-    def reboot(self) -> None:
+    def reboot(self, at_once: bool = False) -> None:
         start = len(self.output)
-        self.type("reboot")
+        self.type("reboot -f" if at_once else "reboot")
         self.find(r"^\[hspv\] linux: restarting \(reboot\)$", start)
         self.wait_for_shell(len(self.shell_output))

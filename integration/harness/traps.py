@@ -2,11 +2,13 @@
 """Counts traps in the log that QEMU writes with `-d int`."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-_LINE = re.compile(rb"hart:(\d+), async:(\d), cause:([0-9a-f]+), "
-                   rb"epc:0x([0-9a-f]+), tval:0x([0-9a-f]+), desc=(\S+)\n")
+_LINE = (rb"hart:(%b), async:(\d), cause:([0-9a-f]+), "
+         rb"epc:0x([0-9a-f]+), tval:0x([0-9a-f]+), desc=(\S+)\n")
+_HART_AND_NAME = re.compile(rb"hart:(\d+), async:.*desc=(\S+)\n")
 # What OpenSBI delegates to S-mode. The log does not say who took a trap.
 _GUEST_INTERRUPTS = {1, 5, 9, 13}
 _GUEST_EXCEPTIONS = {0, 3, 8, 12, 13, 15}
@@ -46,12 +48,20 @@ class TrapLog:
         """The present position, for `since`."""
         return self.path.stat().st_size
 
-    def since(self, mark: int = 0, hart: int | None = None) -> list[Trap]:
+    def _read(self, mark: int) -> bytes:
         with self.path.open("rb") as log:
             log.seek(mark)
-            found = _LINE.findall(log.read())
+            return log.read()
+
+    def since(self, mark: int = 0, hart: int | None = None) -> list[Trap]:
+        found = re.findall(_LINE % (rb"\d+" if hart is None else b"%d" % hart), self._read(mark))
         return [
             Trap(int(who), kind == b"1", int(cause, 16), int(epc, 16),
                  int(tval, 16), name.decode())
-            for who, kind, cause, epc, tval, name in found
-            if hart in (None, int(who))]
+            for who, kind, cause, epc, tval, name in found]
+
+    def count(self, mark: int = 0) -> Counter[tuple[int, str]]:
+        """By hart and name. Much faster than `since` for a long log."""
+        found = Counter(_HART_AND_NAME.findall(self._read(mark)))
+        return Counter({(int(hart), name.decode()): count
+                        for (hart, name), count in found.items()})

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Builds linux/initramfs.cpio: Debian's BusyBox and virtio disk driver, init, hspvctl with
-# guests for it to load, and each C file here.
+# guests for it to load, and each C file here. linux/stress-ng.cpio is that with
+# stress-ng, whose libraries would slow every other boot.
 
 set(root ${CMAKE_CURRENT_BINARY_DIR}/root)
 set(initramfs ${PROJECT_BINARY_DIR}/linux/initramfs.cpio)
@@ -31,3 +32,12 @@ add_custom_command(OUTPUT ${initramfs}
 	VERBATIM)
 add_custom_target(initramfs ALL DEPENDS ${initramfs})
 add_dependencies(initramfs hspvctl guests)
+
+set(stress ${PROJECT_BINARY_DIR}/linux/stress-ng.cpio)
+add_custom_command(OUTPUT ${stress}
+	COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/add-program.sh ${CROSS_COMPILE}readelf ${CPIO}
+		${HSPV_DEBIAN_DIR} stress-ng ${initramfs} ${stress}
+	DEPENDS add-program.sh ${initramfs} ${HSPV_DEBIAN_DIR}/usr/bin/stress-ng
+	VERBATIM)
+add_custom_target(initramfs-stress-ng ALL DEPENDS ${stress})
+add_dependencies(initramfs-stress-ng initramfs)
