@@ -173,6 +173,13 @@ static enum hspv_verdict wait_for_alarm(void)
 	return hspv_hart_timer(machine_cpu(HART), GUEST_PC);
 }
 
+/* The first alarm is the warning. */
+static enum hspv_verdict wait_for_watchdog(void)
+{
+	assert_int_equal(wait_for_alarm(), HSPV_RESUME);
+	return wait_for_alarm();
+}
+
 static void faults_use_up_the_limit_and_reboots_do_not(void **state)
 {
 	(void)state;
@@ -180,14 +187,14 @@ static void faults_use_up_the_limit_and_reboots_do_not(void **state)
 	for (unsigned int count = 1; count <= 2; count++) {
 		assert_int_equal(sbi(HART, SRST, 0, 1, 0).verdict, HSPV_STOP);
 		assert_true(comes_back());
-		assert_int_equal(wait_for_alarm(), HSPV_STOP);
+		assert_int_equal(wait_for_watchdog(), HSPV_STOP);
 		assert_logged("rt: restarting (watchdog)");
 		assert_true(comes_back());
 		assert_int_equal(status(HART, HSPV_CONTROL_FAULTS), count);
 	}
 	assert_int_equal(status(HART, HSPV_CONTROL_LAST_FAULT), HSPV_FAULT_WATCHDOG);
 	assert_int_equal(status(HART, HSPV_CONTROL_FAULT_ADDRESS), GUEST_PC);
-	assert_int_equal(wait_for_alarm(), HSPV_STOP);
+	assert_int_equal(wait_for_watchdog(), HSPV_STOP);
 	assert_logged("restart limit is used up");
 	assert_false(comes_back());
 	assert_int_equal(machine.alarm, UINT64_MAX);
@@ -197,7 +204,7 @@ static void a_fault_halts_by_default(void **state)
 {
 	(void)state;
 	boot(WITH_IMAGE "&rt { hspv,watchdog-ms = <100>; };");
-	assert_int_equal(wait_for_alarm(), HSPV_STOP);
+	assert_int_equal(wait_for_watchdog(), HSPV_STOP);
 	assert_logged("rt: halted (watchdog)");
 	assert_false(comes_back());
 }

@@ -121,6 +121,22 @@ static void port_set_pending(void *context, unsigned int bit, bool pending)
 	self->pending = pending ? self->pending | bit : self->pending & ~bit;
 }
 
+static void port_raise_event(void *context, uint32_t event)
+{
+	struct machine *self = context;
+
+	self->event = event;
+	self->events++;
+}
+
+static uint64_t port_set_hints(void *context, uint64_t bits)
+{
+	struct machine *self = context;
+
+	self->hints |= bits & ~self->fixed_hints;
+	return self->hints;
+}
+
 static void port_flush_tlb(void *context)
 {
 	(void)context;
@@ -251,6 +267,8 @@ void machine_reset(enum plic_layout layout)
 		.set_alarm = port_set_alarm,
 		.set_guest_timer = port_set_guest_timer,
 		.set_pending = port_set_pending,
+		.raise_event = port_raise_event,
+		.set_hints = port_set_hints,
 		.flush_tlb = port_flush_tlb,
 		.system_reset = port_reset,
 		.pmp = { &machine, pmp_read, pmp_write, pmp_read_configs },

@@ -95,6 +95,9 @@ struct machine {
 	/* Like the PMP, one of each stands for every hart's. There is no Sstc. */
 	uint64_t alarm;
 	unsigned int pending;
+	uint32_t event; /* The last one raised. */
+	unsigned int events;
+	uint64_t hints, fixed_hints; /* mhint, and the bits of it that ignore writes. */
 	uint64_t arena[1024];
 };
 
