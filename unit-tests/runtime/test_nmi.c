@@ -54,7 +54,8 @@ static void a_hart_that_leaves_gives_its_source_back(void **state)
 	(void)state;
 	boot_and_take_one();
 	hspv_hart_leave(machine_cpu(HART));
-	assert_false(machine.plic.in_service[SOURCE] || interrupts(HART));
+	assert_true(machine.plic.pending[SOURCE]); /* Again, as the line is still high. */
+	assert_false(interrupts(HART));
 }
 
 static void ordinary_access_to_the_source_is_ignored(void **state)
