@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Non-maskable interrupts: from a device, a manager, the watchdog and a counter."""
 
-import re
-
 import pytest
 
 from harness import sbi
@@ -79,6 +77,10 @@ def assert_delivered(listener, line, sender=None):
 
 def report_of(hart, pc):
     return rf"^\[hspv\] probe: hart {hart} was at pc {pc:#x}$"
+
+
+def function_at(probe, pc):
+    return max((address, name) for name, address in probe.symbols.items() if address <= pc)[1]
 
 
 @with_added_events
@@ -229,8 +231,8 @@ def test_a_source_works_again_after_its_hart_stops_or_its_partition_restarts(boo
     for claimed in False, True, True:
         first.start(second)
         fresh_listener(second)
+        assert second.ecall(sbi.SSE_MASK).error == sbi.SUCCESS  # a stop leaves the mask as it is
         if claimed:  # and never delivered
-            assert second.ecall(sbi.SSE_MASK).error == sbi.SUCCESS
             UART.set(second)
             settle(second)
             UART.set(second, False)
@@ -334,6 +336,7 @@ def test_a_storm_does_not_touch_a_neighbour_and_cannot_prevent_a_halt(boot, boar
     system.find(r"^\[hspv\] probe: halted \(stopped by neighbour\)$")
     assert_rt_noticed_nothing(system)
     assert listener["count"] == count <= machine_interrupts(system, probe.hart) <= count + 2
+    print(f"the storm delivered {count} events")
 
     control.command("START")
     probe.wait_for_start(2)
@@ -424,10 +427,12 @@ def test_the_watchdog_warns_and_then_acts_whatever_the_guest_does(hung, habit, e
     for listener in listeners if habit else ():
         listener[habit] = 1
     with system:
-        end = system.find(HALTED).start()
+        system.find(HALTED)
         for listener in listeners:
-            pc = listener.probe.symbols["op_hang"]
-            assert re.search(report_of(listener.probe.hart, pc), system.output[:end], re.MULTILINE)
+            probe, pc = listener.probe, listener.probe.symbols["op_hang"]
+            reported = int(system.find(rf"probe: hart {probe.hart} was at pc (\w+)\n")[1], 16)
+            assert function_at(probe, reported) == (
+                "listener_serve" if habit == "hold" else "op_hang")
             assert (listener["count"], listener["pc"]) == (events, pc * events)
 
 
