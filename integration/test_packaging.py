@@ -304,7 +304,8 @@ def test_plain_make_follows_the_list_of_bsp_tables(make):
 
 FEATURE_SYMBOLS = {"cache": "hspv_cache_apply", "iommu": "hspv_riscv_iommu",
                    "images": "hspv_image_load", "watchdog": "hspv_arm_timer",
-                   "manager": "hspv_control_access", "links": "hspv_link_access"}
+                   "manager": "hspv_control_access", "links": "hspv_link_access",
+                   "nmi": "hspv_hart_event"}
 
 
 def test_features_compile_out_and_are_then_refused(make, board, build_dir):
@@ -315,7 +316,7 @@ def test_features_compile_out_and_are_then_refused(make, board, build_dir):
         return {feature for feature, symbol in FEATURE_SYMBOLS.items() if symbol in symbols}
 
     assert present() == set(FEATURE_SYMBOLS)
-    assert present("images", "watchdog") == {"cache", "iommu", "manager", "links"}
+    assert present("images", "watchdog") == {"cache", "iommu", "manager", "links", "nmi"}
     assert not present(*FEATURE_SYMBOLS)
     assert_partitions(board, build_dir, make.image)
     wishes = """&{/chosen/opensbi-domains/rt} { hspv,watchdog-ms = <5>; cache-partitions = <1>; };

@@ -4,6 +4,7 @@
 from harness.board import PAGE
 from harness.build import Build, symbols
 from harness.config import pmp_limits
+from harness.events import FIRST_NMI
 from harness.system import System, remainder_partition
 from harness.traps import Trap
 
@@ -14,8 +15,9 @@ _NOPS = 100
 _BREAKPOINT = 3
 _STORE_ACCESS_FAULT = 7
 # Mirrors struct status in bench.c.
-_FIELDS = ("first_instruction", "priority", "enable", "threshold", "claim", "calibration",
-           "latency", "null_call", "set_timer", "priority_store", "enable_store", "errors", "done")
+_FIELDS = ("first_instruction", "priority", "enable", "threshold", "claim", "nmi_event",
+           "calibration", "latency", "null_call", "set_timer", "priority_store", "enable_store",
+           "nmi", "errors", "done")
 
 
 def _phases(traps: list[Trap]) -> list[list[Trap]]:
@@ -30,7 +32,7 @@ def _firmware_traps(phase: list[Trap]) -> int:
     return sum(trap.enters_firmware for trap in phase)
 
 
-def _boot(build: Build, stock: bool, source: str = "") -> dict[str, int]:
+def _boot(build: Build, stock: bool, source: str = "", nmi_event: int = 0) -> dict[str, int]:
     other = remainder_partition(BOARD, guest="bench")
     system = System(BOARD, build, [RT, other], SOURCE + source, stock=stock, config=config(stock),
                     icount=True, log_traps=True, interactive=False)
@@ -42,6 +44,7 @@ def _boot(build: Build, stock: bool, source: str = "") -> dict[str, int]:
                           "threshold": plic.threshold(context),
                           "claim": plic.claim(context)}.items():
         system.memory.write64(field[name], address)
+    system.memory.write64(field["nmi_event"], nmi_event)
 
     with system:
         system.wait_until(lambda: system.memory.read64(field["done"]), "the guest's counts")
@@ -53,6 +56,8 @@ def _boot(build: Build, stock: bool, source: str = "") -> dict[str, int]:
         other_start = system.memory.read64(other.ram.base + offset)
         if not other_start:
             raise RuntimeError("the second partition did not start")
+        if nmi_event:
+            return status
         plain, one_shot, counted = _phases(system.traps.since(0, hart))
     return status | {
         "boot": max(status["first_instruction"], other_start),
@@ -78,4 +83,8 @@ def run(build: Build, progress: Progress) -> Figures:
         raise RuntimeError("not every PLIC store was emulated, so their count means nothing")
     for measure in ("priority_store", "enable_store"):
         figures[measure] = {name: counts[measure] for name, counts in runs.items()}
+
+    progress("bare-metal guests on ours, with the RTC as an NMI")
+    source = f"&{{/chosen/opensbi-domains/rt}} {{ hspv,nmi-devices = <&{{{BOARD.ticker.path}}}>; }};"
+    figures["nmi"] = {"ours": _boot(build, False, source, FIRST_NMI)["nmi"]}
     return figures

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from typing import Callable
 
 from harness import sbi
-from harness.board import KIB, MIB, PAGE, PCI_HOST, VIRT_IOMMU, Range
+from harness.board import KIB, MIB, PAGE, PCI_HOST, VIRT_IOMMU, Device, Range
 from harness.build import Build, symbols
 from harness.config import Partition, pmp_limits
 from harness.control import Control
 from harness.edu import edu_card
+from harness.events import FIRST_NMI, RTC_ALARM, RTC_LINE
 from harness.guests import FETCH_FAULT, ILLEGAL_INSTRUCTION, LOAD_FAULT, STORE_FAULT
 from harness.link import link
 
@@ -42,6 +43,7 @@ _IMAGE_SIZE = 64 * KIB
 _DEVICE = BOARD.spare_devices[0]
 _LINK = BOARD.firmware.end - 2 * PAGE  # at both ends
 _LINK_SOURCE = BOARD.plic.sources
+_RTC_CLEAR = BOARD.ticker.window.base + 0x1C
 _EDU_SLOT = 1
 _ALIAS = 0x4_0000_0000
 
@@ -56,9 +58,10 @@ class _Row:
 class _Script:
     """Steps for two partitions: rt, which manages the other, and has a link to it."""
 
-    def __init__(self, build: Build, stock: bool, timed: bool = True) -> None:
+    def __init__(self, build: Build, stock: bool, timed: bool = True,
+                 device: Device = _DEVICE) -> None:
         self.build, self.stock, self.timed = build, stock, timed
-        self.rt = Partition("rt", (MAIN, SECOND), BOARD.rt_ram, "services", (_DEVICE,),
+        self.rt = Partition("rt", (MAIN, SECOND), BOARD.rt_ram, "services", (device,),
                             properties="" if stock or not timed else
                             "hspv,watchdog-ms = <60000>; hspv,manages = <&peer>;")
         self.peer = Partition("peer", (PEER,), BOARD.guest_ram[0], "services",
@@ -295,6 +298,30 @@ def _life_cycle(s: _Script) -> None:
                 "peer: halted (stray DMA)"]
 
 
+def _nmis(s: _Script) -> None:
+    """Of a partition whose device is the RTC."""
+    def listen(hart: int, event: int, handler: int, argument: int) -> None:
+        s.call("", sbi.SSE_REGISTER, event, handler, argument, hart=hart)
+        s.call("SSE: set-up, masks and attributes", sbi.SSE_ENABLE, event, hart=hart)
+        s.call("", sbi.SSE_UNMASK, hart=hart)
+
+    seen = s.put(bytes(16) + _RTC_CLEAR.to_bytes(8, "little"))  # struct nmi in bench.c
+    listen(MAIN, FIRST_NMI, s.symbols["nmi_entry"], seen)
+    s.access("", "sw", RTC_LINE.address, RTC_LINE.on)
+    s.access("Device NMI: deliver and complete", "sw", RTC_ALARM)
+    s.add("", "op_ld", seen)
+    s.expect(lambda step: step.a1 != 0)
+
+    count = s.peer.ram.base + MIB // 2
+    listen(PEER, sbi.LOCAL_SOFTWARE_EVENT,
+           s.symbols["count_event"] - s.rt.ram.base + s.peer.ram.base, count)
+    s.access("Manager: send an NMI", "sd", _control(1, "COMMAND"), Control.number("COMMAND_NMI"))
+    s.also("... log, deliver and complete there", PEER)
+    s.add("", "op_ld", count, hart=PEER)
+    s.expect(lambda step: step.a1 == 1)
+    s.lines.append(f"peer: hart {PEER} was at pc")
+
+
 def _without_timers(s: _Script) -> None:
     """As on a U54, where both are the firmware's."""
     s.call("Set timer, without Sstc", sbi.SET_TIMER, _ALL)
@@ -315,7 +342,12 @@ def _scripts(build: Build, stock: bool) -> list[_Script]:
         main.run(pmp_limits(2) + link("chat", "rt", "peer"))
     _without_timers(plain)
     plain.run(cpu_options="sstc=false,zicntr=false")
-    return [main, plain]
+    if stock:
+        return [main, plain]
+    nmis = _Script(build, stock, device=BOARD.ticker)
+    _nmis(nmis)
+    nmis.run(f"&rt {{ hspv,nmi-devices = <&{{{BOARD.ticker.path}}}>; }};")
+    return [main, plain, nmis]
 
 
 def _lock(hold: Hold) -> str:

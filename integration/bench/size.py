@@ -17,6 +17,7 @@ FEATURES = {
     "images": ("libhspv/image/",),
     "watchdog": ("libhspv/runtime/watchdog.",),
     "manager": ("libhspv/runtime/control.",),
+    "nmi": ("libhspv/runtime/nmi.", "libhspv/plan/nmis."),
     "links": ("libhspv/runtime/link.", "libhspv/runtime/virtual.", "libhspv/plan/links."),
     "DMA windows": ("libhspv/dma/", "libhspv/runtime/dma."),
     "SoC tables": ("libhspv/soc/",),

@@ -42,6 +42,8 @@ def _counts(figures: Figures) -> Iterator[Row]:
     yield _no_traps("Traps for one-shot interrupts", figures["one_shot_traps"], samples)
     ours, stock = figures["latency"]["ours"], figures["latency"]["stock"]
     yield Row("Interrupt latency", ours, stock, "equal", ours == stock, ours / stock, 1)
+    nmi = figures["nmi"]["ours"]
+    yield Row("Device NMI, source to handler", nmi, "has none", "at most 400", nmi <= 400)
     store = max(figures["priority_store"], figures["enable_store"], key=lambda pair: pair["ours"])
     yield Row("Emulated PLIC store, Sv39", store["ours"], "not checked", "at most 150",
               store["ours"] <= 150)

@@ -32,8 +32,9 @@ add_guest(probe ${guest_library} probe/probe.c probe/operations.S
 	probe/listener.c probe/listener_entry.S)
 add_guest(feeder ${guest_library} feeder/feeder.c rt/goldfish_rtc.c)
 add_guest(link ${guest_library} link/link.c rt/goldfish_rtc.c rt/sifive_pwm.c)
-add_guest(bench bench/entry.S ${guest_library} bench/bench.c rt/goldfish_rtc.c)
-add_guest(services ${guest_library} services/services.c services/operations.S probe/operations.S)
+add_guest(bench bench/entry.S ${guest_library} bench/bench.c bench/nmi_entry.S rt/goldfish_rtc.c)
+add_guest(services ${guest_library} services/services.c services/operations.S probe/operations.S
+	bench/nmi_entry.S)
 add_guest(lock-pmp lock-pmp/lock_pmp.S)
 add_guest(victim ${guest_library} interference/victim.c interference/workloads.c
 	interference/latency.c)

@@ -13,15 +13,15 @@
 #include "compat.h"
 
 struct hspv_glue {
+	/* By hart index. All are NULL until the cold-boot hart has finished with OpenSBI's set-up.
+	 */
+	struct hspv_cpu *cpus[SBI_HARTMASK_MAX_BITS];
 	/* RAM that the firmware keeps. 0 without a configuration, when every hook passes through.
 	 */
 	u64 size;
 	struct hspv_plan plan;
 	struct hspv_runtime *runtime;
 	const struct sbi_console_device *uart;
-	/* By hart index. All are NULL until the cold-boot hart has finished with OpenSBI's set-up.
-	 */
-	struct hspv_cpu *cpus[SBI_HARTMASK_MAX_BITS];
 	/* From when a hart begins to stop until it is started. A failure then parks it for good. */
 	bool stopping[SBI_HARTMASK_MAX_BITS];
 	/* The cold-boot hart, while it is on its way to stop and start the partitions. */

@@ -51,5 +51,12 @@ $(platform_build_dir)/entry.dep $(platform_build_dir)/skip_trap.dep: $(KCONFIG_A
 $(platform_build_dir)/libhspv/runtime/shortcut_store.o: override HSPV_CFLAGS := \
 	-fomit-frame-pointer $(addprefix -ffixed-x,5 7 8 9 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
 
-# Lets the commonest SBI calls pass through the wrapper without a stack frame.
-$(platform_build_dir)/trap.o: CFLAGS += -fomit-frame-pointer -foptimize-sibling-calls
+# Without stack frames, the commonest SBI calls pass straight through the wrapper. The other files
+# are on the path of an NMI, which also needs OpenSBI's search for the event inlined.
+hspv-frameless := -fomit-frame-pointer -foptimize-sibling-calls
+hspv-inline := $(if $(filter y,$(CC_IS_CLANG) $(CONFIG_HSPV_OPTIMISE_FOR_SIZE)),,-O3 -finline-limit=200)
+hspv-hot := $(addprefix $(platform_build_dir)/,trap.o port.o) \
+	$(addprefix $(build_dir)/lib/sbi/,sbi_sse.o riscv_locks.o)
+$(hspv-hot): CFLAGS += $(hspv-frameless)
+$(build_dir)/lib/sbi/sbi_sse.o: CFLAGS += $(hspv-inline)
+$(hspv-hot): $(call hspv-remember,hot-flags,$(hspv-frameless) $(hspv-inline))

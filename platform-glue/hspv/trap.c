@@ -45,21 +45,24 @@ static enum hspv_verdict access_fault(struct hspv_cpu *cpu, struct sbi_trap_cont
 	return verdict;
 }
 
+static bool from_guest(const struct hspv_cpu *cpu, const struct sbi_trap_context *context)
+{
+	return cpu && (context->regs.mstatus & MSTATUS_MPP) != MSTATUS_MPP;
+}
+
 static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap_context *context)
 {
 	enum hspv_verdict verdict = HSPV_FORWARD;
 	unsigned long cause = context->trap.cause;
 	struct hspv_cpu *cpu = glue_cpu();
 
-	if (!cpu || (context->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP)
+	if (!from_guest(cpu, context))
 		return __real_sbi_trap_handler(context);
 	if (cause == CAUSE_SUPERVISOR_ECALL)
 		verdict = hspv_hart_ecall(cpu, (void *)&context->regs);
 	else if (cause == CAUSE_LOAD_ACCESS || cause == CAUSE_STORE_ACCESS ||
 		 cause == CAUSE_FETCH_ACCESS)
 		verdict = access_fault(cpu, context);
-	else if (cause == (MCAUSE_IRQ_MASK | IRQ_M_EXT))
-		verdict = hspv_hart_interrupt(cpu);
 	else if (cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER))
 		verdict = hspv_hart_timer(cpu, context->regs.mepc);
 
@@ -79,12 +82,30 @@ static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap
 	return context;
 }
 
+/* Apart from handle(), as this is the path of a device's NMI. */
+static __attribute__((noinline)) struct sbi_trap_context *external(struct sbi_trap_context *context)
+{
+	struct hspv_cpu *cpu = glue_cpu();
+	enum hspv_verdict verdict;
+
+	if (!from_guest(cpu, context))
+		return __real_sbi_trap_handler(context);
+	verdict = hspv_hart_interrupt(cpu);
+	if (verdict == HSPV_EVENT)
+		sbi_sse_process_pending_events(&context->regs);
+	else if (verdict == HSPV_STOP)
+		stop_hart(cpu);
+	return context;
+}
+
 /* Without a configuration the shortcut is unset, and both ways lead to OpenSBI. */
 struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *context)
 {
 	if (context->trap.cause == CAUSE_SUPERVISOR_ECALL &&
 	    hspv_shortcut_call(glue_shortcut(), context->regs.a7, context->regs.a6))
 		return __real_sbi_trap_handler(context);
+	if (context->trap.cause == (MCAUSE_IRQ_MASK | IRQ_M_EXT))
+		return external(context);
 	return handle(context);
 }
 

@@ -11,6 +11,10 @@
 #define SBI_BASE 0x10
 #define SBI_BASE_SPEC_VERSION 0
 #define CAUSE_BREAKPOINT 3
+#define TIMEBASE 10000000
+#define RTC_ALARM_LOW 0x08
+#define RTC_IRQ_ENABLED 0x10
+#define RTC_CLEAR_INTERRUPT 0x1c
 
 #define PAGE_SHIFT 12
 #define PAGE_SIZE (1UL << PAGE_SHIFT)
@@ -31,12 +35,21 @@ struct status {
 	/* PLIC registers, set by the observer. With none, this guest is only a sleeping neighbour.
 	 */
 	uint64_t priority, enable, threshold, claim;
+	/* Also set by the observer, if the RTC's interrupt is an NMI. Then only that is counted. */
+	uint64_t nmi_event;
 	/* The worst sample of each. */
-	uint64_t calibration, latency, null_call, set_timer, priority_store, enable_store;
+	uint64_t calibration, latency, null_call, set_timer, priority_store, enable_store, nmi;
 	uint64_t errors;
 	uint64_t done;
 };
 
+/* nmi_entry.S mirrors this layout. */
+struct nmi {
+	uint64_t count, pc; /* written by the handler */
+	uintptr_t clear;    /* the register that lowers the line */
+};
+
+GUEST_LOCAL void nmi_entry(void);
 extern volatile struct status bench_status GUEST_LOCAL;
 volatile struct status bench_status GUEST_STATUS;
 extern char _start[] GUEST_LOCAL;
@@ -185,6 +198,45 @@ static uint64_t count_store(uintptr_t address, uint32_t value, bool compressed)
 	return end - start - 1;
 }
 
+/* An alarm that is set in the past raises the line within the store. */
+static uint64_t count_nmi(volatile struct nmi *nmi)
+{
+	uint64_t start, next;
+
+	nmi->pc = 0;
+	__asm__ volatile("lla %[next], 1f\nrdinstret %[start]\nsw zero, (%[alarm])\n1:"
+			 : [start] "=&r"(start), [next] "=&r"(next)
+			 : [alarm] "r"(ticker.device.base + RTC_ALARM_LOW)
+			 : "memory");
+	if (nmi->pc != next || (csr_read(sstatus) & SSTATUS_SIE))
+		bench_status.errors++;
+	return nmi->count - start - 2; /* less the first read and the store */
+}
+
+static void take_nmis(void)
+{
+	static volatile struct nmi nmi;
+	uint64_t event = bench_status.nmi_event, quiet = csr_read(time) + TIMEBASE;
+
+	/* By then the other harts are asleep. */
+	csr_write(stimecmp, quiet);
+	csr_write(sie, SIE_TIMER);
+	while (csr_read(time) < quiet)
+		wait_for_interrupt();
+	csr_write(sie, 0);
+
+	nmi.clear = ticker.device.base + RTC_CLEAR_INTERRUPT;
+	write32(ticker.device.base + RTC_IRQ_ENABLED, 1);
+	if (sbi_call(SBI_SSE, SBI_SSE_REGISTER, event, (uintptr_t)nmi_entry, (uintptr_t)&nmi).error ||
+	    sbi_call(SBI_SSE, SBI_SSE_ENABLE, event, 0, 0).error ||
+	    sbi_call(SBI_SSE, SBI_SSE_UNMASK, 0, 0, 0).error)
+		bench_status.errors++;
+	for (unsigned int i = 0; i < SAMPLES; i++) {
+		keep_worst(&bench_status.calibration, count_nops());
+		keep_worst(&bench_status.nmi, count_nmi(&nmi));
+	}
+}
+
 void guest_main(unsigned long hart, const void *argument)
 {
 	uint32_t bit;
@@ -198,6 +250,11 @@ void guest_main(unsigned long hart, const void *argument)
 	}
 	bit = 1U << ticker.device.source % 32;
 	start_paging();
+	if (bench_status.nmi_event) {
+		take_nmis();
+		bench_status.done = 1;
+		return;
+	}
 	write32(bench_status.priority, PRIORITY);
 	write32(bench_status.enable, bit);
 	write32(bench_status.threshold, 0);
