@@ -319,10 +319,11 @@ def test_features_compile_out_and_are_then_refused(make, board, build_dir):
     assert present("images", "watchdog") == {"cache", "iommu", "manager", "links", "nmi"}
     assert not present(*FEATURE_SYMBOLS)
     assert_partitions(board, build_dir, make.image)
-    wishes = """&{/chosen/opensbi-domains/rt} { hspv,watchdog-ms = <5>; cache-partitions = <1>; };
+    wishes = """&{/chosen/opensbi-domains/rt} { hspv,watchdog-ms = <5>; cache-partitions = <1>;
+            hspv,nmi-devices = <&{/soc/rtc@101000}>; };
         &{/chosen/opensbi-domains} { link { compatible = "hspv,link"; }; };"""
     with example(board, build_dir, make.image, wishes) as system:
-        assert sum("built without" in line for line in system.refusal()) == 3
+        assert sum("built without" in line for line in system.refusal()) == 4
     assert "HSPV_WITHOUT names harts" in make("HSPV_WITHOUT=harts").stdout
 
 

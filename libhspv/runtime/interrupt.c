@@ -3,11 +3,6 @@
 #include "base/plic_map.h"
 #include "runtime/state.h"
 
-static uint64_t own_context(const struct hspv_cpu *cpu)
-{
-	return cpu->plan->plic.range.base + hspv_plic_context(cpu->hart->machine_context);
-}
-
 void hspv_listen(const struct hspv_cpu *cpu, uint32_t source, bool listen)
 {
 	uint64_t address = cpu->plan->plic.range.base +
@@ -16,7 +11,7 @@ void hspv_listen(const struct hspv_cpu *cpu, uint32_t source, bool listen)
 
 	if (hspv_read(cpu, address, 4, &word))
 		(void)hspv_write(cpu, address, 4, listen ? word | bit : word & ~bit);
-	(void)hspv_write(cpu, own_context(cpu) + HSPV_PLIC_THRESHOLD, 4, 0);
+	(void)hspv_write(cpu, cpu->claim - HSPV_PLIC_CLAIM + HSPV_PLIC_THRESHOLD, 4, 0);
 }
 
 void hspv_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t priority)
@@ -26,7 +21,7 @@ void hspv_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t pri
 
 void hspv_complete(const struct hspv_cpu *cpu, uint64_t source)
 {
-	(void)hspv_write(cpu, own_context(cpu) + HSPV_PLIC_CLAIM, 4, source);
+	(void)hspv_write(cpu, cpu->claim, 4, source);
 }
 
 /* If so, it stays claimed until its handler completes. */
@@ -48,8 +43,7 @@ enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu)
 {
 	uint64_t source;
 
-	if (cpu->hart->machine_context != HSPV_NO_CONTEXT &&
-	    hspv_read(cpu, own_context(cpu) + HSPV_PLIC_CLAIM, 4, &source) && source) {
+	if (cpu->claim && hspv_read(cpu, cpu->claim, 4, &source) && source) {
 		if (HSPV_WITH_NMI && raise_if_nmi(cpu, source))
 			return hspv_is_running(cpu) ? HSPV_EVENT : HSPV_STOP;
 		if (!hspv_dma_interrupt(cpu, source))

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Sets up the run-time state. */
+#include "base/plic_map.h"
 #include "runtime/state.h"
 
 static size_t filter_memory(const struct hspv_dma_filter *filter)
@@ -46,12 +47,16 @@ struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const str
 	}
 	for (uint32_t i = 0; i < plan->hart_count; i++) {
 		uint8_t owner = plan->harts[i].owner;
+		uint16_t context = plan->harts[i].machine_context;
 
 		cpus[i].runtime = runtime;
 		cpus[i].port = port;
 		cpus[i].plan = plan;
 		cpus[i].hart = &plan->harts[i];
 		cpus[i].guest_timer = UINT64_MAX;
+		if (context != HSPV_NO_CONTEXT)
+			cpus[i].claim = plan->plic.range.base + hspv_plic_context(context) +
+					HSPV_PLIC_CLAIM;
 		if (owner != HSPV_NOBODY) {
 			cpus[i].watches = plan->partitions[owner].watchdog &&
 					  plan->partitions[owner].boot_hart == i;

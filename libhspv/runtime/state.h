@@ -50,6 +50,7 @@ struct hspv_cpu {
 	/* NULL for a parked hart. */
 	const struct hspv_partition *partition;
 	struct hspv_guest *guest;
+	uint64_t claim; /* The claim register of its M-mode context, or 0. */
 	bool fencing;
 	bool watches;	       /* It runs its partition's watchdog. */
 	uint64_t guest_timer;  /* If so, and the guest has no timer of its own; else UINT64_MAX. */

@@ -227,7 +227,8 @@ static void take_nmis(void)
 
 	nmi.clear = ticker.device.base + RTC_CLEAR_INTERRUPT;
 	write32(ticker.device.base + RTC_IRQ_ENABLED, 1);
-	if (sbi_call(SBI_SSE, SBI_SSE_REGISTER, event, (uintptr_t)nmi_entry, (uintptr_t)&nmi).error ||
+	if (sbi_call(SBI_SSE, SBI_SSE_REGISTER, event, (uintptr_t)nmi_entry, (uintptr_t)&nmi)
+		    .error ||
 	    sbi_call(SBI_SSE, SBI_SSE_ENABLE, event, 0, 0).error ||
 	    sbi_call(SBI_SSE, SBI_SSE_UNMASK, 0, 0, 0).error)
 		bench_status.errors++;
