@@ -85,6 +85,6 @@ def run(build: Build, progress: Progress) -> Figures:
         figures[measure] = {name: counts[measure] for name, counts in runs.items()}
 
     progress("bare-metal guests on ours, with the RTC as an NMI")
-    source = f"&{{/chosen/opensbi-domains/rt}} {{ hspv,nmi-devices = <&{{{BOARD.ticker.path}}}>; }};"
-    figures["nmi"] = {"ours": _boot(build, False, source, FIRST_NMI)["nmi"]}
+    nmis = f"&{{/chosen/opensbi-domains/rt}} {{ hspv,nmi-devices = <&{{{BOARD.ticker.path}}}>; }};"
+    figures["nmi"] = {"ours": _boot(build, False, nmis, FIRST_NMI)["nmi"]}
     return figures
