@@ -221,7 +221,7 @@ static void take_nmis(void)
 	/* By then the other harts are asleep. */
 	csr_write(stimecmp, quiet);
 	csr_write(sie, SIE_TIMER);
-	while (csr_read(time) < quiet)
+	for (uint64_t now = 0; now < quiet; now = csr_read(time))
 		wait_for_interrupt();
 	csr_write(sie, 0);
 
