@@ -6,7 +6,7 @@ import pytest
 from harness import sbi
 from harness.board import GIB, ICICLE, KIB, MIB, VIRT, Range
 from harness.build import symbols
-from harness.config import cells
+from harness.config import cells, cold_boot
 from harness.control import Control
 from harness.events import FIRST_NMI, RTC_ALARM, RTC_LINE, UART_LINES, Listener
 from harness.guests import FETCH_FAULT, FOREVER, STORE_FAULT
@@ -148,14 +148,14 @@ def test_a_handler_may_have_a_virtual_address(boot, board):
         space.activate()
         return shift
 
-    parts = [with_nmis(board, UART.device), rt_partition(board)]
-    probe = start(boot, board, parts[0]).probe
+    probe = start(boot, board, with_nmis(board, UART.device)).probe
     shift = kernel_space(probe)
     listener = Listener(probe, FIRST_NMI, UART).listen(shift)
     assert_delivered(listener, UART)
     assert listener["handler"] == probe.symbols["listener_entry"] + shift > 1 << 63
 
-    probe = boot([probe_partition(board), parts[1]], stock=True).probe
+    probe = boot([probe_partition(board), rt_partition(board)], cold_boot(board, board.harts[0]),
+                 stock=True).probe
     handler = probe.symbols["listener_entry"]
     assert [probe.ecall(sbi.SSE_REGISTER, sbi.LOCAL_SOFTWARE_EVENT, address).error
             for address in (handler + kernel_space(probe), handler)] == [
