@@ -9,7 +9,7 @@ from harness.build import symbols
 from harness.config import cells, cold_boot
 from harness.control import Control
 from harness.events import FIRST_NMI, RTC_ALARM, RTC_LINE, UART_LINES, Listener
-from harness.guests import FETCH_FAULT, FOREVER, STORE_FAULT
+from harness.guests import FETCH_FAULT, STORE_FAULT
 from harness.marks import on
 from harness.paging import AddressSpace
 from harness.system import System, probe_partition, rt_partition
