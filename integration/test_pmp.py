@@ -80,7 +80,7 @@ def test_harts_without_a_pmp_are_refused(boot, board):
     system = boot(parts, cpu_options="pmp=false", wait=False)
     assert any("PMP" in error for error in system.refusal())
 
-    system = boot(parts, cpu_options="pmp=false", stock=True)
+    system = boot(parts, cold_boot(board, board.harts[0]), cpu_options="pmp=false", stock=True)
     assert system.probe.access("lw", system.rt.canary).traps == 0
 
 
