@@ -62,7 +62,7 @@ if(PROJECT_IS_TOP_LEVEL)
 		${PROJECT_BINARY_DIR}/firmware-small ${by_default}
 		VARIABLES PLATFORM_DEFCONFIG=icicle_defconfig HSPV_SOCS=polarfire
 		CC_SUPPORT_VECTOR=n
-		"HSPV_WITHOUT=iommu images watchdog manager links nmi")
+		"HSPV_WITHOUT=iommu images watchdog manager links nmi pager")
 else()
 	set(firmware hspv-firmware)
 endif()

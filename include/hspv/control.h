@@ -24,7 +24,8 @@ extern "C" {
 #define HSPV_CONTROL_STARTS 0x08 /* How often it has been entered. */
 #define HSPV_CONTROL_FAULTS 0x10
 #define HSPV_CONTROL_LAST_FAULT 0x18	/* HSPV_FAULT_* */
-#define HSPV_CONTROL_FAULT_ADDRESS 0x20 /* Of the last stray DMA or, for a watchdog, its pc. */
+#define HSPV_CONTROL_FAULT_ADDRESS 0x20 /* Of the stray DMA or bad page; for a watchdog, the pc.   \
+					 */
 #define HSPV_CONTROL_DENIED 0x28	/* Accesses that faulted. */
 #define HSPV_CONTROL_IGNORED 0x30	/* Writes to PLIC registers that are not its own. */
 #define HSPV_CONTROL_IMAGE_ROOM 0x38	/* Size of its hspv,image region; 0 if it has none. */
@@ -45,8 +46,9 @@ extern "C" {
 #define HSPV_FAULT_NONE 0
 #define HSPV_FAULT_DMA 1
 #define HSPV_FAULT_WATCHDOG 2
-#define HSPV_FAULT_TRAP 3  /* One that the firmware could not handle. */
-#define HSPV_FAULT_START 4 /* A bad image, or hardware that did not take the plan. */
+#define HSPV_FAULT_TRAP 3      /* One that the firmware could not handle. */
+#define HSPV_FAULT_START 4     /* A bad image, or hardware that did not take the plan. */
+#define HSPV_FAULT_INTEGRITY 5 /* A page of hspv,paged that fails its hash. */
 
 #define HSPV_COMMAND_STOP 1
 #define HSPV_COMMAND_NMI 5 /* To each of its harts that is started. */

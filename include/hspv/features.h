@@ -24,6 +24,9 @@
 #ifndef HSPV_WITH_NMI /* Of devices. */
 #define HSPV_WITH_NMI 1
 #endif
+#ifndef HSPV_WITH_PAGER
+#define HSPV_WITH_PAGER 1
+#endif
 #ifndef HSPV_WITH_LINKS
 #define HSPV_WITH_LINKS 1
 #endif

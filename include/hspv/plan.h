@@ -25,6 +25,7 @@ extern "C" {
 #define HSPV_MAX_WINDOWS 8192
 #define HSPV_MAX_LINKS 16
 #define HSPV_MAX_NMIS 16 /**< Sources, in one partition. */
+#define HSPV_MAX_PAGED_SIZE (256U << 20)
 #define HSPV_MAX_NAME 31
 #define HSPV_MAX_SOURCES 1024
 
@@ -103,6 +104,19 @@ struct hspv_hart {
 	struct hspv_pmp_entry *pmp;
 };
 
+/** A region whose pages run from a small memory, and are checked whenever they come into it. */
+struct hspv_paging {
+	struct hspv_range region;
+	/** The firmware's. It holds the page tables, then from @hashes those, then the @frames. */
+	struct hspv_range trusted;
+	uint64_t hashes, frames;
+	/** What each page table maps: the region's last level first, and the root last. */
+	const struct hspv_range *tables;
+	const struct hspv_range *pinned; /**< All of the region, if that fits. */
+	uint32_t table_count, pinned_count, frame_count;
+	uint8_t rights;
+};
+
 struct hspv_partition {
 	const char *name;
 	/** All that it may reach but the PLIC: sorted, and disjoint. */
@@ -126,6 +140,8 @@ struct hspv_partition {
 	const void *tree;
 	uint32_t tree_size;
 	struct hspv_range tree_slot;
+	/** NULL if it is not paged. Its PMP has the trusted memory in place of the paged area. */
+	struct hspv_paging *paging;
 };
 
 struct hspv_plic {

@@ -15,6 +15,20 @@ enum {
 	HSPV_PENDING_EXTERNAL = 1 << 9,
 };
 
+/** What only the secure pager needs. */
+struct hspv_pager_port {
+	/** Sets satp for good, and takes the guest's page faults. False if that does not read back.
+	 */
+	bool (*take_paging)(void *context, uint64_t satp);
+	/** Whether an interrupt would be taken on the return to the guest. */
+	bool (*interrupted)(void *context);
+	/** Makes changes of the page tables take effect and, with @code, those of the frames. */
+	void (*fence)(void *context, bool code);
+	/** Reads or writes attributes of a software event. Returns an SBI error code. */
+	long (*attributes)(void *context, bool read, uint32_t event, uint32_t first, uint32_t count,
+			   uint64_t *words);
+};
+
 /** The machine, as the library sees it. Every operation is called on the hart that it concerns. */
 struct hspv_port {
 	void *context;
@@ -60,6 +74,7 @@ struct hspv_port {
 	void (*console_put)(void *context, char byte);
 	int (*console_get)(void *context);
 	struct hspv_pmp_port pmp;
+	const struct hspv_pager_port *pager;
 };
 
 #ifdef __cplusplus

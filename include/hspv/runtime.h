@@ -80,6 +80,13 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 					 uint64_t satp, struct hspv_trap *trap);
 
 /**
+ * Any other exception of a paged partition's hart, and the page faults that the SBI implementation
+ * runs into on its behalf. Returns any verdict but HSPV_EVENT.
+ */
+enum hspv_verdict hspv_hart_paged_trap(struct hspv_cpu *cpu, struct hspv_regs *regs,
+				       struct hspv_trap *trap);
+
+/**
  * An M-mode external interrupt, on a stopped hart too. Returns HSPV_RESUME, HSPV_EVENT or
  * HSPV_STOP.
  */

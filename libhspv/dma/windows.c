@@ -38,10 +38,10 @@ static void add_set(struct hspv_planner *p, const struct hspv_dma_driver *driver
 	}
 }
 
-static bool is_listed_ram(const struct hspv_area *area, uint8_t owner)
+static bool is_listed_ram(const struct hspv_planner *p, const struct hspv_area *area, uint8_t owner)
 {
 	return area->owner == owner && area->kind == HSPV_AREA_RAM && !area->alias &&
-	       (area->rights & HSPV_R);
+	       (area->rights & HSPV_R) && !hspv_is_paged(p, area);
 }
 
 /* Neighbouring regions with the same rights may make one window. */
@@ -54,7 +54,7 @@ static struct windows listed_windows(struct hspv_planner *p, const struct hspv_d
 		struct hspv_set set = { 0 };
 
 		hspv_for_each(area, p->map.at, p->map.count)
-			if (is_listed_ram(area, owner) && area->rights == rights)
+			if (is_listed_ram(p, area, owner) && area->rights == rights)
 				hspv_set_add(p->arena, &set, area->range);
 		add_set(p, driver, &windows, &set, rights);
 	}
@@ -145,7 +145,7 @@ static void check_regions(struct hspv_planner *p, const struct hspv_dma_filter *
 	hspv_for_each(master, filter->masters, filter->master_count)
 		owners |= hspv_owner_bit(master->owner);
 	hspv_for_each(area, p->map.at, p->map.count)
-		if ((owners & hspv_owner_bit(area->owner)) && is_listed_ram(area, area->owner) &&
+		if ((owners & hspv_owner_bit(area->owner)) && is_listed_ram(p, area, area->owner) &&
 		    !hspv_range_contains(usable(filter->driver, area->range), area->range))
 			hspv_say_at(p, HSPV_DMA_FULL, area->name, "base",
 				    "%s takes only whole blocks of %lu bytes below 0x%lx",

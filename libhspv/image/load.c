@@ -70,10 +70,7 @@ static bool is_intact(const struct hspv_part *part)
 	uint8_t digest[HSPV_SHA256_SIZE];
 
 	hspv_sha256(part->data, part->size, digest);
-	for (size_t i = 0; i < sizeof(digest); i++)
-		if (digest[i] != part->digest[i])
-			return false;
-	return true;
+	return hspv_sha256_equal(digest, part->digest);
 }
 
 static const char *read_contents(const uint8_t *image, uint64_t size,

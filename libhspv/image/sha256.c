@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "image/sha256.h"
 
-#define BLOCK_SIZE 64
 #define LENGTH_SIZE 8
 #define ROUNDS 64
 
@@ -34,7 +33,7 @@ static inline uint32_t small_sigma(uint32_t word, unsigned int a, unsigned int b
 	return (uint32_t)(twice(word) >> a ^ twice(word) >> b) ^ word >> c;
 }
 
-static void compress(uint32_t state[8], const uint8_t *block)
+void hspv_sha256_block(uint32_t state[HSPV_SHA256_WORDS], const uint8_t *block)
 {
 	uint32_t schedule[ROUNDS], v[8];
 
@@ -68,24 +67,40 @@ static void compress(uint32_t state[8], const uint8_t *block)
 		state[i] += v[i];
 }
 
-void hspv_sha256(const void *data, size_t size, uint8_t digest[HSPV_SHA256_SIZE])
+void hspv_sha256_begin(uint32_t state[HSPV_SHA256_WORDS])
 {
-	uint32_t state[8] = { 0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
-			      0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19 };
-	uint8_t tail[2 * BLOCK_SIZE] = { 0 };
-	const uint8_t *bytes = data;
-	size_t left = size, padded;
+	static const uint32_t initial[] = { 0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
+					    0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19 };
 
-	for (; left >= BLOCK_SIZE; left -= BLOCK_SIZE, bytes += BLOCK_SIZE)
-		compress(state, bytes);
+	for (size_t i = 0; i < HSPV_SHA256_WORDS; i++)
+		state[i] = initial[i];
+}
+
+void hspv_sha256_end(uint32_t state[HSPV_SHA256_WORDS], const uint8_t *rest, size_t size,
+		     uint8_t digest[HSPV_SHA256_SIZE])
+{
+	uint8_t tail[2 * HSPV_SHA256_BLOCK] = { 0 };
+	size_t left = size % HSPV_SHA256_BLOCK;
+	size_t padded = left < HSPV_SHA256_BLOCK - LENGTH_SIZE ? HSPV_SHA256_BLOCK : sizeof(tail);
+
 	for (size_t i = 0; i < left; i++)
-		tail[i] = bytes[i];
+		tail[i] = rest[i];
 	tail[left] = 0x80;
-	padded = left < BLOCK_SIZE - LENGTH_SIZE ? BLOCK_SIZE : 2 * BLOCK_SIZE;
 	for (size_t i = 0; i < LENGTH_SIZE; i++)
 		tail[padded - 1 - i] = (uint8_t)((uint64_t)size * 8 >> 8 * i);
-	for (size_t i = 0; i < padded; i += BLOCK_SIZE)
-		compress(state, tail + i);
+	for (size_t i = 0; i < padded; i += HSPV_SHA256_BLOCK)
+		hspv_sha256_block(state, tail + i);
 	for (size_t i = 0; i < HSPV_SHA256_SIZE; i++)
 		digest[i] = (uint8_t)(state[i / 4] >> (24 - 8 * (i % 4)));
+}
+
+void hspv_sha256(const void *data, size_t size, uint8_t digest[HSPV_SHA256_SIZE])
+{
+	uint32_t state[HSPV_SHA256_WORDS];
+	const uint8_t *bytes = data;
+
+	hspv_sha256_begin(state);
+	for (size_t left = size / HSPV_SHA256_BLOCK; left; left--, bytes += HSPV_SHA256_BLOCK)
+		hspv_sha256_block(state, bytes);
+	hspv_sha256_end(state, bytes, size, digest);
 }

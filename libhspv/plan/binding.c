@@ -20,8 +20,8 @@ enum type {
 	CELLS,
 	PAIRS,
 	STRING,
+	TWO_REGIONS,
 	ANY,
-	LATER,
 	LEFT_OUT,
 };
 
@@ -77,7 +77,10 @@ static const struct property {
 	{ "hspv,ends", LINK, IF(LINKS, CELLS) },
 	{ "hspv,console", LINK, IF(LINKS, CELLS) },
 	{ "hspv,nmi-devices", INSTANCE, IF(NMI, CELLS) },
-	{ "hspv,paged", INSTANCE, LATER },
+	{ "hspv,paged", INSTANCE, IF(PAGER, TWO_REGIONS) },
+#if HSPV_WITH_PAGER
+	{ "hspv,pinned", INSTANCE, CELLS },
+#endif
 };
 
 static const struct kind {
@@ -111,6 +114,9 @@ static const char *wanted(const struct hspv_prop *prop, enum type type)
 				       !hspv_prop_next_string(prop, NULL)
 			       ? "one string"
 			       : NULL;
+	case TWO_REGIONS:
+		return HSPV_WITH_PAGER && prop->size != 8 ? "a region, and its trusted memory"
+							  : NULL;
 	default:
 		return NULL;
 	}
@@ -150,9 +156,6 @@ static void check_properties(struct hspv_planner *p, struct hspv_node *node, uns
 		else if (!(match->places & place))
 			hspv_say(p, HSPV_UNKNOWN_NAME, node, prop->name,
 				 "this property belongs on another kind of node");
-		else if (match->type == LATER)
-			hspv_say(p, HSPV_NOT_SUPPORTED, node, prop->name,
-				 "it is not yet supported");
 		else if (match->type == LEFT_OUT)
 			hspv_say(p, HSPV_NOT_SUPPORTED, node, prop->name,
 				 "this firmware is built without it");

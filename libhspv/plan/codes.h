@@ -67,11 +67,17 @@
 	X(CROSSING, WARNING, "crossing", "set it up before the firmware starts, or give both to one partition") \
 	X(NO_CONSOLE, WARNING, "no-console", "point stdout-path at a UART that no partition owns") \
 	X(PMP_USE, NOTE, "pmp-full", "")
+
+/* Last, so that a firmware without the pager can leave their texts out. */
+#define HSPV_PAGER_CODES(X) \
+	X(PAGING, ERROR, "paging", "change that, or remove hspv,paged") \
+	X(TRUSTED_SIZE, ERROR, "trusted-size", "enlarge it, or page or pin less") \
+	X(TRUSTED_RAM, WARNING, "trusted-ram", "on a board, use LIM or a scratchpad")
 /* clang-format on */
 
 #define HSPV_CODE_NAME(name, severity, code, remedy) HSPV_##name,
 enum hspv_code {
-	HSPV_CODES(HSPV_CODE_NAME)
+	HSPV_CODES(HSPV_CODE_NAME) HSPV_PAGER_CODES(HSPV_CODE_NAME)
 };
 
 struct hspv_diagnostic hspv_diagnostic_of(enum hspv_code code, const char *path,

@@ -4,9 +4,15 @@
 #define CODE_ROW(name, severity, code, remedy) code "\0" remedy,
 #define SEVERITY_ROW(name, severity, code, remedy) HSPV_##severity,
 
+#if HSPV_WITH_PAGER
+#define BUILT_CODES(X) HSPV_CODES(X) HSPV_PAGER_CODES(X)
+#else
+#define BUILT_CODES HSPV_CODES
+#endif
+
 /* One string a code, not two pointers: each pointer costs the firmware a relocation. */
-static const char *const texts[] = { HSPV_CODES(CODE_ROW) };
-static const uint8_t severities[] = { HSPV_CODES(SEVERITY_ROW) };
+static const char *const texts[] = { BUILT_CODES(CODE_ROW) };
+static const uint8_t severities[] = { BUILT_CODES(SEVERITY_ROW) };
 
 struct hspv_diagnostic hspv_diagnostic_of(enum hspv_code code, const char *path,
 					  const char *property, const char *message)

@@ -45,6 +45,9 @@ static void plan_partitions(struct hspv_planner *p)
 		hspv_plan_cache_ways,
 		hspv_keep_firmware,
 		hspv_plan_lifecycle,
+#if HSPV_WITH_PAGER
+		hspv_read_paging,
+#endif
 		hspv_grant_regions,
 		hspv_find_remainder,
 		hspv_find_dma_masters,
@@ -57,6 +60,9 @@ static void plan_partitions(struct hspv_planner *p)
 		hspv_plan_cache_masks,
 		hspv_claim_remainder,
 		hspv_make_map,
+#if HSPV_WITH_PAGER
+		hspv_plan_paging,
+#endif
 		hspv_plan_guard,
 		hspv_choose_entries,
 		hspv_check_locked_entries,

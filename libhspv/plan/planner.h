@@ -104,6 +104,14 @@ static inline struct hspv_device *hspv_device_of(struct hspv_planner *p,
 							   : NULL;
 }
 
+/* Whether @area, of a partition, is reached only through its pager. */
+static inline bool hspv_is_paged(const struct hspv_planner *p, const struct hspv_area *area)
+{
+	const struct hspv_paging *paging = p->plan->partitions[area->owner].paging;
+
+	return HSPV_WITH_PAGER && paging && hspv_range_overlaps(paging->region, area->range);
+}
+
 /* The machine, without regard to the configuration. False if planning cannot go on. */
 void hspv_find_config(struct hspv_planner *p);
 bool hspv_read_board(struct hspv_planner *p);
@@ -121,6 +129,7 @@ void hspv_measure_pmp(struct hspv_planner *p);
 void hspv_plan_cache_ways(struct hspv_planner *p);
 void hspv_keep_firmware(struct hspv_planner *p);
 void hspv_plan_lifecycle(struct hspv_planner *p);
+void hspv_read_paging(struct hspv_planner *p);
 void hspv_grant_regions(struct hspv_planner *p);
 void hspv_find_remainder(struct hspv_planner *p);
 void hspv_find_dma_masters(struct hspv_planner *p);
@@ -133,6 +142,7 @@ void hspv_plan_dma_windows(struct hspv_planner *p);
 void hspv_plan_cache_masks(struct hspv_planner *p);
 void hspv_claim_remainder(struct hspv_planner *p);
 void hspv_make_map(struct hspv_planner *p);
+void hspv_plan_paging(struct hspv_planner *p);
 void hspv_plan_guard(struct hspv_planner *p);
 void hspv_choose_entries(struct hspv_planner *p);
 void hspv_plan_pmp(struct hspv_planner *p);

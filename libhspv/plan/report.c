@@ -76,6 +76,13 @@ static void report_partition(struct report *report, uint8_t owner)
 		      partition->system_reset_allowed ? ", may reset the machine" : "");
 	finish(report);
 	report_areas(report, partition->areas, partition->area_count, owner);
+	if (HSPV_WITH_PAGER && partition->paging) {
+		hspv_text_add(&report->text,
+			      "  paged " HSPV_RANGE_FORMAT " through %u frames at 0x%lx",
+			      HSPV_RANGE_ARGS(partition->paging->region),
+			      partition->paging->frame_count, partition->paging->frames);
+		finish(report);
+	}
 	hspv_for_each(device, plan->devices, plan->device_count) {
 		if (device->owner != owner)
 			continue;

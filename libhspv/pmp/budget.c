@@ -77,6 +77,33 @@ static const struct hspv_area *run_end(const struct budget *b, const struct hspv
 	return area;
 }
 
+/* Lays out b->trial as b->kept with @added. */
+static void insert(struct budget *b, struct hspv_span added)
+{
+	uint32_t place = hspv_rank(b->kept.spans, b->kept.count, sizeof(added), added.range.base);
+
+	b->trial.count = 0;
+	for (uint32_t i = 0; i <= b->kept.count; i++)
+		push(b, &b->trial, i == place ? added : b->kept.spans[i < place ? i : i - 1]);
+}
+
+static void keep_trial(struct budget *b)
+{
+	struct layout old = b->kept;
+
+	b->kept = b->trial;
+	b->trial = old;
+}
+
+/* The hart reads page tables with the guest's rights. */
+static void add_trusted(struct budget *b, const struct hspv_paging *paging)
+{
+	insert(b, (struct hspv_span){ { paging->trusted.base, paging->frames }, HSPV_R });
+	keep_trial(b);
+	insert(b, (struct hspv_span){ { paging->frames, paging->trusted.end }, paging->rights });
+	keep_trial(b);
+}
+
 /* Lays out the regions, and the devices that must be direct: alone, or with their whole runs. */
 static void lay_out_required(struct budget *b, bool devices, bool runs)
 {
@@ -85,7 +112,7 @@ static void lay_out_required(struct budget *b, bool devices, bool runs)
 	b->kept.count = 0;
 	for (uint32_t left = b->partition->area_count; left;) {
 		const struct hspv_area *last = runs ? run_end(b, area) : area;
-		bool wanted = !area->device;
+		bool wanted = !area->device && !hspv_is_paged(b->p, area);
 
 		for (const struct hspv_area *at = area; at <= last && devices; at++)
 			wanted = wanted ||
@@ -97,21 +124,15 @@ static void lay_out_required(struct budget *b, bool devices, bool runs)
 		left -= (uint32_t)(last + 1 - area);
 		area = last + 1;
 	}
+	if (HSPV_WITH_PAGER && b->partition->paging && b->kept.count <= HSPV_MAX_SPANS)
+		add_trusted(b, b->partition->paging);
 }
 
 static void try_range(struct budget *b, struct hspv_range range)
 {
-	struct hspv_span added = { range, HSPV_RW };
-	uint32_t place = hspv_rank(b->kept.spans, b->kept.count, sizeof(added), added.range.base);
-	struct layout old = b->kept;
-
-	b->trial.count = 0;
-	for (uint32_t i = 0; i <= old.count; i++)
-		push(b, &b->trial, i == place ? added : old.spans[i < place ? i : i - 1]);
-	if (cost(b, &b->trial) > b->room)
-		return;
-	b->kept = b->trial;
-	b->trial = old;
+	insert(b, (struct hspv_span){ range, HSPV_RW });
+	if (cost(b, &b->trial) <= b->room)
+		keep_trial(b);
 }
 
 static void try_windows(struct budget *b, const struct hspv_area *first,

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Says what a PMP entry is for. */
+#include <hspv/features.h>
 #include <hspv/plan.h>
 
 #include "base/list.h"
@@ -31,6 +32,10 @@ void hspv_pmp_describe(const struct hspv_plan *plan, const struct hspv_partition
 			      offset >= HSPV_PLIC_CONTEXT  ? "context page"
 			      : offset >= HSPV_PLIC_ENABLE ? "enable words"
 							   : "priority words");
+	} else if (HSPV_WITH_PAGER && partition->paging &&
+		   hspv_range_overlaps(partition->paging->trusted, range)) {
+		hspv_text_add(&text, " the pager's %s",
+			      range.end > partition->paging->frames ? "frames" : "tables");
 	} else {
 		hspv_for_each(area, partition->areas, partition->area_count)
 			if (area->rights == rights && hspv_range_overlaps(area->range, range) &&

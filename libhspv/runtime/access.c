@@ -2,11 +2,9 @@
 /* Access faults: emulate, pass through, or hand back to the guest. */
 #include "runtime/access.h"
 
+#include "runtime/cause.h"
 #include "runtime/decode.h"
 #include "runtime/walk.h"
-
-#define CAUSE_FETCH_ACCESS 1
-#define CAUSE_STORE_ACCESS 7
 
 enum hspv_access_result hspv_pass(const struct hspv_cpu *cpu, uint64_t base,
 				  struct hspv_access *access)
@@ -98,22 +96,26 @@ static void log_denial(struct hspv_cpu *cpu, unsigned int right, uint64_t pc, ui
 enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
 					 uint64_t satp, struct hspv_trap *trap)
 {
-	bool store = trap->cause == CAUSE_STORE_ACCESS, decoded = false;
-	unsigned int right = trap->cause == CAUSE_FETCH_ACCESS ? HSPV_X : store ? HSPV_W : HSPV_R;
+	bool store = trap->cause == HSPV_CAUSE_STORE_ACCESS, decoded = false;
+	unsigned int right = trap->cause == HSPV_CAUSE_FETCH_ACCESS ? HSPV_X
+			     : store				    ? HSPV_W
+								    : HSPV_R;
 	enum hspv_access_result result = HSPV_ACCESS_DENIED;
 	enum hspv_walk_result walked = HSPV_WALK_UNMAPPED;
 	uint64_t address = trap->value, physical = 0;
 	struct hspv_instruction instruction;
 	uint32_t bits;
 
+	if (HSPV_WITH_PAGER && cpu->partition->paging)
+		satp = 0;
 	/* A virtual machine inside the partition would need a second stage of translation. */
 	if (!(regs->status & HSPV_STATUS_MPV)) {
 		uint64_t cause = right == HSPV_X
-					 ? CAUSE_FETCH_ACCESS
+					 ? HSPV_CAUSE_FETCH_ACCESS
 					 : cpu->port->fetch(cpu->port->context, regs->pc, &bits);
 
 		/* Another hart has unmapped the code. The guest mends that, and tries again. */
-		if (cause && cause != CAUSE_FETCH_ACCESS) {
+		if (cause && cause != HSPV_CAUSE_FETCH_ACCESS) {
 			*trap = (struct hspv_trap){ cause, regs->pc };
 			return HSPV_FAULT;
 		}

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The control page: see hspv/control.h. */
+#include "pager/pager.h"
 #include "runtime/access.h"
 
 static uint64_t status(const struct hspv_partition *partition, struct hspv_guest *guest,
@@ -47,6 +48,8 @@ static void manage_halted(struct hspv_cpu *cpu, uint8_t target, uint64_t offset,
 	} else if (value == HSPV_COMMAND_LOAD) {
 		guest->image_size = guest->loaded = 0;
 		guest->loading = true;
+		if (hspv_pager_of(guest))
+			guest->pager->stage = HSPV_UNSEALED;
 	} else if (value == HSPV_COMMAND_LOADED && guest->loading) {
 		guest->image_size = guest->loaded;
 		guest->loading = false;

@@ -3,6 +3,7 @@
  * The SBI gate. What is not listed here is denied, so a new OpenSBI release adds nothing unasked.
  * Every address is checked here, as OpenSBI's domains know no regions.
  */
+#include "pager/pager.h"
 #include "runtime/sbi.h"
 #include "runtime/state.h"
 
@@ -55,6 +56,13 @@ static enum hspv_verdict reply(struct hspv_regs *regs, long error, uint64_t valu
 		regs->x[HSPV_A1] = value;
 	regs->pc += 4;
 	return HSPV_RESUME;
+}
+
+/* After an access to the caller's buffer, whose page may have failed its hash. */
+static enum hspv_verdict reply_if_intact(const struct hspv_cpu *cpu, struct hspv_regs *regs,
+					 long error, uint64_t value)
+{
+	return HSPV_WITH_PAGER && !hspv_is_running(cpu) ? HSPV_STOP : reply(regs, error, value);
 }
 
 /* How many functions of @extension, counted from 0, a guest may call. */
@@ -166,9 +174,9 @@ static enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_regs *r
 
 		if (got < 0)
 			break;
-		if (function == DBCN_READ ? !hspv_write(cpu, address + done, 1, (uint64_t)got)
-					  : !hspv_read(cpu, address + done, 1, &byte))
-			return reply(regs, HSPV_SBI_FAILED, done);
+		if (function == DBCN_READ ? !hspv_write_guest(cpu, address + done, 1, (uint64_t)got)
+					  : !hspv_read_guest(cpu, address + done, 1, &byte))
+			return reply_if_intact(cpu, regs, HSPV_SBI_FAILED, done);
 		/* The UART's owner may have stalled it: one call waits for that only once. */
 		if (function != DBCN_READ && !hspv_console_put(cpu, (char)byte))
 			return reply(regs, HSPV_SBI_OK, done + 1);
@@ -190,7 +198,7 @@ static enum hspv_verdict counters(struct hspv_regs *regs)
 	return HSPV_FORWARD;
 }
 
-static enum hspv_verdict events(const struct hspv_cpu *cpu, struct hspv_regs *regs)
+static enum hspv_verdict events(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6];
 	uint32_t device = (uint32_t)regs->x[HSPV_A0] - HSPV_EVENT_FIRST_DEVICE;
@@ -209,6 +217,9 @@ static enum hspv_verdict events(const struct hspv_cpu *cpu, struct hspv_regs *re
 							 UINT64_C(8) * (uint32_t)regs->x[HSPV_A2],
 							 function == SSE_READ ? HSPV_W : HSPV_R)))
 		return reply(regs, HSPV_SBI_INVALID_ADDRESS, 0);
+	if (function <= SSE_WRITE && hspv_pager_of(cpu->guest))
+		return reply_if_intact(cpu, regs,
+				       hspv_pager_attributes(cpu, regs, function == SSE_READ), 0);
 	return HSPV_FORWARD;
 }
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A hart's way into and out of its guest. */
+#include "pager/pager.h"
 #include "runtime/state.h"
 
 /* Bits of the C910's mhint that keep sfence.vma and fence from being sent to the other harts. */
@@ -14,6 +15,8 @@ static const char *confine(const struct hspv_cpu *cpu)
 	if (hart->broadcasts &&
 	    (~cpu->port->set_hints(cpu->port->context, NO_BROADCASTS) & NO_BROADCASTS))
 		return "a hart's mhint";
+	if (hspv_pager_of(cpu->guest) && !hspv_pager_enter(cpu))
+		return "a hart's paging";
 	return NULL;
 }
 

@@ -20,6 +20,9 @@ void hspv_runtime_start(struct hspv_cpu *cpu)
 {
 	const struct hspv_plan *plan = cpu->plan;
 
+	hspv_for_each(partition, plan->partitions, HSPV_WITH_PAGER ? plan->partition_count : 0)
+		if (partition->paging)
+			hspv_preload_partition(&cpu->runtime->cpus[partition->boot_hart]);
 	/* A parked hart goes as far as hspv_hart_enter(), and then rests listening. */
 	hspv_for_each(hart, plan->harts, plan->hart_count)
 		if (hart->monitor && hart->owner == HSPV_NOBODY)

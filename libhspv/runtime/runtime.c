@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Sets up the run-time state. */
 #include "base/plic_map.h"
+#include "pager/pager.h"
 #include "runtime/state.h"
 
 static size_t filter_memory(const struct hspv_dma_filter *filter)
@@ -16,6 +17,8 @@ size_t hspv_runtime_size(const struct hspv_plan *plan)
 
 	hspv_for_each(filter, plan->filters, plan->filter_count)
 		size += sizeof(struct hspv_filter_state) + (filter_memory(filter) + 7) / 8 * 8;
+	hspv_for_each(partition, plan->partitions, HSPV_WITH_PAGER ? plan->partition_count : 0)
+		size += partition->paging ? hspv_pager_size(partition->paging) : 0;
 	return size;
 }
 
@@ -34,6 +37,10 @@ struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const str
 			&plan->filters[i], port,
 			hspv_arena_alloc(arena, filter_memory(&plan->filters[i]), 1), plan->emulated
 		};
+	for (uint8_t owner = 0; HSPV_WITH_PAGER && guests && owner < plan->partition_count; owner++)
+		if (plan->partitions[owner].paging)
+			guests[owner].pager = hspv_arena_alloc(
+				arena, 1, hspv_pager_size(plan->partitions[owner].paging));
 	if (arena->exhausted)
 		return NULL;
 	runtime->plan = plan;

@@ -32,6 +32,7 @@ enum {
 	HSPV_SBI_INVALID_PARAM = -3,
 	HSPV_SBI_DENIED = -4,
 	HSPV_SBI_INVALID_ADDRESS = -5,
+	HSPV_SBI_BAD_RANGE = -11,
 };
 
 /* Register numbers. */

@@ -8,8 +8,14 @@
 
 static void list_ram(const struct hspv_partition *partition, struct hspv_shortcut_range *ram)
 {
+	const struct hspv_paging *paging = partition->paging;
 	unsigned int count = 0;
 
+	if (HSPV_WITH_PAGER && paging) {
+		*ram = (struct hspv_shortcut_range){ paging->trusted.base,
+						     paging->hashes - paging->trusted.base };
+		return;
+	}
 	hspv_for_each(area, partition->areas, partition->area_count) {
 		uint64_t base = (area->range.base + TABLE_SIZE - 1) / TABLE_SIZE * TABLE_SIZE;
 		uint64_t end = area->range.end / TABLE_SIZE * TABLE_SIZE;

@@ -4,6 +4,7 @@
 
 #include "base/plic_map.h"
 #include "image/image.h"
+#include "pager/pager.h"
 #include "runtime/state.h"
 
 static void set_enables(const struct hspv_cpu *cpu, uint32_t context, bool on)
@@ -70,35 +71,60 @@ static void note_initrd(const struct hspv_partition *partition, struct hspv_rang
 	(void)fdt_setprop_inplace_u64(tree, chosen, "linux,initrd-end", initrd.end);
 }
 
-static void fail(struct hspv_cpu *cpu, const char *reason, const char *detail)
+static bool fail(struct hspv_cpu *cpu, const char *reason, const char *detail)
 {
 	hspv_stop_partition(cpu, cpu->hart->owner,
 			    (struct hspv_stop){ .reason = reason,
 						.detail = detail,
 						.fault = HSPV_FAULT_START });
+	return false;
+}
+
+/* Replaces @pc with the image's entry. False if the partition stays down. */
+static bool load(struct hspv_cpu *cpu, uint64_t *pc)
+{
+	const struct hspv_partition *partition = cpu->partition;
+	const char *problem = hspv_pager_of(cpu->guest) ? hspv_pager_open(cpu) : NULL;
+
+	if (problem)
+		return fail(cpu, problem, NULL);
+	if (HSPV_WITH_IMAGES && !hspv_range_empty(partition->image)) {
+		struct hspv_loaded loaded;
+
+		problem = hspv_image_load(partition, cpu->port, cpu->guest->image_size, &loaded);
+		if (problem)
+			return fail(cpu, "its image ", problem);
+		*pc = loaded.entry;
+		note_initrd(partition, loaded.initrd);
+	}
+	if (!hspv_range_empty(partition->tree_slot) && !load_tree(cpu))
+		return fail(cpu, "no RAM answers where its device tree goes", NULL);
+	problem = hspv_pager_of(cpu->guest) ? hspv_pager_seal(cpu, *pc) : NULL;
+	return !problem || fail(cpu, problem, NULL);
+}
+
+/* No DMA of a neighbour can then come between a FIT's hash and the pages' first ones. */
+void hspv_preload_partition(struct hspv_cpu *cpu)
+{
+	uint64_t pc = cpu->partition->entry;
+
+	if (HSPV_WITH_PAGER)
+		(void)load(cpu, &pc);
 }
 
 void hspv_prepare_partition(struct hspv_cpu *cpu, struct hspv_entry *entry)
 {
 	const struct hspv_partition *partition = cpu->partition;
+	struct hspv_pager *pager = hspv_pager_of(cpu->guest);
 
 	*entry = (struct hspv_entry){ partition->entry, partition->argument, partition->mode };
-	if (HSPV_WITH_IMAGES && !hspv_range_empty(partition->image)) {
-		struct hspv_loaded loaded;
-		const char *problem =
-			hspv_image_load(partition, cpu->port, cpu->guest->image_size, &loaded);
-
-		if (problem) {
-			fail(cpu, "its image ", problem);
-			return;
-		}
-		entry->pc = loaded.entry;
-		note_initrd(partition, loaded.initrd);
-		if (cpu->guest->starts)
-			reset_interrupts(cpu);
-	}
-	if (!hspv_range_empty(partition->tree_slot) && !load_tree(cpu))
-		fail(cpu, "no RAM answers where its device tree goes", NULL);
-	else
-		hspv_connect_partition(cpu);
+	if (pager && pager->stage == HSPV_SEALED)
+		entry->pc = pager->entry;
+	else if (!load(cpu, &entry->pc))
+		return;
+	if (pager)
+		pager->stage = HSPV_ENTERED;
+	if (HSPV_WITH_IMAGES && cpu->guest->starts)
+		reset_interrupts(cpu);
+	hspv_connect_partition(cpu);
 }

@@ -40,6 +40,8 @@ struct hspv_guest {
 	struct hspv_lock log;
 	uint64_t log_period; /* When the current second of logging began. */
 	uint32_t log_count, log_suppressed;
+
+	struct hspv_pager *pager;
 };
 
 struct hspv_cpu {
@@ -178,7 +180,8 @@ void hspv_start_partition(struct hspv_cpu *cpu, uint8_t owner);
 /* The last step of a start: from here it runs, unless it has been stopped meanwhile. */
 void hspv_connect_partition(struct hspv_cpu *cpu);
 
-/* start.c */
+/* start.c. The first is for a paged partition's boot hart, before any partition runs. */
+void hspv_preload_partition(struct hspv_cpu *cpu);
 void hspv_prepare_partition(struct hspv_cpu *cpu, struct hspv_entry *entry);
 
 /* hart.c. False if the call must be tried again later. hspv_hart_poll() ends the fence. */

@@ -37,10 +37,13 @@ endif
 
 hspv-wraps += $(hspv-buffer-wraps) sbi_trap_handler sbi_hart_switch_mode sbi_hart_hang \
 	sbi_domain_dump_all fdt_cpu_fixup fdt_fixups fdt_domain_fixup
+hspv-wraps += $(if $(filter pager,$(HSPV_WITHOUT)),,sbi_trap_redirect)
 
 # CALLER:SYMBOL for each call that misses its wrapper and does no harm. This one is for a mode that
 # the hart lacks, and libhspv enters no partition in such a mode.
 hspv-harmless-calls := sbi_hart_switch_mode:sbi_hart_hang
+# And this one for a guest's own page faults, which on a paged hart never get that far.
+hspv-harmless-calls += sbi_trap_handler:sbi_trap_redirect
 
 # These move a hart to another domain and rewrite its PMP. Nothing in the generic platform does.
 hspv-forbidden := sbi_domain_context_enter sbi_domain_context_exit

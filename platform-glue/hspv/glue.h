@@ -84,6 +84,15 @@ static inline struct hspv_shortcut *glue_shortcut(void)
 int glue_add_events(void);
 void glue_forget_events(void);
 
+/* paging.c */
+extern const struct hspv_pager_port glue_pager_port;
+void __noreturn glue_enter_paged(unsigned long hart_id, const struct hspv_entry *entry);
+
+static inline bool glue_is_paged(unsigned long status)
+{
+	return HSPV_WITH_PAGER && (status & MSTATUS_TVM);
+}
+
 /* domains.c */
 int glue_domains_init(void);
 /* If not, says so. A SoC override may add its power controller as late as final_init. */

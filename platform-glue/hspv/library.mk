@@ -14,7 +14,7 @@ $(foreach source,$(hspv-bsp-sources),$(if $(wildcard $(filter %.c,$(source))),, 
 hspv-features += $(if $(hspv-bsp-sources),-DHSPV_BSP_SOCS)
 
 # Features to leave out: see include/hspv/features.h.
-hspv-optional := cache iommu images watchdog manager links nmi
+hspv-optional := cache iommu images watchdog manager links nmi pager
 $(foreach feature,$(filter-out $(hspv-optional),$(HSPV_WITHOUT)), \
 	$(error hspv: HSPV_WITHOUT names $(feature), which is not one of: $(hspv-optional)))
 hspv-without := $(patsubst %,-DHSPV_WITH_%=0,$(shell echo $(HSPV_WITHOUT) | tr a-z A-Z))
@@ -44,8 +44,8 @@ platform-objs-y += save_restore.o
 $(platform_build_dir)/save_restore.dep: $(KCONFIG_AUTOHEADER)
 endif
 
-# Planning runs once, so it is built for size; the trap paths and the loader, for speed.
-hspv-optimise = $(if $(findstring /runtime/,$@)$(findstring /image/,$@),-O2,-Os)
+# Planning runs once, so it is built for size; the trap paths, the loader and the pager, for speed.
+hspv-optimise = $(if $(findstring /runtime/,$@)$(findstring /image/,$@)$(findstring /pager/,$@),-O2,-Os)
 hspv-cflags = $(CLANG_TARGET) -std=c11 -g $(hspv-optimise) -Wall -Wextra -Wshadow -Wconversion \
 	$(HSPV_CFLAGS) -ffreestanding -fPIE -fvisibility=hidden -fno-stack-protector \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections -mstrict-align \

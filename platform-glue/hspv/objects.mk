@@ -29,7 +29,8 @@ endif
 include $(shell find $(hspv-generic) -name objects.mk | sort -r)
 platform-objs-y := $(addprefix platform/generic/,$(platform-objs-y))
 platform-genflags-y += -I$(hspv-generic)/include -I$(hspv-root)/include
-platform-objs-y += boot.o domains.o entry.o events.o port.o probe.o shortcut.o skip_trap.o trap.o
+platform-objs-y += boot.o domains.o entry.o events.o paging.o port.o probe.o shortcut.o \
+	skip_trap.o trap.o
 platform-runcmd =
 
 # Both define the entry point that OpenSBI's start-up code calls. Ours calls the generic one first.

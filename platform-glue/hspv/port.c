@@ -223,7 +223,7 @@ static void pmp_write(void *context, unsigned int index, struct hspv_pmp_entry e
 const struct hspv_port glue_port = {
 	.read = port_read,
 	.write = port_write,
-	.map = HSPV_WITH_IMAGES ? port_map : NULL,
+	.map = HSPV_WITH_IMAGES || HSPV_WITH_PAGER ? port_map : NULL,
 	.fetch = port_fetch,
 	.now = port_now,
 	.kick = port_kick,
@@ -241,4 +241,5 @@ const struct hspv_port glue_port = {
 	.console_put = port_console_put,
 	.console_get = port_console_get,
 	.pmp = { .read = pmp_read, .write = pmp_write, .read_configs = pmp_read_configs },
+	.pager = HSPV_WITH_PAGER ? &glue_pager_port : NULL,
 };

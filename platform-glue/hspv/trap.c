@@ -50,6 +50,15 @@ static bool from_guest(const struct hspv_cpu *cpu, const struct sbi_trap_context
 	return cpu && (context->regs.mstatus & MSTATUS_MPP) != MSTATUS_MPP;
 }
 
+static enum hspv_verdict paged_trap(struct hspv_cpu *cpu, struct sbi_trap_context *context)
+{
+	struct hspv_trap trap = { context->trap.cause, context->trap.tval };
+	enum hspv_verdict verdict = hspv_hart_paged_trap(cpu, (void *)&context->regs, &trap);
+
+	context->trap.cause = trap.cause;
+	return verdict;
+}
+
 static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap_context *context)
 {
 	enum hspv_verdict verdict = HSPV_FORWARD;
@@ -65,6 +74,8 @@ static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap
 		verdict = access_fault(cpu, context);
 	else if (cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER))
 		verdict = hspv_hart_timer(cpu, context->regs.mepc);
+	else if (glue_is_paged(context->regs.mstatus))
+		verdict = paged_trap(cpu, context);
 
 	if (verdict == HSPV_FORWARD) {
 		context = __real_sbi_trap_handler(context);
@@ -152,6 +163,8 @@ void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long ar
 		csr_set(CSR_MIE, MIP_MEIP);
 		/* TLBs may hold the old PMP's answers, and the instruction cache old code. */
 		__asm__ volatile("sfence.vma\nfence.i" ::: "memory");
+		if (HSPV_WITH_PAGER && glue_is_paged(csr_read(CSR_MSTATUS)))
+			glue_enter_paged(arg0, &entry);
 	}
 	__real_sbi_hart_switch_mode(arg0, entry.argument, entry.pc, entry.mode, virtual);
 }

@@ -39,7 +39,7 @@ static const char *const states[] = {
 static const char *const faults[] = {
 	[HSPV_FAULT_NONE] = "none",	     [HSPV_FAULT_DMA] = "stray DMA",
 	[HSPV_FAULT_WATCHDOG] = "watchdog",  [HSPV_FAULT_TRAP] = "fatal trap",
-	[HSPV_FAULT_START] = "failed start",
+	[HSPV_FAULT_START] = "failed start", [HSPV_FAULT_INTEGRITY] = "integrity failure",
 };
 
 static const char *state_name(const struct partition *partition)
@@ -65,7 +65,8 @@ static void show(const struct partition *partition)
 	       get(partition, HSPV_CONTROL_STARTS), get(partition, HSPV_CONTROL_FAULTS),
 	       get(partition, HSPV_CONTROL_DENIED), get(partition, HSPV_CONTROL_IGNORED));
 	printf("  last fault: %s", fault < COUNT(faults) ? faults[fault] : "unknown");
-	if (fault == HSPV_FAULT_DMA || fault == HSPV_FAULT_WATCHDOG)
+	if (fault == HSPV_FAULT_DMA || fault == HSPV_FAULT_WATCHDOG ||
+	    fault == HSPV_FAULT_INTEGRITY)
 		printf(" at %#" PRIx64, get(partition, HSPV_CONTROL_FAULT_ADDRESS));
 	if (get(partition, HSPV_CONTROL_NMIS))
 		printf("\n  NMIs %" PRIu64 ", the last at pc %#" PRIx64,

@@ -1,0 +1,222 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Checks a paged partition, and lays out its trusted memory. */
+#include "image/sha256.h"
+#include "pager/sv39.h"
+#include "plan/planner.h"
+
+#define PAGED "hspv,paged"
+#define PINNED "hspv,pinned"
+/* One instruction can need four pages at once. */
+#define LEAST_FRAMES 8U
+
+/* Entry @index of @prop, if it is a region of whole pages. Otherwise says so and returns NULL. */
+static struct hspv_region *follow_pages(struct hspv_planner *p, struct hspv_node *node,
+					const struct hspv_prop *prop, uint32_t index)
+{
+	struct hspv_node *target = hspv_follow(p, node, prop, index);
+	struct hspv_region *region = hspv_region_of(p, target);
+
+	if (target && (!region || region->whole))
+		hspv_say(p, HSPV_BAD_REFERENCE, node, prop->name, "it takes regions, not %s",
+			 hspv_path(p, target));
+	else if (region && (region->range.base | region->range.end) % HSPV_PAGE_SIZE)
+		hspv_say(p, HSPV_REGION_ALIGNMENT, target, "base",
+			 "%s takes only whole pages of 4 KiB", prop->name);
+	else if (region && !hspv_range_empty(region->range))
+		return region;
+	return NULL;
+}
+
+static void read_pinned(struct hspv_planner *p, struct hspv_node *node, struct hspv_paging *paging)
+{
+	const struct hspv_prop *list = hspv_prop(node, PINNED);
+	struct hspv_set pinned = { 0 };
+
+	for (uint32_t i = 0; i < hspv_prop_cells(list); i++) {
+		const struct hspv_region *region = follow_pages(p, node, list, i);
+
+		if (region && hspv_range_contains(paging->region, region->range))
+			hspv_set_add(p->arena, &pinned, region->range);
+		else if (region)
+			hspv_say(p, HSPV_BAD_VALUE, node, PINNED,
+				 "%s does not lie within the paged region", region->node->name);
+	}
+	paging->pinned = pinned.at;
+	paging->pinned_count = pinned.count;
+}
+
+static void keep_trusted(struct hspv_planner *p, struct hspv_region *trusted)
+{
+	bool ordinary = hspv_set_shows(p, &p->ram, trusted->range);
+
+	if (hspv_set_overlaps(&p->kept, trusted->range))
+		hspv_say(p, HSPV_FIRMWARE_OVERLAP, trusted->node, "base",
+			 "the trusted memory overlaps the firmware's, or another partition's");
+	else if (ordinary)
+		hspv_say(p, HSPV_TRUSTED_RAM, trusted->node, "base",
+			 "not isolated: the trusted memory is ordinary RAM, and no safer than the "
+			 "pages that it checks");
+	else if (!trusted->mmio && !hspv_prop(trusted->node, "hspv,scratchpad"))
+		hspv_say(p, HSPV_NOT_RAM, trusted->node, "base",
+			 HSPV_RANGE_FORMAT " is not all RAM", HSPV_RANGE_ARGS(trusted->range));
+	hspv_keep(p, trusted->range, hspv_path(p, trusted->node), HSPV_AREA_RAM);
+}
+
+static void read_partition(struct hspv_planner *p, uint8_t owner)
+{
+	struct hspv_node *node = p->instances[owner].node;
+	const struct hspv_prop *prop = hspv_prop(node, PAGED);
+	struct hspv_region *paged, *trusted;
+	struct hspv_paging *paging;
+
+	if (!prop && hspv_prop(node, PINNED))
+		hspv_say(p, HSPV_MISSING, node, PAGED, "only a paged partition can pin pages");
+	if (hspv_prop_cells(prop) != 2)
+		return;
+	paged = follow_pages(p, node, prop, 0);
+	trusted = follow_pages(p, node, prop, 1);
+	if (!paged || !trusted)
+		return;
+	if (paged->users != hspv_owner_bit(owner) || paged->shared || paged->mmio)
+		hspv_say(p, HSPV_PAGING, node, PAGED,
+			 "%s must be private RAM that the partition lists in regions",
+			 paged->node->name);
+	else if (hspv_range_size(paged->range) > HSPV_MAX_PAGED_SIZE)
+		hspv_say(p, HSPV_LIMIT, node, PAGED, "%s is larger than %u MiB", paged->node->name,
+			 HSPV_MAX_PAGED_SIZE >> 20);
+	else if (trusted->users || trusted->image)
+		hspv_say(p, HSPV_PAGING, node, PAGED,
+			 "the trusted memory, %s, is also an image or granted to a partition",
+			 trusted->node->name);
+	else if ((paging = hspv_arena_alloc(p->arena, 1, sizeof(*paging)))) {
+		*paging = (struct hspv_paging){ .region = paged->range, .trusted = trusted->range };
+		read_pinned(p, node, paging);
+		keep_trusted(p, trusted);
+		p->plan->partitions[owner].paging = paging;
+	}
+}
+
+void hspv_read_paging(struct hspv_planner *p)
+{
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
+		read_partition(p, owner);
+}
+
+static void check_harts(struct hspv_planner *p, uint8_t owner)
+{
+	struct hspv_node *node = p->instances[owner].node;
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < p->plan->hart_count; i++) {
+		if (p->plan->harts[i].owner != owner)
+			continue;
+		count++;
+		if (hspv_node_compatible(p->hart_nodes[i], "thead,*"))
+			hspv_say(p, HSPV_PAGING, node, PAGED,
+				 "T-Head cores may have page tables of their own format");
+	}
+	if (count > 1)
+		hspv_say(p, HSPV_PAGING, node, "possible-harts",
+			 "a paged partition has one hart, not %u", count);
+	if (!hspv_node_u32(node, "next-mode", 1))
+		hspv_say(p, HSPV_PAGING, node, "next-mode", "a paged partition has no U-mode");
+}
+
+static void check_areas(struct hspv_planner *p, uint8_t owner)
+{
+	const struct hspv_partition *partition = &p->plan->partitions[owner];
+	struct hspv_node *node = p->instances[owner].node;
+	struct hspv_paging *paging = partition->paging;
+	bool has_buffers = false;
+
+	hspv_for_each(area, partition->areas, partition->area_count) {
+		if (area->range.end > HSPV_SV39_END)
+			hspv_say(p, HSPV_PAGING, node, PAGED, "%s ends above Sv39's 256 GiB",
+				 area->name);
+		if (area->range.base == paging->region.base &&
+		    area->range.end == paging->region.end)
+			paging->rights = area->rights;
+		else if (hspv_same_bytes(p, area->range, paging->region))
+			hspv_say(p, HSPV_PAGING, node, "regions",
+				 "%s is a part or an alias of the paged region", area->name);
+		else if (area->kind == HSPV_AREA_RAM && (area->rights & HSPV_W))
+			has_buffers = true;
+	}
+	hspv_for_each(device, p->plan->devices, p->plan->device_count)
+		if (device->owner == owner && device->dma && !has_buffers)
+			hspv_say(p, HSPV_PAGING, node, "regions",
+				 "DMA master %s needs an unpaged, writable region for its buffers",
+				 device->path);
+}
+
+static bool reaches_into(struct hspv_planner *p, const struct hspv_partition *partition,
+			 struct hspv_range span)
+{
+	hspv_for_each(area, partition->areas, partition->area_count)
+		if (hspv_range_overlaps(area->range, span))
+			return true;
+	return hspv_range_overlaps(p->plan->plic.range, span);
+}
+
+/* Large pages map all else to itself. Tables go round the paged region and the trusted memory. */
+static void list_tables(struct hspv_planner *p, const struct hspv_partition *partition)
+{
+	struct hspv_paging *paging = partition->paging;
+	HSPV_LIST(struct hspv_range) tables = { 0 };
+
+	for (uint64_t size = HSPV_SV39_ENTRIES * HSPV_PAGE_SIZE; size < HSPV_SV39_END;
+	     size *= HSPV_SV39_ENTRIES) {
+		struct hspv_range paged = hspv_round_out(paging->region, size);
+		struct hspv_range trusted = hspv_round_out(paging->trusted, size);
+		const struct hspv_range ends[] = { { trusted.base, trusted.base + size },
+						   { trusted.end - size, trusted.end } };
+
+		for (uint64_t base = paged.base; base < paged.end; base += size)
+			*hspv_append(p->arena, &tables) = (struct hspv_range){ base, base + size };
+		hspv_for_each(end, ends, 1 + (hspv_range_size(trusted) > size))
+			if (!hspv_range_overlaps(*end, paged) && reaches_into(p, partition, *end))
+				*hspv_append(p->arena, &tables) = *end;
+	}
+	*hspv_append(p->arena, &tables) = (struct hspv_range){ 0, 2 * HSPV_SV39_END };
+	paging->tables = tables.at;
+	paging->table_count = tables.count;
+}
+
+static void lay_out(struct hspv_planner *p, uint8_t owner)
+{
+	struct hspv_paging *paging = p->plan->partitions[owner].paging;
+	uint64_t size = hspv_range_size(paging->region), least = LEAST_FRAMES * HSPV_PAGE_SIZE;
+	uint64_t alignment = HSPV_MAX(p->plan->granule, HSPV_PAGE_SIZE), end;
+
+	hspv_for_each(pinned, paging->pinned, paging->pinned_count)
+		least += hspv_range_size(*pinned);
+	paging->hashes = paging->trusted.base + paging->table_count * HSPV_PAGE_SIZE;
+	paging->frames =
+		hspv_align_up(paging->hashes + size / HSPV_PAGE_SIZE * HSPV_SHA256_SIZE, alignment);
+	end = hspv_align_up(paging->frames + HSPV_MIN(least, size), alignment);
+	if (end > paging->trusted.end) {
+		hspv_say(p, HSPV_TRUSTED_SIZE, p->instances[owner].node, PAGED,
+			 "the trusted memory has 0x%lx bytes, and needs at least 0x%lx",
+			 hspv_range_size(paging->trusted), end - paging->trusted.base);
+		p->plan->partitions[owner].paging = NULL;
+		return;
+	}
+	if (paging->trusted.end - paging->frames >= size) {
+		paging->pinned = &paging->region;
+		paging->pinned_count = 1;
+	}
+	paging->frame_count =
+		(uint32_t)(HSPV_MIN(paging->trusted.end - paging->frames, size) / HSPV_PAGE_SIZE);
+}
+
+void hspv_plan_paging(struct hspv_planner *p)
+{
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
+		if (!p->plan->partitions[owner].paging)
+			continue;
+		check_harts(p, owner);
+		check_areas(p, owner);
+		list_tables(p, &p->plan->partitions[owner]);
+		lay_out(p, owner);
+	}
+}

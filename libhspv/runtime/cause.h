@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Exception codes of mcause. */
+#ifndef HSPV_RUNTIME_CAUSE_H
+#define HSPV_RUNTIME_CAUSE_H
+
+enum {
+	HSPV_CAUSE_FETCH_ACCESS = 1,
+	HSPV_CAUSE_ILLEGAL = 2,
+	HSPV_CAUSE_LOAD_ACCESS = 5,
+	HSPV_CAUSE_STORE_ACCESS = 7,
+	HSPV_CAUSE_FETCH_PAGE = 12,
+	HSPV_CAUSE_LOAD_PAGE = 13,
+	HSPV_CAUSE_STORE_PAGE = 15,
+};
+
+#endif

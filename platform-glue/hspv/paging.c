@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the secure pager needs of the hart and of OpenSBI. mstatus.TVM marks a paged hart. */
+#include <sbi/sbi_sse.h>
+#include <sbi/sbi_trap.h>
+
+#include "glue.h"
+
+#define PAGE_FAULTS                                                                                \
+	(BIT(CAUSE_FETCH_PAGE_FAULT) | BIT(CAUSE_LOAD_PAGE_FAULT) | BIT(CAUSE_STORE_PAGE_FAULT))
+
+__typeof__(sbi_trap_redirect) __real_sbi_trap_redirect, __wrap_sbi_trap_redirect;
+
+static bool take_paging(void *context, u64 satp)
+{
+	csr_write(CSR_SATP, satp);
+	csr_clear(CSR_MEDELEG, PAGE_FAULTS);
+	csr_set(CSR_MSTATUS, MSTATUS_TVM);
+	return csr_read(CSR_SATP) == satp && !(csr_read(CSR_MEDELEG) & PAGE_FAULTS) &&
+	       glue_is_paged(csr_read(CSR_MSTATUS));
+}
+
+static bool interrupted(void *context)
+{
+	unsigned long pending = csr_read(CSR_MIP) & csr_read(CSR_MIE);
+
+	return pending &&
+	       ((csr_read(CSR_MSTATUS) & MSTATUS_SIE) || (pending & ~csr_read(CSR_MIDELEG)));
+}
+
+/* Of all addresses, as some SiFive cores miss their instruction TLB otherwise. */
+static void fence(void *context, bool code)
+{
+	__asm__ volatile("sfence.vma" ::: "memory");
+	if (code)
+		__asm__ volatile("fence.i" ::: "memory");
+}
+
+static long attributes(void *context, bool read, u32 event, u32 first, u32 count, u64 *words)
+{
+	return (read ? sbi_sse_read_attrs : sbi_sse_write_attrs)(event, first, count,
+								 (unsigned long)words, 0);
+}
+
+const struct hspv_pager_port glue_pager_port = { take_paging, interrupted, fence, attributes };
+
+/* sbi_hart_switch_mode(), but for its clearing of satp. */
+void __noreturn glue_enter_paged(unsigned long hart_id, const struct hspv_entry *entry)
+{
+	register unsigned long a0 __asm__("a0") = hart_id;
+	register unsigned long a1 __asm__("a1") = entry->argument;
+
+	csr_clear(CSR_MSTATUS, MSTATUS_MPP | MSTATUS_MPIE | MSTATUS_MPV);
+	csr_set(CSR_MSTATUS, PRV_S << MSTATUS_MPP_SHIFT);
+	csr_write(CSR_MEPC, entry->pc);
+	csr_write(CSR_STVEC, entry->pc);
+	csr_write(CSR_SSCRATCH, 0);
+	csr_write(CSR_SIE, 0);
+	__asm__ volatile("mret" : : "r"(a0), "r"(a1));
+	__builtin_unreachable();
+}
+
+/*
+ * OpenSBI's emulation hands the guest the page faults that it runs into. Once one is served the pc
+ * is still at the instruction, so the guest runs that again.
+ */
+int __wrap_sbi_trap_redirect(struct sbi_trap_regs *regs, const struct sbi_trap_info *info)
+{
+	struct hspv_trap trap = { info->cause, info->tval };
+	struct sbi_trap_info refusal = *info;
+
+	if (glue_is_paged(regs->mstatus) && trap.cause < BITS_PER_LONG &&
+	    (PAGE_FAULTS & BIT(trap.cause)) &&
+	    hspv_hart_paged_trap(glue_cpu(), (void *)regs, &trap) != HSPV_FAULT)
+		return 0;
+	refusal.cause = trap.cause;
+	return __real_sbi_trap_redirect(regs, &refusal);
+}
