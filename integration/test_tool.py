@@ -127,6 +127,20 @@ def test_the_plan_shows_nmis_and_the_watchdogs_warning(hspv, virt):
         "plan", virt, config("hspv,watchdog-warning-ms = <0>;"))
 
 
+def test_the_plan_shows_what_is_paged_and_check_says_how_much_it_needs(hspv, virt):
+    def config(size):
+        return write("c.dtsi", EXAMPLE + f"""&{{/chosen/opensbi-domains}} {{
+            sram: sram {{ compatible = "opensbi,domain,memregion";
+                base = <0 0x8000000>; hspv,size = <0 {size:#x}>; mmio; }};
+            rt {{ hspv,paged = <&rt_ram &sram>; }}; }};""")
+
+    needed = int(re.search(r"at least (0x\w+)", hspv("check", virt, config(4096)).err)[1], 16)
+    assert hspv("check", virt, config(needed - 4096)).status == 1
+    rt, linux = hspv.plan(virt, config(needed))["partitions"]
+    assert (rt["paging"]["frames"], rt["paging"]["pinned"], linux["paging"]) == (8, [], None)
+    assert b"through 8 frames in 0x" in hspv.output("plan", virt, config(needed))
+
+
 def test_the_release_of_opensbi_decides_whether_devices_can_be_nmis(hspv, virt):
     config = write("c.dtsi", EXAMPLE + f"&{{/chosen/opensbi-domains/rt}} "
                    f"{{ hspv,nmi-devices = <{RTC}>; }};")

@@ -110,7 +110,7 @@ struct hspv_paging {
 	/** The firmware's. It holds the page tables, then from @hashes those, then the @frames. */
 	struct hspv_range trusted;
 	uint64_t hashes, frames;
-	/** What each page table maps: the region's last level first, and the root last. */
+	/** What each page table maps: by level from the last to the root, then by address. */
 	const struct hspv_range *tables;
 	const struct hspv_range *pinned; /**< All of the region, if that fits. */
 	uint32_t table_count, pinned_count, frame_count;

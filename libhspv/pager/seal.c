@@ -5,28 +5,40 @@
 
 #define ALL_RIGHTS (HSPV_PTE_RIGHTS(HSPV_RWX) | HSPV_PTE_LEAF | HSPV_PTE_VALID)
 
-/* All else maps to itself, and is the PMP's to allow. */
-static uint64_t first_entry(const struct hspv_paging *plan, struct hspv_range span)
+/* All else maps to itself, and is the PMP's to allow. What is left out is emulated or denied. */
+static uint64_t first_entry(const struct hspv_partition *partition, struct hspv_range span)
 {
-	if (span.base >= HSPV_SV39_END)
-		return 0;
-	if (!hspv_range_overlaps(span, plan->region) && !hspv_range_overlaps(span, plan->trusted))
-		return HSPV_PTE_ADDRESS(span.base) | ALL_RIGHTS;
+	const struct hspv_paging *plan = partition->paging;
+
+	if (hspv_range_size(span) == HSPV_PAGE_SIZE)
+		return hspv_range_has(plan->region, span.base) ||
+				       hspv_range_has(plan->trusted, span.base)
+			       ? 0
+			       : HSPV_PTE_ADDRESS(span.base) | ALL_RIGHTS;
 	for (uint32_t i = 0; i < plan->table_count; i++)
 		if (plan->tables[i].base == span.base && plan->tables[i].end == span.end)
 			return HSPV_PTE_ADDRESS(plan->trusted.base + i * HSPV_PAGE_SIZE) |
 			       HSPV_PTE_VALID;
-	return 0;
+	return hspv_partition_area(partition, span.base) ? HSPV_PTE_ADDRESS(span.base) | ALL_RIGHTS
+							 : 0;
 }
 
-static void write_tables(const struct hspv_paging *plan, uint64_t *entry)
+/* Returns the entry of the region's first page. */
+static uint64_t *write_tables(const struct hspv_partition *partition, uint64_t *entry)
 {
+	const struct hspv_paging *plan = partition->paging;
+	uint64_t *first = NULL;
+
 	hspv_for_each(table, plan->tables, plan->table_count) {
 		uint64_t size = hspv_range_size(*table) / HSPV_SV39_ENTRIES;
 
-		for (uint64_t base = table->base; base < table->end; base += size)
-			*entry++ = first_entry(plan, (struct hspv_range){ base, base + size });
+		for (uint64_t base = table->base; base < table->end; base += size) {
+			if (!first && base == plan->region.base)
+				first = entry;
+			*entry++ = first_entry(partition, (struct hspv_range){ base, base + size });
+		}
 	}
+	return first;
 }
 
 const char *hspv_pager_open(const struct hspv_cpu *cpu)
@@ -43,10 +55,9 @@ const char *hspv_pager_open(const struct hspv_cpu *cpu)
 		return "no memory answers in a region of hspv,paged";
 	pager->plan = plan;
 	pager->store = (uint8_t *)store;
-	pager->entries = trusted + (plan->region.base - plan->tables[0].base) / HSPV_PAGE_SIZE;
+	pager->entries = write_tables(cpu->partition, trusted);
 	pager->hashes = (void *)(trusted + (plan->hashes - plan->trusted.base) / 8);
 	pager->frames = (uint8_t *)trusted + (plan->frames - plan->trusted.base);
-	write_tables(plan, trusted);
 	/* What the image does not cover would be trusted too, whoever wrote it. */
 	if (!hspv_range_empty(cpu->partition->image))
 		for (uint64_t i = 0; i < size / 8; i++)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Checks a paged partition, and lays out its trusted memory. */
+#include "base/plic_map.h"
 #include "image/sha256.h"
 #include "pager/sv39.h"
 #include "plan/planner.h"
@@ -129,6 +130,8 @@ static void check_areas(struct hspv_planner *p, uint8_t owner)
 	struct hspv_paging *paging = partition->paging;
 	bool has_buffers = false;
 
+	if (p->plan->plic.range.end > HSPV_SV39_END)
+		hspv_say(p, HSPV_PAGING, node, PAGED, "the PLIC ends above Sv39's 256 GiB");
 	hspv_for_each(area, partition->areas, partition->area_count) {
 		if (area->range.end > HSPV_SV39_END)
 			hspv_say(p, HSPV_PAGING, node, PAGED, "%s ends above Sv39's 256 GiB",
@@ -149,33 +152,48 @@ static void check_areas(struct hspv_planner *p, uint8_t owner)
 				 device->path);
 }
 
-static bool reaches_into(struct hspv_planner *p, const struct hspv_partition *partition,
-			 struct hspv_range span)
+/* Adds the large page of @size in which @address lies, unless that starts there. */
+static void split_at(struct hspv_planner *p, struct hspv_set *set, uint64_t address, uint64_t size)
 {
-	hspv_for_each(area, partition->areas, partition->area_count)
-		if (hspv_range_overlaps(area->range, span))
-			return true;
-	return hspv_range_overlaps(p->plan->plic.range, span);
+	hspv_set_add(p->arena, set, hspv_round_out((struct hspv_range){ address, address }, size));
 }
 
-/* Large pages map all else to itself. Tables go round the paged region and the trusted memory. */
-static void list_tables(struct hspv_planner *p, const struct hspv_partition *partition)
+/*
+ * The large pages that need a table. One that maps to itself must lie within one area, as the FU540
+ * faults on any that the PMP allows only in part.
+ */
+static struct hspv_set split_pages(struct hspv_planner *p, uint8_t owner, uint64_t size)
 {
-	struct hspv_paging *paging = partition->paging;
+	const struct hspv_partition *partition = &p->plan->partitions[owner];
+	uint16_t context = p->plan->harts[partition->boot_hart].context;
+	uint64_t plic = p->plan->plic.range.base;
+	struct hspv_set set = { 0 };
+
+	hspv_set_add(p->arena, &set, hspv_round_out(partition->paging->region, size));
+	hspv_for_each(area, partition->areas, partition->area_count) {
+		split_at(p, &set, area->range.base, size);
+		split_at(p, &set, area->range.end, size);
+	}
+	if (context != HSPV_NO_CONTEXT && hspv_has_sources(partition)) {
+		split_at(p, &set, plic + hspv_plic_enable(context), size);
+		split_at(p, &set, plic + hspv_plic_context(context) + HSPV_PLIC_CLAIM, size);
+	}
+	return set;
+}
+
+static void list_tables(struct hspv_planner *p, uint8_t owner)
+{
+	struct hspv_paging *paging = p->plan->partitions[owner].paging;
 	HSPV_LIST(struct hspv_range) tables = { 0 };
 
 	for (uint64_t size = HSPV_SV39_ENTRIES * HSPV_PAGE_SIZE; size < HSPV_SV39_END;
 	     size *= HSPV_SV39_ENTRIES) {
-		struct hspv_range paged = hspv_round_out(paging->region, size);
-		struct hspv_range trusted = hspv_round_out(paging->trusted, size);
-		const struct hspv_range ends[] = { { trusted.base, trusted.base + size },
-						   { trusted.end - size, trusted.end } };
+		struct hspv_set set = split_pages(p, owner, size);
 
-		for (uint64_t base = paged.base; base < paged.end; base += size)
-			*hspv_append(p->arena, &tables) = (struct hspv_range){ base, base + size };
-		hspv_for_each(end, ends, 1 + (hspv_range_size(trusted) > size))
-			if (!hspv_range_overlaps(*end, paged) && reaches_into(p, partition, *end))
-				*hspv_append(p->arena, &tables) = *end;
+		hspv_for_each(range, set.at, set.count)
+			for (uint64_t base = range->base; base < range->end; base += size)
+				*hspv_append(p->arena, &tables) =
+					(struct hspv_range){ base, base + size };
 	}
 	*hspv_append(p->arena, &tables) = (struct hspv_range){ 0, 2 * HSPV_SV39_END };
 	paging->tables = tables.at;
@@ -216,7 +234,7 @@ void hspv_plan_paging(struct hspv_planner *p)
 			continue;
 		check_harts(p, owner);
 		check_areas(p, owner);
-		list_tables(p, &p->plan->partitions[owner]);
+		list_tables(p, owner);
 		lay_out(p, owner);
 	}
 }

@@ -104,6 +104,15 @@ static inline struct hspv_device *hspv_device_of(struct hspv_planner *p,
 							   : NULL;
 }
 
+static inline bool hspv_has_sources(const struct hspv_partition *partition)
+{
+	uint32_t sources = 0;
+
+	hspv_for_each(word, partition->sources, HSPV_COUNT(partition->sources))
+		sources |= *word;
+	return sources;
+}
+
 /* Whether @area, of a partition, is reached only through its pager. */
 static inline bool hspv_is_paged(const struct hspv_planner *p, const struct hspv_area *area)
 {

@@ -285,15 +285,14 @@ static void program_hart(struct budget *b, struct hspv_hart *hart)
 static void plan_partition(struct budget *b)
 {
 	struct hspv_plan *plan = b->p->plan;
-	uint32_t available = UINT32_MAX, sources = 0;
+	uint32_t available = UINT32_MAX;
+	bool sources = hspv_has_sources(b->partition);
 
 	hspv_for_each(hart, plan->harts, plan->hart_count)
 		if (hart->owner == b->owner)
 			available = HSPV_MIN(available, hart->pmp_available);
 	if (!available || available == UINT32_MAX)
 		return; /* It has no PMP or no hart, and has been told so. */
-	hspv_for_each(word, b->partition->sources, HSPV_COUNT(b->partition->sources))
-		sources |= *word;
 	b->context_page = sources && b->rules.granule <= HSPV_PLIC_CONTEXT_STRIDE;
 	if (!fit_required(b, available))
 		return;

@@ -60,6 +60,23 @@ static void write_owners(struct json *json, const char *key, const struct hspv_p
 	json_close(json, ']');
 }
 
+static void write_paging(struct json *json, const struct hspv_paging *paging)
+{
+	if (!paging) {
+		json_string(json, "paging", NULL);
+		return;
+	}
+	json_open(json, "paging", '{');
+	write_range(json, "region", paging->region);
+	write_range(json, "trusted", paging->trusted);
+	json_number(json, "frames", paging->frame_count);
+	json_open(json, "pinned", '[');
+	for (uint32_t i = 0; i < paging->pinned_count; i++)
+		write_range(json, NULL, paging->pinned[i]);
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
 static void write_partition(struct json *json, const struct system *system, size_t owner)
 {
 	const struct hspv_plan *plan = &system->plan;
@@ -80,6 +97,7 @@ static void write_partition(struct json *json, const struct system *system, size
 	json_hex(json, "cache_ways", partition->ways);
 	write_range(json, "tree", partition->tree_slot);
 	write_range(json, "image", partition->image);
+	write_paging(json, partition->paging);
 	json_number(json, "restart_limit", partition->restart_limit);
 	json_number(json, "watchdog_ticks", partition->watchdog);
 	json_number(json, "watchdog_warning_ticks", partition->warning);

@@ -111,6 +111,20 @@ static void write_nmis(FILE *out, const struct hspv_partition *partition)
 			partition->nmi_sources[i]);
 }
 
+static void write_paging(FILE *out, const struct hspv_paging *paging)
+{
+	fprintf(out, HEADING, "paged");
+	write_range(out, paging->region);
+	fprintf(out, ", through %" PRIu32 " frames in ", paging->frame_count);
+	write_range(out, paging->trusted);
+	fputc('\n', out);
+	for (uint32_t i = 0; i < paging->pinned_count; i++) {
+		fprintf(out, HEADING, "pinned");
+		write_range(out, paging->pinned[i]);
+		fputc('\n', out);
+	}
+}
+
 static void write_pmp(FILE *out, const struct hspv_plan *plan, const struct hspv_hart *hart)
 {
 	fprintf(out, HEADING "hart %" PRIu64 " uses %u of %u entries\n", "PMP", hart->id,
@@ -224,6 +238,8 @@ static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned in
 		partition->mode ? "S" : "U", partition->argument);
 	write_life_cycle(out, plan, partition);
 	write_possessions(out, plan, owner);
+	if (partition->paging)
+		write_paging(out, partition->paging);
 	write_links(out, plan, owner);
 	write_sources(out, partition);
 	write_nmis(out, partition);

@@ -20,6 +20,12 @@
 
 #define IMAGE(size)                                                                                \
 	"&config {" REGION("image", "base = <0 0x91000000>; hspv,size = <0 " #size ">;") "};"
+#define TRUSTED(body)                                                                              \
+	"&config {" REGION("trusted", body) "}; &rt { hspv,paged = <&rt_ram &trusted>; };"
+#define PAGED TRUSTED("base = <0 0x8000000>; order = <20>; mmio;")
+#define PIN(base, order)                                                                           \
+	"&config {" REGION("pin", "base = <0 " #base ">; order = <" #order                         \
+				  ">;") "}; &rt { hspv,pinned = <&pin>; };"
 #define LINK(body) "&config { link { compatible = \"hspv,link\"; " body "}; };"
 
 struct rule {
@@ -41,8 +47,6 @@ static const struct rule rules[] = {
 	  "unknown-name", C, "compatible", "\"opensbi,domain,config\"" },
 	{ "instance outside the configuration", "&soc {" INSTANCE("x", "") "};",
 	  "unknown-name", "/soc/x", "compatible", "one configuration" },
-	{ "later feature", "&rt { hspv,paged = <1 2>; };",
-	  "not-supported", C "/rt", "hspv,paged", "not yet" },
 	{ "inherited root regions", "&rt { root-regions-inheritance = \"all\"; };",
 	  "not-supported", C "/rt", "root-regions-inheritance", "m-only" },
 	{ "flag with a value", "&rt { system-reset-allowed = <0>; };",
@@ -321,6 +325,31 @@ static const struct rule rules[] = {
 	  "&rt { hspv,nmi-devices = <&uart1>; };", "bad-device", PLIC, "interrupts-extended", "hart 3" },
 	{ "T-Head core with unknown hints", "&cpu3 { compatible = \"thead,c920\", \"riscv\"; };",
 	  "broadcast", "/cpus/cpu@3", "compatible", "TLB" },
+	{ "paged through nothing", "&rt { hspv,paged = <&rt_ram>; };", "bad-value", C "/rt", "hspv,paged", "trusted memory" },
+	{ "paged through a device", "&rt { hspv,paged = <&rt_ram &uart1>; };", "bad-reference", C "/rt", "hspv,paged", "regions" },
+	{ "paged through itself", "&rt { hspv,paged = <&rt_ram &rt_ram>; };", "paging", C "/rt", "hspv,paged", "granted" },
+	{ "another's region paged", PAGED "&linux { hspv,paged = <&rt_ram &trusted>; };", "paging", C "/linux", "hspv,paged", "private" },
+	{ "shared region paged", PAGED "&rt_ram { hspv,shared; };", "paging", C "/rt", "hspv,paged", "private" },
+	{ "huge paged region", PAGED "&rt_ram { base = <0 0xa0000000>; order = <29>; };", "limit", C "/rt", "hspv,paged", "256 MiB" },
+	{ "carved paged region", PAGED EXTRA("base = <0 0x90100000>; order = <12>;", "0"), "paging", C "/rt", "regions", "a part" },
+	{ "ragged trusted memory", TRUSTED("base = <0 0x8000000>; hspv,size = <0 0x80800>; mmio;"),
+	  "region-alignment", C "/trusted", "base", "whole pages" },
+	{ "trusted memory that is not there", TRUSTED("base = <0 0x8000000>; order = <20>;"), "not-ram", C "/trusted", "base", "" },
+	{ "trusted memory in DRAM", TRUSTED("base = <0 0x91000000>; order = <20>;"), "trusted-ram", C "/trusted", "base", "ordinary" },
+	{ "trusted memory over the firmware", TRUSTED("base = <0 0x80000000>; order = <20>;"),
+	  "firmware-overlap", C "/trusted", "base", "" },
+	{ "trusted memory within the paged region", TRUSTED("base = <0 0x90100000>; order = <20>;"),
+	  "firmware-overlap", RAM, "base", "trusted" },
+	/* 14 tables, 32 pages of hashes, and 8 frames beside the pinned ones. */
+	{ "small trusted memory", TRUSTED("base = <0 0x8000000>; order = <17>; mmio;") PIN(0x90000000, 14),
+	  "trusted-size", C "/rt", "hspv,paged", "at least 0x3a000" },
+	{ "pinned outside the paged region", PAGED PIN(0x91000000, 12), "bad-value", C "/rt", "hspv,pinned", "within" },
+	{ "pinned but not paged", PIN(0x90000000, 12), "missing", C "/rt", "hspv,paged", "pin" },
+	{ "paged on two harts", PAGED "&rt { possible-harts = <&cpu2 &cpu3>; };", "paging", C "/rt", "possible-harts", "not 2" },
+	{ "paged in U-mode", PAGED "&rt { next-mode = <0>; };", "paging", C "/rt", "next-mode", "U-mode" },
+	{ "paged on a T-Head core", PAGED "&cpu3 { compatible = \"thead,c910\"; };", "paging", C "/rt", "hspv,paged", "T-Head" },
+	{ "paged with a far device", PAGED EXTRA("base = <0x40 0>; order = <12>; mmio;", "0x18"), "paging", C "/rt", "hspv,paged", "Sv39" },
+	{ "paged DMA buffers", PAGED "&uart1 { dma-coherent; };", "paging", C "/rt", "regions", "unpaged" },
 	{ "link with no ends", LINK(""), "missing", C "/link", "hspv,ends", "two partitions" },
 	{ "link with one end", LINK("hspv,ends = <&rt>;"), "bad-value", C "/link", "hspv,ends", "two partitions" },
 	{ "link to itself", LINK("hspv,ends = <&rt &rt>;"), "bad-value", C "/link", "hspv,ends", "different" },
@@ -345,7 +374,7 @@ static void check_rule(void **state)
 
 static void every_code_has_a_rule(void **state)
 {
-	static const char *const codes[] = { HSPV_CODES(CODE_TEXT) };
+	static const char *const codes[] = { HSPV_CODES(CODE_TEXT) HSPV_PAGER_CODES(CODE_TEXT) };
 	/* These take more than a change to the tree: see test_plan.c, tree/, dma/ and cache/. */
 	static const char elsewhere[] =
 		"bad-tree dma-locked limit no-pmp no-readback pmp-locked unconfigured";
