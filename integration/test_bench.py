@@ -3,7 +3,8 @@
 
 import pytest
 
-from bench import counts, record, report, services, size
+from bench import counts, pager, record, report, services, size
+from bench.targets import pager_rows
 from harness.build import Build
 
 ADVICE = "if that is intended, run ./run bench --record"
@@ -16,6 +17,16 @@ def test_no_count_has_regressed(build_dir, group, run):
     recorded = record.load()[group]
     assert measured["figures"].keys() == recorded["figures"].keys()
     assert record.regressions(recorded, measured) == [], f"{ADVICE} {group}"
+
+
+def test_the_pager_meets_its_targets_and_has_not_regressed(build_dir):
+    build = Build(build_dir)
+    figures = pager.run(build, print)
+    assert [row for row in pager_rows(figures) if row.met is False] == []
+    assert figures["busy_latency"]["ours"] < figures["clean_fault"]["ours"] / 10
+    measured, recorded = {"tools": record.tools(build), "figures": figures}, record.load()["pager"]
+    assert figures.keys() == recorded["figures"].keys()
+    assert record.regressions(recorded, measured) == [], f"{ADVICE} pager"
 
 
 def test_no_service_has_regressed_or_takes_another_shared_lock(build_dir):

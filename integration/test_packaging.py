@@ -15,6 +15,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
+from bench.size import FEATURES
 from harness.build import Build, Firmware
 from harness.guests import LOAD_FAULT
 from harness.machine import PATIENCE
@@ -305,7 +306,34 @@ def test_plain_make_follows_the_list_of_bsp_tables(make):
 FEATURE_SYMBOLS = {"cache": "hspv_cache_apply", "iommu": "hspv_riscv_iommu",
                    "images": "hspv_image_load", "watchdog": "hspv_arm_timer",
                    "manager": "hspv_control_access", "links": "hspv_link_access",
-                   "nmi": "hspv_hart_event"}
+                   "nmi": "hspv_hart_event", "pager": "hspv_swap_in"}
+
+
+def test_without_the_pager_only_the_name_that_is_refused_remains(make):
+    sources = [path.relative_to(PROJECT) for prefix in FEATURES["pager"]
+               for path in PROJECT.glob(f"{prefix}*")]
+    messages = {text for path in sources for text in re.findall(
+        r'"([^"\n]*)"', (PROJECT / path).read_text()) if text.count(" ") > 3}
+
+    def remains(without):
+        result = make(f"HSPV_WITHOUT={without}")
+        assert result.returncode == 0, result.stdout
+        symbols = run(f"{CROSS_COMPILE}nm", "-l", make.image.with_suffix(".elf")).splitlines()
+        strings = run(f"{CROSS_COMPILE}strings", make.image).splitlines()
+        return ({line.split()[2] for line in symbols
+                 if any(f"/{path}:" in line for path in sources)
+                 or re.search("page[dr]|paging", line.split()[2])},
+                {text.strip() for text in strings if text in messages
+                 or re.search("page[dr]|paging|trusted|integrity|hspv,pinned", text)})
+
+    symbols, strings = remains("")
+    assert {"hspv_swap_in", "hspv_plan_paging", "__wrap_sbi_trap_redirect"} <= symbols
+    assert {"hspv,pinned", "the page at 0x%lx fails its hash"} <= strings
+    symbols, strings = remains("pager")
+    assert not symbols
+    # A printable byte of whatever lies before a string counts as a part of it.
+    assert [text for text in strings if not text.endswith("hspv,paged")] == []
+    assert make.image.read_bytes().count(b"hspv,paged") == 1
 
 
 def test_features_compile_out_and_are_then_refused(make, board, build_dir):
@@ -316,14 +344,14 @@ def test_features_compile_out_and_are_then_refused(make, board, build_dir):
         return {feature for feature, symbol in FEATURE_SYMBOLS.items() if symbol in symbols}
 
     assert present() == set(FEATURE_SYMBOLS)
-    assert present("images", "watchdog") == {"cache", "iommu", "manager", "links", "nmi"}
+    assert present("images", "watchdog") == {"cache", "iommu", "manager", "links", "nmi", "pager"}
     assert not present(*FEATURE_SYMBOLS)
     assert_partitions(board, build_dir, make.image)
     wishes = """&{/chosen/opensbi-domains/rt} { hspv,watchdog-ms = <5>; cache-partitions = <1>;
-            hspv,nmi-devices = <&{/soc/rtc@101000}>; };
+            hspv,nmi-devices = <&{/soc/rtc@101000}>; hspv,paged = <&rt_ram &rt_ram>; };
         &{/chosen/opensbi-domains} { link { compatible = "hspv,link"; }; };"""
     with example(board, build_dir, make.image, wishes) as system:
-        assert sum("built without" in line for line in system.refusal()) == 4
+        assert sum("built without" in line for line in system.refusal()) == 5
     assert "HSPV_WITHOUT names harts" in make("HSPV_WITHOUT=harts").stdout
 
 

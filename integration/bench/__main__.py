@@ -11,12 +11,13 @@ from typing import Callable
 
 from harness.build import Build
 
-from . import cache, counts, linux, record, report, scale, services, size
+from . import cache, counts, linux, pager, record, report, scale, services, size
 from .setting import Figures, Progress
 
 GROUPS: dict[str, Callable[[Build, Progress], Figures]] = {
     "counts": counts.run, "size": size.run, "features": size.features,
-    "services": services.run, "scale": scale.run, "linux": linux.run, "cache": cache.run,
+    "services": services.run, "scale": scale.run, "pager": pager.run, "linux": linux.run,
+    "cache": cache.run,
 }
 
 

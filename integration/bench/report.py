@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import Iterable, Sequence
 
 from .chart import BLUE, GREY, RED, Bar, bars
+from .pager import FRAMES, WORKLOADS, share
 from .record import RECORD, Results
 from .services import LOCK, SERVICE, SHARED
 from .setting import ROOT, Figures
-from .targets import rows
+from .targets import Row, pager_rows, rows
 
 PAGE = ROOT / "docs/performance.md"
 _OTHER_PAGES = dict.fromkeys(("services", "locks"), ROOT / "docs/real-time.md")
 # What HSP-V added to OpenSBI 1.0, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
+# The secure pager's run time, by its paper.
+_PAPER_SLOWDOWN = {"98%": "1.01 x", "89%": "6.7 x", "76%": "153 x"}
 
 
 def _table(head: Sequence[str], body: Iterable[Sequence[str | int]]) -> str:
@@ -53,13 +56,31 @@ def _locks(figures: Figures) -> str:
         if name.startswith(LOCK)))
 
 
+def _targets(baseline: str, found: Iterable[Row]) -> str:
+    verdicts = {True: "met", False: "MISSED", None: ""}
+    return _table(
+        ["Measure", "libhspv", baseline, "Ratio", "Target", "Result"],
+        ([row.label, row.ours, row.stock, f"{row.ratio:.3f}" if row.ratio else "", row.target,
+          verdicts[row.met]] for row in found))
+
+
+def _slowdown(figures: Figures) -> str:
+    def ratios(name: str) -> Iterable[str]:
+        for workload in WORKLOADS:
+            counts = figures[f"{workload}, {name}"]
+            yield f"{counts['ours'] / counts['unpaged']:.2f} x"
+
+    return _table(["Frames, of the working set", *map(str.capitalize, WORKLOADS), "The paper"],
+                  ([name, *ratios(name), _PAPER_SLOWDOWN.get(name, "")]
+                   for name in map(share, FRAMES)))
+
+
 def tables(results: Results) -> dict[str, str]:
     """Each by the name of its place in the manual."""
-    verdicts = {True: "met", False: "MISSED", None: ""}
-    found = {"targets": _table(
-        ["Measure", "libhspv", "Stock", "Ratio", "Target", "Result"],
-        ([row.label, row.ours, row.stock, f"{row.ratio:.3f}" if row.ratio else "", row.target,
-          verdicts[row.met]] for row in rows(results)))}
+    found = {"targets": _targets("Stock", rows(results))}
+    if "pager" in results:
+        found["pager"] = _targets("Baseline", pager_rows(results["pager"]["figures"]))
+        found["frames"] = _slowdown(results["pager"]["figures"])
     if "scale" in results:
         found["scale"] = _matrix("Planning", results["scale"]["figures"])
     if "cache" in results:

@@ -19,6 +19,7 @@ FEATURES = {
     "manager": ("libhspv/runtime/control.",),
     "nmi": ("libhspv/runtime/nmi.", "libhspv/plan/nmis."),
     "links": ("libhspv/runtime/link.", "libhspv/runtime/virtual.", "libhspv/plan/links."),
+    "pager": ("libhspv/pager/", "libhspv/plan/paging.", "platform-glue/hspv/paging."),
     "DMA windows": ("libhspv/dma/", "libhspv/runtime/dma."),
     "SoC tables": ("libhspv/soc/",),
     "core": ("libhspv/", "include/hspv/"),

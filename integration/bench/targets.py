@@ -6,6 +6,7 @@ from typing import Iterator
 
 from .cache import ALONE, ALONE_SPLIT, INTERFERED, INTERFERED_SPLIT
 from .counts import SAMPLES
+from .pager import FITS, WORKLOADS
 from .record import Results
 from .setting import Figures
 
@@ -86,6 +87,24 @@ def _cache(figures: Figures) -> Iterator[Row]:
               "within 1%", 0.99 <= split[0] and split[-1] <= 1.01)
     yield Row("Simulated interference, ways shared", f"{shared[0]:.2f} to {shared[-1]:.2f} x", "",
               "at least 1.5 x", shared[0] >= 1.5)
+
+
+def _as_unpaged(label: str, pair: dict[str, int]) -> Row:
+    ours, unpaged = pair["ours"], pair["unpaged"]
+    return Row(label, ours, unpaged, "equal", ours == unpaged, ours / unpaged)
+
+
+def pager_rows(figures: Figures) -> Iterator[Row]:
+    """Their baseline is not stock, so they have a table of their own."""
+    for kind in ("clean", "dirty"):
+        pair = figures[f"{kind}_fault"]
+        yield _relative(f"{kind.capitalize()} fault", {"ours": pair["ours"], "stock": pair["bare"]},
+                        1.25)
+    yield Row("Soft fault", figures["soft_fault"]["ours"])
+    for workload in WORKLOADS:
+        yield _as_unpaged(f"{workload.capitalize()}, {FITS}", figures[f"{workload}, {FITS}"])
+    yield _as_unpaged("Interrupt latency, idle", figures["idle_latency"])
+    yield Row("Interrupt latency, worst during a fault", figures["busy_latency"]["ours"])
 
 
 def rows(results: Results) -> Iterator[Row]:

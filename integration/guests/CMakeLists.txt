@@ -7,7 +7,7 @@ set(guest_flags
 	-march=rv64imac_zicsr_zifencei -mabi=lp64 -mcmodel=medany -mno-relax
 	-ffreestanding -fpie -fno-stack-protector -fno-asynchronous-unwind-tables -nostdlib
 	-Wl,-pie,--no-dynamic-linker,--build-id=none,--no-warn-rwx-segments,-z,noexecstack
-	-T ${CMAKE_CURRENT_SOURCE_DIR}/lib/guest.ld)
+	-I${PROJECT_SOURCE_DIR}/libhspv -T ${CMAKE_CURRENT_SOURCE_DIR}/lib/guest.ld)
 file(GLOB_RECURSE guest_headers CONFIGURE_DEPENDS *.h *.ld)
 set(guest_library lib/start.S lib/console.c lib/tree.c)
 
@@ -35,6 +35,8 @@ add_guest(link ${guest_library} link/link.c rt/goldfish_rtc.c rt/sifive_pwm.c)
 add_guest(bench bench/entry.S ${guest_library} bench/bench.c bench/nmi_entry.S rt/goldfish_rtc.c)
 add_guest(services ${guest_library} services/services.c services/operations.S probe/operations.S
 	bench/nmi_entry.S)
+add_guest(pager-bench ${guest_library} pager-bench/pager_bench.c pager-bench/workloads.c
+	${PROJECT_SOURCE_DIR}/libhspv/image/sha256.c)
 add_guest(lock-pmp lock-pmp/lock_pmp.S)
 add_guest(victim ${guest_library} interference/victim.c interference/workloads.c
 	interference/latency.c)
