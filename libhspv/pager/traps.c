@@ -56,8 +56,7 @@ static enum hspv_verdict page_fault(struct hspv_cpu *cpu, struct hspv_regs *regs
 static enum hspv_verdict illegal_instruction(struct hspv_cpu *cpu, struct hspv_regs *regs,
 					     uint32_t bits)
 {
-	if ((regs->status & HSPV_STATUS_MPV) ||
-	    ((bits & 3) != 3 && cpu->port->fetch(cpu->port->context, regs->pc, &bits)))
+	if ((bits & 3) != 3 && cpu->port->fetch(cpu->port->context, regs->pc, &bits))
 		return HSPV_FORWARD;
 	if ((bits & CSR_ACCESS_MASK) == CSR_ACCESS_SATP && (bits & CSR_OPERATION))
 		regs->x[bits >> 7 & 31] = 0;

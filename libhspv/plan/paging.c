@@ -103,6 +103,20 @@ void hspv_read_paging(struct hspv_planner *p)
 		read_partition(p, owner);
 }
 
+static bool has_hypervisor(const struct hspv_node *cpu)
+{
+	const struct hspv_prop *list = hspv_prop(cpu, "riscv,isa-extensions");
+	const char *letter = hspv_prop_string(hspv_prop(cpu, "riscv,isa"));
+
+	for (const char *name = NULL; (name = hspv_prop_next_string(list, name));)
+		if (hspv_equal(name, "h"))
+			return true;
+	while (*letter && *letter != 'h' && *letter != '_' && *letter != 's' && *letter != 'x' &&
+	       *letter != 'z')
+		letter++;
+	return *letter == 'h';
+}
+
 static void check_harts(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_node *node = p->instances[owner].node;
@@ -115,6 +129,9 @@ static void check_harts(struct hspv_planner *p, uint8_t owner)
 		if (hspv_node_compatible(p->hart_nodes[i], "thead,*"))
 			hspv_say(p, HSPV_PAGING, node, PAGED,
 				 "T-Head cores may have page tables of their own format");
+		if (has_hypervisor(p->hart_nodes[i]))
+			hspv_say(p, HSPV_PAGING, node, PAGED,
+				 "with the H extension a guest could go round the page tables");
 	}
 	if (count > 1)
 		hspv_say(p, HSPV_PAGING, node, "possible-harts",

@@ -33,6 +33,15 @@ void hspv_nmis_drop(struct hspv_cpu *cpu)
 		hspv_hart_event(cpu, HSPV_EVENT_FIRST_DEVICE + index, HSPV_EVENT_DISABLED);
 }
 
+void hspv_nmis_drain(struct hspv_cpu *cpu)
+{
+	for (uint32_t index = 0; index < cpu->partition->nmi_count; index++) {
+		hspv_hart_event(cpu, HSPV_EVENT_FIRST_DEVICE + index, HSPV_EVENT_ENABLED);
+		(void)hspv_hart_interrupt(cpu);
+		hspv_hart_event(cpu, HSPV_EVENT_FIRST_DEVICE + index, HSPV_EVENT_DISABLED);
+	}
+}
+
 void hspv_nmi_send(struct hspv_cpu *cpu, const struct hspv_guest *guest, unsigned int request)
 {
 	hspv_for_each(target, cpu->runtime->cpus, cpu->plan->hart_count) {

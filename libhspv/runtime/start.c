@@ -30,7 +30,7 @@ static void write_each_source(const struct hspv_cpu *cpu, uint64_t claim, uint32
  * A source that was claimed stays dead until it is completed, which a PLIC accepts only where it is
  * enabled, and some only from the context that claimed it. What is pending is claimed first.
  */
-static void reset_interrupts(const struct hspv_cpu *cpu)
+static void reset_interrupts(struct hspv_cpu *cpu)
 {
 	const struct hspv_plic *plic = &cpu->plan->plic;
 
@@ -48,6 +48,8 @@ static void reset_interrupts(const struct hspv_cpu *cpu)
 		write_each_source(cpu, page + HSPV_PLIC_CLAIM, 0);
 		set_enables(cpu, context, false);
 	}
+	if (HSPV_WITH_NMI)
+		hspv_nmis_drain(cpu);
 }
 
 static bool load_tree(const struct hspv_cpu *cpu)
@@ -108,8 +110,9 @@ void hspv_preload_partition(struct hspv_cpu *cpu)
 {
 	uint64_t pc = cpu->partition->entry;
 
-	if (HSPV_WITH_PAGER)
-		(void)load(cpu, &pc);
+	/* An image that appears later must come from a manager. */
+	if (HSPV_WITH_PAGER && !load(cpu, &pc))
+		cpu->guest->image_size = 0;
 }
 
 void hspv_prepare_partition(struct hspv_cpu *cpu, struct hspv_entry *entry)

@@ -145,6 +145,8 @@ enum {
 void hspv_nmi_send(struct hspv_cpu *cpu, const struct hspv_guest *guest, unsigned int request);
 /* OpenSBI disables a stopping hart's events without telling. */
 void hspv_nmis_drop(struct hspv_cpu *cpu);
+/* For a restart, while no event is enabled: takes what the PLIC has latched since. */
+void hspv_nmis_drain(struct hspv_cpu *cpu);
 
 /* link.c, virtual.c */
 void hspv_links_set_up(struct hspv_cpu *cpu, uint8_t owner, bool up);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What the secure pager needs of the hart and of OpenSBI. mstatus.TVM marks a paged hart. */
+#include <sbi/sbi_hart.h>
 #include <sbi/sbi_sse.h>
 #include <sbi/sbi_trap.h>
 
@@ -12,6 +13,12 @@ __typeof__(sbi_trap_redirect) __real_sbi_trap_redirect, __wrap_sbi_trap_redirect
 
 static bool take_paging(void *context, u64 satp)
 {
+	/* A virtual machine would reach the frames without the tables. */
+	if (misa_extension('H'))
+		return false;
+	/* cbo.inval must write back, or it would bring up what a frame held before. */
+	if (sbi_hart_has_extension(sbi_scratch_thishart_ptr(), SBI_HART_EXT_ZICBOM))
+		csr_clear(CSR_MENVCFG, (ENVCFG_CBIE_INV ^ ENVCFG_CBIE_FLUSH) << ENVCFG_CBIE_SHIFT);
 	csr_write(CSR_SATP, satp);
 	csr_clear(CSR_MEDELEG, PAGE_FAULTS);
 	csr_set(CSR_MSTATUS, MSTATUS_TVM);
@@ -49,7 +56,7 @@ void __noreturn glue_enter_paged(unsigned long hart_id, const struct hspv_entry 
 	register unsigned long a0 __asm__("a0") = hart_id;
 	register unsigned long a1 __asm__("a1") = entry->argument;
 
-	csr_clear(CSR_MSTATUS, MSTATUS_MPP | MSTATUS_MPIE | MSTATUS_MPV);
+	csr_clear(CSR_MSTATUS, MSTATUS_MPP | MSTATUS_MPIE);
 	csr_set(CSR_MSTATUS, PRV_S << MSTATUS_MPP_SHIFT);
 	csr_write(CSR_MEPC, entry->pc);
 	csr_write(CSR_STVEC, entry->pc);

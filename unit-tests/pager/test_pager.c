@@ -439,6 +439,18 @@ static void the_first_hashes_are_taken_before_any_partition_runs(void **state)
 	assert_halts_at(AT(7));
 }
 
+static void an_image_that_appears_after_a_failed_boot_does_not_start(void **state)
+{
+	(void)state;
+	host.image[0] = 0;
+	start_all(PAGED(17) RESTARTS);
+	assert_false(enters());
+	stop_hart();
+	host.image[0] = 0x13;
+	command(HSPV_CONTROL_COMMAND, HSPV_COMMAND_START);
+	assert_false(machine.states[HART].started);
+}
+
 static void a_hart_without_sv39_runs_nothing(void **state)
 {
 	(void)state;
@@ -502,6 +514,7 @@ int main(void)
 		pager_test(sbi_buffers_go_through_the_pager),
 		pager_test(a_restart_trusts_only_what_was_loaded_first_or_by_a_manager),
 		pager_test(the_first_hashes_are_taken_before_any_partition_runs),
+		pager_test(an_image_that_appears_after_a_failed_boot_does_not_start),
 		pager_test(a_hart_without_sv39_runs_nothing),
 		pager_test(trusted_memory_that_is_not_there_runs_nothing),
 		pager_test(dma_windows_leave_the_paged_region_out),

@@ -348,6 +348,8 @@ static const struct rule rules[] = {
 	{ "paged on two harts", PAGED "&rt { possible-harts = <&cpu2 &cpu3>; };", "paging", C "/rt", "possible-harts", "not 2" },
 	{ "paged in U-mode", PAGED "&rt { next-mode = <0>; };", "paging", C "/rt", "next-mode", "U-mode" },
 	{ "paged on a T-Head core", PAGED "&cpu3 { compatible = \"thead,c910\"; };", "paging", C "/rt", "hspv,paged", "T-Head" },
+	{ "paged with the H extension", PAGED "&cpu3 { riscv,isa = \"rv64imach_zicsr\"; };", "paging", C "/rt", "hspv,paged", "H ext" },
+	{ "paged with H in a list", PAGED "&cpu3 { riscv,isa-extensions = \"i\", \"h\"; };", "paging", C "/rt", "hspv,paged", "H ext" },
 	{ "paged with a far device", PAGED EXTRA("base = <0x40 0>; order = <12>; mmio;", "0x18"), "paging", C "/rt", "hspv,paged", "Sv39" },
 	{ "paged DMA buffers", PAGED "&uart1 { dma-coherent; };", "paging", C "/rt", "regions", "unpaged" },
 	{ "link with no ends", LINK(""), "missing", C "/link", "hspv,ends", "two partitions" },

@@ -167,6 +167,17 @@ static void a_restart_completes_its_own_claims_only(void **state)
 	assert_int_equal(raise_and_claim(HART, own), own);
 }
 
+static void a_restart_drops_an_nmi_that_was_latched(void **state)
+{
+	(void)state;
+	boot(WITH_IMAGE "&rt { hspv,nmi-devices = <&uart1>; };");
+	fake_plic_set_line(&machine.plic, 11, true);
+	fake_plic_set_line(&machine.plic, 11, false);
+	assert_int_equal(sbi(HART, SRST, 0, 1, 0).verdict, HSPV_STOP);
+	assert_true(comes_back());
+	assert_false(machine.plic.pending[11] || machine.plic.in_service[11]);
+}
+
 static enum hspv_verdict wait_for_alarm(void)
 {
 	machine.clock = machine.alarm;
@@ -293,6 +304,7 @@ int main(void)
 		soc_test(a_shutdown_halts),
 		soc_test(a_reboot_with_no_image_halts_and_says_why),
 		soc_test(a_restart_completes_its_own_claims_only),
+		soc_test(a_restart_drops_an_nmi_that_was_latched),
 		soc_test(faults_use_up_the_limit_and_reboots_do_not),
 		soc_test(a_fault_halts_by_default),
 		soc_test(the_guests_timer_and_the_watchdog_share_one_alarm),
