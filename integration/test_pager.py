@@ -348,21 +348,14 @@ def test_the_trusted_memory_and_all_else_stay_out_of_reach(boot, board):
     system.find(rf"^\[hspv\] probe: denied load at pc \w+, address {trusted.base:#x}, ")
 
 
-def test_hypervisor_instructions_reach_neither_tables_nor_the_paged_region(boot, board):
-    """They pass by satp, which leaves it to the PMP."""
-    system = start(boot, board, options={"cpu_options": "h=true"})
-    probe, trusted = system.probe, trusted_memory(board, PROBE_TRUSTED)
-    frames = int(system.find(r"paged .* through \d+ frames at (\w+)\n")[1], 16)
-    load, store = 0x6C05_45F3, 0x6EB5_4073  # hlv.d and hsv.d a1, (a0)
-    probe.store(FIRST, GOOD, "sd")
-    assert not run(probe, store, probe.scratch + PAGE, BAD).traps
-    for address in FIRST, *range(trusted.base, frames, PAGE):
-        assert run(probe, store, address, BAD).cause == STORE_FAULT
-        assert system.memory.read64(address) != BAD
-    assert run(probe, load, FIRST).cause == LOAD_FAULT
-    assert run(probe, 0x6805_1073, 8 << 60).cause == ILLEGAL_INSTRUCTION  # csrw hgatp, a0
-    swap_out(probe)
-    assert probe.load(FIRST, "ld") == GOOD
+def test_a_hart_with_the_h_extension_is_not_paged_even_if_its_tree_hides_that(boot, board):
+    options = {"cpu_options": "h=true", "wait": False}
+    assert "H extension" in start(boot, board, options=options).refusal()[0]
+    hidden = f"""&{{{board.cpu_path(board.harts[0])}}} {{
+        riscv,isa = "rv64imafdc"; /delete-property/ riscv,isa-extensions; }};"""
+    system = start(boot, board, source=hidden, options=options)
+    system.find(r"probe: halted \(a hart's paging does not read back\)")
+    assert not system.probe.mailbox["starts"]
 
 
 def test_a_pinned_range_never_faults(boot, board):
