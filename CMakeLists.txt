@@ -20,7 +20,7 @@ set(HSPV_RENODE_DIR "" CACHE PATH
 option(HSPV_WERROR "Treat compiler warnings as errors" OFF)
 option(HSPV_LINT "Add the linters to CTest, with the label lint" OFF)
 set(HSPV_REQUIRE_TESTS "" CACHE STRING
-	"Test suites (unit, integration) whose missing dependencies are an error")
+	"Test suites (unit, integration, assurance) whose missing dependencies are an error")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 	set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)

@@ -32,6 +32,10 @@ execute_process(COMMAND ${HSPV_PYTHON} -c "import pexpect, pytest; print(1)"
 hspv_add_suite(integration integration
 	OPENSBI_SOURCE_DIR HSPV_DEBIAN_DIR QEMU DTC CPIO PYTEST_AND_PEXPECT)
 
+if(assurance IN_LIST HSPV_REQUIRE_TESTS)
+	add_subdirectory(assurance)
+endif()
+
 if(HSPV_LINT)
 	include(Lint)
 endif()
