@@ -63,8 +63,7 @@ struct hspv_dma_driver {
 	/** Once: gives every master its windows and nothing else, and reads back. NULL, or what
 	 * failed. */
 	const char *(*apply)(const struct hspv_dma_unit *unit);
-	/** Gives a master its windows, or takes them and silences it. False if that did not take.
-	 */
+	/** Gives a master its windows, or takes them and silences it. False on failure. */
 	bool (*set_open)(const struct hspv_dma_unit *unit, const struct hspv_dma_master *master,
 			 bool open);
 	/** Fetches and acknowledges one violation. False when there is none. */

@@ -230,8 +230,7 @@ struct hspv_plan {
 	struct hspv_hart *harts;
 	struct hspv_partition *partitions;
 	struct hspv_device *devices;
-	/** Every owner's areas, the firmware's and nobody's too, sorted by base. They may overlap.
-	 */
+	/** All areas, the firmware's and nobody's too, sorted by base. They may overlap. */
 	struct hspv_area *map;
 	uint32_t hart_count, device_count, map_count;
 	uint8_t partition_count;
@@ -239,9 +238,9 @@ struct hspv_plan {
 
 /** The tree, and what is known of the machine. Zero means "not known" for all but the tree. */
 struct hspv_input {
-	const void *tree; /**< A flattened device tree, 8-byte aligned. The plan does not refer to
-			     it. */
-	size_t tree_size; /**< Readable bytes. */
+	/** A flattened device tree, 8-byte aligned. The plan does not refer to it. */
+	const void *tree;
+	size_t tree_size;	/**< Readable bytes. */
 	uint64_t tree_address;	/**< Where the previous stage put it. */
 	uint64_t firmware_base; /**< Default: the start of the first RAM bank. */
 	uint64_t firmware_used; /**< Image, stacks and heap. Default: an upper bound. */

@@ -17,8 +17,7 @@ enum {
 
 /** What only the secure pager needs. */
 struct hspv_pager_port {
-	/** Sets satp for good, and takes the guest's page faults. False if that does not read back.
-	 */
+	/** Sets satp for good, and takes the guest's page faults. False if it cannot. */
 	bool (*take_paging)(void *context, uint64_t satp);
 	/** Whether an interrupt would be taken on the return to the guest. */
 	bool (*interrupted)(void *context);
@@ -40,8 +39,7 @@ struct hspv_port {
 	bool (*write)(void *context, uint64_t address, unsigned int width, uint64_t value);
 	/** A pointer to @size bytes of RAM, for bulk work. NULL if nothing answers there. */
 	void *(*map)(void *context, uint64_t address, uint64_t size);
-	/** Reads the instruction at @pc with the guest's rights. Returns 0, or an exception cause.
-	 */
+	/** Reads the instruction at @pc with the guest's rights. Returns 0, or an mcause. */
 	uint64_t (*fetch)(void *context, uint64_t pc, uint32_t *instruction);
 	/** Ticks of hspv_plan.timebase. */
 	uint64_t (*now)(void *context);
@@ -55,8 +53,7 @@ struct hspv_port {
 	void (*hart_withdraw)(void *context);
 	/** Clears what the calling hart keeps of a guest across a stop: its timer, its events. */
 	void (*hart_reset)(void *context);
-	/** Sets the M-mode timer of the calling hart, for hspv_hart_timer(). UINT64_MAX is never.
-	 */
+	/** Sets the hart's M-mode timer, for hspv_hart_timer(). UINT64_MAX is never. */
 	void (*set_alarm)(void *context, uint64_t time);
 	/** Sets the guest's timer if it has one of its own (Sstc). False if not. */
 	bool (*set_guest_timer)(void *context, uint64_t time);

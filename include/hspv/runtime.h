@@ -55,8 +55,8 @@ struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const str
 struct hspv_cpu *hspv_runtime_cpu(struct hspv_runtime *runtime, uint64_t hart_id);
 
 /**
- * Programs the cache and the DMA filters, on the cold-boot hart while the others sleep. False if
- * that fails, after errors to @input->diagnose; nothing may start then.
+ * Programs the cache and the DMA filters and tries the PMP, on the cold-boot hart while the others
+ * sleep. False if that fails, after errors to @input->diagnose; nothing may start then.
  */
 bool hspv_runtime_apply(struct hspv_cpu *cpu, const struct hspv_input *input);
 

@@ -122,8 +122,7 @@ static void map(struct state *state, uint64_t *root, const struct hspv_dma_windo
 	}
 }
 
-/* A PCI host has 65,536 IDs, so the directory's leaves that are wholly one master's are one page.
- */
+/* A PCI host has 65,536 IDs, so the leaves that are wholly one master's share one page. */
 static void write_contexts(struct state *state, const struct hspv_dma_master *master,
 			   uint64_t control)
 {

@@ -85,8 +85,7 @@ static bool pin(struct hspv_pager *pager)
 	return true;
 }
 
-/* An image lies in ordinary RAM with its own hashes, so only this shows that it is still the same.
- */
+/* An image lies in ordinary RAM with its own hashes, so only this shows that it is the same. */
 static bool is_as_at_first(struct hspv_pager *pager, size_t pages, uint64_t entry)
 {
 	uint8_t seal[HSPV_SHA256_SIZE];

@@ -141,8 +141,7 @@ void hspv_place_tree(struct hspv_planner *p, uint8_t owner)
 
 	if (hspv_prop(node, "next-arg1")) {
 		partition->argument = hspv_node_number(node, "next-arg1", 0);
-		/* Stock OpenSBI fixes the boot tree up in place; here the partition's replaces it.
-		 */
+		/* Stock OpenSBI fixes the boot tree up in place; here ours replaces it. */
 		if (partition->argument && partition->argument == p->input->tree_address &&
 		    hspv_partition_has_ram(partition, partition->argument, size, HSPV_W))
 			(void)hspv_range_make(&partition->tree_slot, partition->argument, size);

@@ -2,8 +2,7 @@
 /* Links: pairs of emulated UARTs. */
 #include "plan/planner.h"
 
-/* The highest that no node names, whether enabled or not, and that nobody has. 0 if there is none.
- */
+/* The highest that nobody has and no node names, whether enabled or not. 0 if there is none. */
 static uint32_t unused_source(struct hspv_planner *p)
 {
 	uint32_t used[HSPV_MAX_SOURCES / 32] = { 0 }, source = p->plan->plic.source_count;

@@ -74,8 +74,7 @@ static void give_device_sources(struct hspv_planner *p, struct hspv_node *node,
 				struct hspv_node **holders)
 {
 	const struct hspv_device *device = hspv_device_of(p, node);
-	/* QEMU describes its IOMMU's four lines with two cells each, although the PLIC takes one.
-	 */
+	/* QEMU gives its IOMMU's four lines two cells each, although the PLIC takes one. */
 	bool paired = device->source_count == 8 && hspv_node_compatible(node, "riscv,iommu");
 
 	for (uint32_t i = 0; i < device->source_count; i += paired ? 2 : 1)

@@ -174,8 +174,7 @@ static bool has_real_source(const struct budget *b, uint32_t source)
 	return hspv_partition_has_source(b->partition, source);
 }
 
-/* Drivers mask an interrupt by its priority. Only granules that are wholly the partition's count.
- */
+/* Drivers mask an interrupt by its priority. Only granules that are wholly its own count. */
 static void add_priorities(struct budget *b)
 {
 	const struct hspv_plic *plic = &b->p->plan->plic;

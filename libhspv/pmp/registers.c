@@ -62,8 +62,7 @@ void hspv_pmp_probe(const struct hspv_pmp_port *port, struct hspv_hart_facts *fa
 			run = 0;
 			continue;
 		}
-		/* The privileged specification's way: of all ones, only the implemented bits stay.
-		 */
+		/* As the specification says: of all ones, only the implemented bits stay. */
 		port->write(port->context, index, (struct hspv_pmp_entry){ ADDRESS_MASK, 0 });
 		bits = port->read(port->context, index).address & ADDRESS_MASK;
 		port->write(port->context, index, (struct hspv_pmp_entry){ 0 });

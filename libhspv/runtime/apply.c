@@ -3,11 +3,12 @@
 #include "plan/codes.h"
 #include "runtime/state.h"
 
-static bool refuse(const struct hspv_input *input, const char *device, const char *part)
+static bool refuse(const struct hspv_input *input, enum hspv_code code, const char *device,
+		   const char *part)
 {
 	char message[HSPV_LINE_LENGTH];
 	struct hspv_text text = hspv_text_over(message, sizeof(message));
-	struct hspv_diagnostic diagnostic = hspv_diagnostic_of(HSPV_NO_READBACK, "", "", message);
+	struct hspv_diagnostic diagnostic = hspv_diagnostic_of(code, "", "", message);
 
 	hspv_text_add(&text, "%s does not take or read back %s", device, part);
 	if (input->diagnose)
@@ -15,19 +16,41 @@ static bool refuse(const struct hspv_input *input, const char *device, const cha
 	return false;
 }
 
+/* A mode that the PMP lacks shows only when it is written, so this hart tries each partition's. */
+static bool pmp_takes_plan(const struct hspv_cpu *cpu, const struct hspv_hart_facts *own)
+{
+	const struct hspv_plan *plan = cpu->plan;
+	bool taken = true;
+
+	hspv_for_each(partition, plan->partitions, plan->partition_count) {
+		const struct hspv_hart *hart = &plan->harts[partition->boot_hart];
+
+		if (!own->locked_count && hart->pmp_count <= own->free)
+			taken = taken && hspv_pmp_apply(&cpu->port->pmp, own->first_free, hart->pmp,
+							hart->pmp_count);
+	}
+	(void)hspv_pmp_apply(&cpu->port->pmp, 0, NULL, 0);
+	return taken;
+}
+
 bool hspv_runtime_apply(struct hspv_cpu *cpu, const struct hspv_input *input)
 {
 	const char *failed = HSPV_WITH_CACHE ? hspv_cache_apply(cpu) : NULL;
-	bool applied = !failed || refuse(input, "the cache controller", failed);
+	bool applied = !failed || refuse(input, HSPV_NO_READBACK, "the cache controller", failed);
 
+	hspv_for_each(facts, input->harts, input->hart_count)
+		if (facts->id == cpu->hart->id && !pmp_takes_plan(cpu, facts))
+			applied = refuse(input, HSPV_NO_PMP, "the PMP",
+					 "the plan's TOR and NAPOT entries");
 	if (!hspv_guard_apply(cpu))
-		applied = refuse(input, "the clock controller", "a gate or reset");
+		applied =
+			refuse(input, HSPV_NO_READBACK, "the clock controller", "a gate or reset");
 	hspv_for_each(state, cpu->runtime->filters, cpu->plan->filter_count) {
 		const struct hspv_dma_filter *filter = state->unit.filter;
 
 		failed = filter->driver->apply(&state->unit);
 		if (failed)
-			applied = refuse(input, filter->driver->name, failed);
+			applied = refuse(input, HSPV_NO_READBACK, filter->driver->name, failed);
 		hspv_set_priority(cpu, filter->source, 1);
 	}
 	return applied;

@@ -55,30 +55,6 @@ static u32 find_reserved(struct hspv_range *ranges)
 	return count;
 }
 
-/* A mode that the PMP lacks shows only when it is written, so each partition's entries are tried.
- */
-static bool pmp_takes_plan(const struct hspv_input *input)
-{
-	const struct hspv_plan *plan = &hspv_glue.plan;
-	const struct hspv_hart_facts *own = input->harts;
-	bool taken = true;
-
-	while (own->id != current_hartid())
-		own++;
-	for (u32 i = 0; i < plan->partition_count && !own->locked_count; i++) {
-		const struct hspv_hart *hart = &plan->harts[plan->partitions[i].boot_hart];
-
-		if (hart->pmp_count <= own->free)
-			taken = taken && hspv_pmp_apply(&glue_port.pmp, own->first_free, hart->pmp,
-							hart->pmp_count);
-	}
-	hspv_pmp_apply(&glue_port.pmp, 0, NULL, 0);
-	if (!taken)
-		glue_complain("no-pmp", "the PMP does not read back what the plan writes",
-			      "use harts whose PMP has TOR and NAPOT");
-	return taken;
-}
-
 bool glue_harts_stay_powered(void)
 {
 	if (!sbi_hsm_get_device() || !sbi_hsm_get_device()->hart_stop)
@@ -142,8 +118,7 @@ int glue_domains_init(void)
 	int error = 0;
 
 	glue_gather_facts(&input, &arena);
-	if (hspv_plan_make(&hspv_glue.plan, &input, &arena) == HSPV_ACCEPTED &&
-	    pmp_takes_plan(&input))
+	if (hspv_plan_make(&hspv_glue.plan, &input, &arena) == HSPV_ACCEPTED)
 		hspv_glue.runtime = hspv_runtime_create(&hspv_glue.plan, &glue_port, &arena);
 	if (!hspv_glue.runtime ||
 	    !hspv_runtime_apply(hspv_runtime_cpu(hspv_glue.runtime, current_hartid()), &input)) {

@@ -13,11 +13,9 @@
 #include "compat.h"
 
 struct hspv_glue {
-	/* By hart index. All are NULL until the cold-boot hart has finished with OpenSBI's set-up.
-	 */
+	/* By hart index. All NULL until the cold-boot hart has finished OpenSBI's set-up. */
 	struct hspv_cpu *cpus[SBI_HARTMASK_MAX_BITS];
-	/* RAM that the firmware keeps. 0 without a configuration, when every hook passes through.
-	 */
+	/* RAM that the firmware keeps. 0 without a configuration: every hook passes through. */
 	u64 size;
 	struct hspv_plan plan;
 	struct hspv_runtime *runtime;

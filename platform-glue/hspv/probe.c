@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Learns each hart's PMP before the plan is made, as harts differ and earlier stages lock entries.
- */
+/* Learns each hart's PMP before planning, as harts differ and earlier stages lock entries. */
 #include <libfdt.h>
 #include <sbi/riscv_barrier.h>
 #include <sbi/sbi_hsm.h>
@@ -15,8 +14,7 @@
 
 static unsigned int probed[SBI_HARTMASK_MAX_BITS];
 
-/* From the end of OpenSBI's heap to the end of the firmware's RAM, short of a tree that lies there.
- */
+/* From OpenSBI's heap to the end of the firmware's RAM, short of a tree that lies there. */
 static struct hspv_range spare_memory(void)
 {
 	const struct sbi_scratch *scratch = sbi_scratch_thishart_ptr();

@@ -128,9 +128,32 @@ static void a_hart_stops_only_between_its_partitions_fences(void **state)
 	assert_int_equal(sbi(LINUX_HART_3, HSPV_SBI_RFENCE, 0, 0).verdict, HSPV_FORWARD);
 }
 
+static void keep_message(void *context, const struct hspv_diagnostic *diagnostic)
+{
+	hspv_diagnostic_format(diagnostic, context, HSPV_DIAGNOSTIC_SIZE);
+}
+
+static void nothing_starts_if_the_cold_boot_harts_pmp_drops_an_entry(void **state)
+{
+	static const struct hspv_hart_facts facts = { .id = LINUX_HART, .free = 16 };
+	char message[HSPV_DIAGNOSTIC_SIZE] = "";
+	struct hspv_input input = {
+		.harts = &facts, .hart_count = 1, .diagnose = keep_message, .context = message
+	};
+
+	(void)state;
+	machine_reset(TWO_CONTEXTS_EACH);
+	assert_true(hspv_runtime_apply(machine_cpu(LINUX_HART), &input));
+	assert_int_equal(machine.pmp[1].config & HSPV_RWX, 0);
+	machine.pmp_count = 1;
+	assert_false(hspv_runtime_apply(machine_cpu(LINUX_HART), &input));
+	assert_non_null(strstr(message, "no-pmp"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(nothing_starts_if_the_cold_boot_harts_pmp_drops_an_entry),
 		machine_test(any_hart_starts_the_same_boot_harts),
 		machine_test(only_the_first_entry_loads_the_tree_and_takes_the_plans_address),
 		machine_test(every_entry_rewrites_the_whole_pmp),
