@@ -13,6 +13,7 @@ from harness.guests import FETCH_FAULT, STORE_FAULT
 from harness.marks import on
 from harness.paging import AddressSpace
 from harness.system import System, probe_partition, rt_partition
+from harness.undisturbed import assert_rt_noticed_nothing, start_beside_rt as start
 
 IMAGE = Range(0xA000_0000, 64 * KIB)
 EXTERNAL = 0x200  # in sip
@@ -38,22 +39,6 @@ def neighbour(board, **changes):
 
 def manager(board):
     return neighbour(board, properties="hspv,manages = <&probe>;")
-
-
-def start(boot, board, *partitions):
-    """From here on rt neither enters the firmware nor makes it use the UART."""
-    system = boot([*partitions, rt_partition(board)], log_traps=True)
-    system.find(r"^\[rt\] ")
-    system.rt.silence()
-    system.quiet_since = system.traps.mark()
-    return system
-
-
-def assert_rt_noticed_nothing(system):
-    system.rt.assert_undisturbed()
-    traps = system.traps.since(system.quiet_since, system.board.harts[-1])
-    assert any(trap.device_interrupt for trap in traps)
-    assert [trap for trap in traps if trap.enters_firmware] == []
 
 
 def machine_interrupts(system, hart):

@@ -15,6 +15,7 @@ from harness.edu import Edu, edu_card
 from harness.guests import FETCH_FAULT, FOREVER, LOAD_FAULT, STORE_FAULT
 from harness.marks import on
 from harness.system import probe_partition, remainder_partition, rt_partition
+from harness.undisturbed import assert_rt_noticed_nothing, start_beside_rt as start
 
 # A raw image is copied whole, and this one ends below the probe's mailboxes.
 IMAGE = Range(0xA000_0000, 64 * KIB)
@@ -26,21 +27,6 @@ with_and_without_sstc = pytest.mark.parametrize("cpu", ["sstc=on", "sstc=off"])
 
 def restartable(board, **changes):
     return probe_partition(board, image=IMAGE, **changes)
-
-
-def start(boot, board, *partitions, source="", **options):
-    """From here on rt has no reason of its own to enter the firmware."""
-    system = boot([*partitions, rt_partition(board)], source, log_traps=True, **options)
-    system.find(r"^\[rt\] ")
-    system.rt.silence()
-    system.quiet_since = system.traps.mark()
-    return system
-
-
-def assert_rt_noticed_nothing(system):
-    system.rt.assert_undisturbed()
-    assert not [trap for trap in system.traps.since(system.quiet_since, system.board.harts[-1])
-                if trap.enters_firmware]
 
 
 def assert_halted(system, reason, harts=(0, 1)):

@@ -62,6 +62,7 @@ class System(Machine):
 
         self.partitions = partitions
         self.stock = stock
+        self.quiet_since = 0  # a mark in the trap log
         self.probes: dict[int, Probe] = {}  # by hart
         for part in partitions:
             image = build.guest(part.guest)

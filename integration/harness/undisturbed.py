@@ -2,13 +2,33 @@
 """Holds the real-time hart to its own traps while the other harts are under load."""
 
 from collections import Counter
-from typing import Callable
+from typing import Any, Callable
 
+from .board import Board
 from .build import Build, symbols
+from .config import Partition
 from .guests import Block
 from .machine import Machine
+from .system import System, rt_partition
 
 TICKS = 10  # that the real-time hart must take during each load
+
+
+def start_beside_rt(boot: Callable[..., System], board: Board, *partitions: Partition,
+                    source: str = "", **options: Any) -> System:
+    """From here on rt has no reason of its own to enter the firmware."""
+    system = boot([*partitions, rt_partition(board)], source, log_traps=True, **options)
+    system.find(r"^\[rt\] ")
+    system.rt.silence()
+    system.quiet_since = system.traps.mark()
+    return system
+
+
+def assert_rt_noticed_nothing(system: System) -> None:
+    system.rt.assert_undisturbed()
+    traps = system.traps.since(system.quiet_since, system.board.harts[-1])
+    assert any(trap.device_interrupt for trap in traps)
+    assert [trap for trap in traps if trap.enters_firmware] == []
 
 
 def feeder_status(machine: Machine, build: Build, base: int) -> Block:
