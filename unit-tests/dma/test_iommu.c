@@ -112,6 +112,21 @@ static void a_burst_of_violations_halts_only_its_owner(void **state)
 	assert_false(soc_runs(3));
 }
 
+static void a_master_reaches_no_device_even_of_its_owner(void **state)
+{
+	(void)state;
+	soc_boot(MASTERS RT_REGION("base = <0 0x30000000>; order = <12>; mmio;", 0x18));
+	assert_int_equal(fake_iommu_rights(&soc.iommu, RT_ID, 0x30000000), 0);
+}
+
+static void two_owners_share_no_device_id(void **state)
+{
+	(void)state;
+	soc_plan(WITH_IOMMU "&uart1 { iommus = <&iommu 8>; }; &rtc { iommus = <&iommu 8>; };");
+	assert_outcome(soc.t, HSPV_REFUSED);
+	assert_finding(soc.t, "device-conflict", "/soc/rtc@10020000", "iommus", "of rt");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -121,6 +136,8 @@ int main(void)
 		soc_test(with_no_master_everything_is_blocked),
 		soc_test(an_iommu_that_cannot_confine_is_refused),
 		soc_test(a_burst_of_violations_halts_only_its_owner),
+		soc_test(a_master_reaches_no_device_even_of_its_owner),
+		soc_test(two_owners_share_no_device_id),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -165,6 +165,24 @@ static void the_slot_avoids_the_reservation_block(void **state)
 	assert_int_equal(t->plan.partitions[LINUX].argument, 0x8effe000);
 }
 
+static void each_end_of_a_link_sees_a_uart_with_its_own_source(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS "&config { wire { compatible = \"hspv,link\"; hspv,ends = <&rt &linux>;"
+			    "hspv,console = <&rt>; }; };");
+	for (unsigned int owner = RT; owner <= LINUX; owner++) {
+		assert_string_equal(get(owner, "/serial@800fe000", "compatible"), "ns16550a");
+		assert_string_equal(get(owner, "/serial@800fe000", "hspv,link"), "wire");
+		assert_int_equal(cell(owner, "/serial@800fe000", "interrupts-extended", 1),
+				 t->plan.link_ends[owner].source);
+	}
+	/* The first alias from 1 on that the partition does not have already. */
+	assert_string_equal(get(RT, "/aliases", "serial2"), "/serial@800fe000");
+	assert_string_equal(get(LINUX, "/aliases", "serial1"), "/serial@800fe000");
+	assert_string_equal(get(RT, "/chosen", "stdout-path"), "/serial@800fe000");
+	assert_string_equal(get(LINUX, "/chosen", "stdout-path"), "serial0:115200");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -176,6 +194,7 @@ int main(void)
 		cmocka_unit_test(only_the_heir_gets_the_previous_stage_arguments),
 		cmocka_unit_test(the_slot_avoids_all_that_is_known),
 		cmocka_unit_test(the_slot_avoids_the_reservation_block),
+		cmocka_unit_test(each_end_of_a_link_sees_a_uart_with_its_own_source),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

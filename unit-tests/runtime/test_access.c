@@ -120,6 +120,29 @@ static void each_partition_logs_ten_denials_a_second(void **state)
 		"load", "address 0x80021000, owner rt"));
 }
 
+static void an_access_whose_walk_fails_reaches_no_device(void **state)
+{
+	struct hspv_regs regs = { .x = { [10] = 7 } };
+
+	(void)state;
+	/* The walk ends at its first entry, which would be the device's first register. */
+	assert_int_equal(machine_fault(LINUX_HART, &regs, UINT64_C(8) << 60 | LINUX_DEVICE >> 12,
+				       SW_A0_A1, true),
+			 HSPV_FAULT);
+	assert_int_equal(machine.registers[LINUX][0], 0);
+}
+
+static void only_a_word_access_gets_as_far_as_the_plic(void **state)
+{
+	static const uint32_t stores[] = { 0x00a58023, 0x00a59023, 0x00a5b023 }; /* sb, sh, sd */
+
+	(void)state;
+	/* Source 10 is Linux's, and the next is rt's. */
+	hspv_for_each(store, stores, HSPV_COUNT(stores))
+		assert_faults(LINUX_HART, PLIC_BASE + 4 * 10, *store, true);
+	assert_int_equal(machine_cpu(LINUX_HART)->guest->denied, HSPV_COUNT(stores));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -129,6 +152,8 @@ int main(void)
 		machine_test(only_the_plain_access_that_trapped_is_emulated),
 		machine_test(a_denial_names_partition_pc_address_and_owner),
 		machine_test(each_partition_logs_ten_denials_a_second),
+		machine_test(an_access_whose_walk_fails_reaches_no_device),
+		machine_test(only_a_word_access_gets_as_far_as_the_plic),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -155,6 +155,15 @@ static void a_c910_that_goes_on_broadcasting_runs_no_guest(void **state)
 	assert_logged("mhint does not read back");
 }
 
+static void an_event_past_its_own_changes_nothing_in_the_plic(void **state)
+{
+	(void)state;
+	soc_boot(WITH_NMI);
+	machine.accesses = 0;
+	hspv_hart_event(machine_cpu(HART), EVENT + 1, HSPV_EVENT_ENABLED);
+	assert_int_equal(machine.accesses, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -168,6 +177,7 @@ int main(void)
 		soc_test(a_c910_stops_broadcasting),
 		soc_test(other_cores_never_see_that_csr),
 		soc_test(a_c910_that_goes_on_broadcasting_runs_no_guest),
+		soc_test(an_event_past_its_own_changes_nothing_in_the_plic),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -297,6 +297,71 @@ static void only_a_manager_reaches_anothers_block(void **state)
 	assert_int_equal(status(MANAGER, HSPV_CONTROL_DENIED), 3);
 }
 
+static void a_partition_that_needs_no_control_page_has_none(void **state)
+{
+	uint64_t value = 0;
+
+	(void)state;
+	boot(MANAGED);
+	assert_false(control(HART, RT, HSPV_CONTROL_STATE, false, &value));
+}
+
+static void a_manager_sees_what_its_charge_has_tried(void **state)
+{
+	(void)state;
+	boot(MANAGED);
+	machine_store(HART, PLIC_BASE + 4 * first_source(LINUX), 1);
+	assert_int_equal(status(MANAGER, HSPV_CONTROL_IGNORED), 1);
+	assert_int_equal(status(MANAGER, HSPV_CONTROL_IMAGE_ROOM), IMAGE_SIZE);
+	assert_int_equal(status(MANAGER, HSPV_CONTROL_NMIS), 0);
+	assert_int_equal(status(MANAGER, HSPV_CONTROL_COMMAND), 0);
+}
+
+static void a_restart_leaves_other_contexts_as_they_are(void **state)
+{
+	unsigned int context;
+
+	(void)state;
+	boot(WITH_IMAGE);
+	context = machine_cpu(1)->hart->context;
+	machine.plic.enabled[context][first_source(LINUX)] = true;
+	machine.plic.threshold[context] = 2;
+	assert_int_equal(sbi(HART, SRST, 0, 1, 0).verdict, HSPV_STOP);
+	assert_true(comes_back());
+	assert_true(machine.plic.enabled[context][first_source(LINUX)]);
+	assert_int_equal(machine.plic.threshold[context], 2);
+}
+
+static void a_bad_image_is_not_entered(void **state)
+{
+	struct hspv_entry entry = { 0 };
+
+	(void)state;
+	boot(MANAGED);
+	stop();
+	load(2);
+	memset(image, 0, sizeof(image));
+	put(MANAGER, HSPV_CONTROL_COMMAND, HSPV_COMMAND_START);
+	assert_int_equal(hspv_hart_enter(machine_cpu(HART), &entry), HSPV_STOP);
+	assert_logged("rt: halted (its image is empty)");
+	assert_int_equal(status(MANAGER, HSPV_CONTROL_LAST_FAULT), HSPV_FAULT_START);
+}
+
+static void a_restart_opens_dma_again_and_forgets_only_its_own_violations(void **state)
+{
+	(void)state;
+	boot(WITH_IMAGE WITH_IOMMU
+	     "&uart1 { iommus = <&iommu 8>; }; &rtc { iommus = <&iommu 9>; };");
+	assert_false(fake_iommu_transfer(&soc.iommu, 8, IMAGE_BASE, true));
+	assert_false(fake_iommu_transfer(&soc.iommu, 9, RT_BASE, true));
+	assert_int_equal(sbi(HART, SRST, 0, 1, 0).verdict, HSPV_STOP);
+	assert_int_equal(fake_iommu_rights(&soc.iommu, 8, RT_BASE), 0);
+	assert_true(comes_back());
+	(void)soc_serve();
+	assert_true(soc_runs(HART) && !soc_runs(1));
+	assert_int_equal(fake_iommu_rights(&soc.iommu, 8, RT_BASE), HSPV_RW);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -311,6 +376,11 @@ int main(void)
 		soc_test(a_manager_replaces_an_image_only_while_it_is_halted),
 		soc_test(an_image_that_is_too_long_never_starts),
 		soc_test(only_a_manager_reaches_anothers_block),
+		soc_test(a_partition_that_needs_no_control_page_has_none),
+		soc_test(a_manager_sees_what_its_charge_has_tried),
+		soc_test(a_restart_leaves_other_contexts_as_they_are),
+		soc_test(a_bad_image_is_not_entered),
+		soc_test(a_restart_opens_dma_again_and_forgets_only_its_own_violations),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

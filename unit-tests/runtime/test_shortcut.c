@@ -119,6 +119,27 @@ static void a_call_skips_the_gate_only_if_that_would_forward_it(void **state)
 	assert_int_equal(count, 4 + 3);
 }
 
+static void tables_are_read_only_in_whole_pages_of_private_ram(void **state)
+{
+	static struct hspv_area areas[] = {
+		{ .range = { 0x1000, 0x2000 }, .kind = HSPV_AREA_DEVICE, .rights = HSPV_RW },
+		{ .range = { 0x2000, 0x3000 }, .kind = HSPV_AREA_RAM, .rights = HSPV_X },
+		{ .range = { 0x3000, 0x4000 },
+		  .kind = HSPV_AREA_RAM,
+		  .rights = HSPV_RW,
+		  .shared = true },
+		{ .range = { 0x4800, 0x6800 }, .kind = HSPV_AREA_RAM, .rights = HSPV_R },
+	};
+
+	(void)state;
+	machine.partitions[RT].areas = areas;
+	machine.partitions[RT].area_count = HSPV_COUNT(areas);
+	prepare(RT_HART);
+	assert_int_equal(shortcut.ram[0].base, 0x5000);
+	assert_int_equal(shortcut.ram[0].size, 0x1000);
+	assert_int_equal(shortcut.ram[1].size, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -126,6 +147,7 @@ int main(void)
 		machine_test(only_a_kernel_mapping_in_its_own_tables_counts),
 		machine_test(a_links_source_is_left_to_the_plain_path),
 		machine_test(a_call_skips_the_gate_only_if_that_would_forward_it),
+		machine_test(tables_are_read_only_in_whole_pages_of_private_ram),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
