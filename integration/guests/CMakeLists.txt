@@ -38,6 +38,7 @@ add_guest(services ${guest_library} services/services.c services/operations.S pr
 add_guest(pager-bench ${guest_library} pager-bench/pager_bench.c pager-bench/workloads.c
 	${PROJECT_SOURCE_DIR}/libhspv/image/sha256.c)
 add_guest(paged paged/layout.S paged/paged.c lib/console.c)
+add_guest(random ${guest_library} random/random.c random/operations.S)
 add_guest(lock-pmp lock-pmp/lock_pmp.S)
 add_guest(victim ${guest_library} interference/victim.c interference/workloads.c
 	interference/latency.c)
