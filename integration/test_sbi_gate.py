@@ -94,6 +94,17 @@ def test_only_local_events_are_offered(system):
     assert_refused(system, sbi.SSE_INJECT, event, system.board.harts[-1])
 
 
+def test_a_firmware_event_gets_a_counter_of_the_set_asked_for(system):
+    probe, clear_and_start, set_timer_calls = system.probe, 6, 0xF_0005
+    last = probe.ecall(sbi.PMU_COUNTERS).a1 - 1
+    result = probe.ecall(sbi.PMU_CONFIGURE, last, 1, 0, set_timer_calls)
+    assert (result.error, result.a1) == (sbi.SUCCESS, last)
+    result = probe.ecall(sbi.PMU_CONFIGURE, last - 1, 3, clear_and_start, set_timer_calls)
+    assert (result.error, result.a1) == (sbi.SUCCESS, last - 1)
+    probe.ecall(sbi.SET_TIMER, 0)
+    assert probe.ecall(sbi.PMU_READ, last - 1).a1 > 0
+
+
 def test_harts_are_managed_within_the_partition_only(system, board):
     first, second = system.probes.values()
     entry = first.symbols["start_secondary"]

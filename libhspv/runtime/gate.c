@@ -40,6 +40,8 @@ enum {
 #define PMU_SKIP_MATCH 1U
 #define PMU_FIXED_COUNTERS 0x5U /* cycle and instret */
 #define PMU_TYPE_SHIFT 16
+#define PMU_FIRMWARE_EVENTS 0xf0000U
+#define PMU_PLATFORM_EVENT 0xfffffU
 
 enum {
 	SSE_READ,
@@ -188,13 +190,21 @@ static enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_regs *r
 static enum hspv_verdict counters(struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6], base = regs->x[HSPV_A0], mask = regs->x[HSPV_A1];
+	uint64_t event = regs->x[HSPV_A3];
 
 	if (function && base >= PMU_MAX_COUNTERS)
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	if (function == PMU_CONFIGURE && (regs->x[HSPV_A2] & PMU_SKIP_MATCH) &&
 	    (!mask || mask > PMU_FIXED_COUNTERS || base > 2 ||
-	     (mask << base & ~(uint64_t)PMU_FIXED_COUNTERS) || regs->x[HSPV_A3] >> PMU_TYPE_SHIFT))
+	     (mask << base & ~(uint64_t)PMU_FIXED_COUNTERS) || event >> PMU_TYPE_SHIFT))
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	if (function != PMU_CONFIGURE || (~event & PMU_FIRMWARE_EVENTS))
+		return HSPV_FORWARD;
+	if (!(~event & PMU_PLATFORM_EVENT) || mask << base >> base != mask)
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	/* Only from a base of 0 does every release choose a firmware counter within the set. */
+	regs->x[HSPV_A0] = 0;
+	regs->x[HSPV_A1] = mask << base;
 	return HSPV_FORWARD;
 }
 

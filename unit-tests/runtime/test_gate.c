@@ -191,6 +191,9 @@ static void counters_must_exist(void **state)
 	assert_call(BAD_PARAMETER, PMU, 2, 3, 1, 1, 1);
 	assert_call(BAD_PARAMETER, PMU, 2, 0, 1, 1, 0xf0000);
 	assert_call(BAD_PARAMETER, PMU, 2, 0, 0, 1, 1);
+	assert_call(FORWARDED, PMU, 2, 19, 1, 0, 0xf0005);
+	assert_call(BAD_PARAMETER, PMU, 2, 63, 3, 0, 0xf0005);
+	assert_call(BAD_PARAMETER, PMU, 2, 19, 1, 0, 0xfffff);
 }
 
 static void a_reset_needs_permission(void **state)
