@@ -36,7 +36,7 @@ void hspv_choose_console(struct hspv_planner *p)
 	uint32_t offset = hspv_node_u32(node, "reg-offset", 0);
 	uint32_t baud = hspv_node_u32(node, "current-speed", 0);
 
-	uart->reader = HSPV_NOBODY;
+	*uart = (struct hspv_uart){ .baud = DEFAULT_BAUD, .reader = HSPV_NOBODY };
 	if (!device || !device->window_count)
 		return;
 	*uart = (struct hspv_uart){
