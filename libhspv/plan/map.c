@@ -7,8 +7,6 @@ void hspv_claim(struct hspv_planner *p, struct hspv_area area)
 	if (hspv_range_empty(area.range))
 		return;
 	*hspv_append(p->arena, &p->map) = area;
-	if (area.owner == HSPV_NOBODY)
-		return;
 	hspv_for_each_image(image, p, area.range) {
 		area.range = image.range;
 		area.alias = image.below ? HSPV_ALIAS_BELOW : HSPV_ALIAS_ABOVE;

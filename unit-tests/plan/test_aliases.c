@@ -82,6 +82,19 @@ static void a_device_has_one_owner_at_both_its_addresses(void **state)
 	assert_null(hspv_partition_area(&t->plan.partitions[LINUX], 0x20102000));
 }
 
+static void a_granule_shared_with_an_alias_of_nobodys_device_is_mediated(void **state)
+{
+	struct planned *t = trees_plan(
+		POLARFIRE "&config { hspv,pmp-granule = <0x1000>; };"
+			  "&soc { off { reg = <0x20102000 0x100>; status = \"disabled\"; };"
+			  "high: high { reg = <0x28102100 0x100>; }; };"
+			  "&rt { possible-devices = <&high>; };");
+
+	(void)state;
+	assert_outcome(t, HSPV_ACCEPTED);
+	assert_true(hspv_partition_area(&t->plan.partitions[RT], 0x28102100)->mediated);
+}
+
 /* As HSS sets them, but that the 64-bit cached window starts 1 GiB into DRAM. */
 static bool read_segments(void *context, uint64_t address, unsigned int width, uint64_t *value)
 {
@@ -119,6 +132,7 @@ int main(void)
 		cmocka_unit_test(the_remainder_loses_what_another_has_by_an_alias),
 		cmocka_unit_test(one_owner_or_a_shared_region_may_have_two_views),
 		cmocka_unit_test(a_device_has_one_owner_at_both_its_addresses),
+		cmocka_unit_test(a_granule_shared_with_an_alias_of_nobodys_device_is_mediated),
 		cmocka_unit_test(the_segment_registers_decide),
 	};
 
