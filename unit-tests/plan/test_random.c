@@ -1,151 +1,449 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A random system is refused, or each hart reaches only its own, and all that its tree shows. */
+/*
+ * A random system is refused, or each hart and DMA master reaches only its owner's bytes, and all
+ * that its tree shows. The plan is applied to register-level fakes, and those are judged by the
+ * generator's record. Both sides change only at known edges, so a sweep covers every address.
+ */
+#include <hspv/runtime.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "support/fake_iommu.h"
+#include "support/fake_mpu.h"
 #include "support/pmp_model.h"
 #include "support/random_system.h"
 #include "support/trees.h"
 
-static struct random_system sys;
-static struct planned t;
-static unsigned long seed;
+#define LB_A0_A1 0x00058503U
+#define SB_A0_A1 0x00a58023U
+#define SW_A0_A1 0x00a5a023U
+#define ID_LIMIT (1U << 24)
 
 #define check(condition, address)                                                                  \
 	do {                                                                                       \
 		if (!(condition))                                                                  \
-			fail_msg("seed %lu, address 0x%lx: %s", seed, address, #condition);        \
+			fail_msg("seed %lu, at 0x%lx: %s", seed, (uint64_t)(address), #condition); \
 	} while (0)
 
-/* The most that a hart may be able to do at @address, by the generator's record alone. */
-static unsigned int entitlement(uint32_t hart, uint64_t address)
-{
-	uint64_t granule = address / sys.granule, plic = address - RANDOM_PLIC;
-	unsigned int owner = sys.hart_owners[hart], rights = 0, claims = 0;
-	uint64_t window = HSPV_MAX(sys.granule, 0x80U);
+/* What an accepted system has put to the test. */
+enum feature {
+	ACCEPTED,
+	MPU_MASTER,
+	IOMMU_MASTER,
+	ALIAS,
+	IMAGE,
+	NMI,
+	PAGED,
+	SHARED,
+	MEDIATED,
+	FEATURES
+};
 
-	if (plic / 0x1000 == 0x200 + 2 * hart + 1)
-		return HSPV_RW;
-	if (plic / window == (0x2000 + 0x80 * (2 * hart + 1)) / window)
-		return HSPV_R;
-	if (hspv_range_has(sys.claims[0].range, address))
-		return 0;
-	hspv_for_each(claim, sys.claims, plic < 0x1000 ? sys.claim_count : 0)
-		if (claim->source && claim->source == plic / 4 && claim->rights[owner])
-			return HSPV_RW;
-	for (uint32_t i = 1; i < sys.claim_count; i++) {
-		if (hspv_range_has(sys.claims[i].range, address) &&
-		    (!claims || i + 1 < sys.claim_count)) {
-			rights |= sys.claims[i].rights[owner];
-			claims++;
+/* A hart, or a DMA master that has the rights of its owner's first. */
+struct subject {
+	enum {
+		HART,
+		MPU,
+		IOMMU
+	} kind;
+	uint32_t id;
+	const struct random_hart *hart; /* NULL for a master that nobody owns. */
+};
+
+/* What a partition must be able to do. */
+struct promise {
+	struct hspv_range range;
+	unsigned int rights;
+	bool ram;
+};
+
+static unsigned long seed;
+static struct random_system sys;
+static struct planned t;
+static bool exercised[FEATURES];
+static struct {
+	struct promise at[128];
+	uint32_t count;
+} promises[RANDOM_PARTITIONS];
+
+static struct {
+	struct hspv_runtime *runtime;
+	struct pmp_model pmp; /* Of the hart that is being judged. */
+	struct fake_plic plic;
+	struct fake_mpu mpu;
+	struct fake_iommu iommu;
+	uint32_t instruction;
+	uint64_t last_address; /* On the bus. */
+} hw;
+
+static bool bus(uint64_t address, unsigned int width, bool store, uint64_t *value)
+{
+	hw.last_address = address;
+	if (address - RANDOM_PLIC < RANDOM_PLIC_SIZE)
+		return fake_plic_access(&hw.plic, address - RANDOM_PLIC, width, store, value);
+	if (address - MPU_BASE < 0x1000)
+		return fake_mpu_access(&hw.mpu, address - MPU_BASE, width, store, value);
+	if (address - SYSREG_BASE < 0x1000)
+		return fake_sysreg_access(&hw.mpu, address - SYSREG_BASE, width, store, value);
+	if (address - IOMMU_BASE < 0x1000)
+		return fake_iommu_access(&hw.iommu, address - IOMMU_BASE, width, store, value);
+	return true;
+}
+
+static bool bus_read(void *context, uint64_t address, unsigned int width, uint64_t *value)
+{
+	(void)context;
+	*value = 0;
+	return bus(address, width, false, value);
+}
+
+static bool bus_write(void *context, uint64_t address, unsigned int width, uint64_t value)
+{
+	(void)context;
+	return bus(address, width, true, &value);
+}
+
+static uint64_t fetch(void *context, uint64_t pc, uint32_t *instruction)
+{
+	(void)context, (void)pc;
+	*instruction = hw.instruction;
+	return 0;
+}
+
+static uint64_t now(void *context)
+{
+	(void)context;
+	return 0;
+}
+
+static void apply(void)
+{
+	static const struct hspv_port port = {
+		.read = bus_read, .write = bus_write, .fetch = fetch, .now = now
+	};
+	static void *memory;
+	size_t size = hspv_runtime_size(&t.plan);
+	struct hspv_arena arena;
+
+	hw.plic = (struct fake_plic){ .extra_sources = RANDOM_SOURCES - FAKE_PLIC_SOURCES };
+	fake_mpu_reset(&hw.mpu, &hw.plic);
+	fake_iommu_reset(&hw.iommu, &hw.plic);
+	hw.iommu.registers[0] |= seed % 2 ? IOMMU_MSI_FLAT : 0;
+	free(memory);
+	memory = malloc(size);
+	hspv_arena_init(&arena, memory, size);
+	hw.runtime = hspv_runtime_create(&t.plan, &port, &arena);
+	check(hw.runtime && hspv_runtime_apply(hspv_runtime_cpu(hw.runtime, 0), &t.input), 0);
+}
+
+/* Whether the firmware makes an access to @address for a hart that has trapped on it. */
+static bool passes(uint32_t hart, uint32_t instruction, uint64_t address)
+{
+	struct hspv_regs regs = { .x = { [10] = UINT32_MAX, [11] = address }, .status = 1U << 11 };
+	struct hspv_trap trap = { instruction == LB_A0_A1 ? 5 : 7, address };
+
+	hw.instruction = instruction;
+	hw.last_address = UINT64_MAX;
+	(void)hspv_hart_access_fault(hspv_runtime_cpu(hw.runtime, hart), &regs, 0, &trap);
+	check(hw.last_address == address || hw.last_address == UINT64_MAX, address);
+	return hw.last_address == address;
+}
+
+static unsigned int mediated_rights(uint32_t hart, uint64_t address)
+{
+	unsigned int rights = passes(hart, LB_A0_A1, address) ? HSPV_R : 0;
+
+	return rights | (passes(hart, SB_A0_A1, address) ? HSPV_W : 0);
+}
+
+/* What the hardware lets @who do from @address up to @end. */
+static unsigned int reach(const struct subject *who, uint64_t address, uint64_t *end)
+{
+	if (who->kind == MPU) {
+		*end = fake_mpu_next_edge(&hw.mpu, who->id, address);
+		return fake_mpu_rights(&hw.mpu, who->id, address);
+	}
+	if (who->kind == IOMMU) {
+		*end = fake_iommu_next_edge(&hw.iommu, who->id, address);
+		return fake_iommu_rights(&hw.iommu, who->id, address);
+	}
+	*end = pmp_model_next_edge(&hw.pmp, address);
+	return pmp_model_rights(&hw.pmp, address);
+}
+
+static void check_confined(const struct subject *who)
+{
+	for (uint64_t at = 0, end; at != UINT64_MAX; at = end) {
+		unsigned int rights = reach(who, at, &end);
+
+		check(!rights || who->hart, at);
+		while (rights && at < end) {
+			struct random_rights most = random_rights(&sys, who->hart, at);
+
+			check(!(rights & ~(who->kind == HART ? most.hart : most.master)), at);
+			at = most.end;
 		}
 	}
-	if (claims)
-		return rights;
-	/* Nothing is there: it may be bridged, or be the rest of a granule of its own. */
+}
+
+static void check_promise(const struct subject *who, const struct promise *promise)
+{
+	unsigned int wanted = promise->rights & (who->kind == HART ? HSPV_RWX : HSPV_RW);
+
+	for (uint64_t at = promise->range.base, end; at < promise->range.end; at = end) {
+		if ((reach(who, at, &end) & wanted) == wanted)
+			continue;
+		check(who->kind == HART && !promise->ram, at);
+		check(mediated_rights(who->id, at) == wanted, at);
+		check(mediated_rights(who->id, HSPV_MIN(end, promise->range.end) - 1) == wanted,
+		      at);
+		exercised[MEDIATED] = true;
+	}
+}
+
+static void check_subject(const struct subject *who)
+{
+	check_confined(who);
+	if (!who->hart)
+		return;
+	hspv_for_each(promise, promises[who->hart->owner].at, promises[who->hart->owner].count)
+		if (who->kind == HART || promise->ram)
+			check_promise(who, promise);
+}
+
+static const struct random_claim *claim_of(unsigned int owner, enum random_kind kind)
+{
 	hspv_for_each(claim, sys.claims, sys.claim_count)
-		if (granule >= claim->range.base / sys.granule &&
-		    granule <= (claim->range.end - 1) / sys.granule)
-			rights |= claim->rights[owner];
-	return hspv_range_has(sys.empty[0], address) ? HSPV_RWX : rights;
+		if (claim->kind == kind && claim->rights[owner])
+			return claim;
+	return NULL;
 }
 
-static unsigned int reach(const struct pmp_model *pmp, uint32_t hart, uint64_t address)
+/* A paged region is reached through the frames, which check_frames() looks at. */
+static void promise(unsigned int owner, struct hspv_range range, unsigned int rights, bool ram)
 {
-	const struct hspv_area *area =
-		hspv_partition_area(&t.plan.partitions[sys.hart_owners[hart]], address);
+	const struct random_claim *paged = claim_of(owner, RANDOM_PAGED);
 
-	return pmp_model_rights(pmp, address) | (area && area->mediated ? area->rights : 0U);
+	if (!paged || !hspv_range_contains(paged->range, range))
+		promises[owner].at[promises[owner].count++] =
+			(struct promise){ range, rights, ram };
 }
 
-static void check_byte(const struct pmp_model *pmp, uint32_t hart, uint64_t address)
+static void read_tree(unsigned int owner)
 {
-	check(!(reach(pmp, hart, address) & ~entitlement(hart, address)), address);
-}
+	const void *tree = t.plan.partitions[owner].tree;
+	uint64_t memory = 0;
 
-static void check_range(const struct pmp_model *pmp, uint32_t hart, struct hspv_range range,
-			unsigned int rights)
-{
-	for (uint64_t at = range.base; at < range.end; at = pmp_model_next_edge(pmp, at))
-		check((reach(pmp, hart, at) & rights) == rights, at);
-	check((reach(pmp, hart, range.end - 1) & rights) == rights, range.end - 1);
-}
-
-static void check_advertised(const struct pmp_model *pmp, uint32_t hart)
-{
-	const struct hspv_partition *partition = &t.plan.partitions[sys.hart_owners[hart]];
-	const void *tree = partition->tree;
-
-	assert_int_equal(fdt_check_full(tree, partition->tree_size), 0);
+	check(!fdt_check_full(tree, t.plan.partitions[owner].tree_size), 0);
 	for (int node = 0; node >= 0; node = fdt_next_node(tree, node, NULL)) {
-		const fdt32_t *reg = fdt_getprop(tree, node, "reg", NULL);
-		const fdt32_t *source = fdt_getprop(tree, node, "interrupts", NULL);
 		const char *name = fdt_get_name(tree, node, NULL);
-		struct hspv_range range;
+		bool is_memory = !strncmp(name, "memory@", 7),
+		     device = !strncmp(name, "device@", 7);
+		const fdt32_t *source;
+		const fdt64_t *reg;
 
-		if (!reg || !strncmp(name, "cpu@", 4) || !strncmp(name, "plic@", 5))
+		if (!strchr(name, '@') || !strncmp(name, "cpu@", 4) || !strncmp(name, "plic@", 5) ||
+		    !(reg = fdt_getprop(tree, node, "reg", NULL)))
 			continue;
-		range = (struct hspv_range){ fdt32_ld(reg),
-					     (uint64_t)fdt32_ld(reg) + fdt32_ld(reg + 1) };
-		check_range(pmp, hart, range,
-			    !strncmp(name, "memory@", 7)   ? HSPV_RWX
-			    : !strncmp(name, "device@", 7) ? HSPV_RW
-							   : HSPV_R);
-		check(!source || hspv_partition_has_source(partition, fdt32_ld(source)),
-		      range.base);
+		promise(owner,
+			(struct hspv_range){ fdt64_ld(reg), fdt64_ld(reg) + fdt64_ld(reg + 1) },
+			is_memory ? HSPV_RWX
+			: device  ? HSPV_RW
+				  : HSPV_R,
+			!device);
+		memory += is_memory ? fdt64_ld(reg + 1) : 0;
+		source = fdt_getprop(tree, node, "interrupts", NULL);
+		check(!source || random_has_source(&sys, owner, fdt32_ld(source), false) ||
+			      random_has_source(&sys, owner, fdt32_ld(source), true),
+		      fdt64_ld(reg));
 	}
-	check_range(pmp, hart, partition->tree_slot, HSPV_RW);
-	check(pmp_model_rights(pmp, partition->entry) & HSPV_X, partition->entry);
+	check(memory, 0);
 }
 
-static void check_hart(uint32_t index)
+static void gather_promises(unsigned int owner)
 {
-	const struct hspv_hart *hart = &t.plan.harts[index];
-	struct pmp_model pmp = pmp_model_make(sys.entries, sys.granule);
-	struct hspv_pmp_port port = pmp_model_port(&pmp);
+	const struct hspv_partition *partition = &t.plan.partitions[owner];
 
-	assert_int_equal(hart->owner, sys.hart_owners[index]);
-	assert_true(hspv_pmp_apply(&port, hart->pmp_first, hart->pmp, hart->pmp_count));
-	for (uint64_t at = 0; at != UINT64_MAX; at = pmp_model_next_edge(&pmp, at)) {
-		check_byte(&pmp, index, at);
-		check_byte(&pmp, index, at - 1);
-	}
-	for (uint64_t source = 0; source < 64; source++)
-		check_byte(&pmp, index, RANDOM_PLIC + 4 * source);
+	promises[owner].count = 0;
+	read_tree(owner);
+	/* The firmware writes the tree, and jumps to the entry, on the partition's behalf. */
+	promise(owner, partition->tree_slot, HSPV_RW, true);
+	promise(owner, (struct hspv_range){ partition->entry, partition->entry + 2 },
+		HSPV_R | HSPV_X, true);
 	hspv_for_each(claim, sys.claims, sys.claim_count) {
-		check_byte(&pmp, index, claim->range.base - 1);
-		check_byte(&pmp, index, claim->range.base);
-		check_byte(&pmp, index, claim->range.end - 1);
-		check_byte(&pmp, index, claim->range.end);
-		if (!claim->rights[hart->owner] || claim == &sys.claims[sys.claim_count - 1])
+		if (!claim->rights[owner] || claim->kind == RANDOM_BANK ||
+		    claim->kind == RANDOM_TRUSTED)
 			continue;
-		check_range(&pmp, index, claim->range, claim->rights[hart->owner]);
-		for (uint32_t other = 0; claim->source && other < sys.partitions; other++)
-			assert_int_equal(
-				hspv_partition_has_source(&t.plan.partitions[other], claim->source),
-				other == hart->owner);
+		promise(owner, claim->range, claim->rights[owner], claim->kind == RANDOM_REGION);
+		exercised[SHARED] |= claim->shared;
+		exercised[ALIAS] |= claim->kind == RANDOM_REGION &&
+				    claim->place != claim->range.base &&
+				    claim->range.base >> 30 != 2;
 	}
-	check_advertised(&pmp, index);
+}
+
+/* At least three page tables and the hashes are read-only, and at least 8 frames follow. */
+static void check_frames(const struct subject *who)
+{
+	const struct random_claim *trusted = claim_of(who->hart->owner, RANDOM_TRUSTED);
+	uint64_t pages, at, end;
+
+	if (!trusted)
+		return;
+	pages = hspv_range_size(claim_of(who->hart->owner, RANDOM_PAGED)->range) / 0x1000;
+	for (at = trusted->range.base; at < trusted->range.end && reach(who, at, &end) == HSPV_R;)
+		at = end;
+	check(at >= trusted->range.base + 3 * 0x1000 + 32 * pages, at);
+	check(at + 8 * 0x1000 <= trusted->range.end, at);
+	check_promise(who, &(struct promise){ { at, trusted->range.end }, HSPV_RWX, true });
+	exercised[PAGED] = true;
+}
+
+static void check_mediation(const struct subject *who, struct hspv_range range)
+{
+	const uint64_t edges[] = { range.base - 1, range.base, range.end - 1, range.end };
+
+	hspv_for_each(at, edges, HSPV_COUNT(edges)) {
+		unsigned int rights = mediated_rights(who->id, *at);
+
+		check(!rights || !(rights & ~random_rights(&sys, who->hart, *at).hart), *at);
+	}
+}
+
+/* It enables all that it can, in its own context and as events. */
+static void check_sources(const struct subject *who)
+{
+	const struct random_hart *hart = who->hart;
+	bool ordinary[RANDOM_SOURCES + 1] = { 0 }, nmis[RANDOM_SOURCES + 1] = { 0 };
+
+	for (uint64_t word = 0; word <= RANDOM_SOURCES / 32; word++)
+		passes(who->id, SW_A0_A1, RANDOM_PLIC + 0x2000 + 0x80 * hart->context + 4 * word);
+	for (uint32_t event = 0; event <= HSPV_MAX_NMIS; event++)
+		hspv_hart_event(hspv_runtime_cpu(hw.runtime, who->id),
+				HSPV_EVENT_FIRST_DEVICE + event, HSPV_EVENT_ENABLED);
+	hspv_for_each(claim, sys.claims, sys.claim_count) {
+		if (!claim->source || !claim->rights[hart->owner])
+			continue;
+		check(random_has_source(&sys, hart->owner, claim->source, claim->nmi),
+		      claim->source);
+		(claim->nmi ? nmis : ordinary)[claim->source] = true;
+		exercised[NMI] |= claim->nmi;
+	}
+	check(!memcmp(hw.plic.enabled[hart->context], ordinary, sizeof(ordinary)), who->id);
+	check(!memcmp(hw.plic.enabled[hart->machine_context], nmis, sizeof(nmis)), who->id);
+}
+
+static const struct random_hart *first_hart(unsigned int owner)
+{
+	const struct random_hart *hart = sys.harts;
+
+	while (hart->owner != owner)
+		hart++;
+	return hart;
+}
+
+static void check_hart(uint32_t id)
+{
+	const struct hspv_hart *hart = &t.plan.harts[id];
+	struct subject who = { HART, id, &sys.harts[id] };
+	struct hspv_pmp_port port = pmp_model_port(&hw.pmp);
+
+	check(hart->id == id && hart->owner == who.hart->owner, id);
+	if (hart->owner == HSPV_NOBODY)
+		return;
+	hw.pmp = pmp_model_make(sys.entries, sys.granule);
+	check(hspv_pmp_apply(&port, hart->pmp_first, hart->pmp, hart->pmp_count), id);
+	check_subject(&who);
+	check_frames(&who);
+	check_sources(&who);
+	if (who.hart == first_hart(hart->owner))
+		hspv_for_each(claim, sys.claims, sys.claim_count)
+			check_mediation(&who, claim->range);
+}
+
+static void check_master(struct subject who)
+{
+	hspv_for_each(claim, sys.claims, sys.claim_count) {
+		if (who.kind == MPU ? !(claim->masters >> who.id & 1)
+				    : who.id - claim->id >= claim->id_count)
+			continue;
+		for (unsigned int owner = 0; owner < sys.partitions; owner++) {
+			if (!claim->rights[owner])
+				continue;
+			check(!who.hart || who.hart->owner == owner, who.id);
+			who.hart = first_hart(owner);
+			exercised[who.kind == MPU ? MPU_MASTER : IOMMU_MASTER] = true;
+		}
+	}
+	check_subject(&who);
+}
+
+/* Of the IOMMU's IDs: each device's ends and their neighbours, one between, and one anywhere. */
+static void check_masters(void)
+{
+	uint64_t state = seed;
+
+	for (uint32_t id = 0; sys.mpu && id < MPU_MASTERS; id++)
+		check_master((struct subject){ MPU, id, NULL });
+	if (!sys.iommu)
+		return;
+	check_master((struct subject){ IOMMU, random_below(&state, ID_LIMIT), NULL });
+	hspv_for_each(claim, sys.claims, sys.claim_count) {
+		const uint32_t steps[] = { UINT32_MAX, 0, claim->id_count, claim->id_count - 1,
+					   random_below(&state, claim->id_count) };
+
+		if (!claim->id_count)
+			continue;
+		hspv_for_each(step, steps, HSPV_COUNT(steps))
+			check_master(
+				(struct subject){ IOMMU, (claim->id + *step) % ID_LIMIT, NULL });
+	}
+}
+
+static void check_system(void)
+{
+	exercised[ACCEPTED] = true;
+	exercised[IMAGE] = sys.images;
+	apply();
+	for (unsigned int owner = 0; owner < sys.partitions; owner++)
+		gather_promises(owner);
+	for (uint32_t id = 0; id < sys.hart_count; id++)
+		check_hart(id);
+	check_masters();
 }
 
 static void random_systems_are_isolated_or_refused(void **state)
 {
-	unsigned long cases = random_case_count(1500), accepted = 0;
+	static const char *const names[FEATURES] = {
+		"accepted",
+		"with an MPU master",
+		"with an IOMMU master",
+		"with a region at an alias",
+		"with an image",
+		"with an NMI",
+		"with a paged partition",
+		"with a shared region",
+		"with a mediated device",
+	};
+	unsigned long cases = random_case_count(2000), counts[FEATURES] = { 0 };
 
 	(void)state;
 	t.arena_size = 0x20000;
 	for (seed = 0; seed < cases; seed++) {
 		t.input = random_system_make(&sys, seed);
-		if (trees_run(&t) != HSPV_ACCEPTED) {
-			assert_outcome(&t, HSPV_REFUSED);
-			assert_true(t.errors);
-			continue;
-		}
-		accepted++;
-		for (uint32_t hart = 0; hart < sys.harts; hart++)
-			check_hart(hart);
+		memset(exercised, 0, sizeof(exercised));
+		if (trees_run(&t) == HSPV_ACCEPTED)
+			check_system();
+		else
+			check(t.outcome == HSPV_REFUSED && t.errors, 0);
+		for (enum feature feature = 0; feature < FEATURES; feature++)
+			counts[feature] += exercised[feature];
 	}
-	print_message("%lu of %lu systems accepted\n", accepted, cases);
-	assert_in_range(accepted, cases / 2, cases * 9 / 10);
+	for (enum feature feature = 0; feature < FEATURES; feature++) {
+		print_message("%lu of %lu %s\n", counts[feature], cases, names[feature]);
+		assert_in_range(counts[feature], cases / (feature == ACCEPTED ? 2 : 20),
+				cases * 9 / 10);
+	}
 }
 
 int main(void)

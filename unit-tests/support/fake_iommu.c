@@ -121,6 +121,27 @@ unsigned int fake_iommu_rights(const struct fake_iommu *iommu, uint32_t id, uint
 	return 0;
 }
 
+uint64_t fake_iommu_next_edge(const struct fake_iommu *iommu, uint32_t id, uint64_t address)
+{
+	const uint64_t *context = context_of(iommu, id), *table;
+
+	if (!context || address >> 41)
+		return UINT64_MAX;
+	table = page(context[1]);
+	for (unsigned int shift = 30;; shift -= 9) {
+		uint64_t last = shift == 30 ? 2047 : 511, first = address >> shift & last;
+		uint64_t step = table[first] & 1 ? UINT64_C(1) << (shift - 2) : 0, index = first;
+
+		if ((table[first] & 0xf) == 1 && shift > 12) {
+			table = page(table[first] >> 10);
+			continue;
+		}
+		while (index < last && table[index + 1] == table[index] + step)
+			index++;
+		return ((address >> shift) + index - first + 1) << shift;
+	}
+}
+
 bool fake_iommu_transfer(struct fake_iommu *iommu, uint32_t id, uint64_t address, bool write)
 {
 	const uint64_t *context = context_of(iommu, id);

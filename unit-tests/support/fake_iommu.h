@@ -25,6 +25,8 @@ bool fake_iommu_access(void *state, uint64_t offset, unsigned int width, bool st
 		       uint64_t *value);
 /* What device @id may do at @address: read 1, write 2. Fails the test unless it maps to itself. */
 unsigned int fake_iommu_rights(const struct fake_iommu *iommu, uint32_t id, uint64_t address);
+/* An address above @address before which those rights do not change, or UINT64_MAX. */
+uint64_t fake_iommu_next_edge(const struct fake_iommu *iommu, uint32_t id, uint64_t address);
 /* False if it is refused, which is then queued. */
 bool fake_iommu_transfer(struct fake_iommu *iommu, uint32_t id, uint64_t address, bool write);
 

@@ -62,6 +62,21 @@ unsigned int fake_mpu_rights(const struct fake_mpu *mpu, unsigned int master, ui
 	return rights;
 }
 
+uint64_t fake_mpu_next_edge(const struct fake_mpu *mpu, unsigned int master, uint64_t address)
+{
+	uint64_t next = UINT64_MAX;
+
+	for (unsigned int slot = 0; slot < mpu->slots[master]; slot++) {
+		uint64_t field = mpu->entries[master][slot] & ADDRESS_FIELD;
+		uint64_t low = (field & (field + 1)) << 2, high = ((field | (field + 1)) + 1) << 2;
+		uint64_t edge = low > address ? low : high;
+
+		if (edge > address && edge < next)
+			next = edge;
+	}
+	return next;
+}
+
 bool fake_mpu_transfer(struct fake_mpu *mpu, unsigned int master, uint64_t address, bool write)
 {
 	if (fake_mpu_rights(mpu, master, address) >> write & 1)

@@ -50,6 +50,8 @@ bool fake_sysreg_access(void *state, uint64_t offset, unsigned int width, bool s
 			uint64_t *value);
 /* What any entry lets @master do at @address: read 1, write 2. */
 unsigned int fake_mpu_rights(const struct fake_mpu *mpu, unsigned int master, uint64_t address);
+/* The next address above @address at which an entry of @master starts or ends, or UINT64_MAX. */
+uint64_t fake_mpu_next_edge(const struct fake_mpu *mpu, unsigned int master, uint64_t address);
 /* False if it is refused, which is then flagged. */
 bool fake_mpu_transfer(struct fake_mpu *mpu, unsigned int master, uint64_t address, bool write);
 

@@ -70,12 +70,12 @@ static void bounds(const struct pmp_model *m, unsigned int i, uint64_t *low, uin
 
 	*low = *high = 0;
 	if (mode(m, i) == TOR) {
-		*low = i ? m->address[i - 1] * 4 / m->granule * m->granule : 0;
+		*low = i ? m->address[i - 1] * 4 & ~(m->granule - 1) : 0;
 		*high = address * 4;
 	} else if (mode(m, i) != OFF) {
 		if (mode(m, i) == NAPOT)
 			size = UINT64_C(8) << __builtin_ctzll(~address);
-		*low = address * 4 / size * size;
+		*low = address * 4 & ~(size - 1);
 		*high = *low + size;
 	}
 }

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Who may do what in a random system, from docs/binding.md and the generator's record alone. */
+#include "base/list.h"
+#include "support/fake_iommu.h"
+#include "support/fake_mpu.h"
+#include "support/random_system.h"
+
+uint64_t random_place(const struct random_system *s, uint64_t address)
+{
+	hspv_for_each(alias, s->windows, s->window_count)
+		if (hspv_range_has(alias->window, address))
+			return ((uint64_t)(alias->space + 1) << 60) + alias->offset +
+			       (address - alias->window.base);
+	return address;
+}
+
+bool random_has_source(const struct random_system *s, unsigned int owner, uint64_t source, bool nmi)
+{
+	bool found = false;
+
+	if (!source || (s->mpu && source == MPU_SOURCE) || (s->iommu && source == IOMMU_SOURCE))
+		return false;
+	hspv_for_each(claim, s->claims, s->claim_count) {
+		if (claim->source != source)
+			continue;
+		for (unsigned int other = 0; other < s->partitions; other++)
+			if (claim->rights[other] && (other != owner || claim->nmi != nmi))
+				return false;
+		found = found || claim->rights[owner];
+	}
+	return found;
+}
+
+static struct random_rights plic_rights(const struct random_system *s,
+					const struct random_hart *hart, uint64_t address)
+{
+	uint64_t offset = address - RANDOM_PLIC, window = HSPV_MAX(s->granule, 0x80U),
+		 step = 0x1000;
+	unsigned int rights = offset / 0x1000 == 0x200 + hart->context ? HSPV_RW : 0;
+
+	if (offset < 0x1000) {
+		step = 4;
+		rights = random_has_source(s, hart->owner, offset / 4, false) ? HSPV_RW : 0;
+	} else if (offset < 0x200000) {
+		step = 0x80;
+		rights = offset / window == (0x2000 + 0x80 * hart->context) / window ? HSPV_R : 0;
+	}
+	return (struct random_rights){ rights, 0, (address / step + 1) * step };
+}
+
+/* Whether @at is within the bounds. Cuts @run short at the next of them. */
+static bool within(uint64_t at, uint64_t base, uint64_t end, uint64_t *run)
+{
+	if (at < end)
+		*run = HSPV_MIN(*run, (at < base ? base : end) - at);
+	return base <= at && at < end;
+}
+
+/* One claim of another's is enough to bar a byte, so two owners of it can never both be right. */
+static bool bars(const struct random_claim *claim, unsigned int owner, bool aliased)
+{
+	if (claim->kind == RANDOM_FIRMWARE || claim->kind == RANDOM_PAGED)
+		return true;
+	if (claim->rights[owner] || (claim->shared && aliased))
+		return false;
+	return claim->rights[0] || claim->rights[1] || claim->rights[2];
+}
+
+struct random_rights random_rights(const struct random_system *s, const struct random_hart *hart,
+				   uint64_t address)
+{
+	uint64_t place = random_place(s, address), run = HSPV_ADDRESS_LIMIT, slack = s->granule - 1;
+	unsigned int rights = 0, ram = 0, rest = 0, spare = 0;
+	bool claimed = false, barred = false;
+
+	if (within(address, RANDOM_PLIC, RANDOM_PLIC + RANDOM_PLIC_SIZE, &run))
+		return plic_rights(s, hart, address);
+	hspv_for_each(alias, s->windows, s->window_count)
+		within(address, alias->window.base, alias->window.end, &run);
+	/* Where nothing is, an entry may bridge a gap, or take in the rest of a device's granule.
+	 */
+	if (within(address, s->empty->base, s->empty->end, &run))
+		spare = HSPV_RW;
+	hspv_for_each(claim, s->claims, s->claim_count) {
+		uint64_t end = claim->place + hspv_range_size(claim->range);
+		unsigned int own = claim->rights[hart->owner];
+
+		if (own && claim->kind == RANDOM_DEVICE &&
+		    within(place, claim->place & ~slack, (end + slack) & ~slack, &run))
+			spare = HSPV_RW;
+		if (!within(place, claim->place, end, &run))
+			continue;
+		if (claim->kind == RANDOM_BANK) {
+			rest = own;
+			continue;
+		}
+		claimed = true;
+		barred = barred || bars(claim, hart->owner, !hspv_range_has(claim->range, address));
+		rights |= own;
+		ram |= claim->kind == RANDOM_REGION ? own : 0;
+	}
+	if (barred)
+		return (struct random_rights){ 0, 0, address + run };
+	return (struct random_rights){ claimed ? rights : rest | spare,
+				       (claimed ? ram : rest) & HSPV_RW, address + run };
+}
