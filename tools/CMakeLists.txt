@@ -12,7 +12,7 @@ target_compile_definitions(hspv-tool PRIVATE
 	_GNU_SOURCE
 	HSPV_VERSION="${PROJECT_VERSION}"
 	$<$<BOOL:${HSPV_SOC_SOURCES}>:HSPV_BSP_SOCS>)
-# The firmware's image loader vets what `hspv pack` writes.
+# For the firmware's image loader, which vets what `hspv pack` writes, and its map of the PLIC.
 target_include_directories(hspv-tool PRIVATE ${PROJECT_SOURCE_DIR}/libhspv)
 target_link_libraries(hspv-tool PRIVATE hspv)
 install(TARGETS hspv-tool)

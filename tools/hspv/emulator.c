@@ -5,7 +5,7 @@
 #include <libfdt.h>
 
 #include "board.h"
-#include "tool.h"
+#include "host.h"
 
 #define MAX_UARTS 5
 

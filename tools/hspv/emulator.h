@@ -7,6 +7,8 @@
 
 #define QEMU_RAM_BASE UINT64_C(0x80000000)
 
+struct images;
+
 struct emulator {
 	const char *name, *cpu; /* @cpu is NULL where the machine fixes it. */
 	uint64_t harts, ram_size;
@@ -19,5 +21,8 @@ void emulator_check_board(const void *tree);
 
 /* Exits if no machine can run @tree as @plan has it. */
 struct emulator emulator_for(const void *tree, const struct hspv_plan *plan);
+
+/* Writes an ELF file that loads at @address, and changes nothing that @images put there. */
+void emulator_write_marker(const struct images *images, uint64_t address, const char *path);
 
 #endif

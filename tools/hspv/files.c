@@ -1,73 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Input, atomic output and temporary files. */
+/* Bounded input and atomic output. */
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "host.h"
-
-#define MAX_TEMPORARIES 256
-
-/* Removed from the last to the first, so a directory goes after its files. */
-static char *volatile temporaries[MAX_TEMPORARIES];
-static volatile sig_atomic_t temporary_count;
-
-static void remove_temporaries(void)
-{
-	for (int i = temporary_count; i-- > 0;)
-		if (unlink(temporaries[i]))
-			rmdir(temporaries[i]);
-}
-
-static void end_by_signal(int number)
-{
-	remove_temporaries();
-	signal(number, SIG_DFL);
-	raise(number);
-}
-
-static char *remove_at_end(char *path)
-{
-	static const int endings[] = { SIGHUP, SIGINT, SIGTERM };
-
-	if (temporary_count == MAX_TEMPORARIES)
-		die("more than %d temporary files are needed", MAX_TEMPORARIES);
-	if (!temporary_count) {
-		atexit(remove_temporaries);
-		for (size_t i = 0; i < COUNT(endings); i++)
-			if (signal(endings[i], end_by_signal) == SIG_IGN)
-				signal(endings[i], SIG_IGN);
-	}
-	temporaries[temporary_count] = path;
-	temporary_count++;
-	return path;
-}
-
-const char *temporary_path(const char *name)
-{
-	static char *directory;
-
-	if (!directory) {
-		const char *parent = getenv("TMPDIR");
-
-		if (!parent || !*parent)
-			parent = "/tmp";
-		directory = text_of("%s/hspv-XXXXXX", parent);
-		if (!mkdtemp(directory))
-			die_at(parent, 0, "cannot make a temporary directory: %s; set TMPDIR",
-			       strerror(errno));
-		remove_at_end(directory);
-	}
-	return remove_at_end(text_of("%s/%s", directory, name));
-}
-
-void temporaries_keep(void)
-{
-	temporary_count = 0;
-}
 
 struct blob input_drain(FILE *stream, const char *name, size_t limit)
 {
@@ -129,7 +68,7 @@ static void replace(const char *path, mode_t mode, const void *data, size_t size
 {
 	/* A symbolic link stays, and its target is replaced. */
 	char *target = realpath(path, NULL);
-	char *draft = remove_at_end(text_of("%s.XXXXXX", target ? target : path));
+	char *draft = temporary_adopt(text_of("%s.XXXXXX", target ? target : path));
 	int fd = mkstemp(draft);
 
 	if (fd < 0)

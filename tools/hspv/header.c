@@ -1,95 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* `hspv header`: a C header and a linker script for a partition that reads no device tree. */
-#include <ctype.h>
+/* `hspv header`: a C header for a partition that reads no device tree. */
 #include <hspv/control.h>
 #include <inttypes.h>
 #include <libfdt.h>
 
+#include "base/plic_map.h"
 #include "board.h"
+#include "describe.h"
+#include "layout.h"
 #include "tool.h"
-
-#define NOTICE "/* Written by `hspv header` for the partition %s. Do not edit. */\n"
-
-struct name {
-	char text[80];
-};
-
-/* An area that is not a device's window, less the partition's tree. */
-struct piece {
-	struct hspv_area area;
-	struct name name;
-};
-
-struct layout {
-	const struct hspv_plan *plan;
-	const struct hspv_partition *partition;
-	unsigned int owner;
-	struct hspv_range tree; /* With its margin. */
-	struct piece *pieces;
-	struct name *stems; /* Of every name given so far. */
-	size_t piece_count, stem_count;
-};
-
-/* "DEV_" and "/soc/serial@1000" give DEV_SERIAL_0, then DEV_SERIAL_1: no two are alike. */
-static struct name make_name(struct layout *layout, const char *prefix, const char *path)
-{
-	const char *last = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-	struct name *stem = &layout->stems[layout->stem_count], name;
-	unsigned int index = 0;
-
-	snprintf(stem->text, sizeof(stem->text), "%s%.*s", prefix, (int)strcspn(last, "@"), last);
-	stem->text[60] = '\0';
-	for (char *c = stem->text; *c; c++)
-		*c = isalnum((unsigned char)*c) ? (char)toupper((unsigned char)*c) : '_';
-	for (size_t i = 0; i < layout->stem_count; i++)
-		index += !strcmp(layout->stems[i].text, stem->text);
-	layout->stem_count++;
-	snprintf(name.text, sizeof(name.text), "%.60s_%u", stem->text, index);
-	return name;
-}
-
-static bool is_private_ram(const struct hspv_area *area)
-{
-	return area->kind == HSPV_AREA_RAM && !area->shared;
-}
-
-static void add_piece(struct layout *layout, const struct hspv_area *area, uint64_t base,
-		      uint64_t end)
-{
-	struct piece piece = { .area = *area };
-
-	piece.area.range = hspv_range_common(area->range, (struct hspv_range){ base, end });
-	if (hspv_range_empty(piece.area.range))
-		return;
-	if (is_private_ram(area))
-		piece.name = make_name(layout, "RAM", "");
-	else
-		piece.name = make_name(layout, area->shared ? "SHARED_" : "MMIO_", area->name);
-	layout->pieces[layout->piece_count++] = piece;
-}
-
-static void make_layout(struct layout *layout, const struct hspv_plan *plan, unsigned int owner)
-{
-	const struct hspv_partition *partition = &plan->partitions[owner];
-	size_t most = 2 * (size_t)partition->area_count;
-	struct hspv_range tree = tree_room(partition);
-
-	*layout = (struct layout){
-		.plan = plan,
-		.partition = partition,
-		.owner = owner,
-		.tree = tree,
-		.pieces = need(calloc(most + 1, sizeof(struct piece))),
-		.stems = need(calloc(most + plan->device_count + plan->link_end_count + 1,
-				     sizeof(struct name))),
-	};
-	for (uint32_t i = 0; i < partition->area_count; i++) {
-		if (partition->areas[i].kind == HSPV_AREA_DEVICE)
-			continue;
-		add_piece(layout, &partition->areas[i], 0, tree.base);
-		add_piece(layout, &partition->areas[i], tree.end, HSPV_ADDRESS_LIMIT);
-	}
-}
 
 static void define_address(FILE *out, const char *name, const char *field, uint64_t value)
 {
@@ -129,15 +48,15 @@ static void define_range(FILE *out, const char *name, uint32_t index, struct hsp
 static void write_hart(FILE *out, const struct hspv_plan *plan, const char *name,
 		       const struct hspv_hart *hart)
 {
-	uint64_t base = plan->plic.range.base;
+	uint64_t base = plan->plic.range.base, page = base + hspv_plic_context(hart->context);
 
 	define_number(out, name, "ID", hart->id);
 	if (hart->context == HSPV_NO_CONTEXT)
 		return;
 	define_number(out, name, "PLIC_CONTEXT", hart->context);
-	define_address(out, name, "PLIC_ENABLE", base + 0x2000 + 0x80UL * hart->context);
-	define_address(out, name, "PLIC_THRESHOLD", base + 0x200000 + 0x1000UL * hart->context);
-	define_address(out, name, "PLIC_CLAIM", base + 0x200004 + 0x1000UL * hart->context);
+	define_address(out, name, "PLIC_ENABLE", base + hspv_plic_enable(hart->context));
+	define_address(out, name, "PLIC_THRESHOLD", page + HSPV_PLIC_THRESHOLD);
+	define_address(out, name, "PLIC_CLAIM", page + HSPV_PLIC_CLAIM);
 }
 
 static void write_harts(FILE *out, const struct layout *layout)
@@ -195,12 +114,21 @@ static void write_interrupts(FILE *out, const struct layout *layout)
 	define_number(out, "SOURCE", "COUNT", count);
 }
 
+/* The SSE event as which @source reaches @partition, or 0 if it is no NMI of it. */
+static uint32_t nmi_event(const struct hspv_partition *partition, uint32_t source)
+{
+	for (uint32_t i = 0; i < partition->nmi_count; i++)
+		if (partition->nmi_sources[i] == source)
+			return HSPV_EVENT_FIRST_DEVICE + i;
+	return 0;
+}
+
 static void write_device(FILE *out, struct layout *layout, const struct hspv_device *device)
 {
 	const void *tree = layout->partition->tree;
 	int node = fdt_path_offset(tree, device->path);
 	uint32_t clock = board_u32(tree, node, "clock-frequency", 0);
-	struct name name = make_name(layout, "DEV_", device->path);
+	struct name name = layout_name(layout, "DEV_", device->path);
 
 	fputc('\n', out);
 	define_string(out, name.text, "PATH", device->path);
@@ -240,7 +168,7 @@ static void write_control(FILE *out, const struct layout *layout)
 static void write_link(FILE *out, struct layout *layout, uint32_t index)
 {
 	const struct hspv_link_end *end = &layout->plan->link_ends[index];
-	struct name name = make_name(layout, "LINK_", end->name);
+	struct name name = layout_name(layout, "LINK_", end->name);
 
 	fputs("\n/* A link: a 16550 UART with byte registers. */\n", out);
 	define_string(out, name.text, "PEER", link_peer(layout->plan, index));
@@ -276,75 +204,6 @@ static void write_header(FILE *out, struct layout *layout)
 	fputs("\n#endif\n", out);
 }
 
-static const char sections[] =
-	"__stack_size = DEFINED(__stack_size) ? __stack_size : 0x4000;\n\n"
-	"PHDRS\n{\n\tcode PT_LOAD FLAGS(5);\n\tdata PT_LOAD FLAGS(6);\n}\n\n"
-	"SECTIONS\n{\n"
-	"\t.text __entry : { KEEP(*(.text.start)) *(.text .text.*) } > CODE :code\n"
-	"\t.rodata : { *(.rodata .rodata.* .srodata .srodata.*) } > CODE\n"
-	"\t.data : ALIGN(16) {\n"
-	"\t\t*(.data .data.* .got .got.*)\n"
-	"\t\t__global_pointer$ = . + 0x800;\n"
-	"\t\t*(.sdata .sdata.*)\n"
-	"\t} > DATA :data\n"
-	"\t.bss (NOLOAD) : ALIGN(16) {\n"
-	"\t\t__bss_start = .;\n"
-	"\t\t*(.sbss .sbss.* .bss .bss.* COMMON)\n"
-	"\t\t. = ALIGN(16);\n"
-	"\t\t__bss_end = .;\n"
-	"\t} > DATA :data\n"
-	"\t.stack (NOLOAD) : { . += __stack_size; . = ALIGN(16); __stack_top = .; } > DATA :data\n"
-	"\t__heap_start = __stack_top;\n"
-	"\t__heap_end = ORIGIN(DATA) + LENGTH(DATA);\n"
-	"\t/DISCARD/ : { *(.note .note.* .eh_frame .eh_frame_hdr) }\n"
-	"}\n\n"
-	"ASSERT(_start == __entry, \"_start must come first in the section .text.start\")\n";
-
-static bool holds_data(const struct piece *piece)
-{
-	return is_private_ram(&piece->area) && (piece->area.rights & HSPV_W);
-}
-
-/* Code goes where the partition starts. Data follows it, unless that memory is read-only. */
-static void choose_pieces(const struct layout *layout, const struct piece **code,
-			  const struct piece **data)
-{
-	*code = *data = NULL;
-	for (size_t i = layout->piece_count; i--;) {
-		const struct piece *piece = &layout->pieces[i];
-
-		if (hspv_range_has(piece->area.range, layout->partition->entry))
-			*code = piece;
-		if (holds_data(piece))
-			*data = piece;
-	}
-	if (*code && holds_data(*code))
-		*data = *code;
-	if (!*code || !*data)
-		refuse("%s has no room for %s beside the %" PRIu64 " KiB kept for its device tree; "
-		       "give it more RAM",
-		       layout->partition->name, *code ? "writable data" : "code at its entry",
-		       hspv_range_size(layout->tree) / KIB);
-}
-
-static void write_script(FILE *out, const struct layout *layout, const struct piece *code,
-			 const struct piece *data)
-{
-	fprintf(out, NOTICE "OUTPUT_ARCH(riscv)\nENTRY(_start)\n\nMEMORY\n{\n",
-		layout->partition->name);
-	for (size_t i = 0; i < layout->piece_count; i++) {
-		const struct piece *piece = &layout->pieces[i];
-
-		fprintf(out, "\t%s : ORIGIN = 0x%" PRIx64 ", LENGTH = 0x%" PRIx64 "\n",
-			piece->name.text, piece->area.range.base,
-			hspv_range_size(piece->area.range));
-	}
-	fprintf(out,
-		"}\n\nREGION_ALIAS(\"CODE\", %s)\nREGION_ALIAS(\"DATA\", %s)\n\n"
-		"__entry = 0x%" PRIx64 ";\n%s",
-		code->name.text, data->name.text, layout->partition->entry, sections);
-}
-
 static const struct hspv_partition *choose_partition(const struct system *system)
 {
 	const struct hspv_partition *found = NULL;
@@ -366,26 +225,15 @@ static const struct hspv_partition *choose_partition(const struct system *system
 int command_header(struct system *system, FILE *out)
 {
 	int status = system_check_partitions(system);
-	const struct piece *code, *data;
 	struct layout layout;
-	struct blob script;
 
 	if (status)
 		return status;
-	make_layout(&layout, &system->plan,
+	layout_make(&layout, &system->plan,
 		    (unsigned int)(choose_partition(system) - system->plan.partitions));
 	write_header(out, &layout);
-	if (system->options->linker_script) {
-		FILE *stream;
-
-		choose_pieces(&layout, &code, &data);
-		stream = blob_open(&script);
-		write_script(stream, &layout, code, data);
-		blob_close(stream);
-		output_write(system->options->linker_script, script.data, script.size);
-		free(script.data);
-	}
-	free(layout.pieces);
-	free(layout.stems);
+	if (system->options->linker_script)
+		layout_write_script(&layout, system->options->linker_script);
+	layout_free(&layout);
 	return EXIT_SUCCESS;
 }

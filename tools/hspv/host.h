@@ -64,6 +64,9 @@ bool output_is_terminal(const char *path);
 /** The path for a file called @name in a private directory that goes when the tool ends. */
 const char *temporary_path(const char *name);
 
+/** Takes @path, which is on the heap, and removes that file when the tool ends. Returns @path. */
+char *temporary_adopt(char *path);
+
 /** Lets the temporary files outlive the tool. */
 void temporaries_keep(void);
 

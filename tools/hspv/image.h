@@ -39,9 +39,6 @@ void images_add(struct images *images, const struct hspv_partition *partition, c
 bool images_find_room(const struct images *images, const struct hspv_partition *partition,
 		      const void *tree, uint64_t size, struct hspv_range *room);
 
-/* Writes an ELF file that loads at @address, and changes nothing that @images put there. */
-void images_write_marker(const struct images *images, uint64_t address, const char *path);
-
 void images_free(struct images *images);
 
 #endif

@@ -4,6 +4,7 @@
 #include <libfdt.h>
 
 #include "board.h"
+#include "describe.h"
 #include "tool.h"
 
 #define MAX_ATTEMPTS 8

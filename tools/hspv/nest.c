@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "describe.h"
 #include "fit.h"
 #include "image/image.h"
 #include "tool.h"

@@ -5,6 +5,7 @@
 #include <libfdt.h>
 
 #include "board.h"
+#include "describe.h"
 #include "fit.h"
 #include "software.h"
 

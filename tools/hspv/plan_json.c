@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The plan, for scripts. docs/tool.md describes the format. */
+#include "describe.h"
 #include "json.h"
 #include "tool.h"
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "board.h"
+#include "describe.h"
 #include "tool.h"
 
 /* Pixels. Labels are monospaced, so that their width is known without the font. */

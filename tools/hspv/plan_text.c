@@ -2,21 +2,10 @@
 /* The plan, for people: a block for each owner, in which each subject writes its lines. */
 #include <inttypes.h>
 
+#include "describe.h"
 #include "tool.h"
 
 #define HEADING "  %-9s"
-
-struct size_text size_text(uint64_t size)
-{
-	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
-	struct size_text result;
-	size_t unit = 0;
-
-	for (; size && size % 1024 == 0 && unit + 1 < COUNT(units); unit++)
-		size /= 1024;
-	snprintf(result.text, sizeof(result.text), "%" PRIu64 " %s", size, units[unit]);
-	return result;
-}
 
 static void write_range(FILE *out, struct hspv_range range)
 {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Boards that need no DTB, because QEMU makes their trees. */
+#include "qemu.h"
+
 #include <string.h>
 
 #include "tool.h"
@@ -10,6 +11,11 @@
 	{                                                                                          \
 		QEMU_PROGRAM, __VA_ARGS__, "-m", "1G", "-nic", "none", "-display", "none", NULL    \
 	}
+
+struct qemu_machine {
+	const char *name;
+	const char *const *arguments; /* The command that makes it, ending with NULL. */
+};
 
 static const struct qemu_machine machines[] = {
 	{ "virt", QEMU("-M", "virt", "-smp", "4", "-cpu", "rv64,h=false") },
@@ -54,7 +60,7 @@ struct blob qemu_tree(const struct qemu_machine *machine)
 		APPEND(argv.at, argv.count, *word);
 	for (size_t i = 0; i < COUNT(dump); i++)
 		APPEND(argv.at, argv.count, dump[i]);
-	qemu = spawn_capture(argv.at, "qemu-system-riscv", NULL);
+	qemu = spawn_capture(argv.at, QEMU_PACKAGE, NULL);
 	if (qemu.status)
 		die("QEMU did not give the tree of %s:\n%s", machine->name, qemu.err.data);
 	free(qemu.out.data);

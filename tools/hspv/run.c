@@ -5,14 +5,14 @@
 
 #include "board.h"
 #include "emulator.h"
+#include "qemu.h"
 #include "software.h"
 
 /* Adds a word, which is on the heap or else copied there. */
 #define ADD_MADE(command, word) APPEND((command)->at, (command)->count, word)
 #define ADD(command, word) ADD_MADE(command, need(strdup(word)))
 
-/* Writes the source for what a boot loader would add, and for what QEMU lacks or has too much of.
- */
+/* Source for what a boot loader would add, and for what QEMU lacks or has too much of. */
 static void write_additions(FILE *out, const struct system *system)
 {
 	const struct options *options = system->options;
@@ -100,7 +100,7 @@ static void add_software(struct words *command, const struct system *system,
 	output_write(tree, system->tree.data, system->tree.size);
 	add_option(command, "-dtb", text_of("%s", tree));
 	/* Only -kernel sets the next stage's address, and without it the Icicle takes no -dtb. */
-	images_write_marker(images, software_next_address(system), marker);
+	emulator_write_marker(images, software_next_address(system), marker);
 	add_option(command, "-kernel", text_of("%s", marker));
 	add_segments(command, images);
 }
@@ -141,7 +141,7 @@ static int launch(const struct system *system, const struct emulator *machine,
 		temporaries_keep();
 	} else {
 		ADD_MADE(&command, NULL);
-		status = spawn_attached(command.at, "qemu-system-riscv",
+		status = spawn_attached(command.at, QEMU_PACKAGE,
 					(unsigned int)options->timeout.value);
 	}
 	for (size_t i = 0; i < command.count; i++)

@@ -120,8 +120,7 @@ void software_load(const struct system *system, const struct hspv_partition *onl
 		if (initrds[i] && hspv_range_empty(partition->image) &&
 		    partition != software_heir(system))
 			refuse("%s: %s needs an hspv,image to get an initrd, as it does not own "
-			       "the "
-			       "next stage's address",
+			       "the next stage's address",
 			       initrds[i], partition->name);
 		images_add(images, partition, system->tree.data, paths[i], initrds[i]);
 	}

@@ -2,6 +2,7 @@
 /* From the command line's files to a plan and its findings. */
 #include <libfdt.h>
 
+#include "qemu.h"
 #include "source.h"
 
 #ifdef HSPV_BSP_SOCS

@@ -36,6 +36,9 @@ struct options {
 	bool dry_run;
 };
 
+/** Exits if @options cannot be used. Fills in @no_events. */
+void options_check(struct options *options);
+
 /** A diagnostic of the library, and where its cause is written. */
 struct finding {
 	struct hspv_diagnostic diagnostic;
@@ -80,23 +83,6 @@ void system_close(struct system *system);
 /** The partition called @name. Exits with a list of the known ones if there is none. */
 const struct hspv_partition *system_partition(const struct system *system, const char *name);
 
-#define QEMU_PROGRAM "qemu-system-riscv64"
-
-/** An emulated machine that may stand for BOARD, as "qemu:NAME". */
-struct qemu_machine {
-	const char *name;
-	const char *const *arguments; /**< The command that makes it, ending with NULL. */
-};
-
-/** The machine that @board names, or NULL if it is a path. Exits if it names an unknown one. */
-const struct qemu_machine *qemu_machine(const char *board);
-
-/** @start and then @path, as the value of a QEMU option, on the heap. */
-char *qemu_option(const char *start, const char *path);
-
-/** Asks QEMU for its own tree. */
-struct blob qemu_tree(const struct qemu_machine *machine);
-
 /*
  * The commands. Each gets an opened system, and returns the exit status. What it writes to @out
  * reaches standard output or the -o file only if that is 0.
@@ -111,28 +97,6 @@ int command_run(struct system *system, FILE *out);
 
 void plan_write_text(const struct system *system, FILE *out);
 void plan_write_json(const struct system *system, FILE *out);
-
-/** Writes a device's sources in order and once each, though an interrupt-map repeats them. */
-uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES]);
 void plan_write_svg(const struct system *system, FILE *out);
-
-/** The SSE event as which @source reaches @partition, or 0 if it is no NMI of it. */
-uint32_t nmi_event(const struct hspv_partition *partition, uint32_t source);
-
-/** Where a partition's tree may lie once a boot loader has added to it. */
-struct hspv_range tree_room(const struct hspv_partition *partition);
-
-/** The name of the partition at the other end of a link. */
-const char *link_peer(const struct hspv_plan *plan, uint32_t end);
-
-struct size_text {
-	char text[32];
-};
-
-/** "16 MiB": the largest unit that is exact. */
-struct size_text size_text(uint64_t size);
-
-/** "rwx", with a dash for each right that is missing. */
-const char *rights_name(unsigned int rights);
 
 #endif

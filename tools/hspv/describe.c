@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "describe.h"
+
+#include <inttypes.h>
+
+#include "board.h"
+#include "host.h"
+
+/* The firmware's copy of a tree also holds what boot loaders add: seeds, bootargs, addresses. */
+#define TREE_MARGIN (16 * KIB)
+
+struct size_text size_text(uint64_t size)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+	struct size_text result;
+	size_t unit = 0;
+
+	for (; size && size % 1024 == 0 && unit + 1 < COUNT(units); unit++)
+		size /= 1024;
+	snprintf(result.text, sizeof(result.text), "%" PRIu64 " %s", size, units[unit]);
+	return result;
+}
+
+const char *rights_name(unsigned int rights)
+{
+	static const char names[][4] = { "---", "r--", "-w-", "rw-", "--x", "r-x", "-wx", "rwx" };
+
+	return names[rights & HSPV_RWX];
+}
+
+const char *link_peer(const struct hspv_plan *plan, uint32_t end)
+{
+	return hspv_owner_name(plan, plan->link_ends[end ^ 1].owner);
+}
+
+uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES])
+{
+	bool has[HSPV_MAX_SOURCES] = { 0 };
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < device->source_count; i++)
+		has[device->sources[i]] = true;
+	for (uint16_t source = 0; source < HSPV_MAX_SOURCES; source++)
+		if (has[source])
+			sources[count++] = source;
+	return count;
+}
+
+struct hspv_range tree_room(const struct hspv_partition *partition)
+{
+	struct hspv_range tree = partition->tree_slot;
+
+	if (!hspv_range_empty(tree)) {
+		uint64_t room = tree.base - hspv_partition_area(partition, tree.base)->range.base;
+
+		tree.base -= room < TREE_MARGIN ? room : TREE_MARGIN;
+	}
+	return tree;
+}

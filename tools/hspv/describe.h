@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What several commands derive from a plan. */
+#ifndef HSPV_TOOL_DESCRIBE_H
+#define HSPV_TOOL_DESCRIBE_H
+
+#include <hspv/plan.h>
+
+/** Writes a device's sources in order and once each, though an interrupt-map repeats them. */
+uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES]);
+
+/** The name of the partition at the other end of a link. */
+const char *link_peer(const struct hspv_plan *plan, uint32_t end);
+
+struct size_text {
+	char text[32];
+};
+
+/** "16 MiB": the largest unit that is exact. */
+struct size_text size_text(uint64_t size);
+
+/** "rwx", with a dash for each right that is missing. */
+const char *rights_name(unsigned int rights);
+
+/** Where a partition's tree may lie once a boot loader has added to it. */
+struct hspv_range tree_room(const struct hspv_partition *partition);
+
+#endif
