@@ -93,6 +93,12 @@ static const struct kind {
 	{ HSPV_OPTIONS_COMPATIBLE, OPTIONS },
 };
 
+/* "500" has the size of a cell too, and would count as 892,350,464. */
+static bool is_quoted_number(const struct hspv_prop *prop)
+{
+	return (hspv_prop_cell(prop, 0) & 0xf0f0f0ff) == 0x30303000;
+}
+
 /* What the value should have been, or NULL if it is that. */
 static const char *wanted(const struct hspv_prop *prop, enum type type)
 {
@@ -100,7 +106,7 @@ static const char *wanted(const struct hspv_prop *prop, enum type type)
 	case FLAG:
 		return prop->size ? "no value" : NULL;
 	case ONE_CELL:
-		return prop->size != 4 ? "one cell" : NULL;
+		return prop->size != 4 || is_quoted_number(prop) ? "one cell, as in <1>" : NULL;
 	case TWO_CELLS:
 		return prop->size != 8 ? "two cells, as in <0x0 0x90000000>" : NULL;
 	case NUMBER:

@@ -53,6 +53,8 @@ static const struct rule rules[] = {
 	  "bad-value", C "/rt", "system-reset-allowed", "no value" },
 	{ "one-cell base", "&rt_ram { base = <0x90000000>; };", "bad-value", RAM, "base", "two cells" },
 	{ "two-cell order", "&rt_ram { order = <0 24>; };", "bad-value", RAM, "order", "one cell" },
+	{ "quoted number", "&rt { hspv,watchdog-ms = \"500\"; };",
+	  "bad-value", C "/rt", "hspv,watchdog-ms", "one cell" },
 	{ "long number", "&config { hspv,pmp-granule = <0 0 4>; };",
 	  "bad-value", C, "hspv,pmp-granule", "one or two" },
 	{ "bytes for cells", "&rt { hspv,interrupts = [01]; };",
