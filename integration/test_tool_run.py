@@ -50,6 +50,10 @@ def value(command, option):
 def test_two_partitions_boot(hspv, scratch, name, entries):
     system = board_argument(name), "init.dtsi"
     hspv.output("init", system[0], "-o", system[1])
+    if "sifive" in name:
+        # QEMU drains this UART in its main loop, which a busy host delays past a line's deadline.
+        with open(system[1], "a") as config:
+            config.write("&{/soc/serial@10010000} { current-speed = <300>; };\n")
     rt, linux = hspv.plan(*system)["partitions"]
     elf = build_hello(hspv, system, "rt", Path("rt"))
     cross("objcopy", "-O", "binary", build_hello(hspv, system, "linux", Path("linux")), "a,b=c")
