@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""A guest makes a million random SBI calls and accesses; its neighbours notice nothing.
+"""A guest makes random SBI calls and accesses; its neighbours and the firmware carry on.
 
-HSPV_RANDOM_SEED and HSPV_RANDOM_STEPS change the run. A seed fixes each hart's steps, but not how
-the harts interleave. pytest's -s prints the counts.
+HSPV_RANDOM_STEPS sets how many in each of the eight set-ups: 100,000 or more, and 1000000 for the
+full run. HSPV_RANDOM_SEED replaces their seeds. A seed fixes each hart's steps, but not how the
+harts interleave. pytest's -s prints the counts.
 """
 
 import os
@@ -23,7 +24,7 @@ from harness.random_guest import RandomGuest
 from harness.random_mix import UNKNOWN, accesses, calls, name
 from harness.system import System, probe_partition, rt_partition
 
-STEPS = int(os.environ.get("HSPV_RANDOM_STEPS", 1_000_000))
+STEPS = int(os.environ.get("HSPV_RANDOM_STEPS", 400_000))
 CPUS = ["", "smepmp=true", "v=true", "smepmp=true,v=true"]
 
 HOME, IMAGE = Range(0x8C00_0000, 2 * MIB), Range(0x8D00_0000, 16 * KIB)
@@ -152,10 +153,10 @@ def assert_mix(guest, vectors):
             succeeded[key] += count.succeeded
         made["paged"] += count.paged
         made["unpaged"] += count.unpaged
-        assert count.made or STEPS * operation.weight < 30_000_000, f"no {operation.code}"
+        due = STEPS * operation.weight // 1_000_000
+        assert count.made or due < 30, f"no {operation.code} of {operation.group}"
     print("made, succeeded:", {key: (made[key], succeeded[key]) for key in made if "." not in key},
           f"second hart: {guest.steps(1)}, events: {guest.events}")
-    print({key: (made[key], succeeded[key]) for key in made if "." in key and succeeded[key]})
 
     assert guest.steps(0) == STEPS <= made["paged"] + made["unpaged"]
     assert min(made["call"], STEPS - made["call"], made["paged"]) > STEPS // 3
@@ -192,5 +193,6 @@ def test_neighbours_survive_a_random_guest(build, cpu):
         neighbours.assert_intact()
         assert not control["FAULTS"]
         assert control["STARTS"] > 2 + STEPS // 50_000
+        # Each of rt's reports is an emulated PLIC load and an SBI call.
         system.find(r"^\[rt\] interrupts \d+, priority 5, canary intact", len(system.output))
         assert_mix(guest, "v=" in cpu)
