@@ -117,7 +117,7 @@ static void map(struct state *state, uint64_t *root, const struct hspv_dma_windo
 			shift -= 9;
 			entry = &follow(state, entry)[(address >> shift) % ENTRIES];
 		}
-		*entry = address >> 2 | (window->rights & HSPV_RW) << 1U | LEAF;
+		*entry = address >> 2 | (uint64_t)(window->rights & HSPV_RW) << 1 | LEAF;
 		address += UINT64_C(1) << shift;
 	}
 }

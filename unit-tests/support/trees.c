@@ -79,6 +79,22 @@ static void run_dtc(FILE *in, FILE *out)
 	assert_int_equal(fseek(out, 0, SEEK_SET), 0);
 }
 
+/* The fuzzer starts from the tests' trees. HSPV_KEEP_TREES is the start of their files' names. */
+static void keep(const struct hspv_input *input)
+{
+	static unsigned int count;
+	const char *prefix = getenv("HSPV_KEEP_TREES");
+	char path[4096];
+	FILE *file;
+
+	if (!prefix)
+		return;
+	(void)snprintf(path, sizeof(path), "%s-%u", prefix, count++);
+	file = fopen(path, "wb");
+	if (!file || !fwrite(input->tree, input->tree_size, 1, file) || fclose(file))
+		abort();
+}
+
 struct planned *trees_compile(enum context_layout layout, const char *source)
 {
 	static uint64_t blob[0x8000];
@@ -92,6 +108,7 @@ struct planned *trees_compile(enum context_layout layout, const char *source)
 	t.input =
 		(struct hspv_input){ .tree = blob, .tree_size = fread(blob, 1, sizeof(blob), out) };
 	t.arena_size = 4U << 20;
+	keep(&t.input);
 	(void)fclose(in);
 	(void)fclose(out);
 	return &t;
