@@ -71,7 +71,9 @@ enum hspv_access_result hspv_control_access(struct hspv_cpu *cpu, struct hspv_ac
 		return HSPV_ACCESS_DENIED;
 	guest = &cpu->runtime->guests[target];
 	if (!access->store) {
+		hspv_lock(&guest->lock);
 		access->value = status(&cpu->plan->partitions[target], guest, offset);
+		hspv_unlock(&guest->lock);
 	} else if (own) {
 		if (!HSPV_WITH_WATCHDOG || offset != HSPV_CONTROL_WATCHDOG)
 			return HSPV_ACCESS_DENIED;

@@ -57,7 +57,7 @@ static bool take(const struct hspv_cpu *cpu, struct hspv_filter_state *state,
 		struct hspv_guest *guest = &cpu->runtime->guests[master->owner];
 		unsigned int now = atomic_load(&guest->state);
 
-		*old = now == HSPV_STATE_STARTING ? guest->starts || guest->faults
+		*old = now == HSPV_STATE_STARTING ? atomic_load(&guest->was_down)
 						  : now != HSPV_STATE_RUNNING;
 	}
 	hspv_unlock(&state->lock);

@@ -35,6 +35,7 @@ void hspv_start_partition(struct hspv_cpu *cpu, uint8_t owner)
 {
 	struct hspv_guest *guest = &cpu->runtime->guests[owner];
 
+	atomic_store(&guest->was_down, true);
 	atomic_store(&guest->live, 1);
 	atomic_store(&guest->state, HSPV_STATE_STARTING);
 	start_boot_hart(cpu, owner);
@@ -129,7 +130,7 @@ void hspv_connect_partition(struct hspv_cpu *cpu)
 	uint8_t owner = cpu->hart->owner;
 
 	/* At the first start the filters are open already. */
-	if (guest->starts || guest->faults)
+	if (atomic_load(&guest->was_down))
 		hspv_dma_reopen(cpu, owner);
 	if (HSPV_WITH_LINKS)
 		hspv_links_set_up(cpu, owner, true);

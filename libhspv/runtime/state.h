@@ -26,6 +26,7 @@ struct hspv_guest {
 	uint64_t image_size, loaded;
 	bool loading;
 
+	atomic_bool was_down; /* This is not its first start, even if that was never entered. */
 	_Atomic uint64_t watchdog; /* When it expires. */
 	_Atomic uint64_t nmi_pc;
 	atomic_uint nmis;
