@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The fake machine with harts that run at once, each as the glue drives it. "rt" manages "linux",
+ * which has an image, a watchdog and a DMA master, and a link joins them.
+ */
+#ifndef THREADS_HARTS_H
+#define THREADS_HARTS_H
+
+#include "scheduler.h"
+#include "support/fake_mpu.h"
+#include "support/machine.h"
+
+#define IMAGE_SIZE 32U
+#define LINK_BASE (FIRMWARE_RAM + 0xe000)
+#define CONTROL_BASE (FIRMWARE_RAM + 0xf000)
+#define LINK_SOURCE(owner) (68U + (owner))
+
+struct harts {
+	struct hart {
+		enum {
+			STOPPED,
+			START_PENDING,
+			STARTED,
+			WITHDRAWN
+		} state;
+		bool in_guest, kicked;
+		unsigned int pending; /* HSPV_PENDING_* */
+		uint64_t alarm;
+	} at[MACHINE_HARTS];
+	bool done;		/* Set by a guest, to end the run. */
+	unsigned int fences[2]; /* In flight, by partition. */
+	unsigned long lines, fence_count;
+	struct fake_mpu mpu;
+};
+
+extern struct harts harts;
+
+/* Boots, and calls @guest on each started hart again and again until harts.done. */
+void harts_run(uint64_t seed, uint64_t watchdog, enum hspv_verdict (*guest)(unsigned int hart));
+
+/* What a guest does, on the calling hart. The accesses are of 1 << @size bytes. */
+uint64_t guest_load(uint64_t address, uint32_t size);
+void guest_store(uint64_t address, uint32_t size, uint64_t value);
+enum hspv_verdict guest_call(uint64_t extension, uint64_t function, uint64_t a0, uint64_t a1);
+
+#endif
