@@ -179,6 +179,15 @@ static void a_guest_flushes_only_its_own_ram(void **state)
 	assert_int_equal(soc.cache.writes, 0);
 }
 
+static void masks_that_read_as_zero_are_refused_on_hardware(void **state)
+{
+	(void)state;
+	soc_plan(POLARFIRE SPLIT);
+	soc.cache.reads_zero = true;
+	assert_false(soc_apply());
+	assert_non_null(strstr(soc.refusal, "a way mask"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -194,6 +203,7 @@ int main(void)
 		soc_test(lines_cached_earlier_leave_no_hole_in_a_scratchpad),
 		soc_test(a_guest_reads_the_geometry_and_changes_nothing),
 		soc_test(a_guest_flushes_only_its_own_ram),
+		soc_test(masks_that_read_as_zero_are_refused_on_hardware),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,9 +2,12 @@
 /* "rt", on hart 3, runs 1 MiB through 128 KiB. Its accesses go through models of Sv39 and the PMP.
  */
 #include <hspv/control.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/plic_map.h"
+#include "pager/pager.h"
 #include "support/pmp_model.h"
 #include "support/soc.h"
 
@@ -38,7 +41,8 @@
 /* clang-format on */
 
 static struct {
-	uint64_t store[PAGES * PAGE / 8], trusted[0x200000 / 8], image[PAGE / 8];
+	_Alignas(0x10000) uint64_t trusted[0x200000 / 8]; /* Whole pages of any host. */
+	uint64_t store[PAGES * PAGE / 8], image[PAGE / 8];
 	uint64_t satp, attributes[2];
 	bool has_sv39, interrupts;
 	unsigned int faults, loads;
@@ -496,6 +500,50 @@ static void a_scratchpad_can_be_the_trusted_memory(void **state)
 
 #define pager_test(test) cmocka_unit_test_setup(test, setup)
 
+static void undo_the_change(int signal)
+{
+	(void)signal;
+	host.store[7 * PAGE / 8]--;
+	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): the fault is synchronous. */
+	(void)mprotect(host.trusted, sizeof(host.trusted), PROT_READ | PROT_WRITE);
+}
+
+/* A host fault at the copy's first store stands for DMA that comes between it and the hash. */
+static void a_change_that_is_undone_during_the_copy_is_found(void **state)
+{
+	struct sigaction action = { .sa_handler = undo_the_change }, before;
+	enum hspv_verdict verdict;
+
+	(void)state;
+	soc_boot(PAGED(17));
+	host.store[7 * PAGE / 8]++;
+	assert_int_equal(mprotect(host.trusted, sizeof(host.trusted), PROT_READ), 0);
+	assert_int_equal(sigaction(SIGSEGV, &action, &before), 0);
+	verdict = page_fault(AT(7), HSPV_R);
+	assert_int_equal(sigaction(SIGSEGV, &before, NULL), 0);
+	assert_int_equal(host.store[7 * PAGE / 8], 7 * PAGE / 8);
+	assert_int_equal(verdict, HSPV_STOP);
+}
+
+static void trusted_memory_beside_a_device_is_not_mapped_to_itself(void **state)
+{
+	(void)state;
+	soc_boot(PAGED(17) RT_REGION("base = <0 0x8100000>; order = <12>; mmio;", 0x18));
+	assert_int_equal(translate(0x8100000, HSPV_W), 0x8100000);
+	for (uint64_t at = TRUSTED; at < paging()->trusted.end; at += PAGE)
+		assert_int_equal(translate(at, HSPV_RWX), 0);
+}
+
+static void the_seal_covers_the_entry(void **state)
+{
+	(void)state;
+	soc_boot(PAGED(17));
+	assert_null(hspv_pager_open(machine_cpu(HART)));
+	assert_null(hspv_pager_seal(machine_cpu(HART), RT_BASE));
+	assert_null(hspv_pager_open(machine_cpu(HART)));
+	assert_non_null(hspv_pager_seal(machine_cpu(HART), RT_BASE + 2));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -519,6 +567,9 @@ int main(void)
 		pager_test(trusted_memory_that_is_not_there_runs_nothing),
 		pager_test(dma_windows_leave_the_paged_region_out),
 		pager_test(a_scratchpad_can_be_the_trusted_memory),
+		pager_test(a_change_that_is_undone_during_the_copy_is_found),
+		pager_test(trusted_memory_beside_a_device_is_not_mapped_to_itself),
+		pager_test(the_seal_covers_the_entry),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

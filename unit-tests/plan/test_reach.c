@@ -12,10 +12,17 @@
 #define UART0 0x10000000U
 #define UART1 0x10010000U
 #define RTC 0x10020000U
-#define IMAGE(base)                                                                                \
-	"&config {" REGION("image", "base = <0 " #base                                             \
-				    ">; order = <12>;") "};"                                       \
-							"&rt { hspv,image = <&image>; };"
+
+/* clang-format off */
+#define IMAGE(base) \
+	"&config {" REGION("image", "base = <0 " #base ">; order = <12>;") "};" \
+	"&rt { hspv,image = <&image>; };"
+#define PAGED \
+	"&config {" REGION("trusted", "base = <0 0x8000000>; order = <20>; mmio;") "};" \
+	"&rt { hspv,paged = <&rt_ram &trusted>; };"
+#define FOR_LINUX(body) "&config {" REGION("other", body) "}; &linux { regions = <&other 0x18>; };"
+#define OVER_UART1 FOR_LINUX("base = <0 0x10010000>; order = <12>; mmio; hspv,shared;")
+/* clang-format on */
 
 static struct planned *t;
 
@@ -55,11 +62,8 @@ static unsigned int rights(unsigned int hart, uint64_t address)
 static void two_shared_regions_do_not_overlap(void **state)
 {
 	(void)state;
-	plan(RT_REGION("base = <0 0xa0000000>; order = <13>; hspv,shared;",
-		       0x18) "&config {" REGION("other", "base = <0 0xa0001000>; order = <12>; "
-							 "hspv,shared;") "};"
-									 "&linux { regions = "
-									 "<&other 0x18>; };",
+	plan(RT_REGION("base = <0 0xa0000000>; order = <13>; hspv,shared;", 0x18)
+		     FOR_LINUX("base = <0 0xa0001000>; order = <12>; hspv,shared;"),
 	     4096, HSPV_REFUSED);
 	assert_string_equal(t->findings[0].code, "overlap");
 }
@@ -67,15 +71,9 @@ static void two_shared_regions_do_not_overlap(void **state)
 static void only_its_owner_lends_a_device(void **state)
 {
 	(void)state;
-#define OVER_UART1                                                                                 \
-	"&config {" REGION(                                                                        \
-		"lent",                                                                            \
-		"base = <0 0x10010000>; order = <12>; mmio; hspv,shared;") "};"                    \
-									   "&linux { regions = "   \
-									   "<&lent 0x18>; };"
 	plan(OVER_UART1, 4096, HSPV_REFUSED);
-	assert_finding(t, "overlap", C "/lent", "base", "of rt");
-	plan(OVER_UART1 "&rt { regions = <&rt_ram 0x38 &lent 0x18>; };", 4096, HSPV_ACCEPTED);
+	assert_finding(t, "overlap", C "/other", "base", "of rt");
+	plan(OVER_UART1 "&rt { regions = <&rt_ram 0x38 &other 0x18>; };", 4096, HSPV_ACCEPTED);
 	assert_int_equal(rights(LINUX_HART, UART1), HSPV_RW);
 }
 
@@ -211,6 +209,22 @@ static void only_whole_granules_of_priority_words_are_mapped(void **state)
 		assert_int_equal(rights(RT_HART, PLIC + 4 * source), source / 4 == 5 ? HSPV_RW : 0);
 }
 
+static void a_carve_out_is_out_of_reach(void **state)
+{
+	(void)state;
+	plan(RT_REGION("base = <0 0x90001000>; order = <12>;", 0), 4096, HSPV_ACCEPTED);
+	assert_int_equal(rights(RT_HART, 0x90000fff) & rights(RT_HART, 0x90002000), HSPV_RWX);
+	assert_int_equal(rights(RT_HART, 0x90001000) | rights(LINUX_HART, 0x90001000), 0);
+}
+
+static void trusted_memory_is_no_other_partitions(void **state)
+{
+	(void)state;
+	plan(PAGED, 4096, HSPV_ACCEPTED);
+	plan(PAGED FOR_LINUX("base = <0 0x80ff000>; order = <12>; mmio;"), 4096, HSPV_REFUSED);
+	assert_finding(t, "firmware-overlap", C "/other", "base", "/trusted");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -229,6 +243,8 @@ int main(void)
 		cmocka_unit_test(enable_words_are_mapped_read_only),
 		cmocka_unit_test(only_the_priority_words_of_own_devices_are_mapped),
 		cmocka_unit_test(only_whole_granules_of_priority_words_are_mapped),
+		cmocka_unit_test(a_carve_out_is_out_of_reach),
+		cmocka_unit_test(trusted_memory_is_no_other_partitions),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
