@@ -21,7 +21,7 @@ enum {
 	UART_ENABLE,
 	UART_IDENTITY,
 	UART_STATUS = 5,
-	UART_MODEM
+	UART_SCRATCH = 7
 };
 
 /* Of one run. */
@@ -83,7 +83,8 @@ static enum hspv_verdict work(unsigned int hart)
 	case 4:
 		return guest_call(HSPV_SBI_HSM, 0, LINUX_HART + scheduler_pick(3), LINUX_RAM);
 	case 5:
-		guest_load(LINK_BASE + UART_STATUS + scheduler_pick(2), BYTE);
+		guest_load(LINK_BASE + UART_STATUS + scheduler_pick(3), BYTE);
+		guest_store(LINK_BASE + UART_SCRATCH, BYTE, hart);
 		break;
 	default:
 		scheduler_yield();

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Every access to the PLIC, as a trapped instruction, beside a second copy of the specification's
- * model that is given only what is the partition's. Without HSPV_EVERY_OFFSET in the environment,
- * the reserved space is sampled.
+ * model that is given only what is the partition's. Reserved space is sampled, unless
+ * HSPV_EVERY_OFFSET is set: then each sweep covers all that its comment says.
  */
 #include <hspv/shortcut.h>
 #include <stdlib.h>
@@ -268,6 +268,7 @@ static void every_word_follows_the_model(void **state)
 
 static void sweep_others(void)
 {
+	/* Every byte up to the 16th context's page, for both partitions on the boards' layouts. */
 	bool all = every_offset && view.linked == (view.owner == RT) &&
 		   view.layout != SUPERVISOR_FIRST;
 
@@ -328,7 +329,7 @@ static void only_its_own_sources_are_claimed_and_completed(void **state)
 	for_each_view(sweep_completions);
 }
 
-/* The hardware might accept these, as QEMU's does. */
+/* With a foreign source enabled, the hardware would accept its completion. */
 static void sweep_leftovers(void)
 {
 	uint64_t claim = PAGES + 0x1000 * view.own_context + 4;
