@@ -36,7 +36,7 @@ tidy-host)
 	python3 -c 'import json, sys
 json.dump(list({c["file"]: c for c in json.load(sys.stdin)[::-1]}.values()), sys.stdout)' \
 		<"$2/compile_commands.json" >"$2/tidy/compile_commands.json"
-	options=(-p "$2/tidy" "--extra-arg=-I$PWD/include" "--extra-arg=-I$PWD/unit-tests")
+	options=(-p "$2/tidy" "--extra-arg=-I$PWD/"{include,libhspv,unit-tests})
 	tidy '*.c' ':!platform-glue' ':!integration/guests' ':!unit-tests'
 	# The sanitizers watch the paths that a test takes.
 	options+=('--checks=-clang-analyzer-*')
