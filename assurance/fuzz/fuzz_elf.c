@@ -4,6 +4,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
+#include "../../tools/hspv/describe.h"
 #include "../../tools/hspv/image.h"
 #include "../../tools/hspv/nest.h"
 #include "../../tools/hspv/tool.h"
@@ -52,12 +53,6 @@ struct blob input_read(const char *path, size_t limit)
 	return (struct blob){
 		memcpy(need(malloc(file->size + !file->size)), file->data, file->size), file->size
 	};
-}
-
-void output_write(const char *path, const void *data, size_t size)
-{
-	(void)path;
-	require(size > SELFMAG && !memcmp(data, ELFMAG, SELFMAG));
 }
 
 struct hspv_range tree_room(const struct hspv_partition *partition)
@@ -109,7 +104,6 @@ static void add(bool nested)
 	} else {
 		images_add(&images, &partition, NULL, "file", NULL);
 		check_segments(nested);
-		images_write_marker(&images, RAM, "marker");
 		if (file->size >= SELFMAG && !memcmp(file->data, ELFMAG, SELFMAG))
 			fuzz_reached("placed");
 	}
