@@ -187,6 +187,17 @@ static void violations_go_to_a_parked_hart_then_the_remainder_then_the_owner(voi
 	assert_true(soc_runs(1) && !soc_runs(3));
 }
 
+static void a_block_that_the_filter_does_not_take_is_logged(void **state)
+{
+	(void)state;
+	soc_boot(RT_HAS_GEM0);
+	soc.mpu.deaf = 1U << GEM0;
+	assert_false(fake_mpu_transfer(&soc.mpu, GEM0, RT_END, true));
+	assert_int_equal(soc_serve(), 1);
+	assert_logged("rt: the MPU did not take the change to gem0");
+	assert_false(soc_runs(3));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -203,6 +214,7 @@ int main(void)
 		soc_test(a_master_without_an_owner_is_reported_once_and_halts_nobody),
 		soc_test(a_source_that_never_clears_gives_the_hart_back),
 		soc_test(violations_go_to_a_parked_hart_then_the_remainder_then_the_owner),
+		soc_test(a_block_that_the_filter_does_not_take_is_logged),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -150,6 +150,37 @@ static void nothing_starts_if_the_cold_boot_harts_pmp_drops_an_entry(void **stat
 	assert_non_null(strstr(message, "no-pmp"));
 }
 
+static void a_partition_whose_last_hart_stops_is_halted(void **state)
+{
+	(void)state;
+	assert_int_equal(sbi(RT_HART, HSPV_SBI_HSM, 1, 0).verdict, HSPV_STOP);
+	hspv_hart_leave(machine_cpu(RT_HART));
+	hspv_hart_stopped(machine_cpu(RT_HART));
+	assert_console("[hspv] rt: halted (it has stopped all its harts)\r\n");
+	assert_int_equal(machine_cpu(RT_HART)->guest->state, HSPV_STATE_HALTED);
+	assert_int_equal(hspv_hart_poll(machine_cpu(LINUX_HART)), HSPV_RESUME);
+}
+
+static void a_boot_hart_that_cannot_start_halts_only_its_partition(void **state)
+{
+	(void)state;
+	machine_reset(TWO_CONTEXTS_EACH);
+	machine.states[LINUX_HART].started = true;
+	hspv_runtime_start(machine_cpu(PARKED_HART));
+	assert_console("[hspv] linux: halted (its boot hart cannot be started)\r\n");
+	assert_int_equal(enter(LINUX_HART), HSPV_STOP);
+	assert_int_equal(enter(RT_HART), HSPV_RESUME);
+}
+
+static void a_parked_hart_stops_without_a_word(void **state)
+{
+	(void)state;
+	hspv_hart_leave(machine_cpu(PARKED_HART));
+	hspv_hart_stopped(machine_cpu(PARKED_HART));
+	assert_int_equal(machine.withdrawals, 1);
+	assert_console("");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -160,6 +191,9 @@ int main(void)
 		machine_test(a_pmp_that_does_not_read_back_halts_the_partition),
 		machine_test(a_halt_stops_its_own_harts_for_good_and_no_others),
 		machine_test(a_hart_stops_only_between_its_partitions_fences),
+		machine_test(a_partition_whose_last_hart_stops_is_halted),
+		machine_test(a_boot_hart_that_cannot_start_halts_only_its_partition),
+		machine_test(a_parked_hart_stops_without_a_word),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

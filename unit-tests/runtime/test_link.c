@@ -10,7 +10,7 @@
 #undef RT
 
 #define LINK(name)                                                                                 \
-	"&config { " #name " { compatible = \"hspv,link\"; hspv,ends = <&rt &linux>; }; };"
+	"&config { " name " { compatible = \"hspv,link\"; hspv,ends = <&rt &linux>; }; };"
 #define LBU_A0_A1 0x0005c503U
 #define SB_A0_A1 0x00a58023U
 #define SRST 0x53525354
@@ -109,7 +109,7 @@ static void listen_to(unsigned int link, uint32_t priority)
 
 static void boot_listening(void)
 {
-	soc_boot(LINK(link));
+	soc_boot(LINK("link"));
 	listen_to(0, 1);
 	assert_false(receiver_is_interrupted());
 }
@@ -117,7 +117,7 @@ static void boot_listening(void)
 static void bytes_reach_the_other_end_in_order(void **state)
 {
 	(void)state;
-	soc_boot(LINK(link));
+	soc_boot(LINK("link"));
 	for (unsigned int i = 0; i < 3 * FIFO; i++) {
 		put(SENDER, THR, i % 251);
 		put(RECEIVER, THR, i % 241);
@@ -149,7 +149,7 @@ static void each_end_has_its_own_registers(void **state)
 	uint64_t word = 0;
 
 	(void)state;
-	soc_boot(LINK(link));
+	soc_boot(LINK("link"));
 	put(SENDER, SCR, 0x5a);
 	put(SENDER, MCR, 0x03);
 	put(SENDER, LCR, 0x83);
@@ -174,7 +174,7 @@ static void a_third_partition_reaches_neither_end(void **state)
 	struct hspv_regs regs = { 0 };
 
 	(void)state;
-	soc_boot(LINK(link) "&config {" REGION("ram3", "base = <0 0xa0000000>; order = <24>;")
+	soc_boot(LINK("link") "&config {" REGION("ram3", "base = <0 0xa0000000>; order = <24>;")
 			 INSTANCE("third",
 				  "possible-harts = <&cpu2>; regions = <&ram3 0x38>;") "};");
 	regs.x[11] = soc.t->plan.link_ends->base;
@@ -203,7 +203,7 @@ static void a_receiver_holds_data_back_with_rts_or_drops_it(void **state)
 static void a_sender_is_told_of_room_once(void **state)
 {
 	(void)state;
-	soc_boot(LINK(link));
+	soc_boot(LINK("link"));
 	put(SENDER, IER, IER_ROOM);
 	assert_int_equal(get(SENDER, IIR), IIR_ROOM);
 	assert_int_equal(get(SENDER, IIR), IIR_NONE);
@@ -219,7 +219,7 @@ static void a_sender_is_told_of_room_once(void **state)
 static void a_halt_drops_the_carrier_and_blocks_no_sender(void **state)
 {
 	(void)state;
-	soc_boot(LINK(link));
+	soc_boot(LINK("link"));
 	put(SENDER, IER, IER_MODEM);
 	assert_int_equal(get(SENDER, MSR), MSR_CARRIER | MSR_CHANGED);
 	assert_int_equal(get(SENDER, IIR), IIR_NONE);
@@ -236,7 +236,7 @@ static void a_halt_drops_the_carrier_and_blocks_no_sender(void **state)
 static void a_short_loss_of_carrier_still_shows(void **state)
 {
 	(void)state;
-	soc_boot(LINK(link));
+	soc_boot(LINK("link"));
 	put(SENDER, THR, 'x');
 	hspv_links_set_up(machine_cpu(RECEIVER), RT, false);
 	hspv_links_set_up(machine_cpu(RECEIVER), RT, true);
@@ -285,7 +285,7 @@ static void a_masked_link_takes_none_of_the_receivers_time(void **state)
 static void devices_go_first_and_then_links_by_priority(void **state)
 {
 	(void)state;
-	soc_boot(LINK(first) LINK(second));
+	soc_boot(LINK("first") LINK("second"));
 	listen_to(0, 2);
 	listen_to(1, 3);
 	machine_store(RECEIVER, PLIC_BASE + 4 * 11, 1);
@@ -320,11 +320,27 @@ static void the_peer_cannot_touch_an_ends_interrupt(void **state)
 static void each_end_gets_a_source_that_nothing_else_has(void **state)
 {
 	(void)state;
-	soc_plan(LINK(link) "&rtc { interrupts = <63>; status = \"disabled\"; };"
-			    "&linux { hspv,interrupts = <62>; };");
+	soc_plan(LINK("link") "&rtc { interrupts = <63>; status = \"disabled\"; };"
+			      "&linux { hspv,interrupts = <62>; };");
 	assert_outcome(soc.t, HSPV_ACCEPTED);
 	assert_int_equal(source_of(0), 61);
 	assert_int_equal(source_of(1), 60);
+}
+
+static void a_link_that_cannot_be_made_is_refused(void **state)
+{
+	static char source[SOURCE_SIZE];
+
+	(void)state;
+	soc_plan(LINK("link") "&config { link { hspv,ends = <&rt &rt>; }; };");
+	assert_finding(soc.t, "bad-value", CONFIG_PATH "/link", "hspv,ends", "two different");
+	for (unsigned int i = 0; i <= HSPV_MAX_LINKS; i++)
+		source_add(source, LINK("link%u"), i);
+	soc_plan(source);
+	assert_finding(soc.t, "limit", CONFIG_PATH "/link16", "", "more than 16 links");
+	source_add(source, "&plic { riscv,ndev = <12>; };");
+	soc_plan(source);
+	assert_finding(soc.t, "limit", CONFIG_PATH "/link4", "", "no unused source");
 }
 
 int main(void)
@@ -343,6 +359,7 @@ int main(void)
 		soc_test(devices_go_first_and_then_links_by_priority),
 		soc_test(the_peer_cannot_touch_an_ends_interrupt),
 		soc_test(each_end_gets_a_source_that_nothing_else_has),
+		soc_test(a_link_that_cannot_be_made_is_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

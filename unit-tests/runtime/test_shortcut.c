@@ -140,6 +140,22 @@ static void tables_are_read_only_in_whole_pages_of_private_ram(void **state)
 	assert_int_equal(shortcut.ram[1].size, 0);
 }
 
+static void a_large_page_counts_only_if_it_is_writable(void **state)
+{
+	uint64_t within = (uintptr_t)&plic[11] % 0x200000, page = (uintptr_t)&plic[11] - within;
+	uint64_t satp = UINT64_C(8) << 60 | (uintptr_t)tables[0] >> 12;
+
+	(void)state;
+	prepare(RT_HART);
+	shortcut.ram[0] = (struct hspv_shortcut_range){ (uintptr_t)tables, sizeof(tables) };
+	tables[0][0] = entry(tables[1], TABLE);
+	tables[1][0] = page >> 2 | (KERNEL_DATA & ~0x04U);
+	assert_false(hspv_shortcut_store(&shortcut, 5, within, satp));
+	tables[1][0] = page >> 2 | KERNEL_DATA;
+	assert_true(hspv_shortcut_store(&shortcut, 5, within, satp));
+	assert_int_equal(plic[11], 5);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -148,6 +164,7 @@ int main(void)
 		machine_test(a_links_source_is_left_to_the_plain_path),
 		machine_test(a_call_skips_the_gate_only_if_that_would_forward_it),
 		machine_test(tables_are_read_only_in_whole_pages_of_private_ram),
+		machine_test(a_large_page_counts_only_if_it_is_writable),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
