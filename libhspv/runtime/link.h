@@ -16,7 +16,7 @@ struct hspv_link_port {
 	 * it. */
 	atomic_uint line;
 	atomic_uint priority;
-	_Atomic(const void *) claimant; /* The hart that has claimed it, or NULL. */
+	const void *_Atomic claimant; /* The hart that has claimed it, or NULL. */
 
 	struct hspv_lock lock; /* Held by a hart of its owner for one access, with no I/O. */
 	/* Written under that lock, and read by the peer too. */
