@@ -44,11 +44,16 @@ static void fence(void *context, bool code)
 
 static long attributes(void *context, bool read, u32 event, u32 first, u32 count, u64 *words)
 {
-	return (read ? sbi_sse_read_attrs : sbi_sse_write_attrs)(event, first, count,
-								 (unsigned long)words, 0);
+	return read ? sbi_sse_read_attrs(event, first, count, (unsigned long)words, 0)
+		    : sbi_sse_write_attrs(event, first, count, (unsigned long)words, 0);
 }
 
-const struct hspv_pager_port glue_pager_port = { take_paging, interrupted, fence, attributes };
+const struct hspv_pager_port glue_pager_port = {
+	.take_paging = take_paging,
+	.interrupted = interrupted,
+	.fence = fence,
+	.attributes = attributes,
+};
 
 /* sbi_hart_switch_mode(), but for its clearing of satp. */
 void __noreturn glue_enter_paged(unsigned long hart_id, const struct hspv_entry *entry)
