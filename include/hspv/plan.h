@@ -18,6 +18,14 @@ extern "C" {
 /* Input past these limits is refused. */
 #define HSPV_MAX_TREE_SIZE (4U << 20)
 #define HSPV_MAX_TREE_DEPTH 32
+#define HSPV_MAX_NODES 16384
+#define HSPV_MAX_PROPERTIES 65536 /**< Neither this nor the next counts dtc's symbols. */
+#define HSPV_MAX_NODE_PROPERTIES 256
+#define HSPV_MAX_PROPERTY_NAME 127
+#define HSPV_MAX_PATH 511
+#define HSPV_MAX_SEARCHED_SIZE 4096 /**< Of a `compatible` or a `ranges`. */
+#define HSPV_MAX_LISTS_SIZE                                                                        \
+	(256U << 10) /**< Of all lists of interrupts or phandles over 16 bytes. */
 #define HSPV_MAX_HARTS 128
 #define HSPV_MAX_PARTITIONS 32
 #define HSPV_MAX_REGIONS 256
@@ -28,6 +36,9 @@ extern "C" {
 #define HSPV_MAX_PAGED_SIZE (256U << 20)
 #define HSPV_MAX_NAME 31
 #define HSPV_MAX_SOURCES 1024
+
+/** Further errors are not reported. */
+#define HSPV_MAX_ERRORS 1000
 
 #define HSPV_DEFAULT_FIRMWARE_SIZE (1U << 20)
 #define HSPV_NO_CONTEXT 0xffffU
@@ -268,7 +279,7 @@ enum hspv_outcome {
 	HSPV_ACCEPTED,
 	HSPV_UNCONFIGURED, /**< No configuration node: the firmware behaves as stock OpenSBI. */
 	HSPV_REFUSED,
-	HSPV_UNREADABLE, /**< The tree is damaged, or past a limit of size or depth. */
+	HSPV_UNREADABLE, /**< The tree is damaged, or past one of its limits. */
 };
 
 /**

@@ -152,6 +152,8 @@ static void check_properties(struct hspv_planner *p, struct hspv_node *node, uns
 	hspv_for_each_prop(prop, node) {
 		const struct property *match = NULL;
 
+		if (p->errors > HSPV_MAX_ERRORS)
+			return;
 		hspv_for_each(known, properties, HSPV_COUNT(properties))
 			if (hspv_equal(prop->name, known->name))
 				match = known;
@@ -188,6 +190,8 @@ static unsigned int check_child(struct hspv_planner *p, struct hspv_node *node)
 				 compatible);
 		return kind->place;
 	}
+	if (p->errors > HSPV_MAX_ERRORS)
+		return 0;
 	hspv_for_each(kind, kinds, HSPV_COUNT(kinds))
 		if (hspv_distance(compatible, kind->compatible) <
 		    hspv_distance(compatible, nearest->compatible))

@@ -43,7 +43,15 @@ static void HSPV_PRINTF(5, 0) say(struct hspv_planner *p, enum hspv_code code, c
 	/* Once memory has run out the plan has holes, and only that is worth saying. */
 	if (!p->input->diagnose || (p->arena->exhausted && code != HSPV_FIRMWARE_SIZE))
 		return;
-	hspv_text_vadd(&text, format, args);
+	if (diagnostic.severity != HSPV_ERROR || p->errors <= HSPV_MAX_ERRORS) {
+		hspv_text_vadd(&text, format, args);
+	} else if (p->errors == HSPV_MAX_ERRORS + 1) {
+		diagnostic = hspv_diagnostic_of(HSPV_LIMIT, "", "", message);
+		diagnostic.remedy = "";
+		hspv_text_add(&text, "there are more errors than these %u", HSPV_MAX_ERRORS);
+	} else {
+		return;
+	}
 	p->input->diagnose(p->input->context, &diagnostic);
 }
 

@@ -62,7 +62,6 @@ static int peek_config(const void *tree)
 		uint32_t tag = fdt_next_tag(tree, offset, &next);
 		struct hspv_prop prop;
 		enum sign sign;
-		int size;
 
 		/* Damage may hide a configuration: let the planner refuse it. */
 		if (next <= offset)
@@ -80,26 +79,39 @@ static int peek_config(const void *tree)
 		}
 		if (tag != FDT_PROP || !depth)
 			continue;
-		prop.data = fdt_getprop_by_offset(tree, offset, &prop.name, &size);
-		if (!prop.data || !hspv_equal(prop.name, "compatible"))
-			continue;
-		prop.size = (uint32_t)size;
-		sign = sign_of(&prop);
+		if (!hspv_prop_read(&prop, tree, offset, next))
+			return offset;
+		sign = hspv_equal(prop.name, "compatible") ? sign_of(&prop) : SIGN_NONE;
 		if (sign != SIGN_NONE)
 			return parents[depth - (sign == SIGN_PARENT && depth > 1 ? 2 : 1)];
 	}
 }
 
+/* 0 if there is none. fdt_getprop() would need the node to be sound, which is not known yet. */
+static uint64_t peek_size(const void *tree, int config)
+{
+	struct hspv_prop prop;
+
+	for (int offset = config, next;; offset = next) {
+		uint32_t tag = fdt_next_tag(tree, offset, &next);
+
+		if (next <= offset || (tag != FDT_PROP && tag != FDT_NOP && offset != config))
+			return 0;
+		if (tag == FDT_PROP && hspv_prop_read(&prop, tree, offset, next) &&
+		    hspv_equal(prop.name, "hspv,firmware-size"))
+			return prop.size == 4 || prop.size == 8
+				       ? hspv_prop_number(&prop, 0, prop.size / 4)
+				       : 0;
+	}
+}
+
 uint64_t hspv_plan_peek(const void *tree)
 {
-	int config = fdt_check_header(tree) ? -1 : peek_config(tree), length;
-	struct hspv_prop prop;
-	uint64_t size = 0;
+	int config = fdt_check_header(tree) ? -1 : peek_config(tree);
+	uint64_t size;
 
 	if (config < 0)
 		return 0;
-	prop.data = fdt_getprop(tree, config, "hspv,firmware-size", &length);
-	if (prop.data && (length == 4 || length == 8))
-		size = hspv_prop_number(&prop, 0, (uint32_t)length / 4);
+	size = peek_size(tree, config);
 	return size && size <= UINT32_MAX ? size : HSPV_DEFAULT_FIRMWARE_SIZE;
 }

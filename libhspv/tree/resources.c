@@ -101,10 +101,11 @@ const char *hspv_node_windows(struct hspv_tree *tree, const struct hspv_node *no
 static const struct hspv_node *interrupt_parent(const struct hspv_tree *tree,
 						const struct hspv_node *node)
 {
-	/* The bound ends a loop of `interrupt-parent` properties. */
-	for (unsigned int step = 0; node && step < 2 * HSPV_MAX_TREE_DEPTH; step++) {
+	/* The bound ends a loop of `interrupt-parent` properties, and soon. */
+	for (unsigned int step = 0; node && step < 2 * HSPV_MAX_TREE_DEPTH;) {
 		uint32_t phandle = hspv_node_u32(node, "interrupt-parent", 0);
 
+		step += phandle ? 8 : 1;
 		node = phandle ? hspv_tree_phandle(tree, phandle) : node->parent;
 		if (hspv_prop(node, "#interrupt-cells"))
 			return node;

@@ -69,6 +69,9 @@ struct hspv_tree {
 const char *hspv_tree_index(struct hspv_tree *tree, const void *blob, size_t size,
 			    struct hspv_arena *arena);
 
+/* Reads the property between the tags at @offset and @next. False if it is damaged. */
+bool hspv_prop_read(struct hspv_prop *prop, const void *blob, int offset, int next);
+
 /* lookup.c. A node or property that is NULL is one that is absent. */
 struct hspv_node *hspv_tree_phandle(const struct hspv_tree *tree, uint32_t phandle);
 /* By path or alias, up to a ':'. */

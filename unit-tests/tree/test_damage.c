@@ -69,6 +69,101 @@ static void depth_is_bounded(void **state)
 	}
 }
 
+/* A negative length leads libfdt back to the same tag, or far past the end of the blob. */
+static void no_length_leads_the_peek_astray(void **state)
+{
+	static const char *const places[][2] = { { "/", "compatible" },
+						 { CONFIG_PATH, "compatible" } };
+
+	(void)state;
+	for (size_t i = 0; i < HSPV_COUNT(places); i++) {
+		struct planned *t = editable();
+		struct fdt_property *property = fdt_get_property_w(
+			copy, fdt_path_offset(copy, places[i][0]), places[i][1], NULL);
+
+		for (uint32_t length = (uint32_t)-16; length; length++) {
+			property->len = cpu_to_fdt32(length);
+			assert_int_equal(hspv_plan_peek(copy), HSPV_DEFAULT_FIRMWARE_SIZE);
+			assert_unreadable(t, "structure");
+		}
+	}
+}
+
+struct shape {
+	const char *name; /* Of each child of the root. */
+	int nodes, properties, name_length, path_length, value_size;
+};
+
+/* Too large for dtc to compile quickly, and with no configuration. */
+static struct planned *shaped(struct shape shape)
+{
+	static uint64_t blob[0x40000];
+	static char text[HSPV_MAX_SEARCHED_SIZE + 1], name[HSPV_MAX_PATH + 1];
+	static struct planned t;
+	const char *property = shape.value_size ? shape.name : name;
+
+	memset(name, 0, sizeof(name));
+	memset(name, 'n', (size_t)HSPV_MAX(1, shape.name_length + shape.path_length - 1));
+	assert_false(fdt_create(blob, sizeof(blob)) || fdt_finish_reservemap(blob) ||
+		     fdt_begin_node(blob, ""));
+	for (int node = 0; node < shape.nodes; node++) {
+		assert_false(fdt_begin_node(blob, shape.path_length ? name : shape.name));
+		for (int i = 0; i < shape.properties; i++)
+			assert_false(fdt_property(blob, property, text, shape.value_size));
+		assert_false(fdt_end_node(blob));
+	}
+	assert_false(fdt_end_node(blob) || fdt_finish(blob));
+	t.input = (struct hspv_input){ .tree = blob, .tree_size = fdt_totalsize(blob) };
+	t.arena_size = 4U << 20;
+	return &t;
+}
+
+static void what_costs_time_is_bounded(void **state)
+{
+	(void)state;
+	for (int over = 0; over <= 1; over++) {
+		const struct {
+			struct shape shape;
+			const char *words;
+		} cases[] = {
+			{ { "n", .nodes = HSPV_MAX_NODES - 1 + over }, "16384 nodes" },
+			{ { "n", 1, .properties = HSPV_MAX_NODE_PROPERTIES + over }, "256 prop" },
+			{ { "n", HSPV_MAX_PROPERTIES / 8 + over, .properties = 8 }, "65536 prop" },
+			{ { "n", 1, 1, .name_length = HSPV_MAX_PROPERTY_NAME + 1 + over },
+			  "127 char" },
+			{ { "n", 2, .path_length = HSPV_MAX_PATH + over }, "511 char" },
+			{ { "clocks", 64 + over, 1, .value_size = 4096 }, "256 KiB" },
+			{ { "interrupts", 64 + over, 1, .value_size = 4096 }, "256 KiB" },
+			{ { "ranges", 1, 1, .value_size = HSPV_MAX_SEARCHED_SIZE + over },
+			  "4 KiB" },
+			{ { "compatible", 1, 1, .value_size = HSPV_MAX_SEARCHED_SIZE + over },
+			  "4 KiB" },
+		};
+
+		for (size_t i = 0; i < HSPV_COUNT(cases); i++) {
+			if (over)
+				assert_unreadable(shaped(cases[i].shape), cases[i].words);
+			else
+				assert_int_equal(trees_run(shaped(cases[i].shape)),
+						 HSPV_UNCONFIGURED);
+		}
+	}
+	assert_int_equal(trees_run(shaped((struct shape){ "__symbols__", 1, .properties = 70000 })),
+			 HSPV_UNCONFIGURED);
+}
+
+static void errors_are_bounded(void **state)
+{
+	static char source[SOURCE_SIZE];
+
+	(void)state;
+	source_add(source, TWO_PARTITIONS "&rt { possible-harts = <");
+	for (int i = 0; i < 2 * HSPV_MAX_ERRORS; i++)
+		source_add(source, "999 ");
+	source_add(source, ">; };");
+	assert_int_equal(trees_plan(source)->errors, HSPV_MAX_ERRORS + 1);
+}
+
 static void random_damage_gets_a_verdict(void **state)
 {
 	struct planned *t = editable();
@@ -100,6 +195,9 @@ int main(void)
 		cmocka_unit_test(every_truncation_is_unreadable),
 		cmocka_unit_test(each_kind_of_damage_is_named),
 		cmocka_unit_test(depth_is_bounded),
+		cmocka_unit_test(no_length_leads_the_peek_astray),
+		cmocka_unit_test(what_costs_time_is_bounded),
+		cmocka_unit_test(errors_are_bounded),
 		cmocka_unit_test(random_damage_gets_a_verdict),
 	};
 
