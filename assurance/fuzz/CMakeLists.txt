@@ -59,6 +59,10 @@ foreach(name time IN ZIP_LISTS names seconds)
 	set_tests_properties(assurance/fuzz-${name} PROPERTIES LABELS assurance TIMEOUT 600)
 endforeach()
 
+add_test(NAME assurance/fuzz-large-trees
+	COMMAND ${HSPV_PYTHON} ${here}/large_trees.py $<TARGET_FILE:hspv-tool>)
+set_tests_properties(assurance/fuzz-large-trees PROPERTIES LABELS assurance TIMEOUT 600)
+
 set(sowers unit-plan-plan unit-plan-rules unit-plan-aliases unit-guest-trees unit-cache-ways
 	unit-dma-mpu unit-dma-iommu unit-runtime-restart unit-runtime-nmi unit-runtime-guard)
 list(TRANSFORM sowers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE sower_files)
