@@ -41,6 +41,8 @@ static const char *begin_node(struct scan *scan, int offset)
 	scan->closed = NULL;
 	if (!node->name)
 		return damaged;
+	if (!node->parent && *node->name)
+		return "its root has a name";
 	scan->path_length += 1 + hspv_length(node->name);
 	if (scan->path_length > 1 + HSPV_MAX_PATH)
 		return "a node's path is longer than 511 characters";

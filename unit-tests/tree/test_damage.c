@@ -41,6 +41,9 @@ static void each_kind_of_damage_is_named(void **state)
 					fdt_get_phandle(copy, fdt_path_offset(copy, "serial1"))),
 		0);
 	assert_unreadable(t, "same phandle");
+	*(char *)fdt_offset_ptr_w(copy, FDT_TAGSIZE, 1) = 'x';
+	assert_unreadable(t, "root has a name");
+	*(char *)fdt_offset_ptr_w(copy, FDT_TAGSIZE, 1) = '\0';
 	fdt_set_size_dt_struct(copy, 64);
 	assert_unreadable(t, "structure");
 	/* The configuration may lie beyond the damage, so the firmware must not boot as stock. */
