@@ -240,11 +240,18 @@ static void make_call(void)
 {
 	struct neighbour before = neighbour(), after;
 	struct hspv_regs regs = call.regs;
+	uint64_t *base = &call.regs.x[HSPV_A0], *mask = &call.regs.x[HSPV_A1];
 	bool started = machine.states[2].started;
 	enum hspv_verdict verdict = hspv_hart_ecall(call.cpu, &regs);
 
 	if (verdict == HSPV_FORWARD) {
 		check_forwarded(&regs.x[HSPV_A0], regs.x[HSPV_A7], regs.x[HSPV_A6]);
+		/* A set of counters may be passed on as the same set with a base of 0. */
+		if (regs.x[HSPV_A7] == HSPV_SBI_PMU && !regs.x[HSPV_A0] && *base && *base < 64) {
+			require(regs.x[HSPV_A1] >> *base == *mask);
+			*mask <<= *base;
+			*base = 0;
+		}
 		(void)hspv_hart_poll(call.cpu);
 	} else if (verdict == HSPV_RESUME) {
 		call.regs.x[HSPV_A0] = regs.x[HSPV_A0];
