@@ -50,13 +50,15 @@ static bool matches(const struct encoding *encoding, uint32_t bits, struct hspv_
 					  .store = encoding->store,
 					  .sign_extend = encoding->sign_extend };
 	for (size_t i = 0; i < length; i++) {
-		int letter = (unsigned char)encoding->bits[length - 1 - i], bit = bits >> i & 1;
+		int letter = (unsigned char)encoding->bits[length - 1 - i],
+		    bit = (int)(bits >> i & 1);
 
 		if (letter == '0' + !bit)
 			return false;
 	}
 	for (size_t i = 0; i < length; i++) {
-		int letter = (unsigned char)encoding->bits[i], bit = bits >> (length - 1 - i) & 1;
+		int letter = (unsigned char)encoding->bits[i];
+		int bit = (int)(bits >> (length - 1 - i) & 1);
 
 		if (letter == 'b')
 			out->base = (uint8_t)(2 * out->base + bit);

@@ -26,6 +26,7 @@ static unsigned int state;
 
 static size_t below(size_t bound)
 {
+	require(bound);
 	return (size_t)rand_r(&state) % bound;
 }
 
