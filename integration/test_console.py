@@ -69,7 +69,7 @@ def test_a_stalled_uart_does_not_hang_the_firmware(boot, parts):
     system.stall_console(True)
     a.call("print_line", a.put(b"a" * 100 + b"\0"), count=10)
     b.print("into the void")
-    for operation in "op_mret", "op_read_mstatus":
+    for operation in "op_mret", "op_reserved_system", "op_read_mstatus":
         assert b.call(operation).cause == ILLEGAL_INSTRUCTION
     assert b.access("lw", system.rt.canary).traps == 1
     system.rt.assert_undisturbed()
@@ -88,12 +88,16 @@ def test_illegal_instructions_cannot_flood_the_console(boot, parts):
     system = boot(parts)
     system.find(r"^\[rt\] ")
     start = len(system.output)
-    result = system.probe.call("op_mret", count=1000)
+    result = system.probe.call("op_reserved_system", count=1000)
     assert (result.traps, result.cause) == (1000, ILLEGAL_INSTRUCTION)
     system.probe.print("done")
     system.find("done$")
     lines = system.output[start:].splitlines()
-    assert sum(not line.startswith("[rt] ") for line in lines) < 100
+    others = [line for line in lines if not line.startswith("[rt] ")]
+    assert len(others) < 100
+    # OpenSBI's remarks are among them, as lines of the log. Straight to the
+    # UART they have no newline, and would pass the count.
+    assert any(line.startswith("[hspv] a: ") for line in others)
 
 
 def test_a_denied_access_is_logged_with_its_owner(boot, board, parts):

@@ -354,8 +354,10 @@ def test_a_hart_with_the_h_extension_is_not_paged_even_if_its_tree_hides_that(bo
     hidden = f"""&{{{board.cpu_path(board.harts[0])}}} {{
         riscv,isa = "rv64imafdc"; /delete-property/ riscv,isa-extensions; }};"""
     system = start(boot, board, source=hidden, options=options)
-    system.find(r"probe: halted \(a hart's paging does not read back\)")
+    system.wait_until(lambda: "probe: halted" in system.output or system.probe.mailbox["starts"],
+                      "a halt or a start")
     assert not system.probe.mailbox["starts"]
+    system.find(r"probe: halted \(a hart's paging does not read back\)")
 
 
 def test_a_pinned_range_never_faults(boot, board):

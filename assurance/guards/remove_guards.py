@@ -57,8 +57,8 @@ def count_caught(guards: list[Guard], runner: Host | Emulator, jobs: int) -> int
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("words", nargs="?", default="",
-                        help="only the guards with these in their file or rule")
+    parser.add_argument("words", nargs="*", default=[""],
+                        help="only the guards with one of these in their file or rule")
     parser.add_argument("--cc", default="cc")
     parser.add_argument("--dtc", default=shutil.which("dtc"))
     parser.add_argument("--firmware", nargs=2, type=Path, metavar=("OPENSBI_DIR", "DEBIAN_DIR"),
@@ -66,7 +66,7 @@ def main() -> int:
     options = parser.parse_args()
 
     listed = [guard for guard in table.read(HERE / "guards.txt")
-              if options.words in f"{guard.source}: {guard.rule}"]
+              if any(word in f"{guard.source}: {guard.rule}" for word in options.words)]
     # Of both kinds, so that the entries that are seldom run cannot go stale.
     present = [guard for guard in listed if is_in_source(guard)]
     guards = [guard for guard in present if guard.needs_firmware == bool(options.firmware)]

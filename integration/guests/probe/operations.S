@@ -56,6 +56,7 @@
 	operation op_read_time, "rdtime a1"
 	operation op_hang, "j ."
 	operation op_mret, mret
+	operation op_reserved_system, ".word 0x00004073"
 
 	.globl op_enable_units
 op_enable_units:
