@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Every example in the docs passes `check`.
+"""Every example in the docs passes `check`, and every test that they name exists.
 
 The line before a dts block names its board: `<!-- board: qemu:virt -->`, or a DTB of Debian's
 kernel as `VENDOR/NAME.dtb`. With `base: FILE` after that, the block is appended to that file.
@@ -33,3 +33,12 @@ def test_an_example_is_accepted(hspv, line, source):
     base = [ROOT / marker[2]] if marker[2] else []
     assert hspv.output("check", board_argument(marker[1]), *base, "example.dtsi").startswith(
         b"accepted")
+
+
+def test_each_claim_names_a_test_that_exists():
+    section = (ROOT / "docs/assurance.md").read_text().split("## Claims")[1].split("\n## ")[0]
+    rows = re.findall(r"\| `(\S+)` \| `(\w+)` \|$", section, re.MULTILINE)
+    assert len(rows) == section.count("\n| ") - 1
+    for file, name in rows:
+        folder = "integration" if file.endswith(".py") else "unit-tests"
+        assert re.search(rf"(def test_|void ){name}\(", (ROOT / folder / file).read_text()), name

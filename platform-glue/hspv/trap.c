@@ -72,7 +72,7 @@ static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap
 	else if (cause == CAUSE_LOAD_ACCESS || cause == CAUSE_STORE_ACCESS ||
 		 cause == CAUSE_FETCH_ACCESS)
 		verdict = access_fault(cpu, context);
-	else if (cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER))
+	else if (HSPV_WITH_WATCHDOG && cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER))
 		verdict = hspv_hart_timer(cpu, context->regs.mepc);
 	else if (glue_is_paged(context->regs.mstatus))
 		verdict = paged_trap(cpu, context);
@@ -84,7 +84,7 @@ static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap
 		    verdict == HSPV_RESUME)
 			verdict = HSPV_EVENT;
 	}
-	if (verdict == HSPV_EVENT)
+	if (HSPV_WITH_CONTROL && verdict == HSPV_EVENT)
 		sbi_sse_process_pending_events(&context->regs);
 	if (verdict == HSPV_FAULT)
 		sbi_trap_redirect(&context->regs, &context->trap);
@@ -102,7 +102,7 @@ static __attribute__((noinline)) struct sbi_trap_context *external(struct sbi_tr
 	if (!from_guest(cpu, context))
 		return __real_sbi_trap_handler(context);
 	verdict = hspv_hart_interrupt(cpu);
-	if (verdict == HSPV_EVENT)
+	if (HSPV_WITH_NMI && verdict == HSPV_EVENT)
 		sbi_sse_process_pending_events(&context->regs);
 	else if (verdict == HSPV_STOP)
 		stop_hart(cpu);
