@@ -314,4 +314,5 @@ def test_linux_uses_a_virtio_disk_through_the_iommu(board, build_dir, tmp_path):
         assert {"RO", "WR"} <= {direction for _, direction, *_ in translations}
         assert all(int(asked, 16) // PAGE == int(given, 16) // PAGE
                    for *_, asked, given in translations)
-        assert len({int(asked, 16) // PAGE for *_, asked, _ in translations}) >= MIB // PAGE
+        # More than the queue itself. One translation serves as much as Linux has contiguous.
+        assert len({int(asked, 16) // PAGE for *_, asked, _ in translations}) > 8
