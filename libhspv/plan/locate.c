@@ -34,10 +34,21 @@ static enum sign sign_of(const struct hspv_prop *compatible)
 	return SIGN_NONE;
 }
 
+/* A damaged node may have two such properties, and the peek heeds either. */
+static enum sign sign_of_node(const struct hspv_node *node)
+{
+	enum sign sign = SIGN_NONE;
+
+	hspv_for_each_prop(prop, node)
+		if (sign == SIGN_NONE && hspv_equal(prop->name, "compatible"))
+			sign = sign_of(prop);
+	return sign;
+}
+
 void hspv_find_config(struct hspv_planner *p)
 {
 	hspv_for_each_node(node, &p->tree) {
-		enum sign sign = sign_of(hspv_prop(node, "compatible"));
+		enum sign sign = sign_of_node(node);
 		struct hspv_node *found = sign == SIGN_PARENT && node->parent ? node->parent : node;
 
 		if ((sign == SIGN_NONE && !hspv_equal(node->name, HSPV_CONFIG_NAME)) ||

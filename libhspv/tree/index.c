@@ -66,8 +66,9 @@ static const char *add_prop(struct scan *scan, int offset, int next)
 
 	if (!scan->open || scan->closed || !hspv_prop_read(&found, scan->tree->blob, offset, next))
 		return damaged;
-	/* There is one for each label, and the planner needs none. */
-	if (scan->depth == 2 && hspv_equal(scan->open->name, "__symbols__"))
+	/* There is one for each label, and the planner needs only what the peek looks at. */
+	if (scan->depth == 2 && hspv_equal(scan->open->name, "__symbols__") &&
+	    !hspv_equal(found.name, "compatible"))
 		return NULL;
 	prop = hspv_arena_alloc(scan->tree->arena, 1, sizeof(*prop));
 	if (!prop)

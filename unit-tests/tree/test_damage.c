@@ -92,6 +92,25 @@ static void no_length_leads_the_peek_astray(void **state)
 	}
 }
 
+static void the_planner_sees_each_sign_that_the_peek_sees(void **state)
+{
+	struct planned *t =
+		trees_compile(CONTEXTS_MONITOR, "/ { x { compatible = \"a\";"
+						"second = \"opensbi,domain,instance\"; }; };");
+	int node;
+
+	(void)state;
+	t->input.tree = memcpy(copy, t->input.tree, t->input.tree_size);
+	node = fdt_path_offset(copy, "/x");
+	fdt_get_property_w(copy, node, "second", NULL)->nameoff =
+		fdt_get_property_w(copy, node, "compatible", NULL)->nameoff;
+	assert_int_not_equal(hspv_plan_peek(copy), 0);
+	assert_int_equal(trees_run(t), HSPV_REFUSED);
+	assert_outcome(
+		trees_plan("/ { __symbols__ { compatible = \"opensbi,domain,instance\"; }; };"),
+		HSPV_REFUSED);
+}
+
 struct shape {
 	const char *name; /* Of each child of the root. */
 	int nodes, properties, name_length, path_length, value_size;
@@ -199,6 +218,7 @@ int main(void)
 		cmocka_unit_test(each_kind_of_damage_is_named),
 		cmocka_unit_test(depth_is_bounded),
 		cmocka_unit_test(no_length_leads_the_peek_astray),
+		cmocka_unit_test(the_planner_sees_each_sign_that_the_peek_sees),
 		cmocka_unit_test(what_costs_time_is_bounded),
 		cmocka_unit_test(errors_are_bounded),
 		cmocka_unit_test(random_damage_gets_a_verdict),
