@@ -24,8 +24,7 @@ extern "C" {
 #define HSPV_CONTROL_STARTS 0x08 /* How often it has been entered. */
 #define HSPV_CONTROL_FAULTS 0x10
 #define HSPV_CONTROL_LAST_FAULT 0x18	/* HSPV_FAULT_* */
-#define HSPV_CONTROL_FAULT_ADDRESS 0x20 /* Of the stray DMA or bad page; for a watchdog, the pc.   \
-					 */
+#define HSPV_CONTROL_FAULT_ADDRESS 0x20 /* Of a stray DMA or bad page; a watchdog's pc. */
 #define HSPV_CONTROL_DENIED 0x28	/* Accesses that faulted. */
 #define HSPV_CONTROL_IGNORED 0x30	/* Writes to PLIC registers that are not its own. */
 #define HSPV_CONTROL_IMAGE_ROOM 0x38	/* Size of its hspv,image region; 0 if it has none. */

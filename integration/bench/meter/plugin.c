@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A QEMU plugin that counts each hart's instructions in the firmware, which under -icount the harts'
+ * A QEMU plugin that counts each hart's instructions in the firmware, which under -icount their
  * own counters cannot tell apart. It writes a line for every amoadd.w, since that takes a ticket
  * lock or marks a step, and for every store of OpenSBI's spin_unlock(). The first mark starts it.
  *
