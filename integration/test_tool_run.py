@@ -109,6 +109,8 @@ def test_an_image_that_cannot_start_is_refused(hspv):
             (elf[:100], 2, "truncated"),
             (elf[:300], 2, "truncated"),
             (elf[:18] + b"\x3e" + elf[19:], 2, "not for RV64"),
+            (elf[:54] + b"\x40" + elf[55:], 2, "wrong size"),
+            (elf[:57] + b"\x04" + elf[58:], 2, "more than 1024"),
             (elf[:24] + b"\x04" + elf[25:], 1, "it starts at 0x90000004"),
             (bytes(16 * MIB + 1), 1, "do not fit the RAM of rt"),
             (linux_image(17 * MIB), 1, "do not fit the RAM of rt"),

@@ -34,8 +34,10 @@ static bool end_transfer(struct hspv_pager *pager)
 	struct hspv_transfer *transfer = &pager->transfer;
 	uint8_t *known = pager->hashes[transfer->page], found[HSPV_SHA256_SIZE];
 
-	hspv_sha256_end(transfer->hash, NULL, HSPV_PAGE_SIZE, transfer->out ? known : found);
-	if (!transfer->out) {
+	if (transfer->out) {
+		hspv_sha256_end(transfer->hash, NULL, HSPV_PAGE_SIZE, known);
+	} else {
+		hspv_sha256_end(transfer->hash, NULL, HSPV_PAGE_SIZE, found);
 		if (!hspv_sha256_equal(known, found))
 			return false;
 		pager->residents[pager->hand] = transfer->page;

@@ -114,7 +114,7 @@ void hspv_plan_lifecycle(struct hspv_planner *p)
 		if (HSPV_WITH_MANAGER)
 			read_managed(p, owner);
 		/* No PMP allows the firmware's own addresses, so they can stand for its devices. */
-		if (hspv_has_control_page(&plan->partitions[owner]))
+		if (HSPV_WITH_CONTROL && hspv_has_control_page(&plan->partitions[owner]))
 			plan->control = (struct hspv_range){ plan->firmware.end - HSPV_PAGE_SIZE,
 							     plan->firmware.end };
 	}

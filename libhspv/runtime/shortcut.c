@@ -39,7 +39,7 @@ void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *sho
 		if (plan->plic.context_owners[context] == cpu->hart->owner)
 			shortcut->contexts |= UINT64_C(1) << context;
 	/* A link's priority is not the PLIC's, and enabling its source may raise an interrupt. */
-	hspv_for_each(end, plan->link_ends, plan->link_end_count) {
+	hspv_for_each(end, plan->link_ends, HSPV_WITH_LINKS ? plan->link_end_count : 0) {
 		if (end->owner != cpu->hart->owner)
 			continue;
 		shortcut->sources[end->source / 32] &= ~(UINT32_C(1) << end->source % 32);

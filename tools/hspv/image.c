@@ -12,6 +12,7 @@
 #include "tool.h"
 
 #define MAX_IMAGE_SIZE (2 * GIB)
+#define MAX_PROGRAM_HEADERS 1024
 
 /* The start of Linux's Image, as its Documentation/arch/riscv/boot-image-header.rst gives it. */
 struct linux_header {
@@ -71,6 +72,11 @@ static uint64_t add_elf(struct images *images, const struct hspv_partition *part
 	memcpy(&header, file.bytes, sizeof(header));
 	if (header.e_ident[EI_CLASS] != ELFCLASS64 || le16toh(header.e_machine) != EM_RISCV)
 		die_at(file.path, 0, "the ELF file is not for RV64");
+	if (header.e_phnum && le16toh(header.e_phentsize) != sizeof(Elf64_Phdr))
+		die_at(file.path, 0, "the ELF file's program headers have the wrong size");
+	if (le16toh(header.e_phnum) > MAX_PROGRAM_HEADERS)
+		die_at(file.path, 0, "the ELF file has more than %d program headers",
+		       MAX_PROGRAM_HEADERS);
 	table = le64toh(header.e_phoff);
 	entry = le64toh(header.e_entry);
 	if (table > file.size || le16toh(header.e_phnum) > (file.size - table) / sizeof(Elf64_Phdr))
