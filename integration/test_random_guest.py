@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """A guest makes random SBI calls and accesses; its neighbours and the firmware carry on.
 
-HSPV_RANDOM_STEPS sets how many in each of the eight set-ups: 100,000 or more, and 1000000 for the
-full run. HSPV_RANDOM_SEED replaces their seeds. A seed fixes each hart's steps, but not how the
+HSPV_RANDOM_STEPS sets how many in each of the eight set-ups: 100,000 or more, and by default a
+million. HSPV_RANDOM_SEED replaces their seeds. A seed fixes each hart's steps, but not how the
 harts interleave. pytest's -s prints the counts.
 """
 
@@ -24,7 +24,7 @@ from harness.random_guest import RandomGuest
 from harness.random_mix import UNKNOWN, accesses, calls, name
 from harness.system import System, probe_partition, rt_partition
 
-STEPS = int(os.environ.get("HSPV_RANDOM_STEPS", 400_000))
+STEPS = int(os.environ.get("HSPV_RANDOM_STEPS", 1_000_000))
 CPUS = ["", "smepmp=true", "v=true", "smepmp=true,v=true"]
 
 HOME, IMAGE = Range(0x8C00_0000, 2 * MIB), Range(0x8D00_0000, 16 * KIB)
