@@ -8,6 +8,17 @@
 
 #include "host.h"
 
+static struct stat *inputs;
+static size_t input_count;
+
+void input_protect(const char *path)
+{
+	struct stat file;
+
+	if (!stat(path, &file) && S_ISREG(file.st_mode))
+		APPEND(inputs, input_count, file);
+}
+
 struct blob input_drain(FILE *stream, const char *name, size_t limit)
 {
 	struct blob blob;
@@ -95,6 +106,10 @@ void output_write(const char *path, const void *data, size_t size)
 	} else if (stat(path, &old)) {
 		replace(path, new_file_mode(), data, size);
 	} else if (S_ISREG(old.st_mode)) {
+		for (size_t i = 0; i < input_count; i++)
+			if (inputs[i].st_dev == old.st_dev && inputs[i].st_ino == old.st_ino)
+				die_at(path, 0,
+				       "it is both input and output; give -o another file");
 		if (access(path, W_OK))
 			cannot_write(path);
 		replace(path, old.st_mode & 0777, data, size);

@@ -55,6 +55,9 @@ struct blob input_read(const char *path, size_t limit);
 /** Reads the rest of @stream, which messages call @name, and closes it. */
 struct blob input_drain(FILE *stream, const char *name, size_t limit);
 
+/** Keeps every output from replacing @path, an input that another program reads for the tool. */
+void input_protect(const char *path);
+
 /** Replaces @path whole or not at all. NULL and "-" are standard output. */
 void output_write(const char *path, const void *data, size_t size);
 

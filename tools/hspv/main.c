@@ -64,8 +64,14 @@ static const struct flag flags[] = {
 	  .number = &options.timeout },
 	{ "dry-run", NULL, " run ", "Print QEMU's command, and keep its files",
 	  .on = &options.dry_run },
-	{ "strict", NULL, NULL, "Refuse a configuration that draws a warning",
+	{ "include-dir", "DIR", NULL, "Look there too for the files that a source includes",
+	  .letter = 'I', .words = &options.includes },
+	{ "define", "NAME[=VALUE]", NULL, "Define a macro for the C preprocessor", .letter = 'D',
+	  .words = &options.defines },
+	{ "strict", NULL, NULL, "Refuse any warning that is not acknowledged",
 	  .on = &options.strict },
+	{ "verbose", NULL, NULL, "Print every warning and note, not a summary of each kind",
+	  .letter = 'v', .on = &options.verbose },
 	{ "pmp-entries", "N", NULL, "PMP entries of a hart (default: from the SoC table)",
 	  .number = &options.pmp_entries },
 	{ "pmp-granule", "BYTES", NULL, "PMP granule (default: from the SoC table)",
@@ -97,8 +103,8 @@ static void write_help(const struct command *command, FILE *out)
 		command ? command->name : "COMMAND");
 	fprintf(out, "%s.\n\n",
 		command ? command->summary : "Split a RISC-V SoC into isolated partitions");
-	fputs("BOARD is a DTB, qemu:virt or qemu:sifive_u. Each CONFIG is device tree source\n"
-	      "that is appended to it, and may refer to its nodes by path, label or alias.\n\n",
+	fputs("BOARD is a DTB, its source, qemu:virt or qemu:sifive_u. Each CONFIG is source\n"
+	      "or an overlay, and may refer to the board's nodes by path, label or alias.\n\n",
 	      out);
 	if (!command) {
 		fputs("Commands (hspv COMMAND --help shows their own options):\n", out);

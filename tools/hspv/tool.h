@@ -22,11 +22,12 @@ struct words {
 struct options {
 	const char *board; /**< A DTB's path, or "qemu:MACHINE". */
 	struct words configs;
+	struct words includes, defines; /**< Of -I and -D, for the C preprocessor. */
 	const char *output, *partition; /**< NULL if not given. */
 	struct number pmp_entries, pmp_granule, firmware_base, next_address;
 	const char *opensbi; /**< NULL if not given. */
 	bool no_events;	     /**< That release cannot add SSE events. */
-	bool strict, json, svg;
+	bool strict, verbose, json, svg;
 	const char *linker_script;
 
 	/* Of `run` and `pack`. @passed is what follows "--". */
@@ -68,6 +69,14 @@ void system_open(struct system *system, const struct options *options);
  * be called again, which frees the earlier tree, plan and findings.
  */
 void system_plan(struct system *system, const char *text);
+
+/** Plans @tree, which messages call @name, in place of the earlier plan and findings. */
+void system_plan_tree(struct system *system, struct blob tree, const char *name);
+void system_forget_plan(struct system *system);
+
+/** Adds a `suspect-value` warning, for a slip that only the source shows, to the plan's. */
+void system_warn_of_value(struct system *system, const char *node, const char *property,
+			  const char *message, const char *remedy);
 
 /** Prints the findings. Returns EXIT_REFUSED after an error or, with --strict, a warning. */
 int system_report(const struct system *system);
