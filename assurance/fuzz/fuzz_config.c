@@ -129,7 +129,7 @@ void fuzz_one(struct input *in)
 	/* Some lengths get an arena that runs out, each at another point. */
 	hspv_arena_init(&arena, memory,
 			in->size % 32 == 1 ? in->size * in->size % 0x2000 * 8 : sizeof(memory));
-	outcome = hspv_plan_make(&plan, &input, &arena);
+	outcome = (in->size % 3 ? hspv_plan_review : hspv_plan_make)(&plan, &input, &arena);
 	require((errors != 0) == (outcome == HSPV_REFUSED || outcome == HSPV_UNREADABLE));
 	/* The firmware peeks before it plans, and trusts the header's size. */
 	if (in->size >= sizeof(struct fdt_header) && fdt_totalsize(input.tree) <= in->size) {

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Errors and warnings. The host tool and the firmware give the same ones. */
+/* Errors and warnings, which the host tool and the firmware find with the same code. */
 #ifndef HSPV_DIAGNOSTIC_H
 #define HSPV_DIAGNOSTIC_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -12,7 +13,7 @@ extern "C" {
 enum hspv_severity {
 	HSPV_ERROR,   /**< Nothing may start. */
 	HSPV_WARNING, /**< The system runs, but something is slower or not isolated. */
-	HSPV_NOTE,    /**< Detail of the diagnostic before it. */
+	HSPV_NOTE,    /**< Detail of the error before it, or a fact that needs no action. */
 };
 
 /** No pointer is NULL; a part that does not apply is "". All are valid during the callback only. */
@@ -23,6 +24,7 @@ struct hspv_diagnostic {
 	const char *property;
 	const char *message; /**< The rule, and what breaks it. */
 	const char *remedy;  /**< The way out. */
+	bool acknowledged;   /**< A warning that `hspv,acknowledged` names. */
 };
 
 /** A buffer of this size holds any diagnostic but for absurdly long node names. */

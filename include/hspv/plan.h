@@ -36,6 +36,7 @@ extern "C" {
 #define HSPV_MAX_PAGED_SIZE (256U << 20)
 #define HSPV_MAX_NAME 31
 #define HSPV_MAX_SOURCES 1024
+#define HSPV_MAX_ACKNOWLEDGED_SIZE 16384 /**< Of `hspv,acknowledged`. */
 
 /** Further errors are not reported. */
 #define HSPV_MAX_ERRORS 1000
@@ -285,6 +286,7 @@ struct hspv_input {
 	/** Reads a register of @width bytes; false on a bus error. NULL in a tool. */
 	bool (*read)(void *context, uint64_t address, unsigned int width, uint64_t *value);
 	void *context;
+	uint32_t opensbi_release; /**< For hspv_plan_review(): 108 is 1.8. Default: the newest. */
 };
 
 enum hspv_outcome {
@@ -300,6 +302,14 @@ enum hspv_outcome {
  */
 enum hspv_outcome hspv_plan_make(struct hspv_plan *plan, const struct hspv_input *input,
 				 struct hspv_arena *arena);
+
+/**
+ * The same for a tool, which also says what needs no code in the firmware: what it has assumed of
+ * the machine, what OpenSBI would refuse, where stock OpenSBI would differ, and which nodes the
+ * partitions' trees lack. The plan is the same.
+ */
+enum hspv_outcome hspv_plan_review(struct hspv_plan *plan, const struct hspv_input *input,
+				   struct hspv_arena *arena);
 
 /**
  * Looks for a configuration node, or a near miss of one, without an arena. Returns 0 if there is

@@ -23,7 +23,7 @@ static inline struct hspv_text hspv_text_over(char *buffer, size_t size)
 
 void hspv_text_put(struct hspv_text *text, char byte);
 
-/* Appends. Knows %s, %u, %x, %lu and %lx. */
+/* Appends. Knows %s, %u, %x, %lu and %lx. A form feed in @format starts a second string. */
 void hspv_text_add(struct hspv_text *text, const char *format, ...) HSPV_PRINTF(2, 3);
 void hspv_text_vadd(struct hspv_text *text, const char *format, va_list args) HSPV_PRINTF(2, 0);
 

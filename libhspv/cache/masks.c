@@ -14,7 +14,9 @@ static void use(struct masks *masks, struct hspv_node *node, uint32_t index, uin
 	if (index >= HSPV_CCACHE_MAX_MASKS ||
 	    HSPV_CCACHE_WAY_MASK(index) >= hspv_range_size(masks->p->plan->cache.range)) {
 		hspv_say(masks->p, HSPV_BAD_VALUE, node, "hspv,cache-masters",
-			 "there is no way mask %u", index);
+			 "there is no way mask %u" HSPV_REMEDY
+			 "give the index from the SoC's manual",
+			 index);
 		return;
 	}
 	masks->known[index] = true;
@@ -50,7 +52,7 @@ static void use_device(struct masks *masks, struct hspv_node *node)
 	    !use_table(masks, node, true) && !use_table(masks, node, false))
 		hspv_say(masks->p, HSPV_CACHE_SHARED, node, "hspv,cache-masters",
 			 "not isolated: its way mask is not known, so its DMA may evict any "
-			 "partition's lines");
+			 "partition's lines" HSPV_REMEDY "give its index from the SoC's manual");
 }
 
 /*

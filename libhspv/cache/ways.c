@@ -135,7 +135,9 @@ static void find_usable(struct hspv_planner *p, struct ways *ways)
 	uint32_t index, masks = 0;
 
 	if (!ways->measured && p->input->read && !p->plan->emulated)
-		hspv_say(p, HSPV_NO_READBACK, p->cache, "", "its Config register reads as zero");
+		hspv_say(p, HSPV_NO_READBACK, p->cache, "",
+			 "its Config register reads as zero" HSPV_REMEDY
+			 "check its reg, or on an emulator that lacks it set hspv,emulated");
 	if (ways->measured && ways->earlier != 1) {
 		for (uint32_t hart = 0; hart < p->plan->hart_count; hart++)
 			if (p->plan->harts[hart].supervisor &&
@@ -153,7 +155,9 @@ static bool check_mask(struct hspv_planner *p, struct hspv_node *node, const cha
 		       uint32_t mask, const struct ways *ways)
 {
 	if (!mask)
-		hspv_say(p, HSPV_CACHE_WAYS, node, property, "the mask is empty");
+		hspv_say(p, HSPV_CACHE_WAYS, node, property,
+			 "the mask is empty" HSPV_REMEDY "choose among ways 0x%x",
+			 ways->usable & ~ways->pinned);
 	else if (mask & ~ways->enabled)
 		hspv_say(p, HSPV_CACHE_WAYS, node, property,
 			 "ways 0x%x are not enabled%s; 0x%x can be had", mask & ~ways->enabled,
@@ -182,14 +186,15 @@ static void pin(struct hspv_planner *p, const struct hspv_region *region, struct
 	if (!table)
 		hspv_say(p, HSPV_NOT_SUPPORTED, region->node, "hspv,scratchpad",
 			 "pinning needs every way mask and the zero device, and this SoC's are not "
-			 "known");
+			 "known" HSPV_REMEDY "remove it, or give the SoC a table");
 	else if (!check_mask(p, region->node, "hspv,scratchpad", mask, ways))
 		return;
 	else if (!hspv_range_contains(free, region->range) || region->range.base % way_size ||
 		 hspv_range_size(region->range) != count_bits(mask) * way_size)
 		hspv_say(p, HSPV_BAD_VALUE, region->node, "base",
 			 "these ways are 0x%lx bytes, at a multiple of 0x%lx "
-			 "within " HSPV_RANGE_FORMAT,
+			 "within " HSPV_RANGE_FORMAT HSPV_REMEDY
+			 "give the region that size and such a base",
 			 count_bits(mask) * way_size, way_size, HSPV_RANGE_ARGS(free));
 	else
 		*hspv_append(p->arena, &p->scratchpads) =
@@ -223,7 +228,9 @@ static void share_out(struct hspv_planner *p, const struct ways *ways)
 		plan->partitions[owner].ways = plan->cache.unnamed;
 		if (!plan->cache.unnamed)
 			hspv_say(p, HSPV_CACHE_WAYS, p->instances[owner].node, "cache-partitions",
-				 "it names no ways, and the others have named all of 0x%x",
+				 "it names no ways, and the others have named all of "
+				 "0x%x" HSPV_REMEDY
+				 "leave it some, or name the ways that it shares",
 				 ways->usable);
 	}
 }
@@ -251,7 +258,8 @@ static bool masters_are_known(struct hspv_planner *p)
 			continue;
 		hspv_say(p, HSPV_MISSING, p->hart_nodes[hart], MASTERS,
 			 "cache-partitions needs this hart's way-mask indices, which are not known "
-			 "for this SoC");
+			 "for this SoC" HSPV_REMEDY
+			 "set them from its manual, or remove cache-partitions");
 		known = false;
 	}
 	return known;

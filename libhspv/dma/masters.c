@@ -43,7 +43,8 @@ static void check_master_names(struct hspv_planner *p, struct hspv_node *node)
 	const struct hspv_prop *names = hspv_prop(node, "hspv,dma-master");
 
 	if (names && !*hspv_prop_string(names))
-		hspv_say(p, HSPV_BAD_VALUE, node, "hspv,dma-master", "it takes strings");
+		hspv_say(p, HSPV_BAD_VALUE, node, "hspv,dma-master",
+			 "it takes strings" HSPV_REMEDY "write it in that form");
 	for (const char *name = NULL; (name = hspv_prop_next_string(names, name));) {
 		const struct hspv_soc_master *master =
 			soc_filter(p) ? soc_filter(p)->masters : NULL;
@@ -52,7 +53,8 @@ static void check_master_names(struct hspv_planner *p, struct hspv_node *node)
 			master++;
 		if (!master || !master->name)
 			hspv_say(p, HSPV_BAD_VALUE, node, "hspv,dma-master",
-				 "this SoC has no DMA master \"%s\"", name);
+				 "this SoC has no DMA master \"%s\"" HSPV_REMEDY "%s", name,
+				 soc_filter(p) ? "use a name that `hspv plan` shows" : "remove it");
 	}
 }
 
@@ -161,8 +163,12 @@ static bool check_identity(struct hspv_planner *p, struct hspv_node *node,
 		if (other->owner != node->owner || other->id != identity->id ||
 		    other->id_count != identity->count)
 			hspv_say(p, HSPV_DEVICE_CONFLICT, node, identity->at.prop->name,
-				 "it shares device IDs with %s of %s", other->name,
-				 hspv_owner_name(p->plan, other->owner));
+				 "it shares device IDs with %s of %s" HSPV_REMEDY "%s", other->name,
+				 hspv_owner_name(p->plan, other->owner),
+				 other->id == identity->id && other->id_count == identity->count
+					 ? "list both in the possible-devices of one partition"
+					 : "correct the IDs in the board's tree, or disable one of "
+					   "the two");
 		return false;
 	}
 	return true;
@@ -228,7 +234,7 @@ static void choose_monitors(struct hspv_planner *p)
 	    !choose_monitors_among(p, owners, false) && owners)
 		hspv_say(p, HSPV_BAD_DEVICE, p->plic, "interrupts-extended",
 			 "DMA violations need a hart with an M-mode context (interrupt 11), which "
-			 "a running system's tree hides; use the board's DTB file");
+			 "a running system's tree hides" HSPV_REMEDY "use the board's DTB file");
 }
 
 void hspv_assign_dma_masters(struct hspv_planner *p)

@@ -147,10 +147,12 @@ static void check_regions(struct hspv_planner *p, const struct hspv_dma_filter *
 	hspv_for_each(area, p->map.at, p->map.count)
 		if ((owners & hspv_owner_bit(area->owner)) && is_listed_ram(p, area, area->owner) &&
 		    !hspv_range_contains(usable(filter->driver, area->range), area->range))
-			hspv_say_at(p, HSPV_DMA_FULL, area->name, "base",
-				    "%s takes only whole blocks of %lu bytes below 0x%lx",
-				    filter->driver->name, filter->driver->granule,
-				    filter->driver->limit);
+			hspv_say_at(
+				p, HSPV_DMA_FULL, area->name, "base",
+				"%s takes only whole blocks of %lu bytes below 0x%lx" HSPV_REMEDY
+				"move or resize it to fit",
+				filter->driver->name, filter->driver->granule,
+				filter->driver->limit);
 }
 
 static void give_windows(struct hspv_planner *p, const struct hspv_dma_filter *filter,

@@ -16,6 +16,22 @@ struct link {
 	for (struct hspv_reference at = { .prop = (link)->prop, .kind = (link)->kind };            \
 	     hspv_reference_next(&(p)->tree, &(at));)
 
+/* Whether @owner has as much RAM as the dynamic reservation @node asks for, where it asks. */
+static bool has_room_for(const struct hspv_planner *p, uint8_t owner, const struct hspv_node *node)
+{
+	struct hspv_range within = { 0, HSPV_ADDRESS_LIMIT };
+	uint64_t room = 0;
+
+	for (uint32_t i = 0; hspv_is_partition(owner) && (hspv_pool_range(node, i, &within) || !i);
+	     i++)
+		hspv_for_each(area, p->plan->partitions[owner].areas,
+			      p->plan->partitions[owner].area_count)
+			if (area->kind == HSPV_AREA_RAM && !area->shared &&
+			    hspv_range_overlaps(area->range, within))
+				room += hspv_range_size(hspv_range_common(area->range, within));
+	return room >= hspv_node_number(node, "size", 0);
+}
+
 /* A fixed reservation goes to those who have some of it, and a dynamic one to the heir. */
 static uint32_t reservation_users(struct hspv_planner *p, const struct hspv_node *node)
 {
@@ -27,7 +43,7 @@ static uint32_t reservation_users(struct hspv_planner *p, const struct hspv_node
 	if (node->parent->parent->role == HSPV_ROLE_RESERVED)
 		return node->parent->visible;
 	if (!hspv_prop(node, "reg"))
-		return hspv_owner_bit(p->heir);
+		return has_room_for(p, p->heir, node) ? hspv_owner_bit(p->heir) : 0;
 	(void)hspv_node_windows(&p->tree, node, &found);
 	hspv_for_each(window, found.windows.at, found.windows.count)
 		hspv_for_each(area, p->map.at, p->map.count)

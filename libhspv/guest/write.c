@@ -83,7 +83,8 @@ static void write_properties(struct hspv_writer *w, const struct hspv_node *node
 			continue;
 		if (node == w->p->plic && hspv_equal(prop->name, "interrupts-extended"))
 			write_contexts(w, prop);
-		else
+		else if (node->role != HSPV_ROLE_RESERVED || !hspv_equal(prop->name, "reg") ||
+			 !hspv_write_reservation(w, node))
 			hspv_write_bytes(w, prop->name, prop->data, prop->size);
 	}
 	if (status)
@@ -168,7 +169,8 @@ void hspv_write_tree(struct hspv_planner *p, uint8_t owner)
 
 	if (p->errors)
 		return;
-	hspv_find_foreign_ram(&w);
+	w.ordinary_rights = hspv_ordinary_rights(partition);
+	hspv_find_reservations(&w);
 	/* The tree grows into the free end of the arena, so nothing may be allocated meanwhile. */
 	w.blob = arena->base + arena->used;
 	room = HSPV_MIN(arena->size - arena->used, 4 * (size_t)HSPV_MAX_TREE_SIZE);

@@ -3,16 +3,28 @@
 #ifndef HSPV_GUEST_WRITER_H
 #define HSPV_GUEST_WRITER_H
 
+#include <libfdt.h>
+
 #include "plan/planner.h"
+
+/* A range of a child of /reserved-memory, as the partition's tree has it. */
+struct hspv_reservation {
+	struct hspv_range range;
+	const struct hspv_node *node;
+};
 
 struct hspv_writer {
 	struct hspv_planner *p;
 	const struct hspv_partition *partition;
 	uint8_t owner;
+	uint8_t ordinary_rights;
 	uint32_t bit; /* Of the owner. */
 	void *blob;
 	int error;
-	struct hspv_set foreign; /* The RAM that is not the owner's, less what its tree reserves. */
+	HSPV_LIST(struct hspv_reservation) reservations; /* The board's. */
+	/* These two are less those reservations, as no two may overlap. */
+	struct hspv_set foreign; /* The RAM that is not the owner's. */
+	struct hspv_set special; /* Its RAM that is shared, or has fewer rights. */
 };
 
 /* write.c */
@@ -25,13 +37,23 @@ void hspv_write_u32(struct hspv_writer *w, const char *name, uint32_t value);
 void *hspv_write_room(struct hspv_writer *w, const char *name, size_t size);
 
 /* memory.c */
-/* Fills in @w->foreign. It allocates, so it comes before the tree is begun. */
-void hspv_find_foreign_ram(struct hspv_writer *w);
-void hspv_write_reservation_block(struct hspv_writer *w);
+uint8_t hspv_ordinary_rights(const struct hspv_partition *partition);
+/* Whether @area is memory that an OS may use for anything. */
+bool hspv_is_ordinary(const struct hspv_writer *w, const struct hspv_area *area);
+/* Writes @range as an entry of `reg` on @bus, and returns the number of cells: at most 4. */
+size_t hspv_put_range(fdt32_t *cells, const struct hspv_node *bus, struct hspv_range range);
 /* Opens a node named @kind with @range as its address and `reg`. */
 void hspv_write_range(struct hspv_writer *w, const struct hspv_node *bus, const char *kind,
 		      struct hspv_range range);
 void hspv_write_memory(struct hspv_writer *w);
+
+/* reserved.c */
+/* Fills in the reservations and the two sets. It allocates, so it comes before the tree is begun.
+ */
+void hspv_find_reservations(struct hspv_writer *w);
+void hspv_write_reservation_block(struct hspv_writer *w);
+/* Writes the `reg` of @node if that is a reservation of the board. False for any other node. */
+bool hspv_write_reservation(struct hspv_writer *w, const struct hspv_node *node);
 /* Into @node, the open /reserved-memory; if that is NULL, into a new one. */
 void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *node);
 

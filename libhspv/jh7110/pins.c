@@ -127,7 +127,8 @@ static void note_user(struct jh7110_planner *j, struct jh7110_user *user, const 
 
 	if (user->node && user->owner != j->owner)
 		hspv_say(p, HSPV_CROSSING, j->node, "pinctrl-0",
-			 "not isolated: %s %u is also wanted by %s of %s, and only one can have it",
+			 "not isolated: %s %u is also wanted by %s of %s, and only one can have "
+			 "it" HSPV_REMEDY "change the pins of one",
 			 what, number, hspv_path(p, user->node),
 			 hspv_owner_name(p->plan, user->owner));
 	*user = (struct jh7110_user){ j->node, j->owner };

@@ -112,7 +112,8 @@ static bool plan_clocks(struct jh7110_planner *j, const struct block *clocks)
 		return true;
 	if (j->set && hspv_prop(j->node, "assigned-clocks"))
 		hspv_say(j->p, HSPV_CROSSING, j->node, "assigned-clocks",
-			 "the firmware sets no rate, and leaves each divider as it finds it");
+			 "the firmware sets no rate, and leaves each divider as it finds "
+			 "it" HSPV_REMEDY "set the rate in an earlier boot stage");
 	/* A device leaves reset only while its clocks run. */
 	if (!hspv_prop(j->node, "clocks"))
 		return !hspv_prop(j->node, "resets");

@@ -40,7 +40,8 @@ void hspv_read_aliases(struct hspv_planner *p)
 	}
 	if (given && hspv_prop_cells(given) != segments)
 		hspv_say(p, HSPV_BAD_VALUE, p->config, given->name,
-			 "this SoC has %u segment registers", segments);
+			 "this SoC has %u segment registers" HSPV_REMEDY "%s", segments,
+			 segments ? "give one cell for each" : "remove it");
 }
 
 static struct hspv_range moved(struct hspv_range range, uint64_t from, uint64_t to)

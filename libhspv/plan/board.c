@@ -92,7 +92,8 @@ static bool read_harts(struct hspv_planner *p)
 	hspv_for_each_child(node, p->cpus)
 		count += hspv_node_is_type(node, "cpu");
 	if (count > HSPV_MAX_HARTS) {
-		hspv_say(p, HSPV_LIMIT, p->cpus, "", "there are more than %u harts",
+		hspv_say(p, HSPV_LIMIT, p->cpus, "",
+			 "there are more than %u harts" HSPV_REMEDY "delete the nodes of some",
 			 HSPV_MAX_HARTS);
 		return false;
 	}
@@ -117,7 +118,8 @@ bool hspv_read_board(struct hspv_planner *p)
 	/* It may be a SoC whose table was left out, with aliases and masters that no tree shows. */
 	if (!p->plan->soc && !HSPV_WITH_EVERY_SOC) {
 		hspv_say(p, HSPV_UNSUPPORTED_BOARD, p->tree.root, "compatible",
-			 "the firmware was built without a SoC table for %s (see HSPV_SOCS)",
+			 "the firmware was built without a SoC table for %s" HSPV_REMEDY
+			 "add its SoC to HSPV_SOCS, or leave that unset",
 			 hspv_prop_string(hspv_prop(p->tree.root, "compatible")));
 		return false;
 	}
@@ -196,6 +198,7 @@ void hspv_check_board(struct hspv_planner *p)
 		hspv_say(p, HSPV_NO_MEMORY, p->tree.root, "", "no memory node gives any RAM");
 	if (!p->plan->timebase)
 		hspv_say(p, HSPV_MISSING, p->cpus, "timebase-frequency",
-			 "the firmware needs it to bound its waits");
+			 "the firmware needs it to bound its waits" HSPV_REMEDY
+			 "set it to the rate of the timer, as the boot loader would");
 	check_controllers(p);
 }

@@ -41,7 +41,8 @@ static void find_plic(struct hspv_planner *p, struct hspv_node *node)
 		return;
 	if (p->plic)
 		hspv_say(p, HSPV_UNSUPPORTED_BOARD, node, "compatible",
-			 "more than one PLIC is unsupported");
+			 "more than one PLIC is unsupported" HSPV_REMEDY
+			 "disable this one, and the harts and devices behind it");
 	else
 		p->plic = node;
 }
@@ -79,6 +80,7 @@ static void read_device(struct hspv_planner *p, struct hspv_node *node)
 		.dma = found.windows.count && is_dma_master(node),
 	};
 	node->item = p->plan->device_count;
+	node->own_sources = (uint16_t)HSPV_MIN(found.own_sources, UINT16_MAX);
 	node->malformed = malformed != NULL;
 	node->firmware =
 		interrupts_harts(p, node) || hspv_node_compatible(node, FIRMWARE_COMPATIBLE);
@@ -105,7 +107,9 @@ bool hspv_read_devices(struct hspv_planner *p)
 			windows += hspv_device_of(p, node)->window_count;
 		if (windows > HSPV_MAX_WINDOWS) {
 			hspv_say(p, HSPV_LIMIT, node, "reg",
-				 "there are more than %u device windows", HSPV_MAX_WINDOWS);
+				 "there are more than %u device windows" HSPV_REMEDY
+				 "delete the nodes of unused devices",
+				 HSPV_MAX_WINDOWS);
 			return false;
 		}
 	}

@@ -27,10 +27,20 @@ struct hspv_diagnostic hspv_diagnostic_of(enum hspv_code code, const char *path,
 	};
 }
 
+enum hspv_code hspv_nearest_code(const char *name)
+{
+	size_t nearest = 0;
+
+	for (size_t i = 1; i < HSPV_COUNT(texts); i++)
+		if (hspv_distance(name, texts[i]) < hspv_distance(name, texts[nearest]))
+			nearest = i;
+	return (enum hspv_code)nearest;
+}
+
 static void HSPV_PRINTF(5, 0) say(struct hspv_planner *p, enum hspv_code code, const char *path,
 				  const char *property, const char *format, va_list args)
 {
-	char message[HSPV_DIAGNOSTIC_SIZE / 2];
+	char message[HSPV_DIAGNOSTIC_SIZE * 3 / 4];
 	struct hspv_text text = hspv_text_over(message, sizeof(message));
 	struct hspv_diagnostic diagnostic = hspv_diagnostic_of(code, path, property, message);
 
@@ -45,6 +55,11 @@ static void HSPV_PRINTF(5, 0) say(struct hspv_planner *p, enum hspv_code code, c
 		return;
 	if (diagnostic.severity != HSPV_ERROR || p->errors <= HSPV_MAX_ERRORS) {
 		hspv_text_vadd(&text, format, args);
+		if (hspv_length(message) < text.length)
+			diagnostic.remedy = message + hspv_length(message) + 1;
+		diagnostic.acknowledged =
+			diagnostic.severity == HSPV_WARNING &&
+			hspv_is_acknowledged(p->acknowledged, diagnostic.code, path);
 	} else if (p->errors == HSPV_MAX_ERRORS + 1) {
 		diagnostic = hspv_diagnostic_of(HSPV_LIMIT, "", "", message);
 		diagnostic.remedy = "";

@@ -22,6 +22,52 @@ struct hspv_range hspv_initrd(const struct hspv_planner *p)
 	return range;
 }
 
+/* Where the partition could start instead, or 0. */
+static uint64_t other_entry(const struct hspv_planner *p, uint8_t owner)
+{
+	const struct hspv_partition *partition = &p->plan->partitions[owner];
+	uint64_t entry = partition->owns_remainder ? hspv_suggest_entry(p) : 0;
+
+	if (!can_execute(partition, entry))
+		entry = p->instances[owner].code.base;
+	return can_execute(partition, entry) ? entry : 0;
+}
+
+static void refuse_entry(struct hspv_planner *p, uint8_t owner, bool given)
+{
+	const struct hspv_partition *partition = &p->plan->partitions[owner];
+	const struct hspv_area *area = hspv_partition_area(partition, partition->entry);
+	struct hspv_node *node = p->instances[owner].node;
+	uint64_t other = other_entry(p, owner);
+
+	if (area && area->device) {
+		struct hspv_range whole = area->range;
+
+		hspv_for_each(window, area->device->windows, area->device->window_count)
+			whole = (struct hspv_range){ HSPV_MIN(whole.base, window->base),
+						     HSPV_MAX(whole.end, window->end) };
+		whole = hspv_round_out(whole, p->plan->granule);
+		hspv_say(p, HSPV_BAD_ENTRY, node, "next-addr",
+			 "0x%lx is in %s, and a device is executable only through a region over "
+			 "all of it" HSPV_REMEDY "add an mmio region with base = " HSPV_CELLS_FORMAT
+			 " and hspv,size = " HSPV_CELLS_FORMAT
+			 ", and list it in the regions of %s with rights 0x38",
+			 partition->entry, area->name, HSPV_CELLS_ARGS(whole.base),
+			 HSPV_CELLS_ARGS(hspv_range_size(whole)), partition->name);
+	} else if (other) {
+		hspv_say(p, HSPV_BAD_ENTRY, node, "next-addr",
+			 "%s0x%lx is not an address that it can execute; the owner there is "
+			 "%s" HSPV_REMEDY "set next-addr = " HSPV_CELLS_FORMAT
+			 ", and load its image there",
+			 given ? "" : "the previous stage's address ", partition->entry,
+			 hspv_owner_name(p->plan, hspv_owner_of(p->plan, partition->entry)),
+			 HSPV_CELLS_ARGS(other));
+	} else {
+		hspv_say(p, HSPV_BAD_ENTRY, node, "regions",
+			 "the partition has no executable region");
+	}
+}
+
 static void choose_entry(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_partition *partition = &p->plan->partitions[owner];
@@ -32,7 +78,8 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 
 	if (mode > 1)
 		hspv_say(p, HSPV_BAD_VALUE, node, "next-mode",
-			 "it must be 1 (S-mode) or 0 (U-mode): nothing confines M-mode");
+			 "it must be 1 (S-mode) or 0 (U-mode): nothing confines M-mode" HSPV_REMEDY
+			 "set next-mode = <1>, as stock OpenSBI would");
 	partition->mode = mode != 0;
 	partition->entry =
 		hspv_node_number(node, "next-addr",
@@ -41,29 +88,24 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 		if (!given && partition->entry != p->next_address &&
 		    can_execute(partition, p->next_address))
 			hspv_say(p, HSPV_ENTRY_DEFAULT, node, "next-addr",
-				 "it starts at 0x%lx, not at the previous stage's 0x%lx, whichever "
-				 "hart cold-boots",
-				 partition->entry, p->next_address);
+				 "it starts at 0x%lx, not at the previous stage's address, "
+				 "whichever "
+				 "hart cold-boots" HSPV_REMEDY "set next-addr = " HSPV_CELLS_FORMAT
+				 " to start there",
+				 partition->entry, HSPV_CELLS_ARGS(p->next_address));
 	} else if (partition->owns_remainder && p->rest.count &&
 		   hspv_set_find(&p->lost, partition->entry)) {
-		/* A tool only guesses the previous stage's address. */
 		hspv_say(p,
 			 given || p->input->next_address_known ? HSPV_BAD_ENTRY : HSPV_ENTRY_MOVED,
 			 node, "next-addr",
-			 "0x%lx is in the RAM that it gives up for its DMA masters; it can start "
-			 "at 0x%lx",
-			 partition->entry, hspv_suggest_entry(p));
-		partition->entry = hspv_suggest_entry(p);
-	} else if (instance->suspect && p->errors) {
-		return;
-	} else if (!given && !partition->owns_remainder) {
-		hspv_say(p, HSPV_BAD_ENTRY, node, "regions",
-			 "the partition has no executable region");
-	} else {
-		hspv_say(p, HSPV_BAD_ENTRY, node, "next-addr",
-			 "%s0x%lx is not an address that it can execute; the owner there is %s",
+			 "%s0x%lx is in the RAM that it gives up for its DMA masters" HSPV_REMEDY
+			 "set next-addr = " HSPV_CELLS_FORMAT ", and load its image there",
 			 given ? "" : "the previous stage's address ", partition->entry,
-			 hspv_owner_name(p->plan, hspv_owner_of(p->plan, partition->entry)));
+			 HSPV_CELLS_ARGS(hspv_suggest_entry(p)));
+		/* `hspv init` takes the suggestion from the refused plan. */
+		partition->entry = hspv_suggest_entry(p);
+	} else if (!instance->suspect || !p->errors) {
+		refuse_entry(p, owner, given);
 	}
 }
 
@@ -116,6 +158,7 @@ static struct hspv_range top_slot(struct hspv_range within, const struct hspv_se
 static struct hspv_range find_slot(struct hspv_planner *p, uint8_t owner, uint64_t size)
 {
 	const struct hspv_partition *partition = &p->plan->partitions[owner];
+	const struct hspv_area *home = hspv_partition_area(partition, partition->entry);
 	struct hspv_range slot = { 0 }, range;
 	struct hspv_set occupied = { 0 };
 
@@ -135,6 +178,11 @@ static struct hspv_range find_slot(struct hspv_planner *p, uint8_t owner, uint64
 		slot = top_slot(area->range, &occupied, *area->name == '/' ? NULL : &p->reserved,
 				size);
 	}
+	/* Whoever shares the RAM that a partition runs from can change its code as well as its
+	 * tree. */
+	if (hspv_range_empty(slot) && home && home->kind == HSPV_AREA_RAM && home->shared &&
+	    (home->rights & HSPV_W))
+		slot = top_slot(home->range, &occupied, NULL, size);
 	return slot;
 }
 

@@ -28,11 +28,13 @@ static void keep_ram(struct hspv_planner *p)
 		base = p->ram.at[0].base;
 	if (!size || size > UINT32_MAX || size % HSPV_PAGE_SIZE) {
 		hspv_say(p, HSPV_BAD_VALUE, p->config, "hspv,firmware-size",
-			 "it must be a multiple of 4 KiB, and less than 4 GiB");
+			 "it must be a multiple of 4 KiB, and less than 4 GiB" HSPV_REMEDY
+			 "give it a size such as <0x200000>");
 		size = HSPV_DEFAULT_FIRMWARE_SIZE;
 	}
 	if (!hspv_range_make(&p->plan->firmware, base, size))
-		hspv_say(p, HSPV_BAD_VALUE, p->config, "", "the firmware cannot be at 0x%lx", base);
+		hspv_say(p, HSPV_BAD_VALUE, p->config, "",
+			 "the firmware cannot be at 0x%lx" HSPV_REMEDY "load it into RAM", base);
 	hspv_keep(p, p->plan->firmware, "the firmware", HSPV_AREA_RAM);
 	p->next_address = input->next_address_known ? input->next_address : base + PAYLOAD_OFFSET;
 }

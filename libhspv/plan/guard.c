@@ -41,8 +41,13 @@ void hspv_plan_guard(struct hspv_planner *p)
 					    area->device ? HSPV_NOT_DIRECT : HSPV_FIRMWARE_OVERLAP,
 					    area->name, area->device ? "reg" : "base",
 					    "the page at 0x%lx serves every partition and the "
-					    "firmware, so it can only be had as a mediated device",
-					    table->page.base);
+					    "firmware, so it can only be had as a mediated "
+					    "device" HSPV_REMEDY "%s",
+					    table->page.base,
+					    area->device ? "move it from hspv,direct-devices to "
+							   "possible-devices"
+							 : "keep the region off that page, and "
+							   "list the device in possible-devices");
 			area->mediated = area->device != NULL;
 			holders |= hspv_owner_bit(owner);
 		}

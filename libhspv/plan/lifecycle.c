@@ -20,7 +20,9 @@ static void read_image(struct hspv_planner *p, uint8_t owner)
 		hspv_say(p, HSPV_BAD_IMAGE, node, prop->name, "%s is also %s", target->name,
 			 region->image ? "another partition's image" : "granted to a partition");
 	} else if (region->range.base % 8 || region->range.end % 8) {
-		hspv_say(p, HSPV_BAD_IMAGE, node, prop->name, "%s is not aligned to 8 bytes",
+		hspv_say(p, HSPV_BAD_IMAGE, node, prop->name,
+			 "%s is not aligned to 8 bytes" HSPV_REMEDY
+			 "make its base and size multiples of that",
 			 target->name);
 	} else {
 		region->image = true;
@@ -36,14 +38,17 @@ static void read_fault_policy(struct hspv_planner *p, uint8_t owner)
 	if (!hspv_equal(hspv_prop_string(policy), "restart")) {
 		if (policy && !hspv_equal(hspv_prop_string(policy), "halt"))
 			hspv_say(p, HSPV_BAD_VALUE, node, policy->name,
-				 "it is \"halt\" or \"restart\"");
+				 "it is \"halt\" or \"restart\"" HSPV_REMEDY
+				 "write one of the two");
 		if (hspv_prop(node, "hspv,restart-limit"))
 			hspv_say(p, HSPV_NO_EFFECT, node, "hspv,restart-limit",
 				 "it needs hspv,on-fault = \"restart\"");
 		return;
 	}
 	if (!hspv_prop(node, "hspv,image"))
-		hspv_say(p, HSPV_MISSING, node, "hspv,image", "a restart needs an image to reload");
+		hspv_say(p, HSPV_MISSING, node, "hspv,image",
+			 "a restart needs an image to reload" HSPV_REMEDY
+			 "remove hspv,on-fault, or name a region that nobody lists here");
 	p->plan->partitions[owner].restart_limit =
 		hspv_node_u32(node, "hspv,restart-limit", DEFAULT_RESTART_LIMIT);
 }
@@ -62,10 +67,12 @@ static void read_watchdog(struct hspv_planner *p, uint8_t owner)
 
 	if (!period && hspv_prop(node, "hspv,watchdog-ms"))
 		hspv_say(p, HSPV_BAD_VALUE, node, "hspv,watchdog-ms",
-			 "it must be at least one tick of the timer");
+			 "it must be at least one tick of the timer" HSPV_REMEDY
+			 "remove it for no watchdog, or raise it");
 	else if (given && warning >= period)
 		hspv_say(p, HSPV_BAD_VALUE, node, given->name,
-			 "it must be less than hspv,watchdog-ms");
+			 "it must be less than hspv,watchdog-ms" HSPV_REMEDY
+			 "remove it for a quarter of that, or lower it");
 	p->plan->partitions[owner].watchdog = period;
 	p->plan->partitions[owner].warning = warning;
 }
@@ -94,7 +101,8 @@ static void read_managed(struct hspv_planner *p, uint8_t owner)
 
 		if (other == owner)
 			hspv_say(p, HSPV_BAD_VALUE, node, list->name,
-				 "a partition cannot manage itself");
+				 "a partition cannot manage itself" HSPV_REMEDY
+				 "take it out of the list");
 		else
 			p->plan->partitions[owner].managed |= hspv_owner_bit(other);
 	}

@@ -28,7 +28,9 @@ static uint32_t read_consoles(struct hspv_planner *p, struct hspv_node *node, ui
 	for (uint32_t i = 0; i < hspv_prop_cells(list); i++)
 		consoles |= hspv_owner_bit(hspv_follow_partition(p, node, list, i));
 	if (consoles & ~ends)
-		hspv_say(p, HSPV_BAD_VALUE, node, "hspv,console", "it takes an end of this link");
+		hspv_say(p, HSPV_BAD_VALUE, node, "hspv,console",
+			 "it takes an end of this link" HSPV_REMEDY
+			 "name only partitions of hspv,ends");
 	return consoles;
 }
 
@@ -42,7 +44,8 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node)
 
 	if (hspv_prop_cells(ends) != 2) {
 		hspv_say(p, ends ? HSPV_BAD_VALUE : HSPV_MISSING, node, "hspv,ends",
-			 "a link joins two partitions");
+			 "a link joins two partitions" HSPV_REMEDY
+			 "name both, as in hspv,ends = <&rt &linux>");
 		return;
 	}
 	owners[0] = hspv_follow_partition(p, node, ends, 0);
@@ -51,7 +54,8 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node)
 		return;
 	if (owners[0] == owners[1])
 		hspv_say(p, HSPV_BAD_VALUE, node, ends->name,
-			 "a link joins two different partitions");
+			 "a link joins two different partitions" HSPV_REMEDY
+			 "name another for one end");
 	if (p->link_ends.count == 2 * HSPV_MAX_LINKS) {
 		hspv_say(p, HSPV_LIMIT, node, "", "there are more than %u links", HSPV_MAX_LINKS);
 		return;
@@ -62,7 +66,8 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node)
 
 		if (!source)
 			hspv_say(p, HSPV_LIMIT, node, "",
-				 "the PLIC has no unused source for this link");
+				 "the PLIC has no unused source for this link" HSPV_REMEDY
+				 "remove it, or delete the node of an unused device");
 		p->plan->partitions[*owner].sources[source / 32] |= UINT32_C(1) << source % 32;
 		*hspv_append(p->arena, &p->link_ends) = (struct hspv_link_end){
 			.base = base,
@@ -77,8 +82,7 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node)
 void hspv_plan_links(struct hspv_planner *p)
 {
 	hspv_for_each_child(node, HSPV_WITH_LINKS ? p->config : NULL)
-		if (hspv_equal(hspv_prop_string(hspv_prop(node, "compatible")),
-			       HSPV_LINK_COMPATIBLE))
+		if (hspv_node_compatible(node, HSPV_LINK_COMPATIBLE))
 			add_link(p, node);
 	p->plan->link_ends = p->link_ends.at;
 	p->plan->link_end_count = p->link_ends.count;

@@ -59,7 +59,8 @@ void hspv_find_config(struct hspv_planner *p)
 		else
 			hspv_say(p, HSPV_UNKNOWN_NAME, node, "compatible",
 				 "every domain and region must be a child of the one configuration "
-				 "node, %s",
+				 "node" HSPV_REMEDY "move %s into %s",
+				 sign == SIGN_PARENT ? "it" : "its children",
 				 hspv_path(p, p->config));
 	}
 }

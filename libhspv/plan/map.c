@@ -56,24 +56,6 @@ static bool may_overlap(struct hspv_planner *p, const struct hspv_area *a,
 	return (a->shared && a->name == b->name) || is_lent(p, a, b) || is_lent(p, b, a);
 }
 
-static void refuse_overlap(struct hspv_planner *p, const struct hspv_area *a,
-			   const struct hspv_area *b)
-{
-	/* Blame what the user wrote: a region first, never the firmware or the remainder. */
-	bool swap = a->owner == HSPV_FIRMWARE || *a->name != '/' ||
-		    (a->device && !b->device && b->owner != HSPV_FIRMWARE && *b->name == '/');
-	const struct hspv_area *blamed = swap ? b : a, *other = swap ? a : b;
-	enum hspv_code code = blamed->device ? HSPV_DEVICE_CONFLICT : HSPV_OVERLAP;
-
-	hspv_say_at(p, other->owner == HSPV_FIRMWARE ? HSPV_FIRMWARE_OVERLAP : code, blamed->name,
-		    blamed->device ? "reg" : "base",
-		    HSPV_RANGE_FORMAT " of %s overlaps %s (" HSPV_RANGE_FORMAT ") of %s%s",
-		    HSPV_RANGE_ARGS(blamed->range), hspv_owner_name(p->plan, blamed->owner),
-		    other->name, HSPV_RANGE_ARGS(other->range),
-		    hspv_owner_name(p->plan, other->owner),
-		    a->alias || b->alias ? ", through an alias of these addresses" : "");
-}
-
 /* Mediates @window if rounding it out to whole granules would expose any of @other. */
 static void check_granule(struct hspv_planner *p, struct hspv_area *window,
 			  const struct hspv_area *other)
@@ -87,11 +69,7 @@ static void check_granule(struct hspv_planner *p, struct hspv_area *window,
 	    hspv_set_contains(&p->instances[window->owner].granted, window->range))
 		return;
 	window->mediated = true;
-	hspv_say_at(
-		p, window->device->need == HSPV_NEED_DIRECT ? HSPV_NOT_DIRECT : HSPV_SHARED_GRANULE,
-		window->name, "reg",
-		"it shares a PMP granule of %lu bytes with %s of %s, so it has to be mediated",
-		p->plan->granule, other->name, hspv_owner_name(p->plan, other->owner));
+	hspv_report_shared_granule(p, window, other);
 }
 
 static void check_pairs(struct hspv_planner *p)
@@ -105,7 +83,7 @@ static void check_pairs(struct hspv_planner *p)
 
 		for (struct hspv_area *b = a + 1; b < end && b->range.base < reach && budget; b++) {
 			if (hspv_range_overlaps(a->range, b->range) && !may_overlap(p, a, b)) {
-				refuse_overlap(p, a, b);
+				hspv_refuse_overlap(p, a, b);
 				budget--;
 			} else if (a->owner != b->owner) {
 				check_granule(p, a, b);

@@ -25,8 +25,9 @@ static void check_sharers(struct hspv_planner *p, uint8_t owner, uint32_t source
 			if (*other == source && device->owner == owner &&
 			    !is_listed(p, hspv_prop(node, PROPERTY), p->device_nodes[i]))
 				hspv_say(p, HSPV_SOURCE_CONFLICT, node, PROPERTY,
-					 "source %u is also an ordinary interrupt of %s", source,
-					 device->path);
+					 "source %u is also an ordinary interrupt of %s" HSPV_REMEDY
+					 "list that device here too",
+					 source, device->path);
 	}
 }
 
@@ -35,12 +36,20 @@ static void add_source(struct hspv_planner *p, uint8_t owner, uint16_t source)
 	struct hspv_partition *partition = &p->plan->partitions[owner];
 	struct hspv_node *node = p->instances[owner].node;
 
+	/* Devices on one source are listed together, and share its event. */
+	hspv_for_each(taken, partition->nmi_sources, partition->nmi_count)
+		if (*taken == source)
+			return;
 	if (!hspv_partition_has_source(partition, source)) {
 		hspv_say(p, HSPV_BAD_VALUE, node, PROPERTY,
-			 "source %u comes twice, or is not the partition's", source);
+			 "source %u is not the partition's" HSPV_REMEDY
+			 "take its device out of the list",
+			 source);
 	} else if (partition->nmi_count == HSPV_MAX_NMIS) {
-		hspv_say(p, HSPV_LIMIT, node, PROPERTY, "source %u is past the limit of %u", source,
-			 HSPV_MAX_NMIS);
+		hspv_say(p, HSPV_LIMIT, node, PROPERTY,
+			 "source %u is past the limit of %u" HSPV_REMEDY
+			 "take its device out of the list",
+			 source, HSPV_MAX_NMIS);
 	} else {
 		check_sharers(p, owner, source);
 		partition->sources[source / 32] &= ~(UINT32_C(1) << source % 32);
@@ -58,8 +67,9 @@ static void add_device(struct hspv_planner *p, uint8_t owner, struct hspv_node *
 			 "it takes devices with a PLIC source, not %s", hspv_path(p, target));
 	else if (device->owner != owner)
 		hspv_say(p, HSPV_BAD_REFERENCE, node, PROPERTY,
-			 "it takes the partition's own devices, and %s belongs to %s", device->path,
-			 hspv_owner_name(p->plan, device->owner));
+			 "it takes the partition's own devices, and %s belongs to %s" HSPV_REMEDY
+			 "list it in possible-devices too",
+			 device->path, hspv_owner_name(p->plan, device->owner));
 	else
 		hspv_for_each(source, device->sources, device->source_count)
 			add_source(p, owner, *source);
@@ -74,13 +84,15 @@ static void plan_partition(struct hspv_planner *p, uint8_t owner)
 		return;
 	if (p->input->no_events)
 		hspv_say(p, HSPV_NOT_SUPPORTED, node, PROPERTY,
-			 "it needs OpenSBI 1.7 or later with SSE; 1.6 cannot add events");
+			 "it needs OpenSBI 1.7 or later with SSE; 1.6 cannot add events" HSPV_REMEDY
+			 "remove it, or build on a later release");
 	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
 		if (hart->owner == owner && hart->machine_context == HSPV_NO_CONTEXT)
 			hspv_say(p, HSPV_BAD_DEVICE, p->plic, "interrupts-extended",
 				 PROPERTY
 				 " needs an M-mode context (interrupt 11) for hart %lu, which a "
-				 "running system's tree hides; use the board's DTB file",
+				 "running system's tree hides" HSPV_REMEDY
+				 "use the board's DTB file",
 				 hart->id);
 	for (uint32_t i = 0; i < hspv_prop_cells(list); i++) {
 		struct hspv_node *target = hspv_follow(p, node, list, i);

@@ -14,9 +14,13 @@ static void list_device(struct hspv_planner *p, uint8_t owner, const struct hspv
 			 hspv_path(p, node));
 	} else if (node->firmware) {
 		hspv_say(p, HSPV_FIRMWARE_OVERLAP, instance, list->name,
-			 "%s serves every partition, so none may own it", hspv_path(p, node));
+			 "%s serves every partition, so none may own it" HSPV_REMEDY
+			 "take it out of the list%s",
+			 hspv_path(p, node),
+			 node == p->plic ? ", as a device brings its interrupts with it" : "");
 	} else if (node->listed && node->owner != owner) {
-		hspv_say(p, HSPV_DEVICE_CONFLICT, instance, list->name, "%s is also listed by %s",
+		hspv_say(p, HSPV_DEVICE_CONFLICT, instance, list->name,
+			 "%s is also listed by %s" HSPV_REMEDY "take it out of one list",
 			 hspv_path(p, node), hspv_owner_name(p->plan, node->owner));
 	} else {
 		node->listed = true;
@@ -66,8 +70,8 @@ struct hspv_node *hspv_reset_target(struct hspv_planner *p, const struct hspv_no
 				     : node->parent;
 }
 
-static bool in_region(struct hspv_planner *p, const struct hspv_region *region,
-		      const struct hspv_node *node)
+bool hspv_in_region(struct hspv_planner *p, const struct hspv_region *region,
+		    const struct hspv_node *node)
 {
 	const struct hspv_device *device = hspv_device_of(p, node);
 	const struct hspv_prop *named = region->devices;
@@ -158,7 +162,7 @@ static uint8_t unlisted_owner(struct hspv_planner *p, struct hspv_node *node,
 	if (touches(device, &p->kept))
 		return HSPV_NOBODY;
 	hspv_for_each(region, p->regions.at, p->regions.count)
-		if (in_region(p, region, node))
+		if (hspv_in_region(p, region, node))
 			return owner_by_regions(p, device);
 	if (node->parent->owned && !device->window_count)
 		return node->parent->owner;
@@ -168,6 +172,7 @@ static uint8_t unlisted_owner(struct hspv_planner *p, struct hspv_node *node,
 	if (node->reset && !p->plan->partitions[p->remainder].system_reset_allowed)
 		return HSPV_NOBODY;
 	if (reason) {
+		node->withheld = true;
 		hspv_say(p, HSPV_WITHHELD, node, "", "%s does not get it unasked: %s",
 			 hspv_owner_name(p->plan, p->remainder), reason);
 		return HSPV_NOBODY;
@@ -201,12 +206,15 @@ static void check_listed(struct hspv_planner *p, struct hspv_node *node)
 	if (node->malformed)
 		hspv_say(p, HSPV_BAD_DEVICE, node, "",
 			 "its reg, ranges or interrupts do not resolve to addresses and PLIC "
-			 "sources");
+			 "sources" HSPV_REMEDY
+			 "correct them in the board's tree, or do not list it");
 	if (node->listed && parent->owned && parent->owner != node->owner &&
 	    (!device || !device->window_count))
 		hspv_say(p, HSPV_DEVICE_CONFLICT, instance, "possible-devices",
-			 "%s is reached only through its parent, which belongs to %s",
-			 hspv_path(p, node), hspv_owner_name(p->plan, parent->owner));
+			 "%s is reached only through its parent, which belongs to %s" HSPV_REMEDY
+			 "list %s in its place",
+			 hspv_path(p, node), hspv_owner_name(p->plan, parent->owner),
+			 hspv_path(p, parent));
 }
 
 static enum hspv_need need_of(const struct hspv_planner *p, const struct hspv_node *node,

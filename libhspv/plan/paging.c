@@ -40,7 +40,9 @@ static void read_pinned(struct hspv_planner *p, struct hspv_node *node, struct h
 			hspv_set_add(p->arena, &pinned, region->range);
 		else if (region)
 			hspv_say(p, HSPV_BAD_VALUE, node, PINNED,
-				 "%s does not lie within the paged region", region->node->name);
+				 "%s does not lie within the paged region" HSPV_REMEDY
+				 "move it there, or do not pin it",
+				 region->node->name);
 	}
 	paging->pinned = pinned.at;
 	paging->pinned_count = pinned.count;
@@ -52,7 +54,8 @@ static void keep_trusted(struct hspv_planner *p, struct hspv_region *trusted)
 
 	if (hspv_set_overlaps(&p->kept, trusted->range))
 		hspv_say(p, HSPV_FIRMWARE_OVERLAP, trusted->node, "base",
-			 "the trusted memory overlaps the firmware's, or another partition's");
+			 "the trusted memory overlaps the firmware's, or another "
+			 "partition's" HSPV_REMEDY "move it to memory that nothing else has");
 	else if (ordinary)
 		hspv_say(p, HSPV_TRUSTED_RAM, trusted->node, "base",
 			 "not isolated: the trusted memory is ordinary RAM, and no safer than the "
@@ -71,7 +74,9 @@ static void read_partition(struct hspv_planner *p, uint8_t owner)
 	struct hspv_paging *paging;
 
 	if (!prop && hspv_prop(node, PINNED))
-		hspv_say(p, HSPV_MISSING, node, PAGED, "only a paged partition can pin pages");
+		hspv_say(p, HSPV_MISSING, node, PAGED,
+			 "only a paged partition can pin pages" HSPV_REMEDY
+			 "remove hspv,pinned, or set this");
 	if (hspv_prop_cells(prop) != 2)
 		return;
 	paged = follow_pages(p, node, prop, 0);
@@ -80,14 +85,17 @@ static void read_partition(struct hspv_planner *p, uint8_t owner)
 		return;
 	if (paged->users != hspv_owner_bit(owner) || paged->shared || paged->mmio)
 		hspv_say(p, HSPV_PAGING, node, PAGED,
-			 "%s must be private RAM that the partition lists in regions",
+			 "%s must be private RAM that the partition lists in regions" HSPV_REMEDY
+			 "name a region that only it lists, without mmio and hspv,shared",
 			 paged->node->name);
 	else if (hspv_range_size(paged->range) > HSPV_MAX_PAGED_SIZE)
-		hspv_say(p, HSPV_LIMIT, node, PAGED, "%s is larger than %u MiB", paged->node->name,
-			 HSPV_MAX_PAGED_SIZE >> 20);
+		hspv_say(p, HSPV_LIMIT, node, PAGED,
+			 "%s is larger than %u MiB" HSPV_REMEDY "make it smaller",
+			 paged->node->name, HSPV_MAX_PAGED_SIZE >> 20);
 	else if (trusted->users || trusted->image)
 		hspv_say(p, HSPV_PAGING, node, PAGED,
-			 "the trusted memory, %s, is also an image or granted to a partition",
+			 "the trusted memory, %s, is also an image or granted to a "
+			 "partition" HSPV_REMEDY "name a region of its own, which nobody lists",
 			 trusted->node->name);
 	else if ((paging = hspv_arena_alloc(p->arena, 1, sizeof(*paging)))) {
 		*paging = (struct hspv_paging){ .region = paged->range, .trusted = trusted->range };
@@ -131,13 +139,17 @@ static void check_harts(struct hspv_planner *p, uint8_t owner)
 				 "T-Head cores may have page tables of their own format");
 		if (has_hypervisor(p->hart_nodes[i]))
 			hspv_say(p, HSPV_PAGING, node, PAGED,
-				 "with the H extension a guest could go round the page tables");
+				 "with the H extension a guest could go round the page "
+				 "tables" HSPV_REMEDY
+				 "remove hspv,paged, or use a hart without it");
 	}
 	if (count > 1)
 		hspv_say(p, HSPV_PAGING, node, "possible-harts",
-			 "a paged partition has one hart, not %u", count);
+			 "a paged partition has one hart, not %u" HSPV_REMEDY "list only one",
+			 count);
 	if (!hspv_node_u32(node, "next-mode", 1))
-		hspv_say(p, HSPV_PAGING, node, "next-mode", "a paged partition has no U-mode");
+		hspv_say(p, HSPV_PAGING, node, "next-mode",
+			 "a paged partition has no U-mode" HSPV_REMEDY "set next-mode = <1>");
 }
 
 static void check_areas(struct hspv_planner *p, uint8_t owner)
@@ -151,21 +163,26 @@ static void check_areas(struct hspv_planner *p, uint8_t owner)
 		hspv_say(p, HSPV_PAGING, node, PAGED, "the PLIC ends above Sv39's 256 GiB");
 	hspv_for_each(area, partition->areas, partition->area_count) {
 		if (area->range.end > HSPV_SV39_END)
-			hspv_say(p, HSPV_PAGING, node, PAGED, "%s ends above Sv39's 256 GiB",
+			hspv_say(p, HSPV_PAGING, node, PAGED,
+				 "%s ends above Sv39's 256 GiB" HSPV_REMEDY
+				 "remove hspv,paged, or take that from the partition",
 				 area->name);
 		if (area->range.base == paging->region.base &&
 		    area->range.end == paging->region.end)
 			paging->rights = area->rights;
 		else if (hspv_same_bytes(p, area->range, paging->region))
 			hspv_say(p, HSPV_PAGING, node, "regions",
-				 "%s is a part or an alias of the paged region", area->name);
+				 "%s is a part or an alias of the paged region" HSPV_REMEDY
+				 "list the paged region once, and no other region within it",
+				 area->name);
 		else if (area->kind == HSPV_AREA_RAM && (area->rights & HSPV_W))
 			has_buffers = true;
 	}
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)
 		if (device->owner == owner && device->dma && !has_buffers)
 			hspv_say(p, HSPV_PAGING, node, "regions",
-				 "DMA master %s needs an unpaged, writable region for its buffers",
+				 "DMA master %s needs an unpaged, writable region for its "
+				 "buffers" HSPV_REMEDY "list a RAM region with rights 0x18",
 				 device->path);
 }
 

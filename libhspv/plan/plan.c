@@ -5,24 +5,37 @@
 #include "plan/planner.h"
 
 /* An upper bound on OpenSBI's image, stacks and heap as the glue builds it. */
-static uint64_t firmware_bound(const struct hspv_plan *plan)
+static uint64_t firmware_bound(const struct hspv_planner *p)
 {
-	uint64_t harts = 0;
+	uint64_t harts = 0, heap;
 
-	hspv_for_each(hart, plan->harts, plan->hart_count)
+	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
 		harts += hart->enabled;
-	return (596 + 28 * harts) * 1024 + 64 * harts * harts;
+	heap = (32 + 4 * harts) * 1024 + 64 * harts * harts;
+	/* OpenSBI takes the first such node that follows /chosen. */
+	for (const struct hspv_node *node = p->chosen; node; node = node->next) {
+		if (hspv_node_compatible(node, HSPV_OPTIONS_COMPATIBLE)) {
+			heap = HSPV_MAX(heap, hspv_node_u32(node, "heap-size", 0));
+			break;
+		}
+	}
+	return (564 + 24 * harts) * 1024 + heap;
 }
 
 static void check_firmware_size(struct hspv_planner *p)
 {
-	uint64_t used = p->input->firmware_used ? p->input->firmware_used : firmware_bound(p->plan);
+	uint64_t used = p->input->firmware_used ? p->input->firmware_used : firmware_bound(p);
 	uint64_t needed = used + p->arena->used + hspv_runtime_size(p->plan);
+	/* A larger firmware may split a range, and a refused plan lacks the partitions' trees. */
+	uint64_t enough = hspv_align_up(needed + 4 * HSPV_PAGE_SIZE, HSPV_DEFAULT_FIRMWARE_SIZE);
 
 	if (needed > hspv_range_size(p->plan->firmware))
 		hspv_say(p, HSPV_FIRMWARE_SIZE, p->config, "hspv,firmware-size",
-			 "the firmware and this plan need 0x%lx bytes, and 0x%lx are kept",
-			 hspv_align_up(needed, HSPV_PAGE_SIZE), hspv_range_size(p->plan->firmware));
+			 "the firmware and this plan need 0x%lx bytes, and 0x%lx are "
+			 "kept" HSPV_REMEDY
+			 "set hspv,firmware-size = <0x%lx>, and load nothing there",
+			 hspv_align_up(needed, HSPV_PAGE_SIZE), hspv_range_size(p->plan->firmware),
+			 enough);
 }
 
 static void make_trees(struct hspv_planner *p)
@@ -65,6 +78,7 @@ static void plan_partitions(struct hspv_planner *p)
 #endif
 		hspv_plan_guard,
 		hspv_choose_entries,
+		hspv_warn_of_parked_harts,
 		hspv_check_locked_entries,
 		hspv_plan_pmp,
 		hspv_warn_of_hazards,
@@ -85,6 +99,7 @@ static void plan_tree(struct hspv_planner *p)
 	bool usable;
 
 	hspv_find_config(p);
+	hspv_read_acknowledged(p);
 	usable = hspv_read_board(p) && hspv_read_devices(p);
 	if (usable)
 		hspv_check_board(p);
@@ -95,31 +110,32 @@ static void plan_tree(struct hspv_planner *p)
 		plan_partitions(p);
 }
 
-enum hspv_outcome hspv_plan_make(struct hspv_plan *plan, const struct hspv_input *input,
-				 struct hspv_arena *arena)
+enum hspv_outcome hspv_plan_run(struct hspv_planner *p)
 {
-	struct hspv_planner p = {
-		.plan = plan,
-		.input = input,
-		.arena = arena,
-		.remainder = HSPV_NOBODY,
-		.heir = HSPV_NOBODY,
-	};
-	const char *problem = hspv_tree_index(&p.tree, input->tree, input->tree_size, arena);
+	struct hspv_arena *arena = p->arena;
+	const char *problem = hspv_tree_index(&p->tree, p->input->tree, p->input->tree_size, arena);
 
-	*plan = (struct hspv_plan){ 0 };
+	*p->plan = (struct hspv_plan){ 0 };
+	p->remainder = p->heir = HSPV_NOBODY;
 	if (problem && !arena->exhausted) {
-		hspv_say(&p, HSPV_BAD_TREE, NULL, "", "the device tree cannot be read: %s",
-			 problem);
+		hspv_say(p, HSPV_BAD_TREE, NULL, "", "the device tree cannot be read: %s", problem);
 		return HSPV_UNREADABLE;
 	}
 	if (!arena->exhausted)
-		plan_tree(&p);
+		plan_tree(p);
 	if (arena->exhausted)
-		hspv_say(&p, HSPV_FIRMWARE_SIZE, p.config, "hspv,firmware-size",
+		hspv_say(p, HSPV_FIRMWARE_SIZE, p->config, "hspv,firmware-size",
 			 "the 0x%lx bytes that the firmware has left do not hold the plan",
 			 (unsigned long)arena->size);
-	if (p.errors)
+	if (p->errors)
 		return HSPV_REFUSED;
-	return p.config ? HSPV_ACCEPTED : HSPV_UNCONFIGURED;
+	return p->config ? HSPV_ACCEPTED : HSPV_UNCONFIGURED;
+}
+
+enum hspv_outcome hspv_plan_make(struct hspv_plan *plan, const struct hspv_input *input,
+				 struct hspv_arena *arena)
+{
+	struct hspv_planner p = { .plan = plan, .input = input, .arena = arena };
+
+	return hspv_plan_run(&p);
 }

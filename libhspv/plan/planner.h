@@ -19,6 +19,11 @@
 #define HSPV_OPTIONS_COMPATIBLE "opensbi,config"
 #define HSPV_CONFIG_NAME "opensbi-domains"
 
+/* The remedy for harts and a payload that have no partition. */
+#define HSPV_ADD_REMAINDER                                                                         \
+	"add the node `rest { compatible = \"" HSPV_INSTANCE_COMPATIBLE                            \
+	"\"; hspv,owns-remainder; };` to the configuration"
+
 struct hspv_region {
 	struct hspv_range range; /* Empty if it is refused, or @whole. */
 	struct hspv_node *node;
@@ -38,6 +43,7 @@ struct hspv_instance {
 	uint8_t remainder_rights;
 	uint8_t supplies; /* enum hspv_supply: what other partitions need of its controllers. */
 	bool suspect; /* One of its regions was refused, so what follows from that goes unsaid. */
+	bool harts_refused; /* The same for one of its harts. */
 };
 
 struct hspv_fixed_clock {
@@ -51,6 +57,7 @@ struct hspv_planner {
 	struct hspv_arena *arena;
 	struct hspv_tree tree;
 	unsigned int errors;
+	const struct hspv_prop *acknowledged;
 
 	struct hspv_node *config, *chosen, *cpus, *reservations, *plic, *console, *cache;
 	struct hspv_node **hart_nodes, **device_nodes;
@@ -77,7 +84,14 @@ struct hspv_planner {
 	uint8_t heir; /* The owner of @next_address, who gets the previous stage's arguments. */
 };
 
-/* diagnostic.c */
+/* plan.c. Leaves the planner's state in @p, which must be zeroed but for its first three members.
+ */
+enum hspv_outcome hspv_plan_run(struct hspv_planner *p);
+
+/* acknowledged.c. Whether an entry of @list names the warning @code at @path. */
+bool hspv_is_acknowledged(const struct hspv_prop *list, const char *code, const char *path);
+
+/* diagnostic.c. The format may end with HSPV_REMEDY and a remedy for this case. */
 void hspv_say(struct hspv_planner *p, enum hspv_code code, struct hspv_node *node,
 	      const char *property, const char *format, ...) HSPV_PRINTF(5, 6);
 void hspv_say_at(struct hspv_planner *p, enum hspv_code code, const char *path,
@@ -124,6 +138,7 @@ static inline bool hspv_is_paged(const struct hspv_planner *p, const struct hspv
 
 /* The machine, without regard to the configuration. False if planning cannot go on. */
 void hspv_find_config(struct hspv_planner *p);
+void hspv_read_acknowledged(struct hspv_planner *p);
 bool hspv_read_board(struct hspv_planner *p);
 bool hspv_read_devices(struct hspv_planner *p);
 void hspv_read_plic(struct hspv_planner *p);
@@ -155,6 +170,7 @@ void hspv_make_map(struct hspv_planner *p);
 void hspv_plan_paging(struct hspv_planner *p);
 void hspv_plan_guard(struct hspv_planner *p);
 void hspv_choose_entries(struct hspv_planner *p);
+void hspv_warn_of_parked_harts(struct hspv_planner *p);
 void hspv_plan_pmp(struct hspv_planner *p);
 void hspv_warn_of_hazards(struct hspv_planner *p);
 void hspv_choose_console(struct hspv_planner *p);
@@ -180,8 +196,18 @@ bool hspv_same_bytes(const struct hspv_planner *p, struct hspv_range a, struct h
 bool hspv_set_shows(const struct hspv_planner *p, const struct hspv_set *set,
 		    struct hspv_range range);
 
+/* overlaps.c. Each says what two areas have in common, and the way out for that kind of pair. */
+void hspv_refuse_overlap(struct hspv_planner *p, const struct hspv_area *a,
+			 const struct hspv_area *b);
+void hspv_report_shared_granule(struct hspv_planner *p, const struct hspv_area *window,
+				const struct hspv_area *other);
+
 /* Shared between stages. */
 struct hspv_hart *hspv_hart_of(struct hspv_planner *p, const struct hspv_node *node);
+/* Whether the `possible-harts` of @owner has @cpu. */
+bool hspv_lists_hart(struct hspv_planner *p, uint8_t owner, const struct hspv_node *cpu);
+/* The partition that the `opensbi-domain` of @cpu names and that lists it, or HSPV_NOBODY. */
+uint8_t hspv_assigned_domain(struct hspv_planner *p, const struct hspv_node *cpu);
 const struct hspv_hart_facts *hspv_probed(const struct hspv_planner *p, uint64_t hart_id);
 void hspv_check_locked_entries(struct hspv_planner *p);
 /* The node that cell @index of @prop points to. If none, says so and returns NULL. */
@@ -211,6 +237,17 @@ uint64_t hspv_suggest_entry(const struct hspv_planner *p);
 uint8_t hspv_follow_partition(struct hspv_planner *p, struct hspv_node *node,
 			      const struct hspv_prop *prop, uint32_t index);
 struct hspv_region *hspv_region_of(struct hspv_planner *p, const struct hspv_node *node);
+/* The region of entry @index of a `regions` property, or NULL, and the rights that it has there. */
+struct hspv_region *hspv_listed_region(struct hspv_planner *p, const struct hspv_prop *list,
+				       uint32_t index);
+uint8_t hspv_listed_rights(const struct hspv_prop *list, uint32_t index);
+/* Whether @region has a byte of the device @node, or names it. */
+bool hspv_in_region(struct hspv_planner *p, const struct hspv_region *region,
+		    const struct hspv_node *node);
+/* Whether @node, a child of /reserved-memory, is memory that an OS allocates from. */
+bool hspv_is_pool(const struct hspv_node *node);
+/* The `alloc-ranges` of such a node, of which there may be none. */
+bool hspv_pool_range(const struct hspv_node *node, uint32_t index, struct hspv_range *range);
 /* Claims @range for the firmware. */
 void hspv_keep(struct hspv_planner *p, struct hspv_range range, const char *name,
 	       enum hspv_area_kind kind);

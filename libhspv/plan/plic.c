@@ -65,6 +65,26 @@ void hspv_read_plic(struct hspv_planner *p)
 	}
 }
 
+static void refuse_source(struct hspv_planner *p, struct hspv_node *node, const char *property,
+			  uint8_t owner, uint32_t source, struct hspv_node *holder)
+{
+	bool devices = hspv_device_of(p, node) && hspv_device_of(p, holder);
+	/* Nothing is lost to the firmware if a device that nobody asked for goes without the
+	 * source. */
+	bool withheld = holder->owner == HSPV_FIRMWARE && hspv_device_of(p, node) && !node->asked;
+
+	hspv_say(p, withheld ? HSPV_WITHHELD : HSPV_SOURCE_CONFLICT, node, property,
+		 "%s %s source %u: %s has it through %s" HSPV_REMEDY "%s",
+		 hspv_owner_name(p->plan, owner),
+		 withheld ? "gets the device without" : "cannot have", source,
+		 hspv_owner_name(p->plan, holder->owner), hspv_path(p, holder),
+		 devices && holder->owner != HSPV_FIRMWARE
+			 ? "list both in the possible-devices of one partition"
+			 : "remove that source here, or correct its number");
+	if (withheld)
+		hspv_node_unwire(&p->tree, node, p->plic, source);
+}
+
 static void give_source(struct hspv_planner *p, struct hspv_node *node, const char *property,
 			uint8_t owner, uint32_t source, struct hspv_node **holders)
 {
@@ -76,10 +96,7 @@ static void give_source(struct hspv_planner *p, struct hspv_node *node, const ch
 			p->plan->partitions[owner].sources[source / 32] |= UINT32_C(1)
 									   << source % 32;
 	} else if (holder->owner != owner) {
-		hspv_say(p, HSPV_SOURCE_CONFLICT, node, property,
-			 "source %u cannot go to %s: %s has it through %s", source,
-			 hspv_owner_name(p->plan, owner), hspv_owner_name(p->plan, holder->owner),
-			 hspv_path(p, holder));
+		refuse_source(p, node, property, owner, source, holder);
 	}
 }
 
@@ -89,11 +106,13 @@ static void give_device_sources(struct hspv_planner *p, struct hspv_node *node,
 	const struct hspv_device *device = hspv_device_of(p, node);
 	/* QEMU gives its IOMMU's four lines two cells each, although the PLIC takes one. */
 	bool paired = device->source_count == 8 && hspv_node_compatible(node, "riscv,iommu");
+	const char *own =
+		hspv_prop(node, "interrupts-extended") ? "interrupts-extended" : "interrupts";
 
 	for (uint32_t i = 0; i < device->source_count; i += paired ? 2 : 1)
 		if (device->sources[i] <= p->plan->plic.source_count)
-			give_source(p, node, "interrupts", device->owner, device->sources[i],
-				    holders);
+			give_source(p, node, i < node->own_sources ? own : "interrupt-map",
+				    device->owner, device->sources[i], holders);
 }
 
 void hspv_assign_sources(struct hspv_planner *p)
@@ -116,7 +135,10 @@ void hspv_assign_sources(struct hspv_planner *p)
 		if (p->plic && filter->source <= plan->plic.source_count)
 			holders[filter->source] = p->plic;
 	for (uint32_t i = 0; i < plan->device_count; i++)
-		if (plan->devices[i].owner != HSPV_NOBODY)
+		if (plan->devices[i].owner == HSPV_FIRMWARE)
+			give_device_sources(p, p->device_nodes[i], holders);
+	for (uint32_t i = 0; i < plan->device_count; i++)
+		if (hspv_is_partition(plan->devices[i].owner))
 			give_device_sources(p, p->device_nodes[i], holders);
 	for (uint8_t owner = 0; owner < plan->partition_count; owner++) {
 		struct hspv_node *node = p->instances[owner].node;
@@ -129,7 +151,8 @@ void hspv_assign_sources(struct hspv_planner *p)
 				give_source(p, node, extra->name, owner, source, holders);
 			else
 				hspv_say(p, HSPV_BAD_VALUE, node, extra->name,
-					 "the PLIC has sources 1 to %u, not %u",
+					 "the PLIC has sources 1 to %u, not %u" HSPV_REMEDY
+					 "remove that source here, or correct its number",
 					 plan->plic.source_count, source);
 		}
 	}

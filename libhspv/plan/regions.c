@@ -19,23 +19,30 @@ static void read_extent(struct hspv_planner *p, struct hspv_region *region)
 
 	if (!base || (!order && !size)) {
 		hspv_say(p, HSPV_MISSING, node, base ? "order" : "base",
-			 "a region needs base, and order or hspv,size");
+			 "a region needs base, and order or hspv,size" HSPV_REMEDY "%s",
+			 base ? "give its size, as in order = <24> for 16 MiB"
+			      : "give its address, as in base = <0x0 0x90000000>");
 	} else if (order && size) {
 		hspv_say(p, HSPV_BAD_VALUE, node, size->name,
-			 "it stands in place of order, not beside it");
+			 "it stands in place of order, not beside it" HSPV_REMEDY "remove order");
 	} else if (base->size != 8 || (order ? order->size != 4 : size->size != 8)) {
 		return; /* The binding has said so. */
 	} else if (order && (bits < MIN_ORDER || bits > 64)) {
-		hspv_say(p, HSPV_BAD_VALUE, node, order->name, "it must be from 3 to 64, not %u",
+		hspv_say(p, HSPV_BAD_VALUE, node, order->name,
+			 "it must be from 3 to 64, not %u" HSPV_REMEDY
+			 "give the power of two, as in <24> for 16 MiB",
 			 bits);
 	} else if (order && (bits == 64 ? start : start % (UINT64_C(1) << bits))) {
 		hspv_say(p, HSPV_REGION_ALIGNMENT, node, base->name,
-			 "0x%lx is not aligned to its order, %u, and a region is never widened",
-			 start, bits);
+			 "0x%lx is not aligned to its order, %u, and a region is never "
+			 "widened" HSPV_REMEDY "set base = " HSPV_CELLS_FORMAT
+			 " as stock OpenSBI would, or give hspv,size in place of order",
+			 start, bits, HSPV_CELLS_ARGS(bits == 64 ? 0 : start >> bits << bits));
 	} else if (order && !start && bits >= WHOLE_ORDER) {
 		region->whole = true;
 	} else if (size && !bytes) {
-		hspv_say(p, HSPV_BAD_VALUE, node, size->name, "a region cannot be empty");
+		hspv_say(p, HSPV_BAD_VALUE, node, size->name,
+			 "a region cannot be empty" HSPV_REMEDY "give its size in bytes");
 	} else if (!hspv_range_make(&region->range, start, order ? UINT64_C(1) << bits : bytes)) {
 		hspv_say(p, HSPV_REGION_RANGE, node, base->name,
 			 "the region ends beyond the 56 bits of a physical address");
@@ -50,15 +57,14 @@ struct hspv_region *hspv_region_of(struct hspv_planner *p, const struct hspv_nod
 		       : NULL;
 }
 
-/* Entry @index of a `regions` property, or NULL if it is not a region. */
-static struct hspv_region *listed(struct hspv_planner *p, const struct hspv_prop *list,
-				  uint32_t index)
+struct hspv_region *hspv_listed_region(struct hspv_planner *p, const struct hspv_prop *list,
+				       uint32_t index)
 {
 	return hspv_region_of(p, hspv_tree_phandle(&p->tree, hspv_prop_cell(list, 2 * index)));
 }
 
 /* The paper's binding has the rights in bits 0-2, and OpenSBI's in bits 3-5. */
-static uint8_t rights_at(const struct hspv_prop *list, uint32_t index)
+uint8_t hspv_listed_rights(const struct hspv_prop *list, uint32_t index)
 {
 	uint32_t mask = hspv_prop_cell(list, 2 * index + 1) & MASK_KNOWN;
 
@@ -75,8 +81,10 @@ static void take_remainder(struct hspv_planner *p, uint8_t owner, const char *pr
 {
 	if (p->remainder != HSPV_NOBODY && p->remainder != owner) {
 		hspv_say(p, HSPV_TWO_REMAINDERS, p->instances[owner].node, property,
-			 "%s already owns the remainder, and only one partition can",
-			 hspv_owner_name(p->plan, p->remainder));
+			 "%s already owns the remainder, and only one partition can" HSPV_REMEDY
+			 "list the regions and devices that this one needs in place of %s",
+			 hspv_owner_name(p->plan, p->remainder),
+			 *property == 'r' ? "the whole address space" : property);
 		p->instances[owner].suspect = true;
 		return;
 	}
@@ -100,7 +108,7 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 		struct hspv_node *target = hspv_follow(p, node, list, 2 * i);
 		struct hspv_region *region = hspv_region_of(p, target);
 		uint32_t mask = hspv_prop_cell(list, 2 * i + 1);
-		uint8_t rights = rights_at(list, i);
+		uint8_t rights = hspv_listed_rights(list, i);
 
 		if (target && !region)
 			hspv_say(p, HSPV_BAD_REFERENCE, node, list->name,
@@ -111,13 +119,13 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 		if (mask & ~MASK_KNOWN)
 			hspv_say(p, HSPV_BAD_RIGHTS, node, list->name,
 				 "mask 0x%x of %s sets bit 6 or above, which would bind the "
-				 "firmware too",
-				 mask, target->name);
+				 "firmware too" HSPV_REMEDY "make the mask 0x%x",
+				 mask, target->name, mask & MASK_KNOWN);
 		else if ((rights & HSPV_RW) == HSPV_W)
-			hspv_say(
-				p, HSPV_BAD_RIGHTS, node, list->name,
-				"mask 0x%x of %s is write without read, which a PMP cannot express",
-				mask, target->name);
+			hspv_say(p, HSPV_BAD_RIGHTS, node, list->name,
+				 "mask 0x%x of %s is write without read, which a PMP cannot "
+				 "express" HSPV_REMEDY "make the mask 0x%x",
+				 mask, target->name, (rights | HSPV_R) << MASK_SUPERVISOR_SHIFT);
 		if (rights && region->whole)
 			take_remainder(p, owner, list->name, rights);
 		if (rights)
@@ -131,8 +139,7 @@ void hspv_read_regions(struct hspv_planner *p)
 	hspv_for_each_child(node, p->config) {
 		struct hspv_region *region;
 
-		if (!hspv_equal(hspv_prop_string(hspv_prop(node, "compatible")),
-				HSPV_REGION_COMPATIBLE))
+		if (!hspv_node_compatible(node, HSPV_REGION_COMPATIBLE))
 			continue;
 		region = hspv_append(p->arena, &p->regions);
 		*region = (struct hspv_region){
@@ -195,14 +202,14 @@ static void grant(struct hspv_planner *p, uint8_t owner, const struct hspv_regio
 		instance->data = piece;
 }
 
-/* As in OpenSBI the smaller region wins, so a carve-out leaves a region inside it alone. */
+/* As in OpenSBI the smaller region wins, whatever its rights. */
 static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv_prop *list,
 			uint32_t index)
 {
-	const struct hspv_region *region = listed(p, list, index);
+	const struct hspv_region *region = hspv_listed_region(p, list, index);
 	struct hspv_set pieces = { 0 };
 
-	if (!region || region->whole || !rights_at(list, index))
+	if (!region || region->whole || !hspv_listed_rights(list, index))
 		return;
 	if (hspv_range_empty(region->range)) {
 		p->instances[owner].suspect = true;
@@ -210,24 +217,31 @@ static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv
 	}
 	hspv_set_add(p->arena, &pieces, region->range);
 	for (uint32_t i = 0; i < list_length(list); i++) {
-		const struct hspv_region *other = listed(p, list, i);
-		bool carves = !rights_at(list, i);
+		const struct hspv_region *other = hspv_listed_region(p, list, i);
+		bool carves = !hspv_listed_rights(list, i), inside, around;
 
 		if (!other || i == index)
 			continue;
-		if (other->range.base == region->range.base &&
-		    other->range.end == region->range.end && (carves || i < index)) {
+		inside = hspv_range_contains(region->range, other->range);
+		around = hspv_range_contains(other->range, region->range);
+		if (inside && around && (carves || i < index)) {
+			if (hspv_listed_rights(list, i) == hspv_listed_rights(list, index) &&
+			    other->mmio == region->mmio && other->shared == region->shared)
+				return;
 			hspv_say(p, HSPV_OVERLAP, p->instances[owner].node, list->name,
-				 "%s and %s list " HSPV_RANGE_FORMAT " twice", other->node->name,
-				 region->node->name, HSPV_RANGE_ARGS(region->range));
+				 "%s and %s list " HSPV_RANGE_FORMAT
+				 " twice, in different ways" HSPV_REMEDY
+				 "keep one of the two entries",
+				 other->node->name, region->node->name,
+				 HSPV_RANGE_ARGS(region->range));
 			p->instances[owner].suspect = true;
 			return;
 		}
-		if (carves && !hspv_range_contains(other->range, region->range))
+		if ((carves || inside) && !around)
 			hspv_set_remove(p->arena, &pieces, other->range);
 	}
 	hspv_for_each(piece, pieces.at, pieces.count)
-		grant(p, owner, region, *piece, rights_at(list, index));
+		grant(p, owner, region, *piece, hspv_listed_rights(list, index));
 }
 
 void hspv_grant_regions(struct hspv_planner *p)
@@ -235,7 +249,9 @@ void hspv_grant_regions(struct hspv_planner *p)
 	hspv_for_each(region, p->regions.at, p->regions.count) {
 		check_against_pmp(p, region);
 		if (region->image && !hspv_set_shows(p, &p->ram, region->range))
-			hspv_say(p, HSPV_NOT_RAM, region->node, "base", "an image must be in RAM");
+			hspv_say(p, HSPV_NOT_RAM, region->node, "base",
+				 "an image must be in RAM" HSPV_REMEDY
+				 "move it into a memory node");
 		if (region->image && hspv_set_overlaps(&p->kept, region->range))
 			hspv_say(p, HSPV_FIRMWARE_OVERLAP, region->node, "base",
 				 "the image overlaps the firmware or another image");

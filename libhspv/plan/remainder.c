@@ -4,6 +4,23 @@
 
 #include "plan/planner.h"
 
+bool hspv_is_pool(const struct hspv_node *node)
+{
+	return !hspv_prop(node, "reg") || hspv_node_compatible(node, "*-dma-pool");
+}
+
+bool hspv_pool_range(const struct hspv_node *node, uint32_t index, struct hspv_range *range)
+{
+	const struct hspv_prop *ranges = hspv_prop(node, "alloc-ranges");
+	uint32_t address = hspv_address_cells(node->parent), size = hspv_size_cells(node->parent);
+	uint32_t first = index * (address + size);
+
+	return address <= 2 && size - 1 < 2 && index < HSPV_MAX_BANKS &&
+	       first + address + size <= hspv_prop_cells(ranges) &&
+	       hspv_range_make(range, hspv_prop_number(ranges, first, address),
+			       hspv_prop_number(ranges, first + address, size));
+}
+
 static void read_reservation(struct hspv_planner *p, struct hspv_node *node)
 {
 	struct hspv_resources found = { 0 };
@@ -14,7 +31,8 @@ static void read_reservation(struct hspv_planner *p, struct hspv_node *node)
 		hspv_for_each(region, p->regions.at, p->regions.count)
 			if (region->users && hspv_same_bytes(p, region->range, *window))
 				hspv_say(p, HSPV_RESERVED_MEMORY, region->node, "base",
-					 "it overlaps %s, which the board reserves",
+					 "it overlaps %s, which the board reserves, so that node "
+					 "goes to the trees that have this region",
 					 hspv_path(p, node));
 	}
 }

@@ -229,8 +229,13 @@ static bool fit_required(struct budget *b, uint32_t available)
 	}
 	hspv_say(b->p, devices ? HSPV_NOT_DIRECT : HSPV_PMP_FULL, b->p->instances[b->owner].node,
 		 devices ? "hspv,direct-devices" : "regions",
-		 "the partition needs %u PMP entries, and its harts have %u",
-		 cost(b, &b->kept) + b->context_page, available);
+		 "the partition needs %u PMP entries, and its harts have %u" HSPV_REMEDY "%s%s",
+		 cost(b, &b->kept) + b->context_page, available,
+		 hspv_node_u32(b->p->config, "hspv,pmp-entries", 0) == available
+			 ? "raise hspv,pmp-entries if they have more, or "
+			 : "",
+		 devices ? "move some devices from hspv,direct-devices to possible-devices"
+			 : "give it fewer regions, each an aligned power of two");
 	explain_entries(b);
 	return false;
 }
@@ -253,6 +258,16 @@ static void mediate_the_rest(struct budget *b)
 				    HSPV_RANGE_ARGS(area->range), b->partition->name);
 		area->mediated = true;
 		device->mediated = true;
+	}
+	/* A device within another's window, such as a child of a syscon, has no area of its own. */
+	hspv_for_each(device, b->p->plan->devices, b->p->plan->device_count) {
+		hspv_for_each(window, device->windows,
+			      device->owner == b->owner ? device->window_count : 0) {
+			const struct hspv_area *area =
+				hspv_partition_area(b->partition, window->base);
+
+			device->mediated = device->mediated || (area && area->mediated);
+		}
 	}
 }
 
@@ -299,9 +314,14 @@ static void plan_partition(struct budget *b)
 	b->enable_window = b->context_page && cost(b, &b->kept) < b->room;
 	b->room -= b->enable_window;
 	if (sources && !b->enable_window)
-		hspv_say(b->p, HSPV_PLIC_TRAPS, b->p->instances[b->owner].node, "regions",
-			 "the PLIC's %s cannot be mapped, so interrupts cost firmware traps",
-			 b->context_page ? "enable words" : "context pages");
+		hspv_say(
+			b->p, HSPV_PLIC_TRAPS, b->p->instances[b->owner].node, "regions",
+			"the PLIC's %s cannot be mapped, so interrupts cost firmware "
+			"traps" HSPV_REMEDY "%s",
+			b->context_page ? "enable words" : "context pages",
+			b->context_page
+				? "give it fewer regions or direct devices, which frees a PMP entry"
+				: "use a PMP granule of at most 4 KiB");
 	for (int need = HSPV_NEED_LISTED; need <= HSPV_NEED_LEAST; need++)
 		add_devices(b, (enum hspv_need)need);
 	mediate_the_rest(b);

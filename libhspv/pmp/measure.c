@@ -24,7 +24,8 @@ static uint64_t requested_granule(struct hspv_planner *p)
 	if (granule >= MIN_GRANULE && granule <= UINT32_MAX && hspv_is_power_of_two(granule))
 		return granule;
 	hspv_say(p, HSPV_BAD_VALUE, p->config, "hspv,pmp-granule",
-		 "it must be a power of two from 4 bytes to 2 GiB");
+		 "it must be a power of two from 4 bytes to 2 GiB" HSPV_REMEDY
+		 "remove it to use the harts' own");
 	return MIN_GRANULE;
 }
 
@@ -67,7 +68,8 @@ void hspv_measure_pmp(struct hspv_planner *p)
 		granule = ASSUMED_GRANULE;
 	if (!requested || requested > HSPV_MAX_PMP_ENTRIES) {
 		hspv_say(p, HSPV_BAD_VALUE, p->config, "hspv,pmp-entries",
-			 "it must be from 1 to 64");
+			 "it must be from 1 to 64" HSPV_REMEDY
+			 "remove it to use all that the harts have");
 		requested = HSPV_MAX_PMP_ENTRIES;
 	}
 	p->plan->granule = requested_granule(p);

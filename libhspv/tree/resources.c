@@ -142,7 +142,10 @@ static bool add_sources(struct hspv_tree *tree, const struct hspv_prop *prop, ui
 			if (source >= HSPV_MAX_SOURCES ||
 			    source > hspv_node_u32(plic, "riscv,ndev", 0))
 				return false;
-			if (source) /* 0 means "not wired". */
+			if (source && source == resources->unwired)
+				__builtin_memset((void *)(prop->data + 4 * (size_t)(i + address)),
+						 0, 4);
+			else if (source) /* 0 means "not wired". */
 				*hspv_append(tree->arena, &resources->sources) = (uint16_t)source;
 		}
 		i += address + cells;
@@ -166,6 +169,7 @@ const char *hspv_node_sources(struct hspv_tree *tree, const struct hspv_node *no
 		if (!parent || !add_sources(tree, plain, 0, parent, plic, resources))
 			return plain->name;
 	}
+	resources->own_sources = resources->sources.count;
 	if (map) {
 		uint32_t address = hspv_address_cells(node);
 		uint32_t cells = hspv_node_u32(node, "#interrupt-cells", 0);
@@ -175,4 +179,22 @@ const char *hspv_node_sources(struct hspv_tree *tree, const struct hspv_node *no
 			return map->name;
 	}
 	return NULL;
+}
+
+void hspv_node_unwire(struct hspv_tree *tree, struct hspv_node *node, const struct hspv_node *plic,
+		      uint32_t source)
+{
+	struct hspv_resources found = { .unwired = source };
+
+	hspv_for_each_prop(prop, node) {
+		void *copy;
+
+		if (!hspv_matches(prop->name, "interrupts interrupts-extended interrupt-map"))
+			continue;
+		copy = hspv_arena_alloc(tree->arena, prop->size, 1);
+		if (!copy)
+			return;
+		prop->data = __builtin_memcpy(copy, prop->data, prop->size);
+	}
+	(void)hspv_node_sources(tree, node, plic, &found);
 }

@@ -32,9 +32,10 @@ struct hspv_node {
 	uint32_t prop_count;
 
 	/* The planner's notes. */
-	uint32_t item;	   /* 1 + its index among the harts, devices or regions; 0 for none. */
-	uint32_t visible;  /* Bitmap of the partitions whose trees have it whole. */
-	uint32_t skeleton; /* And of those that have it at least as the parent of something. */
+	uint32_t item;	      /* 1 + its index among the harts, devices or regions; 0 for none. */
+	uint32_t visible;     /* Bitmap of the partitions whose trees have it whole. */
+	uint32_t skeleton;    /* And of those that have it at least as the parent of something. */
+	uint16_t own_sources; /* How many of a device's sources are not of its `interrupt-map`. */
 	uint8_t role;
 	uint8_t owner;
 	bool owned : 1;	    /* @owner applies. Otherwise it is a description, open to all. */
@@ -45,6 +46,7 @@ struct hspv_node {
 	bool firmware : 1;  /* No partition may list it. */
 	bool malformed : 1; /* Its windows or sources cannot be read. */
 	bool direct : 1;    /* It must not be mediated. */
+	bool withheld : 1;  /* The remainder does not get it, and a warning has said why. */
 };
 
 struct hspv_phandle {
@@ -106,6 +108,8 @@ static inline uint32_t hspv_prop_cell(const struct hspv_prop *prop, uint32_t ind
 struct hspv_resources {
 	HSPV_LIST(struct hspv_range) windows;
 	HSPV_LIST(uint16_t) sources;
+	uint32_t own_sources; /* These come first. The rest are of `interrupt-map`. */
+	uint32_t unwired;     /* For hspv_node_unwire(). */
 };
 
 uint32_t hspv_address_cells(const struct hspv_node *bus);
@@ -116,6 +120,10 @@ const char *hspv_node_windows(struct hspv_tree *tree, const struct hspv_node *no
 /* The sources of @plic that the node raises. */
 const char *hspv_node_sources(struct hspv_tree *tree, const struct hspv_node *node,
 			      const struct hspv_node *plic, struct hspv_resources *resources);
+
+/* Makes @source 0, which means "not wired", in a copy of the node's properties that have it. */
+void hspv_node_unwire(struct hspv_tree *tree, struct hspv_node *node, const struct hspv_node *plic,
+		      uint32_t source);
 
 /* references.c: properties that point to other nodes. */
 enum hspv_supply {

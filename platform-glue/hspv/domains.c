@@ -18,6 +18,8 @@ struct partition_domain {
 	struct sbi_domain_memregion regions[2];
 };
 
+static u32 acknowledged_count;
+
 static void print_line(void *context, const char *text)
 {
 	sbi_printf("hspv: %s\n", text);
@@ -27,13 +29,17 @@ static void print_diagnostic(void *context, const struct hspv_diagnostic *diagno
 {
 	char text[HSPV_DIAGNOSTIC_SIZE];
 
+	if (diagnostic->acknowledged) {
+		acknowledged_count++;
+		return;
+	}
 	hspv_diagnostic_format(diagnostic, text, sizeof(text));
 	print_line(context, text);
 }
 
 void glue_complain(const char *code, const char *message, const char *remedy)
 {
-	struct hspv_diagnostic diagnostic = { HSPV_ERROR, code, "", "", message, remedy };
+	struct hspv_diagnostic diagnostic = { HSPV_ERROR, code, "", "", message, remedy, false };
 
 	print_diagnostic(NULL, &diagnostic);
 }
@@ -61,7 +67,7 @@ bool glue_harts_stay_powered(void)
 		return true;
 	glue_complain("unsupported-board",
 		      "a power controller that turns stopped harts off is unsupported",
-		      "remove its node from the tree");
+		      "disable its node, or build OpenSBI without its driver");
 	return false;
 }
 
@@ -120,6 +126,8 @@ int glue_domains_init(void)
 	glue_gather_facts(&input, &arena);
 	if (hspv_plan_make(&hspv_glue.plan, &input, &arena) == HSPV_ACCEPTED)
 		hspv_glue.runtime = hspv_runtime_create(&hspv_glue.plan, &glue_port, &arena);
+	if (acknowledged_count)
+		sbi_printf("hspv: acknowledged warnings: %u\n", acknowledged_count);
 	if (!hspv_glue.runtime ||
 	    !hspv_runtime_apply(hspv_runtime_cpu(hspv_glue.runtime, current_hartid()), &input)) {
 		print_line(NULL, "nothing is started");

@@ -41,12 +41,13 @@ static uint64_t number(const fdt32_t *cells, int count)
 	return value;
 }
 
-/* Entry @index of `reg`, for a @parent that translates no addresses. */
-static bool read_reg(const void *tree, int parent, int node, int index, struct hspv_range *range)
+/* Entry @index of a @property such as `reg`, for a @parent that translates no addresses. */
+static bool read_range(const void *tree, int parent, int node, const char *property, int index,
+		       struct hspv_range *range)
 {
 	int address_cells = fdt_address_cells(tree, parent);
 	int size_cells = fdt_size_cells(tree, parent), size = 0;
-	const fdt32_t *reg = fdt_getprop(tree, node, "reg", &size);
+	const fdt32_t *reg = fdt_getprop(tree, node, property, &size);
 
 	if (!reg || address_cells <= 0 || size_cells <= 0 ||
 	    index >= size / 4 / (address_cells + size_cells))
@@ -69,7 +70,7 @@ size_t board_banks(const void *tree, struct hspv_range banks[HSPV_MAX_BANKS])
 
 		if (!board_node_enabled(tree, node))
 			continue;
-		for (int i = 0; read_reg(tree, parent, node, i, &bank); i++) {
+		for (int i = 0; read_range(tree, parent, node, "reg", i, &bank); i++) {
 			size_t at = count;
 
 			if (hspv_range_empty(bank) || count == HSPV_MAX_BANKS)
@@ -80,6 +81,20 @@ size_t board_banks(const void *tree, struct hspv_range banks[HSPV_MAX_BANKS])
 		}
 	}
 	return count;
+}
+
+struct hspv_range board_pool_ram(const void *tree, const char *path)
+{
+	int node = fdt_path_offset(tree, path), parent = fdt_parent_offset(tree, node);
+	struct hspv_range banks[HSPV_MAX_BANKS], pool;
+	size_t count = board_banks(tree, banks);
+
+	if (read_range(tree, parent, node, "reg", 0, &pool) ||
+	    read_range(tree, parent, node, "alloc-ranges", 0, &pool))
+		for (size_t i = 0; i < count; i++)
+			if (hspv_range_overlaps(banks[i], pool))
+				return hspv_range_common(banks[i], pool);
+	return (struct hspv_range){ 0 };
 }
 
 bool board_reserves(const void *tree, struct hspv_range range)
@@ -94,7 +109,7 @@ bool board_reserves(const void *tree, struct hspv_range range)
 			return true;
 	for (int node = parent < 0 ? parent : fdt_first_subnode(tree, parent); node >= 0;
 	     node = fdt_next_subnode(tree, node))
-		for (int i = 0; read_reg(tree, parent, node, i, &reserved); i++)
+		for (int i = 0; read_range(tree, parent, node, "reg", i, &reserved); i++)
 			if (hspv_range_overlaps(reserved, range))
 				return true;
 	return false;

@@ -21,6 +21,9 @@ const char *board_model(const void *tree);
 /* Fills in the ranges of the enabled memory nodes, lowest first, and returns their number. */
 size_t board_banks(const void *tree, struct hspv_range banks[HSPV_MAX_BANKS]);
 
+/* The first RAM in which the child of /reserved-memory at @path may lie. Empty if it names none. */
+struct hspv_range board_pool_ram(const void *tree, const char *path);
+
 /* Whether /reserved-memory or the reservation block holds any of @range. */
 bool board_reserves(const void *tree, struct hspv_range range);
 

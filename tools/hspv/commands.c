@@ -4,8 +4,12 @@
 
 int command_check(struct system *system, FILE *out)
 {
-	int status = system_check(system);
-	unsigned int count = system->plan.partition_count;
+	unsigned int count;
+	int status;
+
+	system->says_assumptions = true;
+	status = system_check(system);
+	count = system->plan.partition_count;
 
 	if (system->outcome == HSPV_ACCEPTED)
 		fprintf(out, "accepted: %u partition%s\n", count, count == 1 ? "" : "s");

@@ -3,13 +3,12 @@
 #include <inttypes.h>
 #include <libfdt.h>
 
-#include "board.h"
-#include "describe.h"
+#include "draft.h"
 #include "tool.h"
 
 #define MAX_ATTEMPTS 8
 #define CONFIG_PATH "/chosen/opensbi-domains"
-#define CONFIG_START "/ { chosen { opensbi-domains {\n\tcompatible = \"" CONFIG_COMPATIBLE "\";\n\n"
+#define MAX_MENDS 12
 
 /* Offsets in the first RAM bank. The last layout is for every other board. */
 static const struct layout {
@@ -30,17 +29,6 @@ enum rank {
 	RANK_DISABLED_UART,
 	RANK_RTC,
 	RANK_UNSUITABLE,
-};
-
-struct draft {
-	const void *tree;
-	const struct hspv_plan *board; /* Of the tree without a configuration. */
-	const struct layout *layout;
-	struct hspv_range ram;
-	uint64_t linux_entry;
-	int cpu; /* The node of rt's hart. */
-	bool add_clint, name_direct;
-	const char *device;
 };
 
 static void choose_ram(struct draft *draft)
@@ -65,8 +53,9 @@ static void choose_ram(struct draft *draft)
 	for (base += -base % size; base + size <= banks[0].end; base += size) {
 		draft->ram = (struct hspv_range){ base, base + size };
 		if (!board_reserves(draft->tree, draft->ram)) {
-			draft->layout = layout;
-			draft->linux_entry = banks[0].base + layout->linux_offset;
+			draft->linux_entry =
+				layout->linux_offset ? banks[0].base + layout->linux_offset : 0;
+			*(layout->linux_offset ? &draft->why_entry : &draft->why_ram) = layout->why;
 			return;
 		}
 	}
@@ -94,25 +83,15 @@ static void choose_hart(struct draft *draft)
 	}
 }
 
-static bool is_named(const struct hspv_device *device, const char *name)
-{
-	return !strncmp(strrchr(device->path, '/') + 1, name, strlen(name));
-}
-
-static bool is_enabled(const struct draft *draft, const struct hspv_device *device)
-{
-	return board_node_enabled(draft->tree, fdt_path_offset(draft->tree, device->path));
-}
-
 static enum rank rank_of(const struct draft *draft, const struct hspv_device *device)
 {
 	if (!device->window_count || !device->source_count)
 		return RANK_UNSUITABLE;
-	if (is_named(device, "rtc@"))
+	if (draft_is_named(device, "rtc@"))
 		return RANK_RTC;
-	if (!is_named(device, "serial@") && !is_named(device, "uart@"))
+	if (!draft_is_named(device, "serial@") && !draft_is_named(device, "uart@"))
 		return RANK_UNSUITABLE;
-	return is_enabled(draft, device) ? RANK_UART : RANK_DISABLED_UART;
+	return draft_is_enabled(draft, device) ? RANK_UART : RANK_DISABLED_UART;
 }
 
 /* The console stays with Linux. Without a stdout-path it is the first UART. */
@@ -128,163 +107,100 @@ static int find_console(const struct draft *draft)
 	return node;
 }
 
-static void put_reference(FILE *out, const void *tree, int node)
+static const struct hspv_diagnostic *finding_with(const struct system *system, const char *code)
 {
-	char path[MAX_PATH];
-
-	fprintf(out, "&{%s}", fdt_get_path(tree, node, path, sizeof(path)) ? "" : path);
+	for (size_t i = 0; i < system->finding_count; i++)
+		if (!strcmp(system->findings[i].diagnostic.code, code))
+			return &system->findings[i].diagnostic;
+	return NULL;
 }
 
-static void put_cells(FILE *out, uint64_t value, int count)
+static bool enlarge_firmware(struct draft *draft, const struct hspv_plan *plan)
 {
-	if (count > 1)
-		fprintf(out, "0x%" PRIx64 " ", value >> 32);
-	fprintf(out, "0x%" PRIx32, (uint32_t)value);
-}
-
-static void write_clint(FILE *out, const struct draft *draft)
-{
-	struct hspv_range clint = draft->board->soc->clint;
-	const void *tree = draft->tree;
-	const char *separator = "";
-	int cpu;
-
-	fprintf(out,
-		"// The firmware needs the CLINT for its timer and to start harts. This tree omits "
-		"it.\n"
-		"/ {\n\tclint@%" PRIx64 " {\n\t\tcompatible = \"sifive,clint0\";\n\t\treg = <",
-		clint.base);
-	put_cells(out, clint.base, fdt_address_cells(tree, 0));
-	fputc(' ', out);
-	put_cells(out, hspv_range_size(clint), fdt_size_cells(tree, 0));
-	fputs(">;\n\t\tinterrupts-extended =", out);
-	fdt_for_each_subnode(cpu, tree, fdt_path_offset(tree, "/cpus"))
-	{
-		int local = fdt_subnode_offset(tree, cpu, "interrupt-controller");
-
-		/* Machine software and timer interrupts. */
-		for (int line = 3; line <= 7 && local >= 0; line += 4) {
-			fprintf(out, "%s\n\t\t\t<", separator);
-			put_reference(out, tree, local);
-			fprintf(out, " %d>", line);
-			separator = ",";
-		}
+	draft->firmware_size = 2 * hspv_range_size(plan->firmware);
+	if (draft->firmware_size > 2 * MIB &&
+	    draft->linux_entry < plan->firmware.base + draft->firmware_size) {
+		draft->linux_entry = plan->firmware.base + draft->firmware_size;
+		draft->why_entry = "Above the firmware. The boot loader must load Linux here.";
 	}
-	fputs(";\n\t};\n};\n\n", out);
+	return true;
 }
 
-static void write_rt(FILE *out, const struct draft *draft)
+static bool keep_pool(struct draft *draft, const char *path)
 {
-	if (draft->layout->why && !draft->layout->linux_offset)
-		fprintf(out, "\t// %s\n", draft->layout->why);
-	fprintf(out,
-		"\t// %s, aligned to its size so that it takes one PMP entry.\n"
-		"\trt_ram: rt-ram {\n\t\tcompatible = \"opensbi,domain,memregion\";\n\t\tbase = <",
-		size_text(hspv_range_size(draft->ram)).text);
-	put_cells(out, draft->ram.base, 2);
-	fprintf(out,
-		">;\n\t\torder = <%d>;\n\t};\n\n"
-		"\t// An RTOS or a bare-metal program. It starts at the base of its RAM, in "
-		"S-mode.\n"
-		"\trt {\n\t\tcompatible = \"opensbi,domain,instance\";\n\t\tpossible-harts = <",
-		__builtin_ctzll(hspv_range_size(draft->ram)));
-	put_reference(out, draft->tree, draft->cpu);
-	fputs(">;\n\t\tregions = <&rt_ram 0x38>; // read, write, execute\n", out);
-	if (draft->device)
-		fprintf(out,
-			"\t\t// Each device comes with its registers and its interrupts.\n"
-			"\t\tpossible-devices = <&{%s}>;\n",
-			draft->device);
-	else
-		fputs("\t\t// No UART or RTC is free. List its devices in possible-devices.\n",
-		      out);
-	fputs("\t};\n\n", out);
+	struct hspv_range ram = board_pool_ram(draft->tree, path);
+
+	for (size_t i = 0; i < draft->pool_count; i++)
+		if (hspv_range_overlaps(draft->pools[i], ram))
+			return false;
+	if (hspv_range_empty(ram) || draft->pool_count == MAX_POOLS)
+		return false;
+	draft->pools[draft->pool_count++] = ram;
+	return true;
 }
 
-static void write_direct_devices(FILE *out, const struct draft *draft)
+/* Changes @draft as the findings of its plan suggest. False if they suggest nothing. */
+static bool mend(struct draft *draft, const struct system *trial)
 {
-	bool any = false;
+	const struct hspv_plan *plan = &trial->plan;
+	const struct hspv_diagnostic *pool = finding_with(trial, "pool-ram");
 
-	for (uint32_t i = 0; i < draft->board->device_count; i++) {
-		const struct hspv_device *device = &draft->board->devices[i];
-
-		if ((!is_named(device, "mmc@") && !is_named(device, "ethernet@")) ||
-		    !is_enabled(draft, device))
-			continue;
-		fprintf(out, "%s\n\t\t\t<&{%s}>",
-			any ? ","
-			    : "\t\t// A device that gets no PMP entry works, but each access "
-			      "traps. Not these:\n"
-			      "\t\thspv,direct-devices =",
-			device->path);
-		any = true;
+	if (finding_with(trial, "firmware-size"))
+		return enlarge_firmware(draft, plan);
+	/* Where Linux's RAM shrinks to fit its DMA masters, the planner names an entry in the rest.
+	 */
+	if (finding_with(trial, "ram-shrunk") && trial->outcome == HSPV_REFUSED &&
+	    (finding_with(trial, "entry-moved") || finding_with(trial, "bad-entry")) &&
+	    plan->partitions[1].entry != draft->linux_entry) {
+		draft->linux_entry = plan->partitions[1].entry;
+		if (!draft->why_entry)
+			draft->why_entry = "In the RAM that its DMA masters reach. The boot loader "
+					   "must load Linux here.";
+		return true;
 	}
-	if (any)
-		fputs(";\n", out);
+	return pool && finding_with(trial, "ram-shrunk") && keep_pool(draft, pool->node);
 }
 
-static void write_draft(FILE *out, const struct draft *draft)
+/* Whether the plan is accepted, no DMA pool has lost its RAM, and rt's device, if any, is direct.
+ */
+static bool is_good(const struct system *trial, const struct draft *draft)
 {
-	fputs("// Two partitions for ", out);
-	for (const char *c = board_model(draft->tree); *c; c++)
-		fputc(*c >= ' ' && *c <= '~' ? *c : '?', out);
-	fputs(".\n// This is appended to the board's tree. After an edit, run `hspv check`.\n\n",
-	      out);
-	if (draft->add_clint)
-		write_clint(out, draft);
-	fputs(CONFIG_START, out);
-	write_rt(out, draft);
-	fputs("\t// Every hart, byte of RAM and enabled device that is left.\n"
-	      "\tlinux {\n\t\tcompatible = \"opensbi,domain,instance\";\n"
-	      "\t\thspv,owns-remainder;\n",
-	      out);
-	if (draft->name_direct)
-		write_direct_devices(out, draft);
-	if (draft->layout->linux_offset) {
-		fprintf(out, "\t\t// %s\n\t\tnext-addr = <", draft->layout->why);
-		put_cells(out, draft->linux_entry, 2);
-		fputs(">;\n", out);
-	}
-	fputs("\t\t// With this, its reboot and power-off act on rt too:\n"
-	      "\t\t// system-reset-allowed;\n\t};\n}; }; };\n",
-	      out);
-}
+	bool good = trial->outcome == HSPV_ACCEPTED && !finding_with(trial, "pool-ram");
 
-/* Plans @draft in @trial. Prints it if it is accepted and rt's device, if any, is direct. */
-static bool attempt(struct system *trial, const struct draft *draft, FILE *out)
-{
-	struct blob text;
-	FILE *stream = blob_open(&text);
-	bool good;
-
-	write_draft(stream, draft);
-	blob_close(stream);
-	system_plan(trial, text.data);
-	good = trial->outcome == HSPV_ACCEPTED;
 	for (uint32_t i = 0; good && draft->device && i < trial->plan.device_count; i++)
 		if (!strcmp(trial->plan.devices[i].path, draft->device))
 			good = !trial->plan.devices[i].mediated;
-	if (good)
-		fputs(text.data, out);
-	free(text.data);
 	return good;
+}
+
+/* Plans @draft in @trial, and mends it while that helps. Prints it if it is good. */
+static bool attempt(struct system *trial, struct draft draft, FILE *out)
+{
+	for (int left = MAX_MENDS; left; left--) {
+		struct blob text;
+		FILE *stream = blob_open(&text);
+		bool good;
+
+		draft_write(stream, &draft);
+		blob_close(stream);
+		system_plan(trial, text.data);
+		good = is_good(trial, &draft);
+		if (good)
+			fputs(text.data, out);
+		free(text.data);
+		if (good || !mend(&draft, trial))
+			return good;
+	}
+	return false;
 }
 
 static bool attempt_both(struct system *trial, struct draft *draft, FILE *out)
 {
 	draft->name_direct = true;
-	if (attempt(trial, draft, out))
+	if (attempt(trial, *draft, out))
 		return true;
-	/* Where Linux's RAM shrinks to fit its DMA masters, the planner names an address in the
-	 * rest. */
-	if (draft->layout->linux_offset && trial->plan.partition_count == 2 &&
-	    trial->plan.partitions[1].entry != draft->linux_entry) {
-		draft->linux_entry = trial->plan.partitions[1].entry;
-		if (attempt(trial, draft, out))
-			return true;
-	}
 	draft->name_direct = false;
-	return attempt(trial, draft, out);
+	return attempt(trial, *draft, out);
 }
 
 static bool attempt_devices(struct system *trial, struct draft *draft, FILE *out)
@@ -312,17 +228,21 @@ static bool is_board_error(const struct hspv_diagnostic *said)
 	return said->severity == HSPV_ERROR && strcmp(said->node, CONFIG_PATH) != 0;
 }
 
-static void print_errors(const struct system *system, const char *except)
+static void print_board_errors(const struct system *system, const char *except)
 {
-	for (size_t i = 0; i < system->finding_count; i++) {
-		const struct hspv_diagnostic *said = &system->findings[i].diagnostic;
-		char text[4 * HSPV_DIAGNOSTIC_SIZE];
+	for (const struct finding *f = system->findings;
+	     f < system->findings + system->finding_count; f++)
+		if (is_board_error(&f->diagnostic) && strcmp(f->diagnostic.code, except) != 0)
+			finding_print(f);
+}
 
-		if (!is_board_error(said) || !strcmp(said->code, except))
-			continue;
-		hspv_diagnostic_format(said, text, sizeof(text));
-		fprintf(stderr, "%s: %s\n", system->options->board, text);
-	}
+/* The draft is not shown, so its lines would mean nothing. */
+static void print_reasons(const struct system *trial)
+{
+	for (const struct finding *f = trial->findings; f < trial->findings + trial->finding_count;
+	     f++)
+		if (f->diagnostic.severity == HSPV_ERROR || !strcmp(f->diagnostic.code, "pool-ram"))
+			finding_print(&(struct finding){ f->diagnostic, trial->options->board, 0 });
 }
 
 /* Exits if the board has an error that the configuration cannot mend. */
@@ -343,7 +263,7 @@ static void check_board(const struct system *system, struct draft *draft)
 	}
 	if (!errors)
 		return;
-	print_errors(system, knows_clint ? "no-clint" : "");
+	print_board_errors(system, knows_clint ? "no-clint" : "");
 	if (no_memory && errors == 1)
 		refuse("%s cannot be partitioned from this tree alone; take /sys/firmware/fdt from "
 		       "the running board, or name a file with the memory node after BOARD",
@@ -372,7 +292,7 @@ int command_init(struct system *system, FILE *out)
 	choose_hart(&draft);
 	choose_ram(&draft);
 	if (!attempt_devices(&trial, &draft, out)) {
-		print_errors(&trial, "");
+		print_reasons(&trial);
 		refuse("the usual layout does not fit %s; write the configuration by hand",
 		       board_model(draft.tree));
 	}

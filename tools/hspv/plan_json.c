@@ -266,6 +266,7 @@ static void write_finding(struct json *json, const struct system *system, size_t
 	json_string(json, "property", finding->diagnostic.property);
 	json_string(json, "message", finding->diagnostic.message);
 	json_string(json, "remedy", finding->diagnostic.remedy);
+	json_bool(json, "acknowledged", finding->diagnostic.acknowledged);
 }
 
 static void

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The plan, for people: a block for each owner, in which each subject writes its lines. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "describe.h"
 #include "tool.h"
@@ -247,6 +248,9 @@ static void write_warnings(FILE *out, const struct system *system)
 	for (size_t i = 0; i < system->finding_count; i++) {
 		const struct hspv_diagnostic *said = &system->findings[i].diagnostic;
 
+		if (said->severity == HSPV_NOTE && !strcmp(said->code, "node-moved") &&
+		    !system->options->verbose)
+			continue;
 		fprintf(out, "  [%s] %s%s%s\n", said->code, said->node, *said->node ? ": " : "",
 			said->message);
 	}

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Runs the library's planner on a tree, and keeps what it finds. */
-#include <string.h>
+#include <libfdt.h>
+#include <sys/param.h>
 
+#include "board.h"
+#include "plan/planner.h"
 #include "tool.h"
 
 #ifdef HSPV_BSP_SOCS
@@ -22,6 +25,7 @@ static void keep_finding(void *context, const struct hspv_diagnostic *said)
 					   .property = need(strdup(said->property)),
 					   .message = need(strdup(said->message)),
 					   .remedy = need(strdup(said->remedy)),
+					   .acknowledged = said->acknowledged,
 				   } };
 
 	APPEND(system->findings, system->finding_count, finding);
@@ -45,6 +49,15 @@ void system_forget_plan(struct system *system)
 	system->arena = NULL;
 }
 
+/* options_check() has seen that @release is MAJOR.MINOR or longer. */
+static uint32_t release_number(const char *release)
+{
+	char *end;
+	unsigned long major = release ? strtoul(release, &end, 10) : 0;
+
+	return major ? (uint32_t)(100 * MIN(major, 99) + MIN(strtoul(end + 1, NULL, 10), 99)) : 0;
+}
+
 /* The arena grows until the plan fits: whether the firmware's would is the library's to say. */
 void system_plan_tree(struct system *system, struct blob tree, const char *name)
 {
@@ -58,6 +71,7 @@ void system_plan_tree(struct system *system, struct blob tree, const char *name)
 		.pmp_entries = (uint32_t)options->pmp_entries.value,
 		.pmp_granule = (uint32_t)options->pmp_granule.value,
 		.no_events = options->no_events,
+		.opensbi_release = release_number(options->opensbi),
 		.socs = BSP_SOCS,
 		.diagnose = keep_finding,
 		.context = system,
@@ -69,7 +83,7 @@ void system_plan_tree(struct system *system, struct blob tree, const char *name)
 		system_forget_plan(system);
 		system->arena = need(malloc(size));
 		hspv_arena_init(&arena, system->arena, size);
-		system->outcome = hspv_plan_make(&system->plan, &input, &arena);
+		system->outcome = hspv_plan_review(&system->plan, &input, &arena);
 	}
 	if (system->outcome == HSPV_UNREADABLE)
 		die_at(name, 0, "%s [%s]", system->findings->diagnostic.message,
@@ -79,10 +93,16 @@ void system_plan_tree(struct system *system, struct blob tree, const char *name)
 void system_warn_of_value(struct system *system, const char *node, const char *property,
 			  const char *message, const char *remedy)
 {
-	keep_finding(system, &(struct hspv_diagnostic){ .severity = HSPV_WARNING,
-							.code = "suspect-value",
-							.node = node,
-							.property = property,
-							.message = message,
-							.remedy = remedy });
+	const void *tree = system->tree.data;
+	struct hspv_diagnostic warning =
+		hspv_diagnostic_of(HSPV_SUSPECT_VALUE, node, property, message);
+	struct hspv_prop list = { 0 };
+	int size = 0;
+
+	list.data = fdt_getprop(tree, fdt_node_offset_by_compatible(tree, -1, CONFIG_COMPATIBLE),
+				"hspv,acknowledged", &size);
+	list.size = list.data ? (uint32_t)size : 0;
+	warning.remedy = remedy;
+	warning.acknowledged = hspv_is_acknowledged(&list, warning.code, node);
+	keep_finding(system, &warning);
 }

@@ -56,6 +56,7 @@ struct system {
 	enum hspv_outcome outcome; /**< Never HSPV_UNREADABLE. */
 	struct finding *findings;
 	size_t finding_count;
+	bool says_assumptions; /**< Its report does so without --verbose too. */
 	void *arena;
 };
 
@@ -77,6 +78,8 @@ void system_forget_plan(struct system *system);
 /** Adds a `suspect-value` warning, for a slip that only the source shows, to the plan's. */
 void system_warn_of_value(struct system *system, const char *node, const char *property,
 			  const char *message, const char *remedy);
+
+void finding_print(const struct finding *finding);
 
 /** Prints the findings. Returns EXIT_REFUSED after an error or, with --strict, a warning. */
 int system_report(const struct system *system);

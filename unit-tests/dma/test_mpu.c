@@ -63,7 +63,7 @@ static void an_entry_in_lost_ram_is_refused_with_one_that_works(void **state)
 	(void)state;
 	soc_plan(POLARFIRE WITH_MMC "&linux { next-addr = <0 0x80200000>; };");
 	assert_outcome(soc.t, HSPV_REFUSED);
-	assert_finding(soc.t, "bad-entry", CONFIG_PATH "/linux", "next-addr", "at 0x84000000");
+	assert_finding(soc.t, "bad-entry", CONFIG_PATH "/linux", "next-addr", "<0x0 0x84000000>");
 	soc_boot(POLARFIRE WITH_MMC "&linux { next-addr = <0 0x84000000>; };");
 }
 

@@ -265,6 +265,46 @@ static void foreign_ram_overlaps_no_reservation_of_the_board(void **state)
 	assert_int_equal(size, 0x80000);
 }
 
+#define RESERVED(body)                                                                             \
+	"/ { reserved-memory { #address-cells = <2>; #size-cells = <2>; ranges;" body "}; };"
+#define MAIL                                                                                       \
+	"&config {" REGION(                                                                        \
+		"mail",                                                                            \
+		"base = <0 0xa0000000>; order = <16>; hspv,shared;") "};"                          \
+								     "&rt { regions = <&rt_ram "   \
+								     "0x38 &mail 0x18>; }; "       \
+								     "&linux { regions = <&mail "  \
+								     "0x18>; };"
+
+static void a_shared_region_goes_round_the_boards_reservations(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS MAIL RESERVED("ring { reg = <0 0xa0000000 0 0x8000>; no-map; };"));
+	assert_true(has(LINUX, "/reserved-memory/ring"));
+	assert_false(has(LINUX, "/reserved-memory/hspv-shared@a0000000"));
+	assert_int_equal(cell(LINUX, "/reserved-memory/hspv-shared@a0008000", "reg", 3), 0x8000);
+	assert_null(get(LINUX, "/reserved-memory/hspv-shared@a0008000", "label"));
+	plan(TWO_PARTITIONS MAIL RESERVED("ring { reg = <0 0xa0000000 0 0x10000>; no-map; };"));
+	assert_false(has(RT, "/reserved-memory/hspv-shared"));
+	assert_string_equal(get(RT, "/reserved-memory/ring", "label"), "mail");
+}
+
+static void pools_and_later_ranges_are_cut_to_own_ram(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS RESERVED(
+		"pool { compatible = \"shared-dma-pool\"; reg = <0 0x8ff00000 0 0x300000>; };"
+		"two { reg = <0 0xa0000000 0 0x1000 0 0x90fff000 0 0x3000>; };"
+		"far { size = <0 0x1000>; alloc-ranges = <0 0x90400000 0 0x1000>; };"
+		"near { size = <0 0x1000>; alloc-ranges = <0 0x90400000 0 0x1000 0 0xb0000000 0 "
+		"0x1000>; };"));
+	assert_int_equal(cell(LINUX, "/reserved-memory/pool", "reg", 3), 0x100000);
+	assert_int_equal(cell(RT, "/reserved-memory/pool", "reg", 1), 0x90000000);
+	assert_int_equal(cell(LINUX, "/reserved-memory/two", "reg", 5), 0x91000000);
+	assert_foreign(LINUX, "80000000-80100000 90000000-91000000");
+	assert_true(has(LINUX, "/reserved-memory/near") && !has(LINUX, "/reserved-memory/far"));
+}
+
 #define HIGH_BANK_AND_CELLS(address, size)                                                         \
 	TWO_PARTITIONS "/ { high { device_type = \"memory\"; reg = <2 0 1 0>; };"                  \
 		       "reserved-memory { #address-cells = <" #address ">; #size-cells = <" #size  \
@@ -313,6 +353,8 @@ int main(void)
 		cmocka_unit_test(no_reservation_is_forgotten_however_many_there_are),
 		cmocka_unit_test(the_firmware_and_foreign_ram_are_no_map),
 		cmocka_unit_test(foreign_ram_overlaps_no_reservation_of_the_board),
+		cmocka_unit_test(a_shared_region_goes_round_the_boards_reservations),
+		cmocka_unit_test(pools_and_later_ranges_are_cut_to_own_ram),
 		cmocka_unit_test(foreign_ram_is_not_cut_to_fit_a_cell),
 		cmocka_unit_test(each_end_of_a_link_sees_a_uart_with_its_own_source),
 	};

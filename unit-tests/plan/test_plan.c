@@ -124,17 +124,17 @@ static void whole_address_space_means_the_remainder(void **state)
 static void every_error_is_reported_at_once(void **state)
 {
 	struct planned *t = trees_plan(
-		TWO_PARTITIONS "&rt { bogus; regions = <&rt_ram 0x78>; boot-hart = <&cpu1>; };"
+		TWO_PARTITIONS "&rt { hspv,bogus; regions = <&rt_ram 0x78>; boot-hart = <&cpu1>; };"
 			       "&linux { possible-devices = <&uart1>; };");
 
 	(void)state;
 	assert_int_equal(t->errors, 4);
-	assert_finding(t, "unknown-name", C "/rt", "bogus", "");
+	assert_finding(t, "unknown-name", C "/rt", "hspv,bogus", "");
 	assert_finding(t, "bad-rights", C "/rt", "regions", "");
 	assert_finding(t, "device-conflict", C "/linux", "possible-devices", "");
 	assert_string_equal(assert_finding(t, "boot-hart", C "/rt", "boot-hart", "")->text,
-			    "error: " C "/rt: boot-hart: hart 1 belongs to linux; name one of the "
-			    "partition's own harts [boot-hart]");
+			    "error: " C "/rt: boot-hart: hart 1 belongs to linux; set boot-hart = "
+			    "<&{/cpus/cpu@3}> [boot-hart]");
 }
 
 /* Regions of alternating rights, so far apart that each takes an entry. */

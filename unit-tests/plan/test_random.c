@@ -259,7 +259,8 @@ static void read_tree(unsigned int owner)
 			!device && !foreign);
 		memory += is_memory ? fdt64_ld(reg + 1) : 0;
 		source = fdt_getprop(tree, node, "interrupts", NULL);
-		check(!source || random_has_source(&sys, owner, fdt32_ld(source), false) ||
+		check(!source || !*source ||
+			      random_has_source(&sys, owner, fdt32_ld(source), false) ||
 			      random_has_source(&sys, owner, fdt32_ld(source), true),
 		      fdt64_ld(reg));
 	}
@@ -328,7 +329,7 @@ static void check_sources(const struct subject *who)
 		hspv_hart_event(hspv_runtime_cpu(hw.runtime, who->id),
 				HSPV_EVENT_FIRST_DEVICE + event, HSPV_EVENT_ENABLED);
 	hspv_for_each(claim, sys.claims, sys.claim_count) {
-		if (!claim->source || !claim->rights[hart->owner])
+		if (random_is_no_guests_source(&sys, claim->source) || !claim->rights[hart->owner])
 			continue;
 		check(random_has_source(&sys, hart->owner, claim->source, claim->nmi),
 		      claim->source);

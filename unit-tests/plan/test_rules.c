@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* One small tree for each rule of the configuration: a change to one that draws no diagnostic. */
+/*
+ * One small tree for each rule of the configuration: a change to one that draws no diagnostic. Each
+ * error's remedy is then applied, and must leave a configuration that is accepted.
+ */
 #include <string.h>
 
+#include "plan/choices.h"
 #include "plan/codes.h"
+#include "support/remedy.h"
 #include "support/soc_trees.h"
 #include "support/trees.h"
 
@@ -10,22 +15,32 @@
 #define RAM C "/rt_ram"
 #define UART1 "/soc/serial@10010000"
 #define PLIC "/soc/plic@c000000"
-#define DELETE "/delete-property/ "
+
 #define EXTRA(body, rights)                                                                        \
 	"&config {" REGION("extra", body) "}; &rt { regions = <&rt_ram 0x38 &extra " rights ">; "  \
 					  "};"
+#define OF_LINUX(body) "&config {" REGION("extra", body) "}; &linux { regions = <&extra 0x38>; };"
 #define PINNED(base, order)                                                                        \
 	EXTRA("base = <0 " #base ">; order = <" #order ">; hspv,scratchpad = <0x80>;", "0x18")
 #define WHOLE "&config {" REGION("all", "base = <0 0>; order = <64>;") "};"
+
+#define STOCK                                                                                      \
+	WHOLE "&linux {" DELETE "hspv,owns-remainder; regions = <&rt_ram 0 &all 0x3f>; };"         \
+	      "&rt { next-addr = <0 0x90000000>; };"
 
 #define IMAGE(size)                                                                                \
 	"&config {" REGION("image", "base = <0 0x91000000>; hspv,size = <0 " #size ">;") "};"
 #define TRUSTED(body)                                                                              \
 	"&config {" REGION("trusted", body) "}; &rt { hspv,paged = <&rt_ram &trusted>; };"
+#define FLASH "&soc { flash@20000000 { reg = <0x20000000 0x1000000 0x21000000 0x1000000>; }; };"
+#define POOL(body)                                                                                 \
+	"/ { reserved-memory { #address-cells = <2>; #size-cells = <2>; ranges;"                   \
+	"pool { compatible = \"shared-dma-pool\"; " body "}; }; };"
 #define PAGED TRUSTED("base = <0 0x8000000>; order = <20>; mmio;")
 #define PIN(base, order)                                                                           \
 	"&config {" REGION("pin", "base = <0 " #base ">; order = <" #order                         \
 				  ">;") "}; &rt { hspv,pinned = <&pin>; };"
+#define ACKNOWLEDGED(list) "&config { hspv,acknowledged = " list "; };"
 #define LINK(body) "&config { link { compatible = \"hspv,link\"; " body "}; };"
 
 struct rule {
@@ -35,12 +50,26 @@ struct rule {
 
 /* clang-format off */
 static const struct rule rules[] = {
-	{ "misspelt property", "&rt { posible-harts = <&cpu3>; };",
-	  "unknown-name", C "/rt", "posible-harts", "nearest is possible-harts" },
+	{ "misspelt property", "&rt { next_mode = <1>; };",
+	  "unknown-name", C "/rt", "next_mode", "nearest is next-mode" },
+	{ "swapped letters", "&rt_ram {" DELETE "order; ordre = <24>; };", "unknown-name", RAM, "ordre", "nearest is order" },
 	{ "missing prefix", "&rt { bootargs = \"x\"; };",
 	  "unknown-name", C "/rt", "bootargs", "nearest is hspv,bootargs" },
 	{ "misplaced property", "&rt { mmio; };", "unknown-name", C "/rt", "mmio", "another kind" },
-	{ "child of an instance", "&rt { x { }; };", "unknown-name", C "/rt/x", "", "no child" },
+	{ "child of an instance", "&rt { x { order = <12>; }; };", "unknown-name", C "/rt/x", "", "no child" },
+	{ "property of a later release", "&rt { hspv,telepathy; };", "unknown-name", C "/rt", "hspv,telepathy", "this release" },
+	{ "node of a later release", "&config { x { compatible = \"hspv,telepathy\"; }; };",
+	  "unknown-name", C "/x", "", "this release" },
+	{ "node of two kinds", "&rt { compatible = \"opensbi,domain,instance\", \"opensbi,config\"; };",
+	  "bad-value", C "/rt", "compatible", "one kind" },
+	{ "another vendor's property", "&rt { acme,tag; };", "no-effect", C "/rt", "acme,tag", "ignored" },
+	{ "another vendor's node", "&config { x { compatible = \"acme,mailbox\"; }; };", "no-effect", C "/x", "", "ignored" },
+	{ "disabled partition", "&rt { status = \"disabled\"; };", "no-effect", C "/rt", "status", "counts" },
+	{ "acknowledged error", ACKNOWLEDGED("\"overlap\""), "bad-value", C, "hspv,acknowledged", "is an error" },
+	{ "misspelt code", ACKNOWLEDGED("\"mediatd:/soc\""), "unknown-name", C, "hspv,acknowledged", "write mediated" },
+	{ "code with a name for a path", ACKNOWLEDGED("\"mediated:rtc\""), "bad-value", C, "hspv,acknowledged", "no node" },
+	{ "number for a code", ACKNOWLEDGED("<1>"), "bad-value", C, "hspv,acknowledged", "strings" },
+	{ "period with a unit", "&rt { hspv,watchdog-ms = \"5ms\"; };", "suspect-value", C "/rt", "hspv,watchdog-ms", "\"5ms\"" },
 	{ "misspelt instance", "&rt { compatible = \"opensbi,domain,instanse\"; };",
 	  "unknown-name", C "/rt", "compatible", "\"opensbi,domain,instance\"" },
 	{ "misspelt configuration", "&config { compatible = \"opensbi,domains,config\"; };",
@@ -63,7 +92,7 @@ static const struct rule rules[] = {
 	  "bad-value", C "/rt", "regions", "pairs" },
 	{ "two strings", "&rt { hspv,bootargs = \"a\", \"b\"; };",
 	  "bad-value", C "/rt", "hspv,bootargs", "one string" },
-	{ "order and size", "&rt_ram { hspv,size = <0 4096>; };",
+	{ "order and size", "&rt_ram { hspv,size = <0 0x100000>; };",
 	  "bad-value", RAM, "hspv,size", "in place" },
 	{ "small order", "&rt_ram { order = <2>; };", "bad-value", RAM, "order", "3 to 64" },
 	{ "large order", "&rt_ram { order = <65>; };", "bad-value", RAM, "order", "3 to 64" },
@@ -82,7 +111,7 @@ static const struct rule rules[] = {
 	  "bad-value", C "/rt", "hspv,interrupts", "not 64" },
 	{ "two domains for a hart", "&cpu3 { opensbi-domain = <&rt &rt>; };",
 	  "bad-value", "/cpus/cpu@3", "opensbi-domain", "one cell" },
-	{ "no compatible", "&config { x { }; };", "missing", C "/x", "compatible", "" },
+	{ "no compatible", "&rt_ram {" DELETE "compatible; };", "missing", RAM, "compatible", "memregion" },
 	{ "no instance", "/delete-node/ &rt; /delete-node/ &linux;", "missing", C, "", "root domain" },
 	{ "no base", "&rt_ram {" DELETE "base; };", "missing", RAM, "base", "" },
 	{ "no order", "&rt_ram {" DELETE "order; };", "missing", RAM, "order", "" },
@@ -103,6 +132,10 @@ static const struct rule rules[] = {
 	  "hart-unusable", C "/rt", "possible-harts", "no S-mode" },
 	{ "disabled hart", "&cpu3 { status = \"disabled\"; };",
 	  "hart-unusable", C "/rt", "possible-harts", "disabled" },
+	{ "further hart without S-mode", "&rt { possible-harts = <&cpu0 &cpu3>; };",
+	  "no-effect", C "/rt", "possible-harts", "no S-mode" },
+	{ "boot hart without S-mode", "&rt { possible-harts = <&cpu0 &cpu3>; boot-hart = <&cpu0>; };",
+	  "hart-unusable", C "/rt", "possible-harts", "no S-mode" },
 	{ "cold boot without S-mode",
 	  "&{/chosen} { o { compatible = \"opensbi,config\"; cold-boot-harts = <&cpu0>; }; };",
 	  "hart-unusable", "/chosen/o", "cold-boot-harts", "" },
@@ -138,12 +171,15 @@ static const struct rule rules[] = {
 	{ "bit 6", "&rt { regions = <&rt_ram 0x47>; };", "bad-rights", C "/rt", "regions", "bit 6" },
 	{ "write only", "&rt { regions = <&rt_ram 0x30>; };",
 	  "bad-rights", C "/rt", "regions", "without read" },
-	{ "region of two partitions", "&linux { regions = <&rt_ram 0x38>; };",
-	  "overlap", RAM, "base", "of linux" },
+	{ "region of two partitions", EXTRA("base = <0 0xa0000000>; order = <12>;", "0x18") "&linux { regions = <&extra 0x38>; };",
+	  "overlap", C "/extra", "base", "of linux" },
 	{ "same range twice", EXTRA("base = <0 0x90000000>; order = <24>;", "0x08"),
 	  "overlap", C "/rt", "regions", "twice" },
-	{ "region in a region", EXTRA("base = <0 0x90001000>; order = <12>;", "0x08"),
-	  "overlap", RAM, "base", "extra" },
+	{ "region in another's region", OF_LINUX("base = <0 0x90001000>; order = <12>;"), "overlap", RAM, "base", "extra" },
+	{ "regions that overlap in part", OF_LINUX("base = <0 0x90fff000>; hspv,size = <0 0x2000>;"), "overlap", RAM, "base", "extra" },
+	{ "region around the firmware", OF_LINUX("base = <0 0x80000000>; order = <28>;"), "firmware-overlap", C "/extra", "base", "rights 0" },
+	{ "region of 32 bits for the remainder", OF_LINUX("base = <0 0>; order = <32>;"), "firmware-overlap", C "/extra", "base", "<64>" },
+	{ "PLIC as a region", EXTRA("base = <0 0xc000000>; order = <26>; mmio;", "0x18"), "firmware-overlap", C "/extra", "base", "still gets" },
 	{ "region over a listed device",
 	  EXTRA("base = <0 0x10020000>; order = <12>; mmio;", "0x18") "&linux { possible-devices = <&rtc>; };",
 	  "overlap", C "/extra", "base", "rtc" },
@@ -176,6 +212,10 @@ static const struct rule rules[] = {
 	{ "small PLIC", "&plic { reg = <0xc000000 0x200000>; };", "bad-device", PLIC, "reg", "" },
 	{ "shared source", "&rtc { interrupts = <11>; };",
 	  "source-conflict", "/soc/rtc@10020000", "interrupts", "source 11" },
+	{ "listed device on a source of the firmware", WITH_IOMMU "&uart1 { interrupts = <11 36>; };",
+	  "source-conflict", UART1, "interrupts", "source 36" },
+	{ "mapped source of the firmware", WITH_IOMMU "&rtc { #address-cells = <0>; #interrupt-cells = <1>; interrupt-map = <1 &plic 36>; };",
+	  "withheld", "/soc/rtc@10020000", "interrupt-map", "without source 36" },
 	{ "foreign extra source", "&rt { hspv,interrupts = <10>; };",
 	  "source-conflict", C "/rt", "hspv,interrupts", "source 10" },
 	{ "listed reset block", "&rt { possible-devices = <&reset>; };",
@@ -194,6 +234,7 @@ static const struct rule rules[] = {
 	{ "foreign entry", "&rt { next-addr = <0 0x80200000>; };",
 	  "bad-entry", C "/rt", "next-addr", "linux" },
 	{ "odd entry", "&rt { next-addr = <0 0x90000001>; };", "bad-entry", C "/rt", "next-addr", "" },
+	{ "entry in flash", FLASH "&linux { next-addr = <0 0x20000000>; };", "bad-entry", C "/linux", "next-addr", "<0x0 0x2000000>" },
 	{ "payload in foreign RAM", "&rt_ram { base = <0 0x80200000>; order = <21>; };",
 	  "bad-entry", C "/linux", "next-addr", "previous stage" },
 	{ "nothing writable", "&rt { regions = <&rt_ram 0x28>; };",
@@ -203,6 +244,11 @@ static const struct rule rules[] = {
 	  "initrd", "/chosen", "linux,initrd-start", "linux" },
 	{ "small firmware", "&config { hspv,firmware-size = <0x40000>; };",
 	  "firmware-size", C, "hspv,firmware-size", "0x40000" },
+	{ "large heap", "&{/chosen} { o { compatible = \"opensbi,config\"; heap-size = <0x80000>; }; };",
+	  "firmware-size", C, "hspv,firmware-size", "<0x200000>" },
+	{ "harts that are powered off", "&soc { power { compatible = \"riscv,rpmi-hsm\"; }; };",
+	  "unsupported-board", "/soc/power", "compatible", "stopped harts" },
+	{ "firmware off its alignment", "&ram { reg = <0 0x80010000 0 0x3fff0000>; };", "bad-value", C, "", "512 KiB" },
 	{ "AIA", "&plic { compatible = \"riscv,aplic\"; };",
 	  "unsupported-board", PLIC, "compatible", "AIA" },
 	{ "no PLIC", "&plic { compatible = \"x\"; };", "unsupported-board", "/", "", "no PLIC" },
@@ -221,6 +267,19 @@ static const struct rule rules[] = {
 	{ "idle hart", "&linux {" DELETE "hspv,owns-remainder; possible-harts = <&cpu1>; regions = <&x 7>; };"
 	  "&config {" REGION("x", "base = <0 0xa0000000>; order = <24>;") "};",
 	  "root-unused", "/cpus/cpu@2", "", "parked" },
+	{ "unknown PMP", "", "assumed", "/cpus", "", "8 entries and a granule of 4096" },
+	{ "region that nobody lists", STOCK "&config {" REGION("extra", "base = <0 0xa0000000>; order = <24>;") "};",
+	  "stock-region", C "/extra", "", "linux would reach extra" },
+	{ "hart that only a list assigns", STOCK, "stock-hart", "/cpus/cpu@3", "opensbi-domain", "belongs to rt" },
+	{ "no boot hart", STOCK, "stock-start", C "/rt", "boot-hart", "cold-boots" },
+	{ "whole address space", STOCK, "whole-space", C "/all", "", "0x80000000-0x800fffff" },
+	{ "device in part of a region", FLASH EXTRA("base = <0 0x20000000>; order = <24>; mmio;", "0x18"),
+	  "node-moved", "/soc/flash@20000000", "", "extra" },
+	{ "node that follows a device", "/ { user { dmas = <&uart1>; }; };", "node-moved", "/user", "dmas", "linux for that of rt" },
+	{ "pool in foreign RAM", POOL("size = <0 0x1000>; alloc-ranges = <0 0x90000000 0 0x1000000>;"),
+	  "pool-ram", "/reserved-memory/pool", "", "linux lacks" },
+	{ "pool across partitions", POOL("reg = <0 0x8ff00000 0 0x300000>;"), "pool-ram", "/reserved-memory/pool", "reg", "only 1024 KiB" },
+	{ "flushes through the cache", FU540 "&soc { dma-noncoherent; };", "flush-traps", "/soc", "dma-noncoherent", "each flushed line" },
 	{ "default entry", "&rt_ram { base = <0 0x80100000>;" DELETE "order; hspv,size = <0 0x300000>; };"
 	  "&linux { next-addr = <0 0x90000000>; };", "entry-default", C "/rt", "next-addr", "" },
 	{ "suspend", "&rt { system-suspend-allowed; };",
@@ -286,13 +345,17 @@ static const struct rule rules[] = {
 	  "dma-full", C "/rt", "regions", "mmc has 4 windows, and the partition's RAM needs 5" },
 	{ "region finer than a window", POLARFIRE WITH_MMC "&rt { possible-devices = <&mmc>; };"
 	  EXTRA("base = <0 0xa0000000>; order = <11>;", "0x18"), "dma-full", C "/extra", "base", "4096" },
-	{ "shrunk remainder", POLARFIRE WITH_MMC,
+	{ "shrunk remainder", POLARFIRE WITH_MMC "&linux { next-addr = <0 0x84000000>; };",
 	  "ram-shrunk", C "/linux", "hspv,owns-remainder", "would lose" },
 	{ "guessed entry in lost RAM", POLARFIRE WITH_MMC,
 	  "entry-moved", C "/linux", "next-addr", "0x84000000" },
+	{ "pool in lost RAM", POLARFIRE WITH_MMC POOL("reg = <0 0x81000000 0 0x1000000>;") "&linux { next-addr = <0 0x84000000>; };",
+	  "pool-ram", "/reserved-memory/pool", "", "given up" },
 	{ "device ID with two owners",
 	  WITH_IOMMU "&uart1 { iommus = <&iommu 8>; }; &rtc { iommu-map = <0 &iommu 0 9>; };",
 	  "device-conflict", "/soc/rtc@10020000", "iommu-map", "device IDs" },
+	{ "one device ID for two", WITH_IOMMU "&uart1 { iommus = <&iommu 8>; }; &rtc { iommus = <&iommu 8>; };",
+	  "device-conflict", "/soc/rtc@10020000", "iommus", "device IDs" },
 	{ "long device ID", WITH_IOMMU "&uart1 { iommus = <&iommu 0x1000000>; };",
 	  "bad-device", UART1, "iommus", "24 bits" },
 	{ "IOMMU without a source", WITH_IOMMU "&iommu {" DELETE "interrupts; };",
@@ -322,8 +385,8 @@ static const struct rule rules[] = {
 	  "bad-reference", C "/rt", "hspv,nmi-devices", "belongs to linux" },
 	{ "NMI of a region", "&rt { hspv,nmi-devices = <&rt_ram>; };",
 	  "bad-reference", C "/rt", "hspv,nmi-devices", "PLIC source" },
-	{ "NMI listed twice", "&rt { hspv,nmi-devices = <&uart1 &uart1>; };",
-	  "bad-value", C "/rt", "hspv,nmi-devices", "twice" },
+	{ "NMI on a source of the firmware", WITH_IOMMU "&rtc { interrupts = <36>; }; &linux { hspv,nmi-devices = <&rtc>; };",
+	  "bad-value", C "/linux", "hspv,nmi-devices", "source 36" },
 	{ "NMI on an ordinary device's source", "&rtc { interrupts = <10>; }; &linux { hspv,nmi-devices = <&rtc>; };",
 	  "source-conflict", C "/linux", "hspv,nmi-devices", "serial@10000000" },
 	{ "too many NMIs", "&uart1 { interrupts = <20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36>; };"
@@ -361,9 +424,41 @@ static const struct rule rules[] = {
 	{ "paged DMA buffers", PAGED "&uart1 { dma-coherent; };", "paging", C "/rt", "regions", "unpaged" },
 	{ "link with no ends", LINK(""), "missing", C "/link", "hspv,ends", "two partitions" },
 	{ "link with one end", LINK("hspv,ends = <&rt>;"), "bad-value", C "/link", "hspv,ends", "two partitions" },
+	{ "console of a stranger", LINK("hspv,ends = <&rt &linux>; hspv,console = <&third>;") STRANGER("third"),
+	  "bad-value", C "/link", "hspv,console", "an end" },
+	{ "link without a source", LINK("hspv,ends = <&rt &linux>;") "&plic { riscv,ndev = <12>; }; &rt { hspv,interrupts = <1 2 3 4 5 6 7 8 9>; };",
+	  "limit", C "/link", "", "no unused source" },
+	{ "segments of another SoC", "&config { hspv,dram-segments = <1>; };", "bad-value", C, "hspv,dram-segments", "0 segment" },
+	{ "number for a DMA master", POLARFIRE "&uart1 { hspv,dma-master = <1>; };", "bad-value", UART1, "hspv,dma-master", "strings" },
+	{ "scratchpad of an unknown SoC", CCACHE PINNED(0x0a080000, 17) "&cpu1 { hspv,cache-masters = <1>; };"
+	  "&cpu2 { hspv,cache-masters = <2>; }; &cpu3 { hspv,cache-masters = <3>; };", "not-supported", C "/extra", "hspv,scratchpad", "not known" },
+	{ "image outside RAM", IMAGE(0x1000) "&image { base = <0 0xc0000000>; }; &rt { hspv,image = <&image>; };", "not-ram", C "/image", "base", "image" },
+	{ "image over the firmware", IMAGE(0x1000) "&image { base = <0 0x80000000>; }; &rt { hspv,image = <&image>; };",
+	  "firmware-overlap", C "/image", "base", "image" },
+	{ "violations without an M-mode context", WITH_IOMMU "&uart1 { iommus = <&iommu 8>; };"
+	  "&plic { interrupts-extended = <&intc1 9 &intc2 9 &intc3 9>; };", "bad-device", PLIC, "interrupts-extended", "DMA violations" },
+	{ "unreadable CLINT", "&clint { reg = <1>; };", "bad-device", "/soc/clint@2000000", "", "firmware needs it" },
+	{ "direct device beside a disabled one", "&rtc { reg = <0x10010400 0x100>; status = \"disabled\"; }; &rt { hspv,direct-devices = <&uart1>; };",
+	  "not-direct", UART1, "reg", "add an mmio region" },
 	{ "link to itself", LINK("hspv,ends = <&rt &rt>;"), "bad-value", C "/link", "hspv,ends", "different" },
 };
+
 /* clang-format on */
+
+/* Adds to @source what the remedy says, and returns whether there is such an edit. */
+static bool follow_remedy(const struct rule *rule, const struct planned *t,
+			  const struct finding *found, char *source)
+{
+	hspv_for_each(choice, choices, HSPV_COUNT(choices)) {
+		if (strcmp(choice->rule, rule->name) != 0)
+			continue;
+		if (!strstr(found->remedy, choice->words))
+			fail_msg("the remedy is \"%s\"", found->remedy);
+		source_add(source, "%s", choice->edit);
+		return true;
+	}
+	return remedy_apply(t, found, source);
+}
 
 static void check_rule(void **state)
 {
@@ -374,9 +469,18 @@ static void check_rule(void **state)
 
 	source[0] = '\0';
 	source_add(source, TWO_PARTITIONS "%s", rule->change);
-	t = trees_plan(source);
+	t = trees_review(source);
 	found = assert_finding(t, rule->code, rule->node, rule->property, rule->words);
 	assert_outcome(t, found->severity == HSPV_ERROR ? HSPV_REFUSED : HSPV_ACCEPTED);
+	if (!follow_remedy(rule, t, found, source)) {
+		if (found->severity == HSPV_ERROR)
+			fail_msg("nothing follows the remedy \"%s\"", found->remedy);
+		return;
+	}
+	t = remedy_errors(source);
+	assert_outcome(t, strstr(source, NO_CONFIGURATION) ? HSPV_UNCONFIGURED : HSPV_ACCEPTED);
+	if (t->outcome == HSPV_ACCEPTED)
+		assert_null(trees_find(t, rule->code, rule->node, rule->property, rule->words));
 }
 
 #define CODE_TEXT(name, severity, code, remedy) code,

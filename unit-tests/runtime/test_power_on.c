@@ -104,7 +104,8 @@ static void only_a_hart_with_something_to_serve_listens(void **state)
 static void a_known_socs_hidden_contexts_serve_dma_and_nmis(void **state)
 {
 	(void)state;
-	soc_plan(POLARFIRE WITH_GEM0 HIDDEN "&rt { hspv,nmi-devices = <&uart1>; };");
+	soc_plan(POLARFIRE WITH_GEM0 HIDDEN "&rt { hspv,nmi-devices = <&uart1>; };"
+					    "&linux { next-addr = <0 0x81000000>; };");
 	assert_outcome(soc.t, HSPV_ACCEPTED);
 	for (unsigned int hart = 0; hart < 4; hart++)
 		assert_int_equal(soc.t->plan.harts[hart].machine_context, hart ? 2 * hart - 1 : 0);

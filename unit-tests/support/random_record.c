@@ -14,11 +14,16 @@ uint64_t random_place(const struct random_system *s, uint64_t address)
 	return address;
 }
 
+bool random_is_no_guests_source(const struct random_system *s, uint64_t source)
+{
+	return !source || (s->mpu && source == MPU_SOURCE) || (s->iommu && source == IOMMU_SOURCE);
+}
+
 bool random_has_source(const struct random_system *s, unsigned int owner, uint64_t source, bool nmi)
 {
 	bool found = false;
 
-	if (!source || (s->mpu && source == MPU_SOURCE) || (s->iommu && source == IOMMU_SOURCE))
+	if (random_is_no_guests_source(s, source))
 		return false;
 	hspv_for_each(claim, s->claims, s->claim_count) {
 		if (claim->source != source)

@@ -77,4 +77,7 @@ struct random_rights random_rights(const struct random_system *system,
 bool random_has_source(const struct random_system *system, unsigned int owner, uint64_t source,
 		       bool nmi);
 
+/* Whether @source is none, or a DMA filter's. */
+bool random_is_no_guests_source(const struct random_system *s, uint64_t source);
+
 #endif

@@ -57,6 +57,8 @@ static void collect(void *context, const struct hspv_diagnostic *diagnostic)
 	(void)snprintf(f->code, sizeof(f->code), "%s", diagnostic->code);
 	(void)snprintf(f->node, sizeof(f->node), "%s", diagnostic->node);
 	(void)snprintf(f->property, sizeof(f->property), "%s", diagnostic->property);
+	(void)snprintf(f->remedy, sizeof(f->remedy), "%s", diagnostic->remedy);
+	f->acknowledged = diagnostic->acknowledged;
 	hspv_diagnostic_format(diagnostic, f->text, sizeof(f->text));
 }
 
@@ -108,6 +110,7 @@ struct planned *trees_compile(enum context_layout layout, const char *source)
 	t.input =
 		(struct hspv_input){ .tree = blob, .tree_size = fread(blob, 1, sizeof(blob), out) };
 	t.arena_size = 4U << 20;
+	t.review = false;
 	keep(&t.input);
 	(void)fclose(in);
 	(void)fclose(out);
@@ -130,7 +133,7 @@ enum hspv_outcome trees_run(struct planned *t)
 	input.context = t;
 	t->count = t->errors = 0;
 	hspv_arena_init(&arena, memory, t->arena_size);
-	t->outcome = hspv_plan_make(&t->plan, &input, &arena);
+	t->outcome = (t->review ? hspv_plan_review : hspv_plan_make)(&t->plan, &input, &arena);
 	t->arena_used = arena.used;
 	free(tree); /* The plan must not refer to it. */
 	return t->outcome;
@@ -140,6 +143,15 @@ struct planned *trees_plan(const char *source)
 {
 	struct planned *t = trees_compile(CONTEXTS_MONITOR, source);
 
+	trees_run(t);
+	return t;
+}
+
+struct planned *trees_review(const char *source)
+{
+	struct planned *t = trees_compile(CONTEXTS_MONITOR, source);
+
+	t->review = true;
 	trees_run(t);
 	return t;
 }

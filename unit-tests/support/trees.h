@@ -45,20 +45,24 @@ enum {
 struct finding {
 	enum hspv_severity severity;
 	char code[32], node[128], property[64], text[HSPV_DIAGNOSTIC_SIZE];
+	char remedy[HSPV_DIAGNOSTIC_SIZE / 2];
+	bool acknowledged;
 };
 
 struct planned {
 	struct hspv_input input;
 	struct hspv_plan plan;
+	bool review; /* Plan as a tool does, not as the firmware. */
 	enum hspv_outcome outcome;
 	size_t arena_size, arena_used;
 	struct finding findings[128]; /* The first ones. */
 	unsigned int count, errors;
 };
 
-/* These two return the same object each time; what it held before is then gone. */
+/* These three return the same object each time; what it held before is then gone. */
 struct planned *trees_compile(enum context_layout layout, const char *source);
 struct planned *trees_plan(const char *source);
+struct planned *trees_review(const char *source);
 
 /* Plans t->input, again if need be. Tree and arena are given exactly, so ASan guards their ends. */
 enum hspv_outcome trees_run(struct planned *t);

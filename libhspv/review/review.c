@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Makes the plan, and runs the stages of the review. */
+#include "review/review.h"
+
+enum hspv_outcome hspv_plan_review(struct hspv_plan *plan, const struct hspv_input *input,
+				   struct hspv_arena *arena)
+{
+	struct hspv_planner p = { .plan = plan, .input = input, .arena = arena };
+	enum hspv_outcome outcome = hspv_plan_run(&p);
+
+	if (outcome == HSPV_UNREADABLE || !p.config || arena->exhausted)
+		return outcome;
+	hspv_review_opensbi(&p);
+	hspv_review_assumptions(&p);
+	if (!p.errors) {
+		hspv_review_values(&p);
+		hspv_review_stock(&p);
+		hspv_review_nodes(&p);
+		hspv_review_flushes(&p);
+	}
+	/* The review would lack some of its warnings. */
+	if (arena->exhausted)
+		hspv_say(&p, HSPV_FIRMWARE_SIZE, p.config, "",
+			 "the arena does not hold the review" HSPV_REMEDY "give it a larger one");
+	return p.errors ? HSPV_REFUSED : outcome;
+}
