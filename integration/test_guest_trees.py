@@ -9,11 +9,14 @@ from pathlib import Path
 import pytest
 
 from harness.blob import cells, nodes
+from harness.board import EXAMPLES
 from harness.build import debian
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
 
-DEBIAN_BOARDS = sorted(debian("usr/lib/linux-image-*").glob("*/*.dtb"))
+# The K210 has no S-mode, and so no partition.
+DEBIAN_BOARDS = sorted(path for path in debian("usr/lib/linux-image-*").glob("*/*.dtb")
+                       if path.parent.name != "canaan")
 ONE_PARTITION = """/ { chosen { opensbi-domains { compatible = "opensbi,domain,config";
     all { compatible = "opensbi,domain,instance"; hspv,owns-remainder; }; }; }; };"""
 # These add the nodes that only the firmware has: a link, a shared region and a control page.
@@ -23,7 +26,7 @@ MORE = """&{/chosen/opensbi-domains} {
 
 
 def dtc_warnings(blob):
-    """Each as its check, node and text, without the indices that a removed entry would shift."""
+    """Each as its check, node and text."""
     said = subprocess.run(["dtc", "-Idtb", "-Odtb", "-o/dev/null", "-"], input=blob, check=True,
                           capture_output=True).stderr.decode()
     return set(re.findall(r"Warning (.*)", said))
@@ -68,19 +71,32 @@ def assert_valid(hspv, *system):
                 or path.startswith(("/chosen/", "/__")) or (path + "/").startswith(tuple(told))), path
 
 
-def completion(path):
-    """What the boot loader or a BSP adds to a tree that cannot be planned as it is."""
-    if "sg2042" in path.name:
-        return '/ { memory@0 { device_type = "memory"; reg = <0 0 0 0x80000000>; }; };'
-    return "/ { };"
+def completion(board):
+    """What a boot loader adds to the kernel's tree: RAM, and for the D1 its CLINT."""
+    tree = nodes(board.read_bytes())
+    source = "/ { };"
+    if not any(name.startswith("/memory") for name in tree):
+        address, size = ("0 " * (cells(tree[""][f"#{kind}-cells"])[0] - 1) for kind in ("address", "size"))
+        source += f"""/ {{ memory@40000000 {{ device_type = "memory";
+            reg = <{address}0x40000000 {size}0x40000000>; }}; }};"""
+    if "sun20i" in board.name:
+        source += """&{/soc} { timer@14000000 { compatible = "thead,c900-clint"; reg = <0x14000000 0x10000>;
+            interrupts-extended = <&{/cpus/cpu@0/interrupt-controller} 3>; }; };"""
+    return source
 
 
-@pytest.mark.parametrize("path", DEBIAN_BOARDS, ids=lambda path: path.stem)
-def test_the_trees_of_a_debian_board(hspv, path):
-    system = [path, "board.dtsi", "system.dtsi", "--pmp-entries", 16]
-    Path("board.dtsi").write_text(completion(path))
-    answer = hspv("init", path, "board.dtsi", "--pmp-entries", 16)
+@pytest.mark.parametrize("board, examples", [("qemu:virt", ["qemu-virt", "qemu-virt-managed"]),
+                                             ("qemu:sifive_u", ["qemu-sifive-u"])])
+def test_the_trees_of_an_emulator(hspv, board, examples):
+    hspv.output("dtb", board, "-o", "board.dtb")
+    assert_valid(hspv, "board.dtb", *(EXAMPLES / f"{name}.dtsi" for name in examples))
+
+
+@pytest.mark.parametrize("board", DEBIAN_BOARDS, ids=lambda path: path.stem)
+def test_the_trees_of_a_debian_board(hspv, board):
+    system = [board, "board.dtsi", "system.dtsi", "--pmp-entries", 16]
+    Path("board.dtsi").write_text(completion(board))
+    answer = hspv("init", board, "board.dtsi", "--pmp-entries", 16)
     Path("system.dtsi").write_text(answer.out.decode() + MORE if answer.out else ONE_PARTITION)
-    answer = hspv("check", *system)
-    print(answer.err)
+    assert answer.status == 0 or "[one-hart]" in answer.err
     assert_valid(hspv, *system)

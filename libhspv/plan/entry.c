@@ -104,7 +104,7 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 			 HSPV_CELLS_ARGS(hspv_suggest_entry(p)));
 		/* `hspv init` takes the suggestion from the refused plan. */
 		partition->entry = hspv_suggest_entry(p);
-	} else if (!instance->suspect || !p->errors) {
+	} else if (!p->errors || (!instance->suspect && p->ram.count)) {
 		refuse_entry(p, owner, given);
 	}
 }

@@ -31,9 +31,12 @@ static void read_reservation(struct hspv_planner *p, struct hspv_node *node)
 		hspv_for_each(region, p->regions.at, p->regions.count)
 			if (region->users && hspv_same_bytes(p, region->range, *window))
 				hspv_say(p, HSPV_RESERVED_MEMORY, region->node, "base",
-					 "it overlaps %s, which the board reserves, so that node "
-					 "goes to the trees that have this region",
-					 hspv_path(p, node));
+					 "it overlaps %s, which the board reserves, %s",
+					 hspv_path(p, node),
+					 hspv_range_overlaps(region->range, *window)
+						 ? "so that node goes to the trees that have this "
+						   "region"
+						 : "through an alias");
 	}
 }
 

@@ -124,7 +124,15 @@ static void report_pool(struct hspv_planner *p, struct hspv_node *node, struct h
 	struct hspv_range ram = wanted_ram(p, node, fixed);
 	const char *user = hspv_owner_name(p->plan, p->heir);
 
-	if (hspv_range_empty(ram))
+	if (!hspv_range_empty(fixed) && !hspv_set_overlaps(&p->ram, fixed))
+		hspv_say(p, HSPV_POOL_RAM, node, "",
+			 "no tree has this pool, as it is in no memory node or region" HSPV_REMEDY
+			 "add an mmio region with base = " HSPV_CELLS_FORMAT
+			 " and hspv,size = " HSPV_CELLS_FORMAT
+			 ", and list it in the regions of %s with rights 0x18",
+			 HSPV_CELLS_ARGS(fixed.base), HSPV_CELLS_ARGS(hspv_range_size(fixed)),
+			 user);
+	else if (hspv_range_empty(ram))
 		hspv_say(p, HSPV_POOL_RAM, node, "",
 			 "no tree has this pool, as %s lacks the RAM for it" HSPV_REMEDY
 			 "move it into RAM of that partition, or make it smaller",

@@ -7,7 +7,7 @@
 #include "style.h"
 #include "tool.h"
 
-/* Of one kind, so many warnings about the configuration's own nodes are printed in full. */
+/* Of one kind, so many individual warnings are printed in full. */
 #define MAX_IN_FULL 4
 /* The others are named while the list is shorter than this. */
 #define MAX_NAMES_LENGTH 120
@@ -46,9 +46,12 @@ static bool is_open_warning(const struct finding *finding)
 	return finding->diagnostic.severity == HSPV_WARNING && !finding->diagnostic.acknowledged;
 }
 
-static bool is_in_configuration(const struct finding *finding)
+/* The board's nodes draw the same warning again and again. Other warnings each say something new.
+ */
+static bool is_individual(const struct finding *finding)
 {
-	return finding->line || !strncmp(finding->diagnostic.node, "/chosen/", strlen("/chosen/"));
+	return finding->line || !strcmp(finding->diagnostic.code, "assumed") ||
+	       !strncmp(finding->diagnostic.node, "/chosen/", strlen("/chosen/"));
 }
 
 static void print_names(const struct finding *const *findings, size_t count)
@@ -81,7 +84,7 @@ static size_t print_kind(const struct system *system, const char *code)
 		if (!is_open_warning(f) || strcmp(f->diagnostic.code, code) != 0)
 			continue;
 		if (!printed || system->options->verbose ||
-		    (printed < MAX_IN_FULL && is_in_configuration(f))) {
+		    (printed < MAX_IN_FULL && is_individual(f))) {
 			finding_print(f);
 			printed++;
 		} else {

@@ -107,12 +107,23 @@ static int find_console(const struct draft *draft)
 	return node;
 }
 
-static const struct hspv_diagnostic *finding_with(const struct system *system, const char *code)
+static bool has_finding(const struct system *system, const char *code)
 {
 	for (size_t i = 0; i < system->finding_count; i++)
 		if (!strcmp(system->findings[i].diagnostic.code, code))
-			return &system->findings[i].diagnostic;
-	return NULL;
+			return true;
+	return false;
+}
+
+/* The first RAM of a memory node whose DMA pool no partition's tree has. Empty if there is none. */
+static struct hspv_range lost_pool(const struct system *trial, const struct draft *draft)
+{
+	struct hspv_range ram = { 0 };
+
+	for (size_t i = 0; i < trial->finding_count && hspv_range_empty(ram); i++)
+		if (!strcmp(trial->findings[i].diagnostic.code, "pool-ram"))
+			ram = board_pool_ram(draft->tree, trial->findings[i].diagnostic.node);
+	return ram;
 }
 
 static bool enlarge_firmware(struct draft *draft, const struct hspv_plan *plan)
@@ -126,9 +137,8 @@ static bool enlarge_firmware(struct draft *draft, const struct hspv_plan *plan)
 	return true;
 }
 
-static bool keep_pool(struct draft *draft, const char *path)
+static bool keep_pool(struct draft *draft, struct hspv_range ram)
 {
-	struct hspv_range ram = board_pool_ram(draft->tree, path);
 
 	for (size_t i = 0; i < draft->pool_count; i++)
 		if (hspv_range_overlaps(draft->pools[i], ram))
@@ -143,14 +153,13 @@ static bool keep_pool(struct draft *draft, const char *path)
 static bool mend(struct draft *draft, const struct system *trial)
 {
 	const struct hspv_plan *plan = &trial->plan;
-	const struct hspv_diagnostic *pool = finding_with(trial, "pool-ram");
 
-	if (finding_with(trial, "firmware-size"))
+	if (has_finding(trial, "firmware-size"))
 		return enlarge_firmware(draft, plan);
 	/* Where Linux's RAM shrinks to fit its DMA masters, the planner names an entry in the rest.
 	 */
-	if (finding_with(trial, "ram-shrunk") && trial->outcome == HSPV_REFUSED &&
-	    (finding_with(trial, "entry-moved") || finding_with(trial, "bad-entry")) &&
+	if (has_finding(trial, "ram-shrunk") && trial->outcome == HSPV_REFUSED &&
+	    (has_finding(trial, "entry-moved") || has_finding(trial, "bad-entry")) &&
 	    plan->partitions[1].entry != draft->linux_entry) {
 		draft->linux_entry = plan->partitions[1].entry;
 		if (!draft->why_entry)
@@ -158,14 +167,14 @@ static bool mend(struct draft *draft, const struct system *trial)
 					   "must load Linux here.";
 		return true;
 	}
-	return pool && finding_with(trial, "ram-shrunk") && keep_pool(draft, pool->node);
+	return has_finding(trial, "ram-shrunk") && keep_pool(draft, lost_pool(trial, draft));
 }
 
 /* Whether the plan is accepted, no DMA pool has lost its RAM, and rt's device, if any, is direct.
  */
 static bool is_good(const struct system *trial, const struct draft *draft)
 {
-	bool good = trial->outcome == HSPV_ACCEPTED && !finding_with(trial, "pool-ram");
+	bool good = trial->outcome == HSPV_ACCEPTED && hspv_range_empty(lost_pool(trial, draft));
 
 	for (uint32_t i = 0; good && draft->device && i < trial->plan.device_count; i++)
 		if (!strcmp(trial->plan.devices[i].path, draft->device))

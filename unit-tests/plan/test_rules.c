@@ -278,6 +278,7 @@ static const struct rule rules[] = {
 	{ "node that follows a device", "/ { user { dmas = <&uart1>; }; };", "node-moved", "/user", "dmas", "linux for that of rt" },
 	{ "pool in foreign RAM", POOL("size = <0 0x1000>; alloc-ranges = <0 0x90000000 0 0x1000000>;"),
 	  "pool-ram", "/reserved-memory/pool", "", "linux lacks" },
+	{ "pool outside RAM", POOL("reg = <0 0xd0000000 0 0x100000>;"), "pool-ram", "/reserved-memory/pool", "", "no memory node" },
 	{ "pool across partitions", POOL("reg = <0 0x8ff00000 0 0x300000>;"), "pool-ram", "/reserved-memory/pool", "reg", "only 1024 KiB" },
 	{ "flushes through the cache", FU540 "&soc { dma-noncoherent; };", "flush-traps", "/soc", "dma-noncoherent", "each flushed line" },
 	{ "default entry", "&rt_ram { base = <0 0x80100000>;" DELETE "order; hspv,size = <0 0x300000>; };"
