@@ -71,14 +71,3 @@ void *grow(void *array, size_t count, size_t size)
 		return array;
 	return need(reallocarray(array, count ? 2 * count : 1, size));
 }
-
-FILE *blob_open(struct blob *blob)
-{
-	return need(open_memstream(&blob->data, &blob->size));
-}
-
-void blob_close(FILE *stream)
-{
-	if (ferror(stream) || fclose(stream))
-		die("out of memory");
-}
