@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF(index) __attribute__((format(printf, index, index + 1)))
@@ -45,42 +46,51 @@ void *grow(void *array, size_t count, size_t size);
 	((array) = grow(array, count, sizeof(__typeof__(*(array)))), (array)[count] = __VA_ARGS__, \
 	 (count)++)
 
-/** A stream into memory. @blob is valid after blob_close(). */
+/** A stream into memory. @blob is valid after blob_close(), which exits if a write failed. */
 FILE *blob_open(struct blob *blob);
 void blob_close(FILE *stream);
 
-/** Reads a file or pipe of at most @limit bytes, a whole number of MiB. */
+/** Reads a file or pipe of at most @limit bytes, a whole number of MiB. It may be no output. */
 struct blob input_read(const char *path, size_t limit);
 
-/** Reads the rest of @stream, which messages call @name, and closes it. */
+/** The same for the rest of @stream, which messages call @name. Closes it. */
 struct blob input_drain(FILE *stream, const char *name, size_t limit);
 
-/** Keeps every output from replacing @path, an input that another program reads for the tool. */
+/** Exits if @path, an input that the tool does not read itself, is one of the outputs. */
 void input_protect(const char *path);
 
-/** Replaces @path whole or not at all. NULL and "-" are standard output. */
+/** Names an output, of two at most, before any input is read. NULL and "-" are standard output. */
+void output_reserve(const char *path);
+
+/** Whether @file is one that output_reserve() has named. */
+bool output_would_replace(const struct stat *file);
+
+/** Takes @content, and makes it ready to replace @path. Nothing shows before outputs_commit(). */
+void output_stage(const char *path, struct blob content);
+
+/** Puts all staged outputs in place, or changes no file. No signal ends the tool after that. */
+void outputs_commit(void);
+
+/** Writes a temporary file or a device, at once and in place. */
 void output_write(const char *path, const void *data, size_t size);
 
-/** Whether output_write() to @path would go to a terminal. */
+/** Whether an output to @path would go to a terminal. */
 bool output_is_terminal(const char *path);
 
 /** The path for a file called @name in a private directory that goes when the tool ends. */
 const char *temporary_path(const char *name);
 
-/** Takes @path, which is on the heap, and removes that file when the tool ends. Returns @path. */
-char *temporary_adopt(char *path);
-
 /** Lets the temporary files outlive the tool. */
 void temporaries_keep(void);
 
 struct captured {
-	int status; /**< The exit status, or 128 and the signal. */
+	int status; /**< The exit status, or 128 and the signal if it crashed. */
 	struct blob out, err;
 };
 
 /**
  * Runs a program from PATH, without a shell, on @input, which may be NULL. @package is what to
- * install if it is missing. The caller frees the two blobs.
+ * install if it is missing. Exits if it is killed. The caller frees the two blobs.
  */
 struct captured spawn_capture(const char *const *argv, const char *package,
 			      const struct blob *input);

@@ -3,9 +3,9 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
-#include <signal.h>
 #include <string.h>
 
+#include "ending.h"
 #include "tool.h"
 
 struct command {
@@ -236,9 +236,7 @@ int main(int argc, char **argv)
 	FILE *out = blob_open(&result);
 	int status = EXIT_SUCCESS;
 
-	/* A closed pipe or a size limit is then a write error like any other. */
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
+	ending_prepare();
 	if (wants_help || wants_version) {
 		options.output = NULL;
 		if (wants_help)
@@ -260,8 +258,13 @@ int main(int argc, char **argv)
 		system_close(&system);
 	}
 	blob_close(out);
-	if (status == EXIT_SUCCESS && result.size)
-		output_write(options.output, result.data, result.size);
-	free(result.data);
-	return status;
+	if (status != EXIT_SUCCESS) {
+		free(result.data);
+		return status;
+	}
+	output_stage(options.output, result);
+	outputs_commit();
+	if (options.dry_run)
+		temporaries_keep();
+	return EXIT_SUCCESS;
 }

@@ -2,32 +2,18 @@
 /* Checks the options' values, and that they go together. */
 #include <ctype.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "tool.h"
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return a && b && !stat(a, &first) && S_ISREG(first.st_mode) && !stat(b, &second) &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static void protect_input(const struct options *options, const char *path)
-{
-	if (is_same_file(options->output, path) || is_same_file(options->linker_script, path))
-		die_at(path, 0, "it is both input and output; give -o another file");
-}
-
 /* Each word is FILE or NAME=FILE. */
-static void protect_named(const struct options *options, const struct words *words)
+static void protect_named(const struct words *words)
 {
 	for (size_t i = 0; i < words->count; i++) {
 		const char *equals = strchr(words->at[i], '=');
 
-		protect_input(options, words->at[i]);
-		protect_input(options, equals ? equals + 1 : NULL);
+		input_protect(words->at[i]);
+		if (equals)
+			input_protect(equals + 1);
 	}
 }
 
@@ -79,13 +65,13 @@ void options_check(struct options *options)
 	if (options->selftest)
 		check_selftest(options);
 	if (options->linker_script &&
-	    (!strcmp(options->linker_script, options->output ? options->output : "-") ||
-	     is_same_file(options->linker_script, options->output)))
+	    !strcmp(options->linker_script, options->output ? options->output : "-"))
 		die("the header and the linker script need a file each");
-	protect_input(options, options->board);
-	protect_input(options, options->firmware);
-	protect_named(options, &options->images);
-	protect_named(options, &options->initrds);
-	for (size_t i = 0; i < options->configs.count; i++)
-		protect_input(options, options->configs.at[i]);
+	output_reserve(options->output);
+	output_reserve(options->linker_script);
+	/* With --partition, these may be named and never read. */
+	protect_named(&options->images);
+	protect_named(&options->initrds);
+	if (options->firmware)
+		input_protect(options->firmware);
 }

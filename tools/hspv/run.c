@@ -140,7 +140,6 @@ static int launch(const struct system *system, const struct emulator *machine,
 		ADD(&command, options->passed.at[i]);
 	if (options->dry_run) {
 		print_command(out, &command);
-		temporaries_keep();
 	} else {
 		ADD_MADE(&command, NULL);
 		status = options->selftest ? selftest_run(system, command.at)

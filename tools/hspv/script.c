@@ -84,6 +84,5 @@ void layout_write_script(const struct layout *layout, const char *path)
 	out = blob_open(&script);
 	write_script(out, layout, code, data);
 	blob_close(out);
-	output_write(path, script.data, script.size);
-	free(script.data);
+	output_stage(path, script);
 }

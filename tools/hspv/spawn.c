@@ -5,81 +5,136 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ending.h"
 #include "host.h"
 
 #define MAX_CAPTURE (256U << 20)
 #define GRACE_SECONDS 3
 
-static volatile sig_atomic_t child, timed_out;
+/* As kill() takes it: the program that runs, the negative of its process group, or 0. */
+static volatile sig_atomic_t child;
+static volatile sig_atomic_t timed_out;
 
-static pid_t start(const char *const *argv, const char *package,
-		   const posix_spawn_file_actions_t *actions)
+static void signal_child(int number)
 {
+	if (child)
+		kill(child, number);
+}
+
+void spawn_abort(void)
+{
+	signal_child(SIGKILL);
+	while (child && waitpid(child, NULL, 0) > 0)
+		continue;
+	child = 0;
+}
+
+/* Takes the result of a posix_spawn function that prepares a start. */
+static void prepared(int error)
+{
+	if (error)
+		die("cannot prepare to run a program: %s", strerror(error));
+}
+
+/* A program that has no use for the terminal is @grouped, so that what it starts ends with it. */
+static void start(const char *const *argv, const char *package,
+		  const posix_spawn_file_actions_t *actions, bool grouped)
+{
+	sigset_t signals = signals_hold(), ignored_here;
 	posix_spawnattr_t attributes;
-	sigset_t ignored_here;
 	pid_t pid;
 	int error;
 
 	sigemptyset(&ignored_here);
 	sigaddset(&ignored_here, SIGPIPE);
 	sigaddset(&ignored_here, SIGXFSZ);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+	prepared(posix_spawnattr_init(&attributes));
+	prepared(posix_spawnattr_setsigdefault(&attributes, &ignored_here));
+	prepared(posix_spawnattr_setsigmask(&attributes, &signals));
+	prepared(posix_spawnattr_setflags(&attributes,
+					  POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
+						  (grouped ? POSIX_SPAWN_SETPGROUP : 0)));
 	error = posix_spawnp(&pid, argv[0], actions, &attributes, (char *const *)argv, environ);
 	posix_spawnattr_destroy(&attributes);
+	if (error == ENOMEM || error == EAGAIN)
+		die("cannot run %s: %s", argv[0], strerror(error));
 	if (error)
 		die("cannot run %s: %s; install %s, or put it on PATH", argv[0], strerror(error),
 		    package);
-	return pid;
+	child = grouped ? -pid : pid;
+	signals_release(&signals);
 }
 
-static int finish(pid_t pid, const char *name)
+/* The program stays a zombie until @child is cleared, so no other process can get its number. */
+static siginfo_t finish(const char *name)
 {
-	int status;
+	sigset_t signals;
+	siginfo_t end;
 
-	while (waitpid(pid, &status, 0) < 0)
+	while (waitid(P_PID, (id_t)abs(child), &end, WEXITED | WNOWAIT))
 		if (errno != EINTR)
 			die("cannot wait for %s: %s", name, strerror(errno));
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	signals = signals_hold();
+	spawn_abort();
+	signals_release(&signals);
+	return end;
+}
+
+static int status_of(siginfo_t end)
+{
+	return end.si_code == CLD_EXITED ? end.si_status : 128 + end.si_status;
 }
 
 static _Noreturn void no_scratch(void)
 {
-	die("cannot use a temporary file: %s", strerror(errno));
+	die("cannot use a file in memory: %s", strerror(errno));
 }
 
 static FILE *from_start(FILE *stream)
 {
-	if (fseek(stream, 0, SEEK_SET))
+	if (fflush(stream) || fseek(stream, 0, SEEK_SET))
 		no_scratch();
 	return stream;
 }
 
-/* Nameless files, unlike pipes, cannot fill up and leave both sides waiting. */
+/*
+ * Files, unlike pipes, cannot fill up and leave both sides waiting. They are in memory, because dtc
+ * does not notice a full disk when it writes source.
+ */
 struct captured spawn_capture_in(const char *directory, const char *const *argv,
 				 const char *package, const struct blob *input)
 {
 	posix_spawn_file_actions_t actions;
 	struct captured result;
 	FILE *streams[3];
+	siginfo_t end;
 
-	posix_spawn_file_actions_init(&actions);
+	prepared(posix_spawn_file_actions_init(&actions));
 	if (directory)
-		posix_spawn_file_actions_addchdir_np(&actions, directory);
+		prepared(posix_spawn_file_actions_addchdir_np(&actions, directory));
 	for (int fd = 0; fd < 3; fd++) {
-		streams[fd] = tmpfile();
-		if (!streams[fd])
+		int file = memfd_create("hspv", MFD_CLOEXEC);
+
+		if (file < 0)
 			no_scratch();
-		posix_spawn_file_actions_adddup2(&actions, fileno(streams[fd]), fd);
+		streams[fd] = need(fdopen(file, "w+"));
+		prepared(posix_spawn_file_actions_adddup2(&actions, file, fd));
 	}
 	if (input && fwrite(input->data, 1, input->size, streams[0]) != input->size)
 		no_scratch();
 	from_start(streams[0]);
-	result.status = finish(start(argv, package, &actions), argv[0]);
+	start(argv, package, &actions, true);
+	end = finish(argv[0]);
+	/* A crash may be the program's answer to its input. Any other signal says nothing of that.
+	 */
+	if (end.si_code != CLD_EXITED && end.si_status != SIGSEGV && end.si_status != SIGABRT)
+		die("%s was ended by a signal: %s%s", argv[0], strsignal(end.si_status),
+		    end.si_status == SIGBUS ? "; is TMPDIR full?" : "");
+	result.status = status_of(end);
 	posix_spawn_file_actions_destroy(&actions);
 	fclose(streams[0]);
 	result.out = input_drain(from_start(streams[1]), argv[0], MAX_CAPTURE);
@@ -93,16 +148,11 @@ struct captured spawn_capture(const char *const *argv, const char *package,
 	return spawn_capture_in(NULL, argv, package, input);
 }
 
-static void pass_on(int number)
-{
-	kill(child, number);
-}
-
 /* SIGTERM comes first, so that the program can put the terminal back. */
 static void time_out(int number)
 {
 	(void)number;
-	kill(child, timed_out ? SIGKILL : SIGTERM);
+	signal_child(timed_out ? SIGKILL : SIGTERM);
 	timed_out = true;
 	alarm(GRACE_SECONDS);
 }
@@ -110,11 +160,10 @@ static void time_out(int number)
 static const int endings[] = { SIGHUP, SIGINT, SIGTERM };
 static struct sigaction before[COUNT(endings)];
 
-static void supervise(pid_t pid, unsigned int seconds)
+static void supervise(unsigned int seconds)
 {
-	const struct sigaction passing = { .sa_handler = pass_on, .sa_flags = SA_RESTART };
+	const struct sigaction passing = { .sa_handler = signal_child, .sa_flags = SA_RESTART };
 
-	child = pid;
 	for (size_t i = 0; i < COUNT(endings); i++)
 		sigaction(endings[i], &passing, &before[i]);
 	signal(SIGALRM, time_out);
@@ -123,7 +172,7 @@ static void supervise(pid_t pid, unsigned int seconds)
 
 static int finish_supervised(const char *name)
 {
-	int status = finish(child, name);
+	int status = status_of(finish(name));
 
 	alarm(0);
 	for (size_t i = 0; i < COUNT(endings); i++)
@@ -133,7 +182,8 @@ static int finish_supervised(const char *name)
 
 int spawn_attached(const char *const *argv, const char *package, unsigned int seconds)
 {
-	supervise(start(argv, package, NULL), seconds);
+	start(argv, package, NULL, false);
+	supervise(seconds);
 	return finish_supervised(argv[0]);
 }
 
@@ -151,10 +201,12 @@ int spawn_watched(const char *const *argv, const char *package, unsigned int sec
 	if (pipe2(ends, O_CLOEXEC))
 		die("cannot make a pipe: %s", strerror(errno));
 	output = need(fdopen(ends[0], "r"));
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	supervise(start(argv, package, &actions), seconds);
+	prepared(posix_spawn_file_actions_init(&actions));
+	prepared(posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO));
+	prepared(
+		posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0));
+	start(argv, package, &actions, false);
+	supervise(seconds);
 	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
 	while (!over && (length = getline(&line, &room, output)) > 0) {
@@ -162,9 +214,11 @@ int spawn_watched(const char *const *argv, const char *package, unsigned int sec
 			write_error = errno;
 		over = write_error || is_last(context, line);
 	}
+	if (!over && !feof(output))
+		die("cannot read what %s prints: %s", argv[0], strerror(errno));
 	/* It has no terminal to put back, and QEMU would complain of a SIGTERM. */
 	if (over)
-		kill(child, SIGKILL);
+		signal_child(SIGKILL);
 	status = finish_supervised(argv[0]);
 	fclose(output);
 	free(line);

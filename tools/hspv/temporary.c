@@ -1,68 +1,64 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Files that go when the tool ends, by a signal too. */
+/* A private directory that goes when the tool ends, with what other programs have put there. */
+#include <dirent.h>
 #include <errno.h>
-#include <signal.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "ending.h"
 #include "host.h"
 
-#define MAX_TEMPORARIES 256
+static char *directory;
+static int directory_fd = -1;
+static bool kept;
 
-/* Removed from the last to the first, so a directory goes after its files. */
-static char *volatile temporaries[MAX_TEMPORARIES];
-static volatile sig_atomic_t temporary_count;
-
-static void remove_temporaries(void)
+/* readdir() needs the heap, which a signal handler may not use. */
+void temporaries_remove(void)
 {
-	for (int i = temporary_count; i-- > 0;)
-		if (unlink(temporaries[i]))
-			rmdir(temporaries[i]);
+	_Alignas(struct dirent64) char entries[4096];
+	const struct dirent64 *entry;
+	ssize_t size;
+
+	if (!directory || kept)
+		return;
+	while ((size = getdents64(directory_fd, entries, sizeof(entries))) > 0)
+		for (ssize_t at = 0; at < size; at += entry->d_reclen) {
+			entry = (const struct dirent64 *)(entries + at);
+			unlinkat(directory_fd, entry->d_name, 0);
+		}
+	rmdir(directory);
 }
 
-static void end_by_signal(int number)
+static void make_directory(void)
 {
-	remove_temporaries();
-	signal(number, SIG_DFL);
-	raise(number);
-}
+	const char *parent = getenv("TMPDIR");
+	sigset_t signals;
 
-char *temporary_adopt(char *path)
-{
-	static const int endings[] = { SIGHUP, SIGINT, SIGTERM };
-
-	if (temporary_count == MAX_TEMPORARIES)
-		die("more than %d temporary files are needed", MAX_TEMPORARIES);
-	if (!temporary_count) {
-		atexit(remove_temporaries);
-		for (size_t i = 0; i < COUNT(endings); i++)
-			if (signal(endings[i], end_by_signal) == SIG_IGN)
-				signal(endings[i], SIG_IGN);
-	}
-	temporaries[temporary_count] = path;
-	temporary_count++;
-	return path;
+	if (!parent || !*parent)
+		parent = "/tmp";
+	signals = signals_hold();
+	directory = mkdtemp(text_of("%s/hspv-XXXXXX", parent));
+	if (directory)
+		directory_fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (directory_fd < 0)
+		die_at(parent, 0, "cannot make a temporary directory: %s; set TMPDIR",
+		       strerror(errno));
+	signals_release(&signals);
 }
 
 const char *temporary_path(const char *name)
 {
-	static char *directory;
+	static char **paths;
+	static size_t count;
 
-	if (!directory) {
-		const char *parent = getenv("TMPDIR");
-
-		if (!parent || !*parent)
-			parent = "/tmp";
-		directory = text_of("%s/hspv-XXXXXX", parent);
-		if (!mkdtemp(directory))
-			die_at(parent, 0, "cannot make a temporary directory: %s; set TMPDIR",
-			       strerror(errno));
-		temporary_adopt(directory);
-	}
-	return temporary_adopt(text_of("%s/%s", directory, name));
+	if (!directory)
+		make_directory();
+	APPEND(paths, count, text_of("%s/%s", directory, name));
+	return paths[count - 1];
 }
 
 void temporaries_keep(void)
 {
-	temporary_count = 0;
+	kept = true;
 }
