@@ -4,10 +4,11 @@
 #include <elf.h>
 #include <endian.h>
 #include <inttypes.h>
-#include <libfdt.h>
+#include <string.h>
 
 #include "board.h"
 #include "describe.h"
+#include "form.h"
 #include "nest.h"
 #include "tool.h"
 
@@ -79,8 +80,6 @@ static uint64_t add_elf(struct images *images, const struct hspv_partition *part
 	if (file.size < sizeof(header))
 		die_at(file.path, 0, "the ELF file is truncated");
 	memcpy(&header, file.bytes, sizeof(header));
-	if (header.e_ident[EI_CLASS] != ELFCLASS64 || le16toh(header.e_machine) != EM_RISCV)
-		die_at(file.path, 0, "the ELF file is not for RV64");
 	if (header.e_phnum && le16toh(header.e_phentsize) != sizeof(Elf64_Phdr))
 		die_at(file.path, 0, "the ELF file's program headers have the wrong size");
 	if (le16toh(header.e_phnum) > MAX_PROGRAM_HEADERS)
@@ -140,10 +139,8 @@ static uint64_t add_program(struct images *images, const struct hspv_partition *
 	struct linux_header header = { 0 };
 	uint64_t size = file.size;
 
-	if (file.size >= SELFMAG && !memcmp(file.bytes, ELFMAG, SELFMAG))
+	if (form_is_elf(file.bytes, file.size))
 		return add_elf(images, partition, file);
-	if (file.size >= 3 && !memcmp(file.bytes, "\x1f\x8b\x08", 3))
-		die_at(path, 0, "it is compressed, and nothing here unpacks it; use gunzip");
 	if (file.size >= sizeof(header))
 		memcpy(&header, file.bytes, sizeof(header));
 	if (!memcmp(header.magic, "RSC\x05", sizeof(header.magic))) {
@@ -213,13 +210,16 @@ void images_add(struct images *images, const struct hspv_partition *partition, c
 		const char *path, const char *initrd)
 {
 	struct segment file = read_image(images, path);
+	const char *refusal = form_refusal(file.bytes, file.size);
 	bool has_region = !hspv_range_empty(partition->image);
 	struct hspv_range room = { 0 };
 	size_t first = images->count;
 	struct blob fit;
 	uint64_t entry;
 
-	if (file.size >= sizeof(fdt32_t) && fdt_magic(file.bytes) == FDT_MAGIC) {
+	if (refusal)
+		die_at(path, 0, "it is %s", refusal);
+	if (form_is_fit(file.bytes, file.size)) {
 		if (!has_region)
 			refuse("%s: it is a FIT, and %s has no hspv,image to hold one", path,
 			       partition->name);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* `hspv pack`: one file from which a boot loader starts the whole system. */
-#include <elf.h>
 #include <string.h>
 
 #include "describe.h"
+#include "form.h"
 #include "hss.h"
 #include "software.h"
 #include "spl.h"
@@ -25,7 +25,7 @@ static struct segment read_firmware(const struct system *system, const struct lo
 	struct blob firmware = software_read_firmware(path);
 	struct hspv_range room = system->plan.firmware;
 
-	if (!strncmp(firmware.data, ELFMAG, SELFMAG))
+	if (form_is_elf((const uint8_t *)firmware.data, firmware.size))
 		die_at(path, 0, "it is an ELF file; give %s", loader->firmware);
 	if (loader == &hss && !strcmp(basename(path), spl.firmware))
 		die_at(path, 0, "it needs a2, which HSS does not set; give %s", hss.firmware);

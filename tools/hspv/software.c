@@ -1,17 +1,27 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "software.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <libfdt.h>
 
 #include "board.h"
+#include "form.h"
 #include "selftest.h"
+
+/* NULL if there is no such file. */
+static char *real_path(const char *path)
+{
+	char *real = realpath(path, NULL);
+
+	return !real && errno == ENOMEM ? need(real) : real;
+}
 
 /* The path of a file that is built and installed with the firmware. @remedy ends the errors. */
 static char *installed_path(const char *name, const char *remedy)
 {
 	static const char *const folders[] = { HSPV_DATA_FROM_BIN, "../firmware" };
-	char *self = realpath("/proc/self/exe", NULL), *path = NULL;
+	char *self = real_path("/proc/self/exe"), *path = NULL;
 
 	if (!self)
 		die("cannot tell where this program is installed, and so where %s is%s", name,
@@ -20,7 +30,7 @@ static char *installed_path(const char *name, const char *remedy)
 	for (size_t i = 0; i < COUNT(folders) && !path; i++) {
 		char *candidate = text_of("%s/%s/%s", self, folders[i], name);
 
-		path = realpath(candidate, NULL);
+		path = real_path(candidate);
 		free(candidate);
 	}
 	if (!path)
@@ -44,9 +54,12 @@ char *software_firmware_path(const struct system *system)
 struct blob software_read_firmware(const char *path)
 {
 	struct blob firmware = input_read(path, 64 * MIB);
+	const char *refusal = form_refusal((const uint8_t *)firmware.data, firmware.size);
 
 	if (!firmware.size)
 		die_at(path, 0, "the firmware is empty");
+	if (refusal)
+		die_at(path, 0, "it is %s", refusal);
 	return firmware;
 }
 

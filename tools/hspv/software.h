@@ -9,7 +9,7 @@
 /* The path of --firmware or of the installed firmware, on the heap. */
 char *software_firmware_path(const struct system *system);
 
-/* Exits if the file is empty. */
+/* Exits if the file is empty, or in a form that nothing here loads. */
 struct blob software_read_firmware(const char *path);
 
 uint64_t software_next_address(const struct system *system);
