@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Debian's Linux reboots alone, talks to the real-time guest, and replaces it with hspvctl."""
 
+import base64
+import gzip
+import textwrap
+
 from harness.build import Build
 from harness.guests import Probe
 from harness.linux import ManagingLinux
@@ -11,8 +15,18 @@ def refused(linux, command, status, cause):
     assert actual == status and cause in output, (command, actual, output)
 
 
-def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir):
+def send(linux, path, content):
+    for line in textwrap.wrap(base64.b64encode(gzip.compress(content)).decode(), 512):
+        linux.run(f"echo {line} >>{path}.text")
+    linux.run(f"base64 -d {path}.text | gunzip >{path}")
+
+
+def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir, hspv, tmp_path):
     build = Build(build_dir)
+    code = b"the code of linux"
+    (tmp_path / "code").write_bytes(code)
+    fit = hspv.output("pack", "qemu:virt", board.example, ManagingLinux.EXAMPLE,
+                      "--partition=linux", f"--image=linux={tmp_path}/code")
     with ManagingLinux(build, log_traps=True) as linux:
         linux.wait_for_shell()
         assert linux.run(linux.message("before")) == "rt heard: before"
@@ -46,14 +60,24 @@ def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir):
         before = linux.run("hspvctl status rt")
         assert before.startswith("rt: halted")
         refused(linux, "hspvctl nmi rt", 4, "rt is halted")
-        refused(linux, "hspvctl load rt /bin/busybox", 2, "too big")
+        refused(linux, "hspvctl load rt /dev/zero", 2, "too big")
+        refused(linux, "hspvctl load rt /bin/busybox", 2, "is an ELF file")
+        refused(linux, "hspvctl load rt /sys/firmware/fdt", 2, "is a device tree")
+        for name, content, cause in [
+                ("packed", gzip.compress(code), "compressed with gzip"),
+                ("blank", bytes(4) + code, "four zero bytes"),
+                ("cut", fit[:fit.index(code)], "is truncated"),
+                ("spoilt", fit.replace(code, code.upper()), "has a wrong hash")]:
+            send(linux, f"/tmp/{name}", content)
+            refused(linux, f"hspvctl load rt /tmp/{name}", 2, cause)
         refused(linux, "hspvctl load rt /dev/null", 2, "empty")
         refused(linux, "hspvctl load rt /missing", 2, "No such file")
         refused(linux, "hspvctl load rt /tmp", 2, "Is a directory")
         assert linux.run("hspvctl status rt") == before
 
-        # A device tree is taken for a FIT, but holds no image.
-        linux.run("hspvctl load rt /sys/firmware/fdt")
+        # Only the firmware knows that this FIT is for another partition's RAM.
+        send(linux, "/tmp/linux.itb", fit)
+        linux.run("hspvctl load rt /tmp/linux.itb")
         refused(linux, "hspvctl start rt", 1, "rt did not start")
         assert "last fault: failed start" in linux.run("hspvctl status rt")
 

@@ -9,11 +9,22 @@ if(no_libc)
 endif()
 
 set(program ${PROJECT_BINARY_DIR}/firmware/hspvctl)
+set(library ${PROJECT_SOURCE_DIR}/libhspv)
+set(sources main.c image.c page.c ../hspv/form.c ${library}/image/fit.c ${library}/image/sha256.c)
+file(GLOB headers CONFIGURE_DEPENDS *.h ../hspv/form.h
+	${library}/image/*.h ${PROJECT_SOURCE_DIR}/include/hspv/*.h)
+# The firmware's libfdt. The host's portable libfdt_env.h fits it to a C library.
+set(fdt ${OPENSBI_SOURCE_DIR}/lib/utils/libfdt)
+set(fdt_sources ${fdt}/fdt.c ${fdt}/fdt_ro.c ${fdt}/fdt_check.c)
+set(fdt_object ${CMAKE_CURRENT_BINARY_DIR}/libfdt.o)
+set(flags -O2 -ffunction-sections -isystem ${fdt} -include ${Libfdt_INCLUDE_DIR}/libfdt_env.h)
 add_custom_command(OUTPUT ${program}
 	COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/firmware
-	COMMAND ${CROSS_COMPILE}gcc ${HSPV_WARNINGS} -O2 -static -s
-		-I${PROJECT_SOURCE_DIR}/include -o ${program} main.c page.c
-	DEPENDS main.c page.c page.h ${PROJECT_SOURCE_DIR}/include/hspv/control.h
+	COMMAND ${CROSS_COMPILE}gcc ${flags} -r -o ${fdt_object} ${fdt_sources}
+	COMMAND ${CROSS_COMPILE}gcc ${HSPV_WARNINGS} ${flags} -static -s -Wl,--gc-sections
+		-I${PROJECT_SOURCE_DIR}/include -I${library} -o ${program} ${sources} ${fdt_object}
+	DEPENDS ${sources} ${headers} ${fdt_sources}
+	BYPRODUCTS ${fdt_object}
 	WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
 	VERBATIM)
 add_custom_target(hspvctl ALL DEPENDS ${program})

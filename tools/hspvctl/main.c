@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* hspvctl: watches, stops, loads and starts partitions from Linux, with no kernel module. */
+#include "image.h"
 #include "page.h"
 
 #include <err.h>
@@ -151,25 +152,6 @@ static void start(const struct partition *partition)
 	}
 }
 
-/* Returns the file, padded with zeros to whole words. It may be a pipe. */
-static uint64_t *read_image(const struct partition *partition, const char *path, size_t *words)
-{
-	size_t room = get(partition, HSPV_CONTROL_IMAGE_ROOM);
-	uint64_t *image = calloc(room / sizeof(*image) + 1, sizeof(*image));
-	FILE *file = image ? fopen(path, "rb") : NULL;
-	size_t size = file ? fread(image, 1, room + 1, file) : 0;
-
-	if (!file || ferror(file) || fclose(file))
-		err(EXIT_USAGE, "cannot read %s", path);
-	if (!size)
-		errx(EXIT_USAGE, "%s is empty", path);
-	if (size > room)
-		errx(EXIT_USAGE, "%s is too big: the hspv,image region of %s holds %zu bytes", path,
-		     partition->name, room);
-	*words = (size + sizeof(*image) - 1) / sizeof(*image);
-	return image;
-}
-
 static void load(const struct partition *partition, const char *path)
 {
 	sigset_t signals;
@@ -177,7 +159,7 @@ static void load(const struct partition *partition, const char *path)
 	size_t words;
 
 	require_halted_with_room(partition);
-	image = read_image(partition, path, &words);
+	image = image_read(partition, path, &words);
 	/* From here to the end, the partition has no image. */
 	sigfillset(&signals);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
@@ -249,7 +231,7 @@ int main(int argc, char **argv)
 		fputs(help, stderr);
 		return EXIT_USAGE;
 	}
-	if (fflush(stdout))
+	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILED, "cannot write the output");
 	return EXIT_SUCCESS;
 }
