@@ -13,7 +13,7 @@ import pytest
 from harness.board import MIB, VIRT
 from harness.hello import board_argument, build_hello, cross, run_until
 from harness.tool import Tool
-from harness.tree import read_property
+from harness.tree import decompile, read_property
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
 
@@ -87,6 +87,37 @@ def test_the_command_follows_the_tree(hspv):
     tree = hspv.output("dtb", value(command, "-dtb"), "--partition", "linux")
     assert read_property(tree, "/chosen", "bootargs") == b'a="b\\c"\0'
     assert read_property(tree, "/chosen", "linux,initrd-end") == struct.pack(">Q", 0x808003e8)
+
+
+def dump_virt(*options):
+    subprocess.run(["timeout", "-k", "2", "60", "qemu-system-riscv64", "-smp", "4", "-m", "1G",
+                    "-nic", "none", "-display", "none", "-bios", "none", *options,
+                    "-M", "dumpdtb=virt.dtb"], check=True)
+    return [line for line in decompile(Path("virt.dtb").read_bytes()).splitlines()
+            if "rng-seed" not in line]
+
+
+@pytest.mark.parametrize("options", [
+    "-M virt,iommu-sys=on -cpu rv64,h=false", "-M virt,aclint=on", "-M virt -cpu max",
+    "-M virt -cpu rv64,v=true", "-M virt -device riscv-iommu-pci,addr=0x12",
+    "-M virt -device virtio-iommu-pci"])
+def test_the_machine_is_the_one_that_the_tree_describes(hspv, options):
+    tree = dump_virt(*options.split())
+    command = dry_run(hspv, "virt.dtb", VIRT.example, *IMAGES)
+    assert dump_virt(*command[1:command.index("-serial")]) == tree
+
+
+def test_a_card_that_the_user_adds_is_not_doubled(hspv):
+    card = ("-device", "riscv-iommu-pci")
+    dump_virt("-M", "virt", *card)
+    command = dry_run(hspv, "virt.dtb", VIRT.example, *IMAGES, "--", *card)
+    assert [word for word in command if card[1] in word] == [card[1]]
+
+
+def test_the_selftest_passes_behind_the_iommu(hspv):
+    dump_virt("-M", "virt,iommu-sys=on,aclint=on")
+    answer = hspv("run", "--selftest", "virt.dtb", VIRT.example)
+    assert answer.status == 0, (answer.out, answer.err)
 
 
 def test_an_installed_tool_finds_its_firmware(hspv, tmp_path):

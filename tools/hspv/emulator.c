@@ -10,7 +10,8 @@
 #define MAX_UARTS 5
 
 static const struct model {
-	const char *compatible, *name, *cpu;
+	const char *compatible, *name;
+	bool configurable; /* Its harts and some devices are QEMU's options. */
 	uint64_t min_harts, max_harts;
 	/* If RAM is in two parts: the size of the first, and the base of the rest. */
 	uint64_t low_size, high_base, min_ram;
@@ -18,7 +19,7 @@ static const struct model {
 } models[] = {
 	{ .compatible = "riscv-virtio",
 	  .name = "virt",
-	  .cpu = "rv64,h=false",
+	  .configurable = true,
 	  .min_harts = 1,
 	  .max_harts = 512,
 	  .uarts = { 0x10000000 } },
@@ -78,12 +79,50 @@ static struct hspv_range tree_below(uint64_t end, const void *tree)
 	return (struct hspv_range){ (end - fdt_totalsize(tree)) & ~(2 * MIB - 1), end };
 }
 
+static bool has_extension(const void *tree, const char *name)
+{
+	static const char type[] = "cpu";
+	int hart = fdt_node_offset_by_prop_value(tree, -1, "device_type", type, sizeof(type));
+
+	return fdt_stringlist_search(tree, hart, "riscv,isa-extensions", name) >= 0;
+}
+
+static const char *virt_cpu(const void *tree)
+{
+	bool hypervisor = has_extension(tree, "h");
+
+	if (!has_extension(tree, "v"))
+		return hypervisor ? "rv64" : "rv64,h=false";
+	if (has_extension(tree, "smaia"))
+		return hypervisor ? "max" : "max,h=false";
+	return hypervisor ? "rv64,v=true" : "rv64,h=false,v=true";
+}
+
+/* QEMU takes any tree with -dtb, and does not build the machine after it. */
+static void configure_virt(struct emulator *machine, const void *tree)
+{
+	static const char *const iommus[][2] = { { "riscv,pci-iommu", "riscv-iommu-pci" },
+						 { "virtio,pci-iommu", "virtio-iommu-pci" } };
+
+	machine->cpu = virt_cpu(tree);
+	machine->has_aclint = fdt_node_offset_by_compatible(tree, -1, "riscv,aclint-mswi") >= 0;
+	machine->has_iommu = fdt_node_offset_by_compatible(tree, -1, "riscv,iommu") >= 0;
+	for (size_t i = 0; i < COUNT(iommus); i++) {
+		int size = 0, node = fdt_node_offset_by_compatible(tree, -1, iommus[i][0]);
+		const fdt32_t *reg = fdt_getprop(tree, node, "reg", &size);
+
+		if (!reg || size < (int)sizeof(*reg))
+			continue;
+		machine->card = iommus[i][1];
+		machine->card_address = (uint8_t)(fdt32_ld(reg) >> 8);
+	}
+}
+
 struct emulator emulator_for(const void *tree, const struct hspv_plan *plan)
 {
 	const struct model *model = find_model(tree);
 	struct emulator machine = {
 		.name = model->name,
-		.cpu = model->cpu,
 		.harts = model->min_harts,
 		.ram_size = ram_size(model, tree),
 	};
@@ -100,6 +139,8 @@ struct emulator emulator_for(const void *tree, const struct hspv_plan *plan)
 	for (unsigned int i = 0; i < MAX_UARTS && model->uarts[i]; i++)
 		if (model->uarts[i] == plan->console.base)
 			machine.console = i;
+	if (model->configurable)
+		configure_virt(&machine, tree);
 	machine.boot_tree[0] = tree_below(end, tree);
 	machine.boot_tree[1] = tree_below(end < 3 * GIB ? end : 3 * GIB, tree);
 	return machine;

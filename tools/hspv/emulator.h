@@ -11,6 +11,9 @@ struct images;
 
 struct emulator {
 	const char *name, *cpu; /* @cpu is NULL where the machine fixes it. */
+	bool has_aclint, has_iommu;
+	const char *card;     /* A PCI device that the tree describes, or NULL. */
+	uint8_t card_address; /* Its device and function, as PCI packs them. */
 	uint64_t harts, ram_size;
 	unsigned int console;		/* Its index among the serial ports. */
 	struct hspv_range boot_tree[2]; /* QEMU's releases differ in where they put the tree. */

@@ -58,10 +58,26 @@ static void add_option(struct words *command, const char *option, char *value)
 	ADD_MADE(command, value);
 }
 
-static void add_machine(struct words *command, const struct emulator *machine)
+static bool mentions(const struct words *words, const char *text)
+{
+	for (size_t i = 0; i < words->count; i++)
+		if (strstr(words->at[i], text))
+			return true;
+	return false;
+}
+
+static void add_machine(struct words *command, const struct emulator *machine,
+			const struct words *passed)
 {
 	ADD(command, QEMU_PROGRAM);
-	add_option(command, "-M", text_of("%s", machine->name));
+	add_option(command, "-M",
+		   text_of("%s%s%s", machine->name, machine->has_aclint ? ",aclint=on" : "",
+			   machine->has_iommu ? ",iommu-sys=on" : ""));
+	/* QEMU merges two -M options, but would make a second card. */
+	if (machine->card && !mentions(passed, machine->card))
+		add_option(command, "-device",
+			   text_of("%s,addr=%x.%x", machine->card, machine->card_address >> 3,
+				   machine->card_address & 7));
 	if (machine->cpu)
 		add_option(command, "-cpu", text_of("%s", machine->cpu));
 	add_option(command, "-smp", text_of("%" PRIu64, machine->harts));
@@ -132,7 +148,7 @@ static int launch(const struct system *system, const struct emulator *machine,
 	int status = EXIT_SUCCESS;
 
 	free(software_read_firmware(firmware).data);
-	add_machine(&command, machine);
+	add_machine(&command, machine, &options->passed);
 	add_option(&command, "-bios", firmware);
 	add_software(&command, system, images);
 	images_free(images);
