@@ -3,14 +3,16 @@
 #include <stdarg.h>
 
 #include "host.h"
+#include "style.h"
 
 static void __attribute__((format(printf, 3, 0)))
 complain(const char *file, unsigned int line, const char *format, va_list args)
 {
-	fputs(file, stderr);
+	fprintf(stderr, "%s%s", style(STYLE_PLACE), file);
 	if (line)
 		fprintf(stderr, ":%u", line);
-	fputs(": error: ", stderr);
+	fprintf(stderr, ":%s %serror:%s ", style(STYLE_PLAIN), style(STYLE_ERROR),
+		style(STYLE_PLAIN));
 	vfprintf(stderr, format, args);
 	fputc('\n', stderr);
 }
