@@ -195,8 +195,8 @@ def test_every_error_has_the_users_file_and_line(hspv, virt):
     ("possible-devices = <&uart9>;", "there is no label or alias 'uart9'"),
     ("possible-devices = <&{/soc/rtc}>;", "there is no node '/soc/rtc'"),
     ("possible-devices = <&{rtc9}>;", "the board has no alias 'rtc9'"),
-    ('#include "board.h"', "#include needs the C preprocessor"),
-    ("/plugin/;", "overlays are not taken"),
+    ('#include "board.h"', "board.h: No such file or directory; name its directory with -I"),
+    ("/plugin/;", "/plugin/ must come before the first node"),
     ('/include/ "absent.dtsi"', "cannot read absent.dtsi"),
     ('/include/ "c.dtsi"', "includes are nested"),
     ("/* open", "this comment is never closed"),
@@ -308,7 +308,7 @@ def test_unreadable_input_is_named(hspv, virt):
             (write("stub", virt.read_bytes()[:9]), "truncated"),
             (write("large", bytes(5 << 20)), "larger than 4 MiB"),
             (write("other", bytes(64)), "not a flattened device tree"),
-            (extend(virt, deep), "32 levels"), (VIRT.example, "DTB first"),
+            (extend(virt, deep), "32 levels"), (VIRT.example, "board first"),
             ("qemu:spike", "qemu:virt")]:
         answer = hspv("check", board, VIRT.example)
         assert_unusable(answer, message)

@@ -15,7 +15,7 @@ static uint32_t board_phandle(const void *board, const void *compiled, int node)
 /* dtc hands out phandles that nodes outside the excerpt may have. Returns source for free ones. */
 static struct blob renumber(const struct source *source, const void *compiled)
 {
-	const void *board = source->system->board.data;
+	const void *board = source->base.data;
 	struct blob tail;
 	FILE *out = blob_open(&tail);
 	uint32_t last = 0;
@@ -27,8 +27,7 @@ static struct blob renumber(const struct source *source, const void *compiled)
 		if (!fdt_get_phandle(compiled, node) || board_phandle(board, compiled, node))
 			continue;
 		if (last >= FDT_MAX_PHANDLE)
-			die_at(source->system->options->board, 0,
-			       "it leaves no higher phandle free");
+			die_at(source->options->board, 0, "it leaves no higher phandle free");
 		if (fdt_get_path(compiled, node, path, sizeof(path)))
 			die("a path in the configuration is longer than %zu bytes", sizeof(path));
 		fprintf(out, "\n&{%s} { phandle = <%u>; };", path, ++last);
@@ -39,7 +38,7 @@ static struct blob renumber(const struct source *source, const void *compiled)
 
 struct blob source_compile(struct source *source)
 {
-	const struct blob *board = &source->system->board;
+	const struct blob *board = &source->base;
 	const struct position *mark = positions_get(&source->words, EXCERPT_MARK);
 	struct blob compiled, tree;
 
@@ -48,15 +47,15 @@ struct blob source_compile(struct source *source)
 					     board->size),
 				      board->size };
 	if (mark)
-		die_at(mark->file, mark->line,
+		die_at(mark->place.file, mark->place.line,
 		       "the name " EXCERPT_MARK " is the tool's own; remove it [source]");
 	excerpt_make(source);
-	compiled = dtc_run(source, "", false);
+	compiled = dtc_run(source, source->excerpt.data, "");
 	if (!source->whole_board) {
 		struct blob tail = renumber(source, compiled.data);
 
 		free(compiled.data);
-		compiled = dtc_run(source, tail.data, false);
+		compiled = dtc_run(source, source->excerpt.data, tail.data);
 		free(tail.data);
 	}
 	tree = excerpt_merge(source, compiled.data);

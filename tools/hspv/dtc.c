@@ -33,11 +33,14 @@ static bool report_reference(const struct source *source, const char *text)
 	name = need(strndup(start, strcspn(start, "\" ")));
 	reference = positions_get(&source->references, name);
 	if (reference)
-		fprintf(stderr, "%s:%u: error: there is no %s '%s'; %s [source]\n", reference->file,
-			reference->line, *name == '/' ? "node" : "label or alias", name,
+		fprintf(stderr, "%s:%u: error: there is no %s '%s'; %s [source]\n",
+			reference->place.file, reference->place.line,
+			*name == '/' ? "node" : "label or alias", name,
 			*name == '/' ? "give its whole path, with unit addresses"
-				     : "define it, use &{/path}, or compile the board with dtc -@ "
-				       "to keep its labels");
+			: !source->base.data
+				? "define it, or include the file that does"
+				: "define it, use &{/path}, or compile the board with dtc -@ "
+				  "to keep its labels");
 	free(name);
 	return reference;
 }
@@ -60,7 +63,7 @@ static _Noreturn void report_errors(const struct source *source, struct captured
 
 			line[match[MATCH_FILE].rm_eo] = line[match[MATCH_LINE].rm_eo] = '\0';
 			if (strcmp(file, EXCERPT_FILE) == 0)
-				fputs(source->system->options->board, stderr);
+				fputs(source->options->board, stderr);
 			else
 				fprintf(stderr, "%s:%s", file, line + match[MATCH_LINE].rm_so);
 			fprintf(stderr, ": error: %s [source]\n", line + match[MATCH_TEXT].rm_so);
@@ -74,21 +77,22 @@ static _Noreturn void report_errors(const struct source *source, struct captured
 	exit(EXIT_UNUSABLE);
 }
 
-struct blob dtc_run(const struct source *source, const char *tail, bool annotate)
+struct blob dtc_run(const struct source *source, const char *head, const char *tail)
 {
-	const char *const compile[] = { "dtc", "-q", "-Idts", "-Odtb", "-", NULL };
-	const char *const describe[] = { "dtc", "-q", "-Idts", "-Odts", "-T", "-T", "-", NULL };
-	struct blob input = { text_of("%s%s%s", source->excerpt.data, source->text.data, tail), 0 };
+	/* That check takes quadratic time, for a warning that -q hides. A board keeps its labels.
+	 */
+	const char *const command[] = { "dtc",	 "-q",	  "-Wno-unique_unit_address",
+					"-Idts", "-Odtb", source->base.data ? "--" : "-@",
+					"-",	 NULL };
+	struct blob input = { text_of("%s%s%s", head, source->text.data, tail), 0 };
 	struct captured dtc;
 
 	input.size = strlen(input.data);
-	dtc = spawn_capture(annotate ? describe : compile, "device-tree-compiler", &input);
+	dtc = spawn_capture(command, "device-tree-compiler", &input);
 	free(input.data);
-	/* Positions are a help, not a need: without them a diagnostic still names its node. */
-	if (dtc.status && !annotate)
+	if (dtc.status)
 		report_errors(source, dtc);
-	if (!annotate && (dtc.out.size < sizeof(struct fdt_header) ||
-			  fdt_check_full(dtc.out.data, dtc.out.size)))
+	if (dtc.out.size < sizeof(struct fdt_header) || fdt_check_full(dtc.out.data, dtc.out.size))
 		die("dtc did not give a device tree");
 	free(dtc.err.data);
 	return dtc.out;

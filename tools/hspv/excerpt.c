@@ -23,38 +23,30 @@ static bool *excerpted(const struct source *source, int node)
 	return &source->excerpted[(size_t)node / FDT_TAGSIZE];
 }
 
-const char *board_path(const void *board, const char *table, const char *name)
-{
-	const char *path = fdt_stringlist_get(board, fdt_path_offset(board, table), name, 0, NULL);
-
-	return path && *path == '/' ? path : NULL;
-}
-
 static void choose_labelled(struct excerpt *e)
 {
 	const struct source *source = e->source;
 
-	for (size_t i = 0; i < source->references.count; i++) {
-		const char *name = source->references.at[i].name, *path;
+	for (const struct position *at = source->references.newest; at; at = at->older) {
+		char *path;
 		int node;
 
-		if (*name == '/' || positions_get(&source->labels, name))
+		if (*at->name == '/' || positions_get(&source->labels, at->name))
 			continue;
-		path = board_path(e->board, "/__symbols__", name);
-		if (!path)
-			path = board_path(e->board, "/aliases", name);
+		path = outline_label_path(source->outline, e->board, at->name);
 		node = path ? fdt_path_offset(e->board, path) : -1;
+		free(path);
 		if (node < 0)
 			continue;
 		*excerpted(source, node) = true;
-		APPEND(e->labels, e->label_count, (struct label){ name, node });
+		APPEND(e->labels, e->label_count, (struct label){ at->name, node });
 	}
 }
 
 /* Also chooses each node that the source names, and the parents of all. */
 static bool choose(const struct source *source, int node)
 {
-	const void *board = source->system->board.data;
+	const void *board = source->base.data;
 	bool *chosen = excerpted(source, node);
 	int child;
 
@@ -96,7 +88,7 @@ static void write_node(const struct excerpt *e, int node)
 
 void excerpt_make(struct source *source)
 {
-	const struct blob *board = &source->system->board;
+	const struct blob *board = &source->base;
 	struct excerpt e = { .source = source, .board = board->data };
 
 	source->excerpted = need(calloc(board->size / FDT_TAGSIZE, sizeof(bool)));
@@ -130,7 +122,7 @@ static void step(struct merge *m, int error)
 /* Writes a node of either tree. A marked one gets back the children that the excerpt left out. */
 static void merge_node(struct merge *m, const void *tree, int node, unsigned int depth)
 {
-	const void *board = m->source->system->board.data;
+	const void *board = m->source->base.data;
 	int at, origin = -1, child = fdt_first_subnode(tree, node);
 
 	if (depth > HSPV_MAX_TREE_DEPTH)
@@ -165,7 +157,7 @@ static void merge_node(struct merge *m, const void *tree, int node, unsigned int
 
 struct blob excerpt_merge(const struct source *source, const void *compiled)
 {
-	const void *board = source->system->board.data;
+	const void *board = source->base.data;
 	struct merge m = { source, need(calloc(HSPV_MAX_TREE_SIZE + 1, 1)), 0 };
 
 	step(&m, fdt_create(m.out, HSPV_MAX_TREE_SIZE));

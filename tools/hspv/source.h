@@ -7,7 +7,8 @@
 #ifndef HSPV_TOOL_SOURCE_H
 #define HSPV_TOOL_SOURCE_H
 
-#include "tool.h"
+#include "follow.h"
+#include "input.h"
 
 /** The file that dtc takes the excerpt to come from. */
 #define EXCERPT_FILE "<board>"
@@ -15,27 +16,33 @@
 #define EXCERPT_MARK "hspv,board-offset"
 
 struct position {
-	char *name, *file;
-	unsigned int line;
-	size_t order;
+	const char *name;
+	struct place place;
+	const struct position *older;
 };
 
 /** Names, each with the place where it was first seen. */
 struct positions {
-	struct position *at;
+	void *index;
+	const struct position *newest;
 	size_t count;
 };
 
-void positions_add(struct positions *positions, const char *name, size_t length, const char *file,
-		   unsigned int line);
-/** Must come between the last positions_add() and the first positions_get(). */
-void positions_sort(struct positions *positions);
+void positions_add(struct positions *positions, const char *name, size_t length,
+		   struct place place);
 const struct position *positions_get(const struct positions *positions, const char *name);
 void positions_free(struct positions *positions);
 
+/** What dtc gets in one run: a board, an overlay, or CONFIG files that follow one another. */
 struct source {
-	const struct system *system;
+	const struct options *options;
+	struct outline *outline;
+	struct blob base; /**< The tree that it adds to, which is borrowed. Empty for a board. */
 	struct blob text; /**< All files, with their includes and line markers. May be empty. */
+	FILE *out;	  /**< Writes @text. */
+	size_t size, include_count;
+	bool versioned; /**< It has /dts-v1/. */
+	struct follower follower;
 	struct positions words;	     /**< Whatever may be a node's name. */
 	struct positions labels;     /**< Those that it defines. */
 	struct positions references; /**< Labels and paths. */
@@ -44,12 +51,13 @@ struct source {
 	struct blob excerpt;
 };
 
-/** Reads the CONFIG files and then @text, which may be NULL. */
-void source_read(struct source *source, const struct system *system, const char *text);
+void source_open(struct source *source, const struct options *options, struct outline *outline,
+		 struct blob base);
+/** Adds @input to the text and the outline, and frees its text. */
+void source_add(struct source *source, struct input input);
+/** Must come after the last source_add(), and before the source is used. */
+void source_close(struct source *source);
 void source_free(struct source *source);
-
-/** The path that the property @name of the board's @table gives, or NULL. */
-const char *board_path(const void *board, const char *table, const char *name);
 
 /** Chooses and writes the excerpt. */
 void excerpt_make(struct source *source);
@@ -57,17 +65,16 @@ void excerpt_make(struct source *source);
 /** Returns the board with @compiled, dtc's result, in place of the excerpt. */
 struct blob excerpt_merge(const struct source *source, const void *compiled);
 
-/** Returns the board with the source appended. */
+/** Returns the base with the source appended. */
 struct blob source_compile(struct source *source);
 
-/** Returns what dtc writes for the excerpt, the source and @tail: a DTB, or annotated source. */
-struct blob dtc_run(const struct source *source, const char *tail, bool annotate);
+/** Returns the DTB that dtc makes of @head, the source and @tail. */
+struct blob dtc_run(const struct source *source, const char *head, const char *tail);
 
-/** Finds where the source sets each node and property. */
-void positions_read(struct positions *positions, const struct source *source);
+/** Returns the base with @compiled, which it frees. @source is the overlay's, or has no text. */
+struct blob overlay_apply(const struct source *source, const char *path, struct blob compiled);
 
-/** Where the cause of @diagnostic is written, or NULL if that is the board. */
-const struct position *positions_find(const struct positions *positions,
-				      const struct hspv_diagnostic *diagnostic);
+/** Adds a warning for each number that source has in the place of a reference. */
+void numbers_check(struct system *system, const struct outline *outline);
 
 #endif

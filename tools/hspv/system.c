@@ -5,56 +5,136 @@
 #include "qemu.h"
 #include "source.h"
 
-static struct blob read_board(const char *name)
+static struct blob compile_board(struct system *system, struct blob text)
 {
-	const struct qemu_machine *machine = qemu_machine(name);
-	struct blob board = machine ? qemu_tree(machine) : input_read(name, HSPV_MAX_TREE_SIZE);
+	const char *path = system->options->board;
+	struct input input = input_prepare(system->options, path, text, false);
+	struct source source;
+	struct blob board;
 
-	if (!board.size)
-		die_at(name, 0, "it is empty");
-	if (strlen(board.data) == board.size && strchr(board.data, '{'))
-		die_at(name, 0,
-		       "it is source, not a DTB; name the board's DTB first, then the "
-		       "configuration");
+	if (input.overlay)
+		die_at(path, 0, "it is an overlay; name the board first, then the configuration");
+	system->board_outline = outline_new();
+	source_open(&source, system->options, system->board_outline, (struct blob){ 0 });
+	source_add(&source, input);
+	source_close(&source);
+	if (!source.versioned)
+		die_at(path, 0,
+		       "it is neither a DTB nor a board's source, which has /dts-v1/; name the "
+		       "board first, then the configuration");
+	board = dtc_run(&source, "/dts-v1/;", "");
+	source_free(&source);
+	return board;
+}
+
+static struct blob read_board(struct system *system)
+{
+	const char *name = system->options->board;
+	const struct qemu_machine *machine = qemu_machine(name);
+	struct blob board = machine ? qemu_tree(machine) : input_read(name, MAX_SOURCE_SIZE);
+	/* Source with a NUL in it is refused as source, which names the cause. */
+	bool is_source = strlen(board.data) == board.size || strstr(board.data, "/dts-v1/") ||
+			 starts(board.data, "\xff\xfe") || starts(board.data, "\xfe\xff");
+
+	if (is_source && !input_is_compiled(board))
+		return compile_board(system, board);
+	if (board.size > HSPV_MAX_TREE_SIZE)
+		die_at(name, 0, "it is larger than %u MiB", HSPV_MAX_TREE_SIZE >> 20);
 	return board;
 }
 
 void system_open(struct system *system, const struct options *options)
 {
-	*system = (struct system){ .options = options, .board = read_board(options->board) };
+	*system = (struct system){ .options = options };
+	system->board = read_board(system);
 	/* The library vets the tree before anything here walks it. */
 	system_plan_tree(system, system->board, options->board);
 	system->board.size = fdt_totalsize(system->board.data);
 }
 
-static void locate_findings(struct system *system, const struct source *source)
+/* Makes @tree the system's, and starts @source afresh on it. */
+static void advance(struct system *system, struct source *source, struct blob tree)
 {
-	struct positions positions = { 0 };
+	struct outline *outline = source->outline;
 
-	if (system->finding_count && source->text.size)
-		positions_read(&positions, source);
+	source_free(source);
+	free(system->tree.data);
+	system->tree = tree;
+	source_open(source, system->options, outline, tree);
+}
+
+/* Source waits in @source until an overlay needs the tree, so dtc sees it as one text. */
+static void add_config(struct system *system, struct source *source, const char *path, bool quiet)
+{
+	struct input input = { .text = input_read(path, MAX_SOURCE_SIZE) };
+	bool compiled = input_is_compiled(input.text);
+
+	if (!compiled)
+		input = input_prepare(system->options, path, input.text, quiet);
+	if (compiled || input.overlay) {
+		source_close(source);
+		advance(system, source, source_compile(source));
+	}
+	if (!compiled)
+		source_add(source, input);
+	if (compiled || input.overlay) {
+		source_close(source);
+		if (!compiled)
+			input.text = dtc_run(source, "/dts-v1/; /plugin/;", "");
+		advance(system, source, overlay_apply(source, path, input.text));
+	}
+}
+
+static void configure(struct system *system, struct outline *outline, const char *text)
+{
+	const struct words *configs = &system->options->configs;
+	struct source source;
+	struct blob tree;
+
+	outline_add_tree(outline, outline->root, system->board.data, 0, (struct place){ 0 });
+	source_open(&source, system->options, outline, system->board);
+	/* With @text, the files have been read before, and cpp has said what it had to. */
+	for (size_t i = 0; i < configs->count; i++) {
+		outline->input++;
+		add_config(system, &source, configs->at[i], text);
+	}
+	outline->input++;
+	if (text)
+		source_add(&source, (struct input){ .path = "<generated>",
+						    .text = { need(strdup(text)), strlen(text) } });
+	source_close(&source);
+	tree = source_compile(&source);
+	source_free(&source);
+	free(system->tree.data);
+	system->tree = tree;
+}
+
+static void locate_findings(struct system *system, const struct outline *outline)
+{
 	for (size_t i = 0; i < system->finding_count; i++) {
 		struct finding *finding = &system->findings[i];
-		const struct position *position = positions_find(&positions, &finding->diagnostic);
+		const struct hspv_diagnostic *said = &finding->diagnostic;
+		const struct item *cause =
+			outline_written(system, outline, said->node, said->property);
 
-		finding->file = need(strdup(position ? position->file : system->options->board));
-		finding->line = position ? position->line : 0;
+		if (!cause)
+			cause = outline_written(system, outline, said->node, "");
+		finding->file = need(strdup(cause ? cause->place.file : system->options->board));
+		finding->line = cause ? cause->place.line : 0;
 	}
-	positions_free(&positions);
 }
 
 void system_plan(struct system *system, const char *text)
 {
 	const struct options *options = system->options;
-	struct source source;
+	struct outline *outline = outline_new();
 
-	source_read(&source, system, text);
-	free(system->tree.data);
-	system->tree = source_compile(&source);
+	configure(system, outline, text);
 	system_plan_tree(system, system->tree,
 			 options->configs.count ? options->configs.at[0] : options->board);
-	locate_findings(system, &source);
-	source_free(&source);
+	numbers_check(system, outline);
+	locate_findings(system, outline);
+	outline_free(outline);
 	/* To the library, 0 means the start of RAM. */
 	if (options->firmware_base.given && !options->firmware_base.value &&
 	    system->plan.firmware.base)
@@ -81,6 +161,7 @@ void system_close(struct system *system)
 	system_forget_plan(system);
 	free(system->tree.data);
 	free(system->board.data);
+	outline_free(system->board_outline);
 }
 
 const struct hspv_partition *system_partition(const struct system *system, const char *name)

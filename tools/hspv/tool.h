@@ -20,7 +20,7 @@ struct words {
 };
 
 struct options {
-	const char *board; /**< A DTB's path, or "qemu:MACHINE". */
+	const char *board; /**< A file's path, or "qemu:MACHINE". */
 	struct words configs;
 	struct words includes, defines; /**< Of -I and -D, for the C preprocessor. */
 	const char *output, *partition; /**< NULL if not given. */
@@ -44,14 +44,15 @@ void options_check(struct options *options);
 struct finding {
 	struct hspv_diagnostic diagnostic;
 	const char *file;
-	unsigned int line; /**< 0 if @file is the board. */
+	unsigned int line; /**< 0 if @file is not source. */
 };
 
 /** A board with its configuration, planned. */
 struct system {
 	const struct options *options;
-	struct blob board; /**< As the user gave it. */
+	struct blob board; /**< As the user gave it, or compiled. */
 	struct blob tree;  /**< The board with the configuration: what the firmware gets. */
+	struct outline *board_outline; /**< Where its source has what. May be NULL. */
 	struct hspv_plan plan;
 	enum hspv_outcome outcome; /**< Never HSPV_UNREADABLE. */
 	struct finding *findings;
