@@ -26,6 +26,7 @@ install(FILES ${PROJECT_BINARY_DIR}/hspv.pc
 # What OpenSBI's Makefile needs to build the firmware from another tree.
 install(DIRECTORY include libhspv platform-glue
 	DESTINATION ${CMAKE_INSTALL_DATADIR}/hspv/src)
+install(DIRECTORY schema DESTINATION ${CMAKE_INSTALL_DATADIR}/hspv)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/hspv/docs)
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/hspv)
 
@@ -36,7 +37,7 @@ if(PROJECT_IS_TOP_LEVEL)
 	set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 	set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git/" "^${PROJECT_SOURCE_DIR}/build")
 	set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-	set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libfdt-dev, device-tree-compiler")
+	set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libfdt-dev, device-tree-compiler, cpp")
 	set(CPACK_DEBIAN_PACKAGE_SUGGESTS qemu-system-riscv)
 	include(CPack)
 endif()

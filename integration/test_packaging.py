@@ -172,6 +172,12 @@ def test_the_installed_tool_boots_two_partitions(
             awaited.pop(console.expect(awaited))
 
 
+def test_the_schema_is_installed(installed):
+    for prefix in installed.values():
+        assert (prefix / "share/hspv/schema/hspv.yaml").read_text() \
+            == (PROJECT / "schema/hspv.yaml").read_text()
+
+
 def test_the_installed_tool_runs_its_self_test(installed, board, board_file):
     console = run(installed["deb"] / "bin/hspv", "run", "--selftest", board_file(), board.example)
     assert "[rt] selftest: PASS" in console and "[linux] selftest: PASS" in console
