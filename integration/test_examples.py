@@ -29,7 +29,7 @@ def hspv(build_dir, tmp_path):
         config = tmp_path / "config.dtsi"
         config.write_text(change((EXAMPLES / f"{example}.dtsi").read_text()))
         tree = debian(f"usr/lib/linux-image-*/*/{board}.dtb")
-        return subprocess.run([build_dir / "bin/hspv", command, tree, config, *options],
+        return subprocess.run([build_dir / "bin/hspv", command, "-v", tree, config, *options],
                               capture_output=True, timeout=60)
     return run
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.blob import nodes
 from harness.board import VIRT
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
@@ -47,29 +48,6 @@ def extend(board, source, *options):
     """The board with more source, made without the tool."""
     text = dtc(board.read_bytes(), "-Idtb", "-Odts") + source.encode()
     return write("extended.dtb", dtc(text, "-Odtb", *options))
-
-
-def nodes(blob):
-    """Each node's raw properties by path, in the order of the blob."""
-    at, strings = struct.unpack_from(">II", blob, 8)
-    found, path = {}, []
-    while True:
-        tag, = struct.unpack_from(">I", blob, at)
-        at += 4
-        if tag == 1:
-            end = blob.index(0, at)
-            path.append(blob[at:end].decode())
-            found["/".join(path)] = {}
-            at = (end + 4) & ~3
-        elif tag == 2:
-            path.pop()
-        elif tag == 3:
-            size, name = struct.unpack_from(">II", blob, at)
-            name = blob[strings + name:blob.index(0, strings + name)].decode()
-            found["/".join(path)][name] = blob[at + 8:at + 8 + size]
-            at = (at + 8 + size + 3) & ~3
-        elif tag == 9:
-            return found
 
 
 def line_of(text, word):

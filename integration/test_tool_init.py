@@ -83,6 +83,14 @@ def test_reserved_memory_is_avoided_and_a_device_is_optional(hspv):
     assert rt["entry"] == "0x91000000" and not devices(plan, "rt")
 
 
+def test_a_large_board_gets_a_larger_firmware_and_its_memory_may_come_from_a_pipe(hspv):
+    board = board_argument("sophgo/sg2042-milkv-pioneer.dtb")
+    ram = b'/ { memory@0 { device_type = "memory"; reg = <0 0 0 0x80000000>; }; };'
+    Path("c.dtsi").write_bytes(ram + b"\n" + hspv("init", board, "/dev/stdin", input=ram).out)
+    plan = hspv.plan(board, "c.dtsi")
+    assert (plan["firmware"]["size"], plan["partitions"][1]["entry"]) == ("0x400000", "0x400000")
+
+
 def test_a_configured_tree_is_left_alone(hspv):
     answer = hspv("init", "qemu:virt", VIRT.example)
     assert (answer.status, answer.out) == (2, b"") and "already" in answer.err

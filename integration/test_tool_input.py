@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from test_tool import assert_unusable, dtc, line_of, nodes, write
+from test_tool import assert_unusable, dtc, line_of, write
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
 

@@ -35,7 +35,8 @@ fuzz_compile(library_objects ${steered} ${library})
 fuzz_compile(support_objects "" ${PROJECT_SOURCE_DIR}/libhspv/image/sha256.c ${support}
 	${here}/driver.c ${here}/snapshot.c)
 fuzz_compile(mutator "" ${here}/mutate_tree.c)
-fuzz_compile(elf_objects ${steered} ${tool}/image.c ${tool}/board.c ${tool}/host.c)
+fuzz_compile(elf_objects ${steered} ${tool}/image.c ${tool}/board.c ${tool}/form.c
+	${tool}/host.c ${tool}/style.c)
 add_custom_command(OUTPUT libfuzzed.a DEPENDS ${library_objects} ${support_objects}
 	COMMAND ${CMAKE_COMMAND} -E rm -f libfuzzed.a
 	COMMAND ${CMAKE_AR} rcs libfuzzed.a ${library_objects} ${support_objects})

@@ -33,14 +33,14 @@ static bool report_reference(const struct source *source, const char *text)
 	name = need(strndup(start, strcspn(start, "\" ")));
 	reference = positions_get(&source->references, name);
 	if (reference)
-		fprintf(stderr, "%s:%u: error: there is no %s '%s'; %s [source]\n",
-			reference->place.file, reference->place.line,
-			*name == '/' ? "node" : "label or alias", name,
-			*name == '/' ? "give its whole path, with unit addresses"
-			: !source->base.data
-				? "define it, or include the file that does"
-				: "define it, use &{/path}, or compile the board with dtc -@ "
-				  "to keep its labels");
+		complain_at(reference->place.file, reference->place.line,
+			    "there is no %s '%s'; %s [source]",
+			    *name == '/' ? "node" : "label or alias", name,
+			    *name == '/' ? "give its whole path, with unit addresses"
+			    : !source->base.data
+				    ? "define it, or include the file that does"
+				    : "define it, use &{/path}, or compile the board with dtc -@ "
+				      "to keep its labels");
 	free(name);
 	return reference;
 }
@@ -60,13 +60,14 @@ static _Noreturn void report_errors(const struct source *source, struct captured
 			reported = true;
 		} else if (!regexec(&pattern, line, MATCH_COUNT, match, 0)) {
 			const char *file = line + match[MATCH_FILE].rm_so;
+			unsigned int number =
+				(unsigned int)strtoul(line + match[MATCH_LINE].rm_so, NULL, 10);
+			bool in_board;
 
-			line[match[MATCH_FILE].rm_eo] = line[match[MATCH_LINE].rm_eo] = '\0';
-			if (strcmp(file, EXCERPT_FILE) == 0)
-				fputs(source->options->board, stderr);
-			else
-				fprintf(stderr, "%s:%s", file, line + match[MATCH_LINE].rm_so);
-			fprintf(stderr, ": error: %s [source]\n", line + match[MATCH_TEXT].rm_so);
+			line[match[MATCH_FILE].rm_eo] = '\0';
+			in_board = strcmp(file, EXCERPT_FILE) == 0;
+			complain_at(in_board ? source->options->board : file, in_board ? 0 : number,
+				    "%s [source]", line + match[MATCH_TEXT].rm_so);
 			reported = true;
 		} else if (!reported) {
 			fprintf(stderr, "dtc: %s\n", line);
@@ -79,8 +80,7 @@ static _Noreturn void report_errors(const struct source *source, struct captured
 
 struct blob dtc_run(const struct source *source, const char *head, const char *tail)
 {
-	/* That check takes quadratic time, for a warning that -q hides. A board keeps its labels.
-	 */
+	/* unique_unit_address takes quadratic time, and -q hides it. -@ keeps a board's labels. */
 	const char *const command[] = { "dtc",	 "-q",	  "-Wno-unique_unit_address",
 					"-Idts", "-Odtb", source->base.data ? "--" : "-@",
 					"-",	 NULL };

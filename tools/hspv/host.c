@@ -37,6 +37,15 @@ void refuse(const char *format, ...)
 	exit(EXIT_REFUSED);
 }
 
+void complain_at(const char *file, unsigned int line, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	complain(file, line, format, args);
+	va_end(args);
+}
+
 void die_at(const char *file, unsigned int line, const char *format, ...)
 {
 	va_list args;

@@ -32,6 +32,9 @@ _Noreturn void refuse(const char *format, ...) PRINTF(1);
 /** Prints "FILE:LINE: error: ...", without the line if that is 0. */
 _Noreturn void die_at(const char *file, unsigned int line, const char *format, ...) PRINTF(3);
 
+/** The same, but returns, so that further errors can follow. */
+void complain_at(const char *file, unsigned int line, const char *format, ...) PRINTF(3);
+
 /** Returns @pointer, the result of an allocation, unless it is NULL. */
 void *need(void *pointer) __attribute__((returns_nonnull));
 

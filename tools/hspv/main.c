@@ -81,7 +81,7 @@ static const struct flag flags[] = {
 	  .number = &options.firmware_base },
 	{ "next-address", "ADDRESS", NULL, "Where the next stage is loaded (default: 2 MiB above)",
 	  .number = &options.next_address },
-	{ "opensbi", "RELEASE", NULL, "The firmware's OpenSBI, such as 1.6 (default: 1.7 or later)",
+	{ "opensbi", "RELEASE", NULL, "The firmware's OpenSBI, such as 1.6 (default: 1.8)",
 	  .text = &options.opensbi },
 	{ "help", NULL, NULL, "Show this help", .letter = 'h', .on = &wants_help },
 	{ "version", NULL, NULL, "Show the version", .on = &wants_version },
@@ -249,8 +249,8 @@ int main(int argc, char **argv)
 		if (!command)
 			die("no command is given; see hspv --help");
 		if (!options.board)
-			die("%s needs a BOARD: a DTB, qemu:virt or qemu:sifive_u; see hspv %s "
-			    "--help",
+			die("%s needs a BOARD: a DTB, its source, qemu:virt or qemu:sifive_u; see "
+			    "hspv %s --help",
 			    command->name, command->name);
 		options_check(&options);
 		system_open(&system, &options);

@@ -63,10 +63,24 @@ static void advance(struct system *system, struct source *source, struct blob tr
 	source_open(source, system->options, outline, tree);
 }
 
-/* Source waits in @source until an overlay needs the tree, so dtc sees it as one text. */
-static void add_config(struct system *system, struct source *source, const char *path, bool quiet)
+/* Some commands plan several times. Each must see the same text, and a pipe gives it only once. */
+static struct blob read_config(const struct words *configs, size_t index)
 {
-	struct input input = { .text = input_read(path, MAX_SOURCE_SIZE) };
+	static struct blob *texts;
+	static size_t count;
+
+	if (index == count)
+		APPEND(texts, count, input_read(configs->at[index], MAX_SOURCE_SIZE));
+	return (struct blob){ memcpy(need(malloc(texts[index].size + 1)), texts[index].data,
+				     texts[index].size + 1),
+			      texts[index].size };
+}
+
+/* Source waits in @source until an overlay needs the tree, so dtc sees it as one text. */
+static void add_config(struct system *system, struct source *source, size_t index, bool quiet)
+{
+	const char *path = system->options->configs.at[index];
+	struct input input = { .text = read_config(&system->options->configs, index) };
 	bool compiled = input_is_compiled(input.text);
 
 	if (!compiled)
@@ -96,7 +110,7 @@ static void configure(struct system *system, struct outline *outline, const char
 	/* With @text, the files have been read before, and cpp has said what it had to. */
 	for (size_t i = 0; i < configs->count; i++) {
 		outline->input++;
-		add_config(system, &source, configs->at[i], text);
+		add_config(system, &source, i, text);
 	}
 	outline->input++;
 	if (text)

@@ -267,6 +267,19 @@ static void read_tree(unsigned int owner)
 	check(memory, 0);
 }
 
+/* The generator's regions overlap only by 64 KiB at an end, which the smaller one then takes. */
+static struct hspv_range less_inner_regions(const struct random_claim *claim, unsigned int owner)
+{
+	struct hspv_range range = claim->range;
+
+	if (!random_counted(&sys, claim, claim->place).rights[owner])
+		range.base += 0x10000;
+	if (!random_counted(&sys, claim, claim->place + hspv_range_size(claim->range) - 1)
+		     .rights[owner])
+		range.end -= 0x10000;
+	return range;
+}
+
 static void gather_promises(unsigned int owner)
 {
 	const struct hspv_partition *partition = &t.plan.partitions[owner];
@@ -281,7 +294,8 @@ static void gather_promises(unsigned int owner)
 		if (!claim->rights[owner] || claim->kind == RANDOM_BANK ||
 		    claim->kind == RANDOM_TRUSTED)
 			continue;
-		promise(owner, claim->range, claim->rights[owner], claim->kind == RANDOM_REGION);
+		promise(owner, less_inner_regions(claim, owner), claim->rights[owner],
+			claim->kind == RANDOM_REGION);
 		exercised[SHARED] |= claim->shared;
 		exercised[ALIAS] |= claim->kind == RANDOM_REGION &&
 				    claim->place != claim->range.base &&

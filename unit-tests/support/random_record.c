@@ -71,6 +71,21 @@ static bool bars(const struct random_claim *claim, unsigned int owner, bool alia
 	return claim->rights[0] || claim->rights[1] || claim->rights[2];
 }
 
+struct random_claim random_counted(const struct random_system *s, const struct random_claim *outer,
+				   uint64_t place)
+{
+	struct random_claim left = *outer;
+
+	hspv_for_each(inner, s->claims, outer->kind == RANDOM_REGION ? s->claim_count : 0)
+		if (inner->kind == RANDOM_REGION &&
+		    place - inner->place < hspv_range_size(inner->range) &&
+		    hspv_range_contains(outer->range, inner->range) &&
+		    !hspv_range_contains(inner->range, outer->range))
+			for (unsigned int owner = 0; owner < RANDOM_PARTITIONS; owner++)
+				left.rights[owner] = inner->rights[owner] ? 0 : left.rights[owner];
+	return left;
+}
+
 struct random_rights random_rights(const struct random_system *s, const struct random_hart *hart,
 				   uint64_t address)
 {
@@ -86,7 +101,8 @@ struct random_rights random_rights(const struct random_system *s, const struct r
 	 */
 	if (within(address, s->empty->base, s->empty->end, &run))
 		spare = HSPV_RW;
-	hspv_for_each(claim, s->claims, s->claim_count) {
+	hspv_for_each(declared, s->claims, s->claim_count) {
+		const struct random_claim here = random_counted(s, declared, place), *claim = &here;
 		uint64_t end = claim->place + hspv_range_size(claim->range);
 		unsigned int own = claim->rights[hart->owner];
 

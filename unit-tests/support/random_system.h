@@ -77,6 +77,10 @@ struct random_rights random_rights(const struct random_system *system,
 bool random_has_source(const struct random_system *system, unsigned int owner, uint64_t source,
 		       bool nmi);
 
+/* @outer as it counts at @place: a partition that lists a smaller region there has only that. */
+struct random_claim random_counted(const struct random_system *s, const struct random_claim *outer,
+				   uint64_t place);
+
 /* Whether @source is none, or a DMA filter's. */
 bool random_is_no_guests_source(const struct random_system *s, uint64_t source);
 
