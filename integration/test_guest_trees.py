@@ -42,9 +42,11 @@ def ranges(tree, parent, child, name):
 
 def assert_reservations_are_sound(tree):
     children = [path for path in tree if path.startswith("/reserved-memory/")]
-    fixed = sorted(each for path in children for each in ranges(tree, "/reserved-memory", path, "reg"))
+    fixed = sorted(each for path in children
+                   for each in ranges(tree, "/reserved-memory", path, "reg"))
     assert fixed and all(low[1] <= high[0] for low, high in itertools.pairwise(fixed))
-    ram = [each for path in tree if path.startswith("/memory@") for each in ranges(tree, "", path, "reg")]
+    ram = [each for path in tree if path.startswith("/memory@")
+           for each in ranges(tree, "", path, "reg")]
     for path in children:
         allowed = list(ranges(tree, "/reserved-memory", path, "alloc-ranges"))
         assert not allowed or any(a[0] < b[1] and b[0] < a[1] for a in allowed for b in ram), path
@@ -67,8 +69,8 @@ def assert_valid(hspv, *system):
     told = [said["node"] + "/" for said in plan["diagnostics"]
             if said["code"] in ("node-moved", "withheld", "pool-ram")]
     for path in whole.keys() - present:
-        assert (not is_enabled(whole, path) or "device_type" in whole[path] and "memory" in path
-                or path.startswith(("/chosen/", "/__")) or (path + "/").startswith(tuple(told))), path
+        assert (not is_enabled(whole, path) or whole[path].get("device_type") == b"memory\0"
+                or (path + "/").startswith(("/chosen/", "/__", *told))), path
 
 
 def completion(board):
@@ -76,11 +78,13 @@ def completion(board):
     tree = nodes(board.read_bytes())
     source = "/ { };"
     if not any(name.startswith("/memory") for name in tree):
-        address, size = ("0 " * (cells(tree[""][f"#{kind}-cells"])[0] - 1) for kind in ("address", "size"))
+        address, size = ("0 " * (cells(tree[""][f"#{kind}-cells"])[0] - 1)
+                         for kind in ("address", "size"))
         source += f"""/ {{ memory@40000000 {{ device_type = "memory";
             reg = <{address}0x40000000 {size}0x40000000>; }}; }};"""
     if "sun20i" in board.name:
-        source += """&{/soc} { timer@14000000 { compatible = "thead,c900-clint"; reg = <0x14000000 0x10000>;
+        source += """&{/soc} { timer@14000000 { compatible = "thead,c900-clint";
+            reg = <0x14000000 0x10000>;
             interrupts-extended = <&{/cpus/cpu@0/interrupt-controller} 3>; }; };"""
     return source
 

@@ -78,11 +78,13 @@ def test_a_payload_in_the_root_domain_gets_one_warning_and_a_node(hspv):
     (warning,) = said(hspv.plan("qemu:virt", write(rtos(3))), "root-unused")
     assert "nothing will run the previous stage's payload" in warning["message"]
     plan = hspv.plan("qemu:virt", write(rtos(3) + settings(warning["remedy"].split("`")[1])))
-    assert (plan["partitions"][1]["entry"], plan["partitions"][1]["harts"]) == ("0x80200000", [0, 1, 2])
+    added = plan["partitions"][1]
+    assert (added["entry"], added["harts"]) == ("0x80200000", [0, 1, 2])
 
 
 @pytest.mark.parametrize("change, listed, entry", [
-    (region("low", 0x80000000, 27) + "&linux { regions = <&low 0x3f>; };", "&low 0x3f", "0x80200000"),
+    (region("low", 0x80000000, 27) + "&linux { regions = <&low 0x3f>; };",
+     "&low 0x3f", "0x80200000"),
     ("&linux { next-addr = <0 0x22000000>; };", "&rt_ram 0 &all 0x3f", "0x22000000"),
 ], ids=["RAM around the firmware", "entry in flash"])
 def test_the_region_that_a_refusal_spells_out_mends_it(hspv, change, listed, entry):
@@ -103,7 +105,8 @@ def test_the_plic_need_not_be_listed(hspv):
 
 def test_a_guest_on_the_monitor_hart_gets_one_error(hspv):
     source = amp(1, 2, 3, 4, 0) + "&rt { next-mode = <0>; };"
-    assert "has no S-mode, so nothing could take" in only_error(hspv("check", "qemu:sifive_u", write(source)))
+    error = only_error(hspv("check", "qemu:sifive_u", write(source)))
+    assert "has no S-mode, so nothing could take" in error
 
 
 def test_a_driver_node_for_the_neighbour_does_not_leave_in_silence(hspv):
@@ -129,11 +132,12 @@ def test_init_keeps_the_ram_under_a_dma_pool(hspv):
 
 
 def test_harts_that_two_domains_list_run_where_opensbi_domain_says(boot):
-    source = AMP + f"""&linux {{ possible-harts = <{"".join(f"&{{/cpus/cpu@{n}}}" for n in range(4))}>; }};
+    every_hart = " ".join(f"&{{/cpus/cpu@{n}}}" for n in range(4))
+    source = AMP + f"""&linux {{ possible-harts = <{every_hart}>; }};
         &rt {{ possible-devices = <&{{{VIRT.ticker.path}}}>; status = "okay"; acme,tag; }};"""
     system = boot([remainder_partition(VIRT), rt_partition(VIRT)],
                   config=source + settings('hspv,acknowledged = "dma-unconfined";'))
-    assert re.search(r"harts 3\n", system.report("rt")) and "harts 0 1 2\n" in system.report("linux")
+    assert "harts 3\n" in system.report("rt") and "harts 0 1 2\n" in system.report("linux")
     assert "acme,tag" in system.output and "[dma-unconfined]" not in system.output
     system.find(r"^hspv: acknowledged warnings: [1-9]")
 
@@ -142,7 +146,7 @@ def test_harts_that_two_domains_list_run_where_opensbi_domain_says(boot):
                                               (0x80000, 0x200000, True)])
 def test_check_and_the_firmware_agree_on_the_heap(hspv, boot, heap, size, fits):
     source = VIRT.example.read_text() + settings(f"hspv,firmware-size = <{size:#x}>;") \
-        + f'/ {{ chosen {{ options {{ compatible = "opensbi,config"; heap-size = <{heap:#x}>; }}; }}; }};'
+        + f'&{{/chosen}} {{ options {{ compatible = "opensbi,config"; heap-size = <{heap}>; }}; }};'
     answer = hspv("check", "qemu:virt", write(source))
     system = boot([remainder_partition(VIRT), rt_partition(VIRT)], config=source, wait=fits)
     assert answer.status == (not fits)

@@ -53,7 +53,8 @@ def test_each_kind_is_printed_once_with_the_worst_first(hspv, system):
 def test_verbose_prints_every_warning_and_note(hspv, system):
     answer = hspv("check", "--verbose", *system)
     plan = hspv.plan(*system)
-    assert sorted(printed(answer)) == sorted((said["node"], said["code"]) for said in warnings(plan))
+    assert sorted(printed(answer)) \
+        == sorted((said["node"], said["code"]) for said in warnings(plan))
     assert answer.err.count("\n") == len(plan["diagnostics"])
 
 
@@ -81,7 +82,8 @@ def test_acknowledged_warnings_pass_strict_and_are_only_counted(hspv, system):
 
 def test_an_error_cannot_be_acknowledged(hspv, system):
     answer = hspv("check", *system, acknowledge(["overlap"]))
-    assert answer.status == 1 and re.search("known.dtsi:1: error: .*overlap is an error", answer.err)
+    assert answer.status == 1
+    assert re.search("known.dtsi:1: error: .*overlap is an error", answer.err)
 
 
 def test_check_says_what_it_has_guessed(hspv):

@@ -28,7 +28,7 @@ void hspv_text_vadd(struct hspv_text *text, const char *format, va_list args)
 {
 	for (; *format; format++) {
 		if (*format != '%') {
-			hspv_text_put(text, *format == '\f' ? '\0' : *format);
+			hspv_text_put(text, (char)(*format == '\f' ? 0 : *format));
 		} else if (*++format == 's') {
 			for (const char *string = va_arg(args, const char *); *string; string++)
 				hspv_text_put(text, *string);

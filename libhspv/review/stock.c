@@ -45,25 +45,21 @@ static bool is_decided_by(const struct hspv_planner *p, const struct hspv_region
 static void advise(const struct comparison *c, struct hspv_text *remedy,
 		   const struct hspv_region *region, uint8_t stock)
 {
+	bool must_share = stock && (region->users & ~hspv_owner_bit(c->owner)) && !region->shared;
 	const char *name = c->partition->name;
 
-	if (lists(c, region))
-		hspv_text_add(
-			remedy,
-			"drop it from the regions of %s, as stock does within a larger region "
-			"that has the same mask",
-			name);
-	else if (hspv_set_overlaps(&c->p->kept, region->range))
+	if (!lists(c, region) && hspv_set_overlaps(&c->p->kept, region->range))
 		hspv_text_add(remedy,
 			      "list it in the regions of %s with rights 0, as the firmware keeps "
 			      "some of it",
 			      name);
 	else
-		hspv_text_add(remedy,
-			      "%slist it in the regions of %s with rights 0x%x, or with 0 if that "
-			      "is meant",
-			      region->users && !region->shared ? "add hspv,shared to it and " : "",
-			      name, (unsigned int)stock << MASK_SHIFT);
+		hspv_text_add(remedy, "%slist it in the regions of %s with rights 0x%x%s",
+			      must_share ? "add hspv,shared to it and " : "", name,
+			      (unsigned int)stock << MASK_SHIFT,
+			      lists(c, region) ? " instead, as stock drops an entry within a "
+						 "larger one of the same mask"
+					       : ", or with 0 if that is meant");
 }
 
 static bool differs_at(const struct comparison *c, const struct hspv_region *region,

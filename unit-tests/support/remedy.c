@@ -74,8 +74,10 @@ static bool edit_regions(struct edit *e)
 	} else if (says(e, "^(add hspv,shared to it and )?list " NAME IN_REGIONS)) {
 		if (*e->part[1])
 			source_add(e->source, "&{%s} { hspv,shared; };", node);
-		relist(e, e->part[3], "",
-		       strcmp(e->part[2], "it") != 0 ? e->part[2] : basename(node), e->part[4]);
+		if (strcmp(e->part[2], "it") != 0)
+			relist(e, e->part[3], "", e->part[2], e->part[4]);
+		else
+			relist(e, e->part[3], node, basename(node), e->part[4]);
 	} else if (says(e, "^(move it, or )?drop it from the regions of " NAME)) {
 		relist(e, e->part[2], node, NULL, NULL);
 	} else {
