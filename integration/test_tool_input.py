@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.blob import nodes
 from test_tool import assert_unusable, dtc, line_of, write
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
