@@ -10,6 +10,7 @@ from harness.blob import nodes
 from harness.board import VIRT
 from harness.config import settings
 from harness.hello import board_argument
+from harness.machine import Machine
 from harness.system import remainder_partition, rt_partition
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
@@ -129,6 +130,28 @@ def test_init_keeps_the_ram_under_a_dma_pool(hspv):
     write(Path("c.dtsi").read_text() + "&{/reserved-memory/dma} { size = <0 0x4000000>; };")
     answer = hspv("init", *board)
     assert answer.status == 1 and "/reserved-memory/dma: no tree has this pool" in answer.err
+
+
+@pytest.mark.parametrize("listed", ["&all 0x3f &hole 0 &inner 0x3f &big 0x38",
+                                    "&all 0x38 &hole 0 &inner 0x3f &big 0x3f",
+                                    "&all 0x3f &hole 0x1b &inner 0 &big 0", "&all 0x3f &hole 0x2d"])
+def test_a_region_is_named_if_the_real_stock_firmware_differs(hspv, build, listed):
+    probes = {"big": 0xa8000000, "hole": 0xa0800000, "inner": 0xa0000000}
+    source = (AMP + region("big", 0xa0000000, 28) + region("hole", 0xa0000000, 24)
+              + region("inner", 0xa0000000, 20) + f"&linux {{ regions = <&rt_ram 0 {listed}>; }};")
+    plan = hspv.plan("qemu:virt", write(source), "--opensbi", build.release)
+    with Machine(VIRT, build.firmware(stock=True).image, source, interactive=False) as machine:
+        machine.find(r"^Domain2 SysSuspend")
+    stock = re.findall(r"^Domain2 Region\d+ *: (\w+)-(\w+) .*S/U: \((.*)\)", machine.output, re.M)
+    different = set()
+    for name, address in probes.items():
+        there = next(rights for base, last, rights in stock
+                     if int(base, 16) <= address <= int(last, 16))
+        here = "".join(area["rights"] for area in plan["partitions"][1]["areas"]
+                       if 0 <= address - int(area["base"], 16) < int(area["size"], 16))
+        if there.lower().replace(",", "") != here.replace("-", ""):
+            different.add(f"/chosen/opensbi-domains/{name}")
+    assert {each["node"] for each in said(plan, "stock-region")} == different
 
 
 def test_harts_that_two_domains_list_run_where_opensbi_domain_says(boot):

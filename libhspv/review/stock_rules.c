@@ -21,15 +21,19 @@ static struct hspv_range extent(const struct hspv_region *region)
 	return region->whole ? (struct hspv_range){ 0, UINT64_MAX } : region->range;
 }
 
-/* An entry does not count within a larger one that has the same mask and kind. */
+/* From 1.8, an entry does not count within a larger one of the same mask and kind, below order 64.
+ */
 static bool is_covered(struct hspv_planner *p, const struct hspv_prop *list, uint32_t index)
 {
 	const struct hspv_region *region = hspv_listed_region(p, list, index);
 
+	if (p->input->opensbi_release && p->input->opensbi_release < 108)
+		return false;
 	for (uint32_t i = 0; i < hspv_prop_cells(list) / 2; i++) {
 		const struct hspv_region *other = hspv_listed_region(p, list, i);
 
 		if (mask_at(list, i) == mask_at(list, index) && other->mmio == region->mmio &&
+		    hspv_node_u32(other->node, "order", 0) < 64 &&
 		    hspv_range_contains(extent(other), extent(region)) &&
 		    !hspv_range_contains(extent(region), extent(other)))
 			return true;

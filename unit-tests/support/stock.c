@@ -73,6 +73,7 @@ static void sanitize(struct stock_domain *domain)
 
 		for (unsigned int j = i + 1; j < domain->region_count; j++)
 			covered = covered || (domain->regions[j].flags == region.flags &&
+					      domain->regions[j].order < 64 &&
 					      holds(&domain->regions[j], region.base));
 		if (!covered)
 			domain->regions[kept++] = region;
