@@ -62,10 +62,10 @@ def only_error(answer):
 def with_added_region(error, listed):
     """The source for a remedy that adds a region to linux, which lists others already."""
     kind, base, size, rights = re.search(
-        r"add an? (mmio )?region with base = (<.*?>) and hspv,size = (<.*?>), "
+        r"add an? (mmio )?region with base = (<.*?>) and (order = <.*?>), "
         r"and list it in the regions of linux with rights (\w+)", error).groups()
     return settings(f"""added: added {{ compatible = "opensbi,domain,memregion"; base = {base};
-        hspv,size = {size}; {"mmio;" if kind else ""} }};
+        {size}; {"mmio;" if kind else ""} }};
         linux {{ regions = <{listed} &added {rights}>; }};""")
 
 
@@ -91,6 +91,7 @@ def test_a_payload_in_the_root_domain_gets_one_warning_and_a_node(hspv):
 def test_the_region_that_a_refusal_spells_out_mends_it(hspv, change, listed, entry):
     error = only_error(hspv("check", "qemu:virt", write(AMP + change)))
     plan = hspv.plan("qemu:virt", write(AMP + change + with_added_region(error, listed)))
+    assert bool(said(plan, "whole-space")) == ("&all" in listed)
     assert plan["partitions"][1]["entry"] == entry and not any(
         each["severity"] == "warning" for each in said(plan, "node-moved"))
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Decides which nodes and properties each partition's tree has, for all partitions at once. */
-#include "plan/planner.h"
+#include "guest/memory.h"
 
 #define EVERYONE UINT32_MAX
 #define MAX_CHAIN 8 /* Of descriptions that depend on one another. */
@@ -20,16 +20,28 @@ struct link {
 static bool has_room_for(const struct hspv_planner *p, uint8_t owner, const struct hspv_node *node)
 {
 	struct hspv_range within = { 0, HSPV_ADDRESS_LIMIT };
-	uint64_t room = 0;
 
 	for (uint32_t i = 0; hspv_is_partition(owner) && (hspv_pool_range(node, i, &within) || !i);
 	     i++)
-		hspv_for_each(area, p->plan->partitions[owner].areas,
-			      p->plan->partitions[owner].area_count)
-			if (area->kind == HSPV_AREA_RAM && !area->shared &&
-			    hspv_range_overlaps(area->range, within))
-				room += hspv_range_size(hspv_range_common(area->range, within));
-	return room >= hspv_node_number(node, "size", 0);
+		if (hspv_range_size(hspv_pool_part(&p->plan->partitions[owner], node, within)) >=
+		    hspv_node_number(node, "size", 0))
+			return true;
+	return false;
+}
+
+static uint32_t users_of(const struct hspv_planner *p, const struct hspv_node *node,
+			 struct hspv_range window)
+{
+	bool pool = hspv_is_pool(node);
+	uint32_t users = 0;
+
+	for (uint8_t owner = 0; pool && owner < p->plan->partition_count; owner++)
+		if (!hspv_range_empty(hspv_pool_part(&p->plan->partitions[owner], node, window)))
+			users |= hspv_owner_bit(owner);
+	hspv_for_each(area, p->map.at, pool ? 0 : p->map.count)
+		if (!area->device && !area->alias && hspv_range_overlaps(window, area->range))
+			users |= hspv_owner_bit(area->owner);
+	return users;
 }
 
 /* A fixed reservation goes to those who have some of it, and a dynamic one to the heir. */
@@ -46,10 +58,7 @@ static uint32_t reservation_users(struct hspv_planner *p, const struct hspv_node
 		return has_room_for(p, p->heir, node) ? hspv_owner_bit(p->heir) : 0;
 	(void)hspv_node_windows(&p->tree, node, &found);
 	hspv_for_each(window, found.windows.at, found.windows.count)
-		hspv_for_each(area, p->map.at, p->map.count)
-			if (!area->device && !area->alias &&
-			    hspv_range_overlaps(*window, area->range))
-				users |= hspv_owner_bit(area->owner);
+		users |= users_of(p, node, *window);
 	return users;
 }
 

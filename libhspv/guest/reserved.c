@@ -8,13 +8,16 @@
 
 static bool is_special(const struct hspv_writer *w, const struct hspv_area *area)
 {
-	return area->kind == HSPV_AREA_RAM && !hspv_is_ordinary(w, area);
+	return area->kind == HSPV_AREA_RAM && !hspv_is_ordinary(w->partition, area);
 }
 
 static void add_reservation(struct hspv_writer *w, const struct hspv_node *node,
 			    struct hspv_range range)
 {
-	*hspv_append(w->p->arena, &w->reservations) = (struct hspv_reservation){ range, node };
+	*hspv_append(w->p->arena, &w->reservations) =
+		(struct hspv_reservation){ range, node,
+					   hspv_set_overlaps(&w->foreign, range) ||
+						   hspv_set_overlaps(&w->special, range) };
 	hspv_set_remove(w->p->arena, &w->foreign, range);
 	hspv_set_remove(w->p->arena, &w->special, range);
 }
@@ -33,10 +36,15 @@ static void read_reservation(struct hspv_writer *w, const struct hspv_node *node
 	hspv_for_each(window, found.windows.at, found.windows.count) {
 		struct hspv_set own = { 0 };
 
-		if (window == found.windows.at && !hspv_is_pool(node))
+		if (hspv_is_pool(node))
+			hspv_set_add(w->p->arena, &own,
+				     hspv_pool_part(w->partition, node, *window));
+		else if (window == found.windows.at)
 			hspv_set_add(w->p->arena, &own, *window);
-		hspv_for_each(area, w->partition->areas, w->partition->area_count)
-			hspv_set_add(w->p->arena, &own, hspv_range_common(area->range, *window));
+		else
+			hspv_for_each(area, w->partition->areas, w->partition->area_count)
+				hspv_set_add(w->p->arena, &own,
+					     hspv_range_common(area->range, *window));
 		hspv_for_each(range, own.at, own.count)
 			add_reservation(w, node, *range);
 	}
@@ -64,11 +72,13 @@ bool hspv_write_reservation(struct hspv_writer *w, const struct hspv_node *node)
 	const struct hspv_area *area;
 	fdt32_t entry[4], *cells;
 	size_t count = 0;
+	bool no_map = false;
 
 	hspv_for_each(each, w->reservations.at,
 		      node->parent == w->p->reservations ? w->reservations.count : 0) {
 		first = first || each->node != node ? first : each;
 		count += each->node == node;
+		no_map = no_map || (each->node == node && each->no_map);
 	}
 	/* With a `ranges` that moves addresses, the board's own value is the only right one. */
 	if (!first || hspv_prop_cells(hspv_prop(node->parent, "ranges")))
@@ -77,7 +87,9 @@ bool hspv_write_reservation(struct hspv_writer *w, const struct hspv_node *node)
 				4 * count * hspv_put_range(entry, node->parent, first->range));
 	hspv_for_each(each, first, cells ? count : 0)
 		cells += hspv_put_range(cells, node->parent, each->range);
-	/* It stands in for the no-map node of a region that it matches. */
+	if (no_map && !hspv_prop(node, "no-map") && !hspv_prop(node, "reusable"))
+		hspv_write_bytes(w, "no-map", "", 0);
+	/* It takes the label of a region that it matches. */
 	area = hspv_partition_area(w->partition, first->range.base);
 	if (area && is_special(w, area) && hspv_range_contains(first->range, area->range) &&
 	    hspv_range_contains(area->range, first->range) && !hspv_prop(node, "label"))

@@ -169,7 +169,6 @@ void hspv_write_tree(struct hspv_planner *p, uint8_t owner)
 
 	if (p->errors)
 		return;
-	w.ordinary_rights = hspv_ordinary_rights(partition);
 	hspv_find_reservations(&w);
 	/* The tree grows into the free end of the arena, so nothing may be allocated meanwhile. */
 	w.blob = arena->base + arena->used;

@@ -5,19 +5,19 @@
 
 #include <libfdt.h>
 
-#include "plan/planner.h"
+#include "guest/memory.h"
 
 /* A range of a child of /reserved-memory, as the partition's tree has it. */
 struct hspv_reservation {
 	struct hspv_range range;
 	const struct hspv_node *node;
+	bool no_map; /* It stands in for some of a no-map node of ours. */
 };
 
 struct hspv_writer {
 	struct hspv_planner *p;
 	const struct hspv_partition *partition;
 	uint8_t owner;
-	uint8_t ordinary_rights;
 	uint32_t bit; /* Of the owner. */
 	void *blob;
 	int error;
@@ -37,9 +37,6 @@ void hspv_write_u32(struct hspv_writer *w, const char *name, uint32_t value);
 void *hspv_write_room(struct hspv_writer *w, const char *name, size_t size);
 
 /* memory.c */
-uint8_t hspv_ordinary_rights(const struct hspv_partition *partition);
-/* Whether @area is memory that an OS may use for anything. */
-bool hspv_is_ordinary(const struct hspv_writer *w, const struct hspv_area *area);
 /* Writes @range as an entry of `reg` on @bus, and returns the number of cells: at most 4. */
 size_t hspv_put_range(fdt32_t *cells, const struct hspv_node *bus, struct hspv_range range);
 /* Opens a node named @kind with @range as its address and `reg`. */

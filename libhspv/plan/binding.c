@@ -143,6 +143,16 @@ static const struct property *find_property(const char *name)
 	return NULL;
 }
 
+/* Equal for two names that differ only in the order of their letters. */
+static unsigned int sum_of_letters(const char *name)
+{
+	unsigned int sum = 0;
+
+	while (*name)
+		sum += (unsigned char)*name++;
+	return sum;
+}
+
 /* The property of @place for which @name is probably a slip, or NULL. */
 static const char *near_property(const char *name, unsigned int place)
 {
@@ -152,12 +162,13 @@ static const char *near_property(const char *name, unsigned int place)
 	hspv_for_each(known, properties, HSPV_COUNT(properties)) {
 		unsigned int distance = hspv_distance(name, known->name);
 		size_t length = hspv_length(known->name);
+		bool swapped = sum_of_letters(name) == sum_of_letters(known->name);
 
 		/* Leaving out the prefix is one slip, not five. */
 		if (hspv_matches(known->name, "hspv,*"))
 			distance = HSPV_MIN(distance, 1 + hspv_distance(name, known->name + 5));
 		if ((known->places & place) && distance < best &&
-		    distance <= 1U + (length > 4) + (length > 11)) {
+		    distance <= 1U + (length > 7 || swapped) + (length > 11)) {
 			best = distance;
 			nearest = known->name;
 		}
@@ -172,8 +183,10 @@ static void check_unknown(struct hspv_planner *p, struct hspv_node *node, const 
 
 	if (nearest)
 		hspv_say(p, HSPV_UNKNOWN_NAME, node, name,
-			 "no such property; the nearest is %s" HSPV_REMEDY "rename it to %s",
-			 nearest, nearest);
+			 "no such property; the nearest is %s" HSPV_REMEDY "%s %s", nearest,
+			 hspv_prop(node, nearest) ? "remove it, and put any value that is meant in"
+						  : "rename it to",
+			 nearest);
 	else if (hspv_matches(name, "hspv*"))
 		hspv_say(p, HSPV_UNKNOWN_NAME, node, name, "this release has no such property");
 	else

@@ -42,18 +42,18 @@ static void refuse_entry(struct hspv_planner *p, uint8_t owner, bool given)
 
 	if (area && area->device) {
 		struct hspv_range whole = area->range;
+		char buffer[HSPV_DIAGNOSTIC_SIZE / 4];
+		struct hspv_text remedy = hspv_text_over(buffer, sizeof(buffer));
 
 		hspv_for_each(window, area->device->windows, area->device->window_count)
 			whole = (struct hspv_range){ HSPV_MIN(whole.base, window->base),
 						     HSPV_MAX(whole.end, window->end) };
-		whole = hspv_round_out(whole, p->plan->granule);
+		hspv_advise_region(p, &remedy, hspv_round_out(whole, p->plan->granule), true, owner,
+				   0x38);
 		hspv_say(p, HSPV_BAD_ENTRY, node, "next-addr",
 			 "0x%lx is in %s, and a device is executable only through a region over "
-			 "all of it" HSPV_REMEDY "add an mmio region with base = " HSPV_CELLS_FORMAT
-			 " and hspv,size = " HSPV_CELLS_FORMAT
-			 ", and list it in the regions of %s with rights 0x38",
-			 partition->entry, area->name, HSPV_CELLS_ARGS(whole.base),
-			 HSPV_CELLS_ARGS(hspv_range_size(whole)), partition->name);
+			 "all of it" HSPV_REMEDY "%s",
+			 partition->entry, area->name, buffer);
 	} else if (other) {
 		hspv_say(p, HSPV_BAD_ENTRY, node, "next-addr",
 			 "%s0x%lx is not an address that it can execute; the owner there is "
@@ -81,9 +81,11 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 			 "it must be 1 (S-mode) or 0 (U-mode): nothing confines M-mode" HSPV_REMEDY
 			 "set next-mode = <1>, as stock OpenSBI would");
 	partition->mode = mode != 0;
-	partition->entry =
-		hspv_node_number(node, "next-addr",
-				 partition->owns_remainder ? p->next_address : instance->code.base);
+	partition->entry = instance->start && can_execute(partition, instance->start)
+				   ? instance->start
+				   : instance->code.base;
+	partition->entry = hspv_node_number(
+		node, "next-addr", partition->owns_remainder ? p->next_address : partition->entry);
 	if (can_execute(partition, partition->entry)) {
 		if (!given && partition->entry != p->next_address &&
 		    can_execute(partition, p->next_address))
@@ -163,6 +165,8 @@ static struct hspv_range find_slot(struct hspv_planner *p, uint8_t owner, uint64
 	struct hspv_set occupied = { 0 };
 
 	hspv_set_add(p->arena, &occupied, hspv_initrd(p));
+	hspv_for_each(other, p->plan->partitions, owner)
+		hspv_set_add(p->arena, &occupied, other->tree_slot);
 	if (hspv_range_make(&range, partition->entry, 1))
 		hspv_set_add(p->arena, &occupied, range);
 	if (p->input->tree_address &&

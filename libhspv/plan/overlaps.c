@@ -11,6 +11,25 @@ static struct hspv_range declared(const struct hspv_planner *p, const struct hsp
 	return area->range;
 }
 
+/* With `order` where that will do, as stock OpenSBI then takes the configuration too. */
+void hspv_advise_region(struct hspv_planner *p, struct hspv_text *remedy, struct hspv_range range,
+			bool mmio, uint8_t owner, unsigned int mask)
+{
+	uint64_t size = hspv_range_size(range);
+	unsigned int order = 3;
+
+	while (UINT64_C(1) << order < size)
+		order++;
+	hspv_text_add(remedy, "add %s region with base = " HSPV_CELLS_FORMAT " and ",
+		      mmio ? "an mmio" : "a", HSPV_CELLS_ARGS(range.base));
+	if (size == UINT64_C(1) << order && range.base % size == 0)
+		hspv_text_add(remedy, "order = <%u>", order);
+	else
+		hspv_text_add(remedy, "hspv,size = " HSPV_CELLS_FORMAT, HSPV_CELLS_ARGS(size));
+	hspv_text_add(remedy, ", and list it in the regions of %s with rights %s%x",
+		      hspv_owner_name(p->plan, owner), mask ? "0x" : "", mask);
+}
+
 static void advise_on_firmware(struct hspv_planner *p, struct hspv_text *remedy,
 			       const struct hspv_area *region, const struct hspv_area *kept)
 {
@@ -32,12 +51,7 @@ static void advise_on_firmware(struct hspv_planner *p, struct hspv_text *remedy,
 	else if (hspv_range_contains(hole, declared(p, region)))
 		hspv_text_add(remedy, "move it, or drop it from the regions of %s", owner);
 	else
-		hspv_text_add(remedy,
-			      "add a region with base = " HSPV_CELLS_FORMAT
-			      " and hspv,size = " HSPV_CELLS_FORMAT
-			      ", and list it in the regions of %s with rights 0",
-			      HSPV_CELLS_ARGS(hole.base), HSPV_CELLS_ARGS(hspv_range_size(hole)),
-			      owner);
+		hspv_advise_region(p, remedy, hole, false, region->owner, 0);
 }
 
 static void advise_on_partitions(struct hspv_planner *p, struct hspv_text *remedy,
@@ -97,19 +111,13 @@ void hspv_report_shared_granule(struct hspv_planner *p, const struct hspv_area *
 				const struct hspv_area *other)
 {
 	struct hspv_range granules = hspv_round_out(window->range, p->plan->granule);
-	const char *owner = hspv_owner_name(p->plan, window->owner);
 	bool direct = window->device->need == HSPV_NEED_DIRECT;
 	char buffer[HSPV_DIAGNOSTIC_SIZE / 4];
 	struct hspv_text remedy = hspv_text_over(buffer, sizeof(buffer));
 
 	/* To list a disabled neighbour would enable it. A region gives only its addresses. */
 	if (other->owner == HSPV_NOBODY)
-		hspv_text_add(&remedy,
-			      "add an mmio region with base = " HSPV_CELLS_FORMAT
-			      " and hspv,size = " HSPV_CELLS_FORMAT
-			      ", and list it in the regions of %s with rights 0x18",
-			      HSPV_CELLS_ARGS(granules.base),
-			      HSPV_CELLS_ARGS(hspv_range_size(granules)), owner);
+		hspv_advise_region(p, &remedy, granules, true, window->owner, 0x18);
 	else if (direct)
 		hspv_text_add(&remedy, "move it from hspv,direct-devices to possible-devices");
 	else if (other->owner != HSPV_FIRMWARE)

@@ -39,7 +39,8 @@ struct hspv_instance {
 	struct hspv_node *node;
 	struct hspv_set granted; /* By its regions. */
 	struct hspv_range code,
-		data; /* Its first executable, and first private writable, region. */
+		data;	/* Its first executable, and first private writable, region. */
+	uint64_t start; /* The base of @code, had no smaller region with rights taken that. */
 	uint8_t remainder_rights;
 	uint8_t supplies; /* enum hspv_supply: what other partitions need of its controllers. */
 	bool suspect; /* One of its regions was refused, so what follows from that goes unsaid. */
@@ -199,6 +200,9 @@ bool hspv_set_shows(const struct hspv_planner *p, const struct hspv_set *set,
 /* overlaps.c. Each says what two areas have in common, and the way out for that kind of pair. */
 void hspv_refuse_overlap(struct hspv_planner *p, const struct hspv_area *a,
 			 const struct hspv_area *b);
+/* Words the remedy of a new region over @range, in the `regions` of @owner with @mask. */
+void hspv_advise_region(struct hspv_planner *p, struct hspv_text *remedy, struct hspv_range range,
+			bool mmio, uint8_t owner, unsigned int mask);
 void hspv_report_shared_granule(struct hspv_planner *p, const struct hspv_area *window,
 				const struct hspv_area *other);
 
@@ -244,10 +248,7 @@ uint8_t hspv_listed_rights(const struct hspv_prop *list, uint32_t index);
 /* Whether @region has a byte of the device @node, or names it. */
 bool hspv_in_region(struct hspv_planner *p, const struct hspv_region *region,
 		    const struct hspv_node *node);
-/* Whether @node, a child of /reserved-memory, is memory that an OS allocates from. */
-bool hspv_is_pool(const struct hspv_node *node);
-/* The `alloc-ranges` of such a node, of which there may be none. */
-bool hspv_pool_range(const struct hspv_node *node, uint32_t index, struct hspv_range *range);
+
 /* Claims @range for the firmware. */
 void hspv_keep(struct hspv_planner *p, struct hspv_range range, const char *name,
 	       enum hspv_area_kind kind);

@@ -207,7 +207,7 @@ static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv
 			uint32_t index)
 {
 	const struct hspv_region *region = hspv_listed_region(p, list, index);
-	struct hspv_set pieces = { 0 };
+	struct hspv_set pieces = { 0 }, uncarved = { 0 };
 
 	if (!region || region->whole || !hspv_listed_rights(list, index))
 		return;
@@ -216,6 +216,9 @@ static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv
 		return;
 	}
 	hspv_set_add(p->arena, &pieces, region->range);
+	if (hspv_range_empty(p->instances[owner].code) &&
+	    (hspv_listed_rights(list, index) & HSPV_X))
+		hspv_set_add(p->arena, &uncarved, region->range);
 	for (uint32_t i = 0; i < list_length(list); i++) {
 		const struct hspv_region *other = hspv_listed_region(p, list, i);
 		bool carves = !hspv_listed_rights(list, i), inside, around;
@@ -239,7 +242,11 @@ static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv
 		}
 		if ((carves || inside) && !around)
 			hspv_set_remove(p->arena, &pieces, other->range);
+		if (carves && !around)
+			hspv_set_remove(p->arena, &uncarved, other->range);
 	}
+	if (uncarved.count)
+		p->instances[owner].start = uncarved.at[0].base;
 	hspv_for_each(piece, pieces.at, pieces.count)
 		grant(p, owner, region, *piece, hspv_listed_rights(list, index));
 }

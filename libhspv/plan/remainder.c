@@ -4,23 +4,6 @@
 
 #include "plan/planner.h"
 
-bool hspv_is_pool(const struct hspv_node *node)
-{
-	return !hspv_prop(node, "reg") || hspv_node_compatible(node, "*-dma-pool");
-}
-
-bool hspv_pool_range(const struct hspv_node *node, uint32_t index, struct hspv_range *range)
-{
-	const struct hspv_prop *ranges = hspv_prop(node, "alloc-ranges");
-	uint32_t address = hspv_address_cells(node->parent), size = hspv_size_cells(node->parent);
-	uint32_t first = index * (address + size);
-
-	return address <= 2 && size - 1 < 2 && index < HSPV_MAX_BANKS &&
-	       first + address + size <= hspv_prop_cells(ranges) &&
-	       hspv_range_make(range, hspv_prop_number(ranges, first, address),
-			       hspv_prop_number(ranges, first + address, size));
-}
-
 static void read_reservation(struct hspv_planner *p, struct hspv_node *node)
 {
 	struct hspv_resources found = { 0 };

@@ -3,6 +3,7 @@
  * Names each enabled node of the board that no partition's tree has, or that leaves the remainder's
  * without having been listed. It is a note where the configuration leaves no other choice.
  */
+#include "guest/memory.h"
 #include "review/review.h"
 
 static const char *first_viewer(const struct hspv_planner *p, const struct hspv_node *node)
@@ -122,29 +123,22 @@ static struct hspv_range wanted_ram(struct hspv_planner *p, const struct hspv_no
 static void report_pool(struct hspv_planner *p, struct hspv_node *node, struct hspv_range fixed)
 {
 	struct hspv_range ram = wanted_ram(p, node, fixed);
-	const char *user = hspv_owner_name(p->plan, p->heir);
+	const char *reason = "no partition that could use it has the RAM";
+	char buffer[HSPV_DIAGNOSTIC_SIZE / 4];
+	struct hspv_text remedy = hspv_text_over(buffer, sizeof(buffer));
 
-	if (!hspv_range_empty(fixed) && !hspv_set_overlaps(&p->ram, fixed))
-		hspv_say(p, HSPV_POOL_RAM, node, "",
-			 "no tree has this pool, as it is in no memory node or region" HSPV_REMEDY
-			 "add an mmio region with base = " HSPV_CELLS_FORMAT
-			 " and hspv,size = " HSPV_CELLS_FORMAT
-			 ", and list it in the regions of %s with rights 0x18",
-			 HSPV_CELLS_ARGS(fixed.base), HSPV_CELLS_ARGS(hspv_range_size(fixed)),
-			 user);
-	else if (hspv_range_empty(ram))
-		hspv_say(p, HSPV_POOL_RAM, node, "",
-			 "no tree has this pool, as %s lacks the RAM for it" HSPV_REMEDY
-			 "move it into RAM of that partition, or make it smaller",
-			 user);
-	else
-		hspv_say(p, HSPV_POOL_RAM, node, "",
-			 "no tree has this pool, as its RAM is given up for the DMA "
-			 "masters" HSPV_REMEDY "add a region with base = " HSPV_CELLS_FORMAT
-			 " and hspv,size = " HSPV_CELLS_FORMAT
-			 ", and list it in the regions of %s with rights 0x38",
-			 HSPV_CELLS_ARGS(ram.base), HSPV_CELLS_ARGS(hspv_range_size(ram)),
-			 hspv_owner_name(p->plan, p->remainder));
+	if (!hspv_range_empty(fixed) && !hspv_set_overlaps(&p->ram, fixed)) {
+		reason = "it is in no memory node or region";
+		hspv_advise_region(p, &remedy, fixed, true, p->heir, 0x18);
+	} else if (!hspv_range_empty(ram)) {
+		reason = "its RAM is given up for the DMA masters";
+		hspv_advise_region(p, &remedy, ram, false, p->remainder, 0x38);
+	} else {
+		hspv_text_add(&remedy, "make it fit in one range of the RAM of %s",
+			      hspv_owner_name(p->plan, p->heir));
+	}
+	hspv_say(p, HSPV_POOL_RAM, node, "", "no tree has this pool, as %s" HSPV_REMEDY "%s",
+		 reason, buffer);
 }
 
 static void check_pool_is_whole(struct hspv_planner *p, struct hspv_node *node,
@@ -152,15 +146,12 @@ static void check_pool_is_whole(struct hspv_planner *p, struct hspv_node *node,
 {
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
 		const struct hspv_partition *partition = &p->plan->partitions[owner];
-		uint64_t own = 0;
+		uint64_t own = hspv_range_size(hspv_pool_part(partition, node, range));
 
-		hspv_for_each(area, partition->areas, partition->area_count)
-			if (hspv_range_overlaps(area->range, range))
-				own += hspv_range_size(hspv_range_common(area->range, range));
 		if ((node->visible & hspv_owner_bit(owner)) && own != hspv_range_size(range))
 			hspv_say(p, HSPV_POOL_RAM, node, "reg",
-				 "%s has only %lu KiB of this pool, and its tree has the pool cut "
-				 "to that" HSPV_REMEDY "move it into the RAM of one partition",
+				 "%s can use only %lu KiB of this pool, and its tree has the pool "
+				 "cut to that" HSPV_REMEDY "move it into the RAM of one partition",
 				 partition->name, own >> 10);
 	}
 }

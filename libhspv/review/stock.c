@@ -12,6 +12,7 @@ struct comparison {
 	uint8_t owner;
 	const struct hspv_partition *partition;
 	const struct hspv_prop *list;
+	bool whole; /* It has the remainder through a region of the whole address space. */
 };
 
 static bool lists(const struct comparison *c, const struct hspv_region *region)
@@ -29,15 +30,24 @@ static uint8_t stock_rights(const struct comparison *c, uint64_t address)
 	return entry < 0 ? 0 : hspv_listed_rights(c->list, (uint32_t)entry);
 }
 
+/* A partition without the whole address space is touched only by the regions that it lists. */
+static bool matters(const struct comparison *c, const struct hspv_region *region)
+{
+	return c->whole || lists(c, region);
+}
+
 /* Whether @address is in @region, and neither in a smaller one nor the firmware's own. */
-static bool is_decided_by(const struct hspv_planner *p, const struct hspv_region *region,
+static bool is_decided_by(const struct comparison *c, const struct hspv_region *region,
 			  uint64_t address)
 {
+	const struct hspv_planner *p = c->p;
+
 	if (!hspv_range_has(region->range, address) || hspv_range_has(p->plan->firmware, address))
 		return false;
 	hspv_for_each(other, p->regions.at, p->regions.count)
 		if (hspv_range_has(other->range, address) &&
-		    hspv_range_size(other->range) < hspv_range_size(region->range))
+		    hspv_range_size(other->range) < hspv_range_size(region->range) &&
+		    matters(c, other))
 			return false;
 	return true;
 }
@@ -70,7 +80,7 @@ static bool differs_at(const struct comparison *c, const struct hspv_region *reg
 	const struct hspv_area *area;
 	uint8_t stock, here;
 
-	if (!is_decided_by(c->p, region, address))
+	if (!is_decided_by(c, region, address))
 		return false;
 	area = hspv_partition_area(c->partition, address);
 	here = area && !area->device ? area->rights : 0;
@@ -118,21 +128,20 @@ static void compare_whole_space(const struct comparison *c, struct hspv_node *no
 			 name, hspv_rights_text(stock), hspv_rights_text(rights));
 }
 
-static void compare_regions(const struct comparison *c)
+static void compare_regions(struct comparison *c)
 {
 	struct hspv_planner *p = c->p;
-	bool whole = false;
 
 	for (uint32_t i = 0; i < hspv_prop_cells(c->list) / 2; i++) {
 		const struct hspv_region *region = hspv_listed_region(p, c->list, i);
 
 		if (region->whole && c->partition->owns_remainder) {
 			compare_whole_space(c, region->node, hspv_listed_rights(c->list, i));
-			whole = true;
+			c->whole = true;
 		}
 	}
 	hspv_for_each(region, p->regions.at, p->regions.count)
-		if (whole || lists(c, region))
+		if (matters(c, region))
 			compare_region(c, region);
 	if (hspv_has_sources(c->partition) && !stock_rights(c, p->plan->plic.range.base))
 		hspv_say(p, HSPV_STOCK_PLIC, p->instances[c->owner].node, "regions",
@@ -181,8 +190,8 @@ void hspv_review_stock(struct hspv_planner *p)
 	if (!hspv_stock_accepts(p))
 		return;
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
-		const struct comparison c = { p, owner, &p->plan->partitions[owner],
-					      hspv_prop(p->instances[owner].node, "regions") };
+		struct comparison c = { p, owner, &p->plan->partitions[owner],
+					hspv_prop(p->instances[owner].node, "regions"), false };
 
 		compare_regions(&c);
 		compare_start(&c);

@@ -289,6 +289,33 @@ static void a_shared_region_goes_round_the_boards_reservations(void **state)
 	assert_string_equal(get(RT, "/reserved-memory/ring", "label"), "mail");
 }
 
+static void what_stands_in_for_a_no_map_node_is_no_map(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS MAIL RESERVED("ring { reg = <0 0xa0000000 0 0x8000>; };"
+					  "sbi { reg = <0 0x80000000 0 0x200000>; }; log { reg = "
+					  "<0 0xb0000000 0 0x1000>; };"));
+	assert_non_null(get(LINUX, "/reserved-memory/ring", "no-map"));
+	assert_non_null(get(LINUX, "/reserved-memory/sbi", "no-map"));
+	assert_null(get(LINUX, "/reserved-memory/log", "no-map"));
+	/* Linux would put anything into a reusable pool. */
+	plan(TWO_PARTITIONS MAIL RESERVED("cma { compatible = \"shared-dma-pool\"; reusable; reg = "
+					  "<0 0xa0000000 0 0x1000000>; };"));
+	assert_int_equal(cell(LINUX, "/reserved-memory/cma", "reg", 1), 0xa0010000);
+	assert_string_equal(get(LINUX, "/reserved-memory/hspv-shared@a0000000", "label"), "mail");
+	assert_false(has(RT, "/reserved-memory/cma"));
+}
+
+static void a_pool_is_one_range(void **state)
+{
+	(void)state;
+	plan(TWO_PARTITIONS RESERVED(
+		"fixed { compatible = \"shared-dma-pool\"; reg = <0 0x8f000000 0 0x4000000>; };"
+		"large { size = <0 0x30000000>; };"));
+	assert_int_equal(cell(LINUX, "/reserved-memory/fixed", "reg", 1), 0x91000000);
+	assert_false(has(LINUX, "/reserved-memory/large"));
+}
+
 static void pools_and_later_ranges_are_cut_to_own_ram(void **state)
 {
 	(void)state;
@@ -354,6 +381,8 @@ int main(void)
 		cmocka_unit_test(the_firmware_and_foreign_ram_are_no_map),
 		cmocka_unit_test(foreign_ram_overlaps_no_reservation_of_the_board),
 		cmocka_unit_test(a_shared_region_goes_round_the_boards_reservations),
+		cmocka_unit_test(what_stands_in_for_a_no_map_node_is_no_map),
+		cmocka_unit_test(a_pool_is_one_range),
 		cmocka_unit_test(pools_and_later_ranges_are_cut_to_own_ram),
 		cmocka_unit_test(foreign_ram_is_not_cut_to_fit_a_cell),
 		cmocka_unit_test(each_end_of_a_link_sees_a_uart_with_its_own_source),

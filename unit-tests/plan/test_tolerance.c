@@ -59,6 +59,8 @@ static void the_smaller_region_wins_whatever_its_rights(void **state)
 	assert_int_equal(rights_at(t, RT, 0x90000fff), HSPV_RWX);
 	assert_int_equal(rights_at(t, RT, 0x90001000), HSPV_R);
 	assert_int_equal(rights_at(t, RT, 0x90002000), HSPV_RWX);
+	t = accepted(TWO_PARTITIONS RT_REGION("base = <0 0x90000000>; order = <20>;", 0x28));
+	assert_int_equal(t->plan.partitions[RT].entry, 0x90000000);
 	t = accepted(TWO_PARTITIONS "&rt { regions = <&rt_ram 0x38 &rt_ram 0x3f>; };");
 	assert_int_equal(rights_at(t, RT, 0x90000000), HSPV_RWX);
 }
@@ -88,6 +90,17 @@ static void only_a_partition_that_runs_from_shared_ram_has_its_tree_there(void *
 			       "base = <0 0xa0000000>; order = <20>; hspv,shared;",
 			       0x18) "&rt { regions = <&rt_ram 0x28 &extra 0x18>; };"),
 		       "no-tree-room", CONFIG_PATH "/rt", "regions", "");
+}
+
+static void partitions_that_run_from_one_region_get_a_tree_each(void **state)
+{
+	struct planned *t = accepted(TWO_PARTITIONS "&rt_ram { hspv,shared; }; &config {" INSTANCE(
+		"twin", "possible-harts = <&cpu2>; regions = <&rt_ram 0x38>;") "};");
+
+	(void)state;
+	assert_false(hspv_range_empty(t->plan.partitions[2].tree_slot));
+	assert_false(hspv_range_overlaps(t->plan.partitions[RT].tree_slot,
+					 t->plan.partitions[2].tree_slot));
 }
 
 static void a_device_within_a_mediated_one_is_mediated(void **state)
@@ -145,6 +158,7 @@ int main(void)
 		cmocka_unit_test(the_smaller_region_wins_whatever_its_rights),
 		cmocka_unit_test(a_source_of_the_firmware_stays_there),
 		cmocka_unit_test(only_a_partition_that_runs_from_shared_ram_has_its_tree_there),
+		cmocka_unit_test(partitions_that_run_from_one_region_get_a_tree_each),
 		cmocka_unit_test(a_device_within_a_mediated_one_is_mediated),
 		cmocka_unit_test(a_warning_is_acknowledged_by_its_code_or_its_exact_path),
 		cmocka_unit_test(the_list_of_acknowledgements_is_bounded),

@@ -163,14 +163,32 @@ static unsigned int rights_here(const struct hspv_partition *partition, uint64_t
 	return area ? area->rights : 0;
 }
 
-/* The smallest region that holds @address. */
-static unsigned int region_at(uint64_t address)
+static bool lists(const struct planned *t, const char *partition, unsigned int region)
+{
+	const void *tree = t->input.tree;
+	int config = fdt_path_offset(tree, CONFIG_PATH), size = 0;
+	const fdt32_t *list =
+		fdt_getprop(tree, fdt_subnode_offset(tree, config, partition), "regions", &size);
+	char name[16];
+
+	(void)snprintf(name, sizeof(name), "r%u", region);
+	for (int i = 0; i < size / 4; i += 2)
+		if (fdt32_ld(list + i) ==
+		    fdt_get_phandle(tree, fdt_subnode_offset(tree, config, name)))
+			return true;
+	return false;
+}
+
+/* The smallest region that holds @address: of all for the remainder, or else of those listed. */
+static unsigned int region_at(const struct planned *t, const struct hspv_partition *partition,
+			      uint64_t address)
 {
 	unsigned int found = 0;
 
 	for (unsigned int i = 1; i < the.region_count; i++)
 		if ((address ^ the.regions[i].base) >> the.regions[i].order == 0 &&
-		    the.regions[i].order < the.regions[found].order)
+		    the.regions[i].order < the.regions[found].order &&
+		    (partition->owns_remainder || lists(t, partition->name, i)))
 			found = i;
 	return found;
 }
@@ -208,8 +226,9 @@ static void compare_bytes(const struct planned *t, const struct stock_domain *do
 	hspv_for_each(address, the.probes, the.probe_count) {
 		unsigned int stock = stock_rights(domain, *address),
 			     here = rights_here(partition, *address);
-		unsigned int region =
-			hspv_range_has(t->plan.firmware, *address) ? 0 : region_at(*address);
+		unsigned int region = hspv_range_has(t->plan.firmware, *address)
+					      ? 0
+					      : region_at(t, partition, *address);
 
 		if (stock == here)
 			continue;
@@ -315,7 +334,7 @@ static void restore_a_region(const struct planned *t, const struct stock *stock)
 			expect(t->outcome == HSPV_ACCEPTED, t,
 			       "a remedy that is refused, for region", i);
 			hspv_for_each(address, the.probes, the.probe_count)
-				expect(region_at(*address) != i ||
+				expect(region_at(t, &t->plan.partitions[owner], *address) != i ||
 					       rights_here(&t->plan.partitions[owner], *address) ==
 						       stock_rights(&stock->domains[owner],
 								    *address),

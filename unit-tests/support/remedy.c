@@ -61,14 +61,14 @@ static bool edit_regions(struct edit *e)
 {
 	const char *node = e->finding->node;
 
-	if (says(e, "^add (a|an mmio) region with base = " VALUE " and hspv,size = " VALUE
+	if (says(e, "^add (a|an mmio) region with base = " VALUE " and ([a-z,]+ = <[^>]*>)"
 		    ", and list it" IN_REGIONS)) {
 		char name[32];
 
 		(void)snprintf(name, sizeof(name), "added%zu", strlen(e->source));
 		source_add(e->source,
 			   "&config { %s { compatible = \"opensbi,domain,memregion\";"
-			   "base = %s; hspv,size = %s; %s }; };",
+			   "base = %s; %s; %s }; };",
 			   name, e->part[2], e->part[3], e->part[1][1] ? "mmio;" : "");
 		relist(e, e->part[4], "", name, e->part[5]);
 	} else if (says(e, "^(add hspv,shared to it and )?list " NAME IN_REGIONS)) {
