@@ -131,11 +131,12 @@ struct planned *remedy_errors(char *source)
 	struct planned *t = trees_review(source);
 
 	for (int round = 0; round < MAX_ROUNDS && t->errors; round++) {
-		const struct finding *error = t->findings;
+		bool applied = false;
 
-		while (error->severity != HSPV_ERROR)
-			error++;
-		if (!remedy_apply(t, error, source))
+		hspv_for_each(finding, t->findings, t->count)
+			applied = applied || (finding->severity == HSPV_ERROR &&
+					      remedy_apply(t, finding, source));
+		if (!applied)
 			break;
 		t = trees_review(source);
 	}

@@ -11,7 +11,7 @@
  */
 bool remedy_apply(const struct planned *t, const struct finding *finding, char *source);
 
-/* Applies the remedies of the errors, one at a time, until there is none or one leaves a choice. */
+/* Applies the remedies of the errors, one at a time, while one of them spells out an edit. */
 struct planned *remedy_errors(char *source);
 
 #endif
