@@ -22,6 +22,7 @@ FEATURES = {
     "pager": ("libhspv/pager/", "libhspv/plan/paging.", "platform-glue/hspv/paging."),
     "DMA windows": ("libhspv/dma/", "libhspv/runtime/dma."),
     "SoC tables": ("libhspv/soc/", "libhspv/jh7110/", "libhspv/sifive/"),
+    "the tool's review": ("libhspv/review/",),
     "core": ("libhspv/", "include/hspv/"),
     "OpenSBI glue": ("platform-glue/",),
 }
