@@ -12,6 +12,7 @@ struct comparison {
 	uint8_t owner;
 	const struct hspv_partition *partition;
 	const struct hspv_prop *list;
+	bool matter[HSPV_MAX_REGIONS]; /* By the index of a region: see matters(). */
 	bool whole; /* It has the remainder through a region of the whole address space. */
 };
 
@@ -30,10 +31,20 @@ static uint8_t stock_rights(const struct comparison *c, uint64_t address)
 	return entry < 0 ? 0 : hspv_listed_rights(c->list, (uint32_t)entry);
 }
 
-/* A partition without the whole address space is touched only by the regions that it lists. */
+/*
+ * A partition without the whole address space is touched only by the regions that it lists. A
+ * region that is granted to nobody changes nothing within one that is granted.
+ */
 static bool matters(const struct comparison *c, const struct hspv_region *region)
 {
-	return c->whole || lists(c, region);
+	bool within = false;
+
+	if (lists(c, region))
+		return true;
+	hspv_for_each(other, c->p->regions.at, c->p->regions.count)
+		within = within ||
+			 (other->users && hspv_range_contains(other->range, region->range));
+	return c->whole && (region->users || !within);
 }
 
 /* Whether @address is in @region, and neither in a smaller one nor the firmware's own. */
@@ -47,7 +58,7 @@ static bool is_decided_by(const struct comparison *c, const struct hspv_region *
 	hspv_for_each(other, p->regions.at, p->regions.count)
 		if (hspv_range_has(other->range, address) &&
 		    hspv_range_size(other->range) < hspv_range_size(region->range) &&
-		    matters(c, other))
+		    c->matter[other - p->regions.at])
 			return false;
 	return true;
 }
@@ -141,7 +152,9 @@ static void compare_regions(struct comparison *c)
 		}
 	}
 	hspv_for_each(region, p->regions.at, p->regions.count)
-		if (matters(c, region))
+		c->matter[region - p->regions.at] = matters(c, region);
+	hspv_for_each(region, p->regions.at, p->regions.count)
+		if (c->matter[region - p->regions.at])
 			compare_region(c, region);
 	if (hspv_has_sources(c->partition) && !stock_rights(c, p->plan->plic.range.base))
 		hspv_say(p, HSPV_STOCK_PLIC, p->instances[c->owner].node, "regions",
@@ -190,8 +203,10 @@ void hspv_review_stock(struct hspv_planner *p)
 	if (!hspv_stock_accepts(p))
 		return;
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
-		struct comparison c = { p, owner, &p->plan->partitions[owner],
-					hspv_prop(p->instances[owner].node, "regions"), false };
+		struct comparison c = { .p = p,
+					.owner = owner,
+					.partition = &p->plan->partitions[owner],
+					.list = hspv_prop(p->instances[owner].node, "regions") };
 
 		compare_regions(&c);
 		compare_start(&c);

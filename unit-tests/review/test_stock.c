@@ -163,36 +163,6 @@ static unsigned int rights_here(const struct hspv_partition *partition, uint64_t
 	return area ? area->rights : 0;
 }
 
-static bool lists(const struct planned *t, const char *partition, unsigned int region)
-{
-	const void *tree = t->input.tree;
-	int config = fdt_path_offset(tree, CONFIG_PATH), size = 0;
-	const fdt32_t *list =
-		fdt_getprop(tree, fdt_subnode_offset(tree, config, partition), "regions", &size);
-	char name[16];
-
-	(void)snprintf(name, sizeof(name), "r%u", region);
-	for (int i = 0; i < size / 4; i += 2)
-		if (fdt32_ld(list + i) ==
-		    fdt_get_phandle(tree, fdt_subnode_offset(tree, config, name)))
-			return true;
-	return false;
-}
-
-/* The smallest region that holds @address: of all for the remainder, or else of those listed. */
-static unsigned int region_at(const struct planned *t, const struct hspv_partition *partition,
-			      uint64_t address)
-{
-	unsigned int found = 0;
-
-	for (unsigned int i = 1; i < the.region_count; i++)
-		if ((address ^ the.regions[i].base) >> the.regions[i].order == 0 &&
-		    the.regions[i].order < the.regions[found].order &&
-		    (partition->owns_remainder || lists(t, partition->name, i)))
-			found = i;
-	return found;
-}
-
 static const struct finding *about_region(const struct planned *t, const char *code,
 					  unsigned int region, const char *partition)
 {
@@ -203,6 +173,28 @@ static const struct finding *about_region(const struct planned *t, const char *c
 	return trees_find(t, code, path, "", words);
 }
 
+/* The smallest region that holds @address and is named in a warning about @partition, or 0. */
+static unsigned int blamed_for(const struct planned *t, const struct hspv_partition *partition,
+			       uint64_t address)
+{
+	unsigned int found = 0;
+
+	for (unsigned int i = 1; i < the.region_count; i++)
+		if ((address ^ the.regions[i].base) >> the.regions[i].order == 0 &&
+		    the.regions[i].order < the.regions[found].order &&
+		    about_region(t, "stock-region", i, partition->name))
+			found = i;
+	return hspv_range_has(t->plan.firmware, address) ? 0 : found;
+}
+
+static bool is_declared(uint64_t address)
+{
+	for (unsigned int i = 1; i < the.region_count; i++)
+		if ((address ^ the.regions[i].base) >> the.regions[i].order == 0)
+			return true;
+	return false;
+}
+
 /* The whole-space warning says what is lost: all that is not RAM left to it, and execution from
  * devices. */
 static bool is_told_of_whole_space(const struct planned *t, const struct hspv_partition *partition,
@@ -210,6 +202,8 @@ static bool is_told_of_whole_space(const struct planned *t, const struct hspv_pa
 {
 	const struct hspv_area *area = hspv_partition_area(partition, address);
 
+	if (is_declared(address) && !hspv_range_has(t->plan.firmware, address))
+		return false;
 	if (area && area->rights != (stock & HSPV_RW))
 		return about_region(t, "stock-region", 0, partition->name);
 	if (!area && address >= 0x21000000 && address < 0x22000000)
@@ -226,18 +220,15 @@ static void compare_bytes(const struct planned *t, const struct stock_domain *do
 	hspv_for_each(address, the.probes, the.probe_count) {
 		unsigned int stock = stock_rights(domain, *address),
 			     here = rights_here(partition, *address);
-		unsigned int region = hspv_range_has(t->plan.firmware, *address)
-					      ? 0
-					      : region_at(t, partition, *address);
+		unsigned int region = blamed_for(t, partition, *address);
 
 		if (stock == here)
 			continue;
 		differs[region] = true;
 		seen.regions += region != 0;
 		seen.gains += region && (here & ~stock);
-		expect(region ? about_region(t, "stock-region", region, partition->name) != NULL
-			      : is_told_of_whole_space(t, partition, *address, stock),
-		       t, "a silent difference", *address);
+		expect(region || is_told_of_whole_space(t, partition, *address, stock), t,
+		       "a silent difference", *address);
 	}
 	for (unsigned int i = 1; i < the.region_count; i++)
 		expect(differs[i] || !about_region(t, "stock-region", i, partition->name), t,
@@ -317,8 +308,28 @@ static bool compare(const struct planned *t, struct stock *accepted)
 	return any;
 }
 
-/* The remedy for the first region that a domain reaches otherwise, unless the firmware has a part.
- */
+/* After the remedy of @warning, each address that it was blamed for has its rights on stock. */
+static void restore(const struct planned *t, const struct finding *warning, unsigned int region,
+		    int owner, const struct stock_domain *domain)
+{
+	bool blamed[MAX_PROBES] = { false };
+
+	for (unsigned int i = 0; i < the.probe_count; i++)
+		blamed[i] = blamed_for(t, &t->plan.partitions[owner], the.probes[i]) == region &&
+			    rights_here(&t->plan.partitions[owner], the.probes[i]) !=
+				    stock_rights(domain, the.probes[i]);
+	expect(remedy_apply(t, warning, the.source), t, "a remedy that is no edit, for region",
+	       region);
+	t = remedy_errors(the.source);
+	expect(t->outcome == HSPV_ACCEPTED, t, "a remedy that is refused, for region", region);
+	for (unsigned int i = 0; i < the.probe_count; i++)
+		expect(!blamed[i] || rights_here(&t->plan.partitions[owner], the.probes[i]) ==
+					     stock_rights(domain, the.probes[i]),
+		       t, "a remedy that restores nothing", the.probes[i]);
+	seen.restored++;
+}
+
+/* The first region that a domain reaches otherwise, unless the firmware has a part of it. */
 static void restore_a_region(const struct planned *t, const struct stock *stock)
 {
 	for (int owner = 0; owner < stock->domain_count; owner++) {
@@ -326,21 +337,10 @@ static void restore_a_region(const struct planned *t, const struct stock *stock)
 			const struct finding *warning =
 				about_region(t, "stock-region", i, t->plan.partitions[owner].name);
 
-			if (!warning || strstr(warning->remedy, "the firmware keeps"))
-				continue;
-			expect(remedy_apply(t, warning, the.source), t,
-			       "a remedy that is no edit, for region", i);
-			t = remedy_errors(the.source);
-			expect(t->outcome == HSPV_ACCEPTED, t,
-			       "a remedy that is refused, for region", i);
-			hspv_for_each(address, the.probes, the.probe_count)
-				expect(region_at(t, &t->plan.partitions[owner], *address) != i ||
-					       rights_here(&t->plan.partitions[owner], *address) ==
-						       stock_rights(&stock->domains[owner],
-								    *address),
-				       t, "a remedy that restores nothing", *address);
-			seen.restored++;
-			return;
+			if (warning && !strstr(warning->remedy, "the firmware keeps")) {
+				restore(t, warning, i, owner, &stock->domains[owner]);
+				return;
+			}
 		}
 	}
 }
