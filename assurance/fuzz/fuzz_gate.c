@@ -41,6 +41,9 @@ static struct {
 	struct hspv_regs regs;
 	uint64_t buffer, size; /* As the SBI specification reads the registers. */
 	bool fills;
+	bool queries; /* PMU event info: the second word of each 16 bytes is filled, and no other.
+		       */
+
 } call;
 
 static bool is_own_ram(uint64_t address, uint64_t size, bool store)
@@ -101,7 +104,8 @@ static bool access_ram(void *state, uint64_t address, unsigned int width, bool s
 		access_frame(&address, width, store, value);
 	else if (!store)
 		*value = (uint8_t)address;
-	require(is_own_ram(address, width, store) && store == call.fills);
+	require(is_own_ram(address, width, store || call.queries));
+	require(store == (call.queries ? address % 16 == 4 && width == 4 : call.fills));
 	require(address >= call.buffer && address - call.buffer + width <= call.size);
 	fuzz_reached(call.cpu->hart->owner == RT ? "paged buffer" : "buffer");
 	return true;
@@ -213,6 +217,11 @@ static void take_call(struct input *in)
 	call.fills = x[HSPV_A6] == (events ? 0 : 1);
 	if (x[HSPV_A6] > 1 || (!events && x[HSPV_A7] != HSPV_SBI_DBCN))
 		call.size = 0;
+	call.queries = x[HSPV_A7] == HSPV_SBI_PMU && x[HSPV_A6] == 8;
+	if (call.queries) {
+		call.buffer = x[HSPV_A0];
+		call.size = 16 * x[HSPV_A2];
+	}
 }
 
 /* Everything of the partition that is not calling. */
