@@ -66,27 +66,40 @@ void hspv_find_reservations(struct hspv_writer *w)
 		read_reservation(w, node);
 }
 
+/* @count reservations of one node, from @first on. */
+static void write_reg(struct hspv_writer *w, const struct hspv_reservation *first, size_t count)
+{
+	const struct hspv_node *bus = first->node->parent;
+	fdt32_t entry[4], *cells;
+
+	cells = hspv_write_room(w, "reg", 4 * count * hspv_put_range(entry, bus, first->range));
+	hspv_for_each(each, first, cells ? count : 0)
+		cells += hspv_put_range(cells, bus, each->range);
+}
+
 bool hspv_write_reservation(struct hspv_writer *w, const struct hspv_node *node)
 {
+	const struct hspv_prop *reg = hspv_prop(node, "reg");
 	const struct hspv_reservation *first = NULL;
 	const struct hspv_area *area;
-	fdt32_t entry[4], *cells;
 	size_t count = 0;
 	bool no_map = false;
 
 	hspv_for_each(each, w->reservations.at,
 		      node->parent == w->p->reservations ? w->reservations.count : 0) {
-		first = first || each->node != node ? first : each;
-		count += each->node == node;
-		no_map = no_map || (each->node == node && each->no_map);
+		if (each->node != node)
+			continue;
+		if (!count++)
+			first = each;
+		no_map = no_map || each->no_map;
 	}
-	/* With a `ranges` that moves addresses, the board's own value is the only right one. */
-	if (!first || hspv_prop_cells(hspv_prop(node->parent, "ranges")))
+	if (!first)
 		return false;
-	cells = hspv_write_room(w, "reg",
-				4 * count * hspv_put_range(entry, node->parent, first->range));
-	hspv_for_each(each, first, cells ? count : 0)
-		cells += hspv_put_range(cells, node->parent, each->range);
+	/* With a `ranges` that moves addresses, the board's own value is the only right one. */
+	if (hspv_prop_cells(hspv_prop(node->parent, "ranges")))
+		hspv_write_bytes(w, "reg", reg->data, reg->size);
+	else
+		write_reg(w, first, count);
 	if (no_map && !hspv_prop(node, "no-map") && !hspv_prop(node, "reusable"))
 		hspv_write_bytes(w, "no-map", "", 0);
 	/* It takes the label of a region that it matches. */

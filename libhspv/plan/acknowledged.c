@@ -23,10 +23,12 @@ static void check_entry(struct hspv_planner *p, const char *entry)
 	struct hspv_text text = hspv_text_over(code, sizeof(code));
 	const char *rest = entry;
 	struct hspv_diagnostic nearest;
+	bool misspelt;
 
 	while (*rest && *rest != ':')
 		hspv_text_put(&text, *rest++);
 	nearest = hspv_diagnostic_of(hspv_nearest_code(code), "", "", "");
+	misspelt = nearest.severity != HSPV_ERROR && hspv_distance(code, nearest.code) <= 3;
 	if (hspv_equal(code, nearest.code) && nearest.severity == HSPV_ERROR)
 		hspv_say(p, HSPV_BAD_VALUE, p->config, PROPERTY,
 			 "%s is an error, and only a warning can be acknowledged" HSPV_REMEDY
@@ -35,8 +37,7 @@ static void check_entry(struct hspv_planner *p, const char *entry)
 	else if (!hspv_equal(code, nearest.code))
 		hspv_say(p, HSPV_UNKNOWN_NAME, p->config, PROPERTY,
 			 "no warning has the code \"%s\"" HSPV_REMEDY "take it out of the list%s%s",
-			 code, hspv_distance(code, nearest.code) > 3 ? "" : ", or write ",
-			 hspv_distance(code, nearest.code) > 3 ? "" : nearest.code);
+			 code, misspelt ? ", or write " : "", misspelt ? nearest.code : "");
 	else if (*rest && rest[1] != '/')
 		hspv_say(p, HSPV_BAD_VALUE, p->config, PROPERTY,
 			 "\"%s\" names no node" HSPV_REMEDY

@@ -298,6 +298,13 @@ static void what_stands_in_for_a_no_map_node_is_no_map(void **state)
 	assert_non_null(get(LINUX, "/reserved-memory/ring", "no-map"));
 	assert_non_null(get(LINUX, "/reserved-memory/sbi", "no-map"));
 	assert_null(get(LINUX, "/reserved-memory/log", "no-map"));
+	/* A `ranges` that is not empty leaves `reg` as the board wrote it. */
+	plan(TWO_PARTITIONS RESERVED(
+		"sbi { reg = <0 0x80000000 0 0x200000>; };") "&{/reserved-memory} { ranges = <0 "
+							     "0x80000000 0 0x80000000 0 "
+							     "0x40000000>; };");
+	assert_non_null(get(LINUX, "/reserved-memory/sbi", "no-map"));
+	assert_int_equal(cell(LINUX, "/reserved-memory/sbi", "reg", 3), 0x200000);
 	/* Linux would put anything into a reusable pool. */
 	plan(TWO_PARTITIONS MAIL RESERVED("cma { compatible = \"shared-dma-pool\"; reusable; reg = "
 					  "<0 0xa0000000 0 0x1000000>; };"));

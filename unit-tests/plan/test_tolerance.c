@@ -135,6 +135,18 @@ static void a_warning_is_acknowledged_by_its_code_or_its_exact_path(void **state
 	assert_false(is_acknowledged(t, RTC) || is_acknowledged(t, UART1));
 }
 
+static void an_errors_code_is_not_offered_for_a_misspelt_one(void **state)
+{
+	const struct planned *t =
+		trees_plan(TWO_PARTITIONS "&config { hspv,acknowledged = \"overlp\"; };");
+
+	(void)state;
+	assert_string_equal(
+		assert_finding(t, "unknown-name", CONFIG_PATH, "hspv,acknowledged", "overlp")
+			->remedy,
+		"take it out of the list");
+}
+
 static void the_list_of_acknowledgements_is_bounded(void **state)
 {
 	static char source[SOURCE_SIZE] =
@@ -161,6 +173,7 @@ int main(void)
 		cmocka_unit_test(partitions_that_run_from_one_region_get_a_tree_each),
 		cmocka_unit_test(a_device_within_a_mediated_one_is_mediated),
 		cmocka_unit_test(a_warning_is_acknowledged_by_its_code_or_its_exact_path),
+		cmocka_unit_test(an_errors_code_is_not_offered_for_a_misspelt_one),
 		cmocka_unit_test(the_list_of_acknowledgements_is_bounded),
 	};
 
