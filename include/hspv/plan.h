@@ -286,7 +286,7 @@ struct hspv_input {
 	/** Reads a register of @width bytes; false on a bus error. NULL in a tool. */
 	bool (*read)(void *context, uint64_t address, unsigned int width, uint64_t *value);
 	void *context;
-	uint32_t opensbi_release; /**< For hspv_plan_review(): 108 is 1.8. Default: the newest. */
+	uint32_t opensbi_release; /**< For hspv_plan_review(): 108 is 1.8. Default: 1.8. */
 };
 
 enum hspv_outcome {

@@ -11,7 +11,7 @@
 struct hspv_reservation {
 	struct hspv_range range;
 	const struct hspv_node *node;
-	bool no_map; /* It stands in for some of a no-map node of ours. */
+	bool no_map; /* It covers RAM that the OS must not map. */
 };
 
 struct hspv_writer {

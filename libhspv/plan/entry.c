@@ -182,8 +182,10 @@ static struct hspv_range find_slot(struct hspv_planner *p, uint8_t owner, uint64
 		slot = top_slot(area->range, &occupied, *area->name == '/' ? NULL : &p->reserved,
 				size);
 	}
-	/* Whoever shares the RAM that a partition runs from can change its code as well as its
-	 * tree. */
+	/*
+	 * Failing that, the tree goes into the shared RAM that the partition runs from. That gives
+	 * nothing away: whoever can change the tree there can change the code as well.
+	 */
 	if (hspv_range_empty(slot) && home && home->kind == HSPV_AREA_RAM && home->shared &&
 	    (home->rights & HSPV_W))
 		slot = top_slot(home->range, &occupied, NULL, size);

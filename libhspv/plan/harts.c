@@ -35,12 +35,8 @@ static const char *hart_path(struct hspv_planner *p, const struct hspv_hart *har
 
 bool hspv_lists_hart(struct hspv_planner *p, uint8_t owner, const struct hspv_node *cpu)
 {
-	const struct hspv_prop *list = hspv_prop(p->instances[owner].node, "possible-harts");
-
-	for (uint32_t i = 0; i < hspv_prop_cells(list); i++)
-		if (hspv_tree_phandle(&p->tree, hspv_prop_cell(list, i)) == cpu)
-			return true;
-	return false;
+	return hspv_tree_lists(&p->tree, hspv_prop(p->instances[owner].node, "possible-harts"),
+			       cpu);
 }
 
 uint8_t hspv_assigned_domain(struct hspv_planner *p, const struct hspv_node *cpu)

@@ -4,15 +4,6 @@
 
 #define PROPERTY "hspv,nmi-devices"
 
-static bool is_listed(struct hspv_planner *p, const struct hspv_prop *list,
-		      const struct hspv_node *node)
-{
-	for (uint32_t i = 0; i < hspv_prop_cells(list); i++)
-		if (hspv_tree_phandle(&p->tree, hspv_prop_cell(list, i)) == node)
-			return true;
-	return false;
-}
-
 /* Such a device would lose its interrupt without a word. */
 static void check_sharers(struct hspv_planner *p, uint8_t owner, uint32_t source)
 {
@@ -23,7 +14,8 @@ static void check_sharers(struct hspv_planner *p, uint8_t owner, uint32_t source
 
 		hspv_for_each(other, device->sources, device->source_count)
 			if (*other == source && device->owner == owner &&
-			    !is_listed(p, hspv_prop(node, PROPERTY), p->device_nodes[i]))
+			    !hspv_tree_lists(&p->tree, hspv_prop(node, PROPERTY),
+					     p->device_nodes[i]))
 				hspv_say(p, HSPV_SOURCE_CONFLICT, node, PROPERTY,
 					 "source %u is also an ordinary interrupt of %s" HSPV_REMEDY
 					 "list that device here too",

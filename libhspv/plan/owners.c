@@ -74,15 +74,11 @@ bool hspv_in_region(struct hspv_planner *p, const struct hspv_region *region,
 		    const struct hspv_node *node)
 {
 	const struct hspv_device *device = hspv_device_of(p, node);
-	const struct hspv_prop *named = region->devices;
 
 	hspv_for_each(window, device->windows, device->window_count)
 		if (hspv_same_bytes(p, *window, region->range))
 			return true;
-	for (uint32_t i = 0; i < hspv_prop_cells(named); i++)
-		if (hspv_tree_phandle(&p->tree, hspv_prop_cell(named, i)) == node)
-			return true;
-	return false;
+	return hspv_tree_lists(&p->tree, region->devices, node);
 }
 
 /* OpenSBI's way to give a device: regions that cover it. Of several takers the remainder wins. */

@@ -38,9 +38,10 @@ struct hspv_region {
 struct hspv_instance {
 	struct hspv_node *node;
 	struct hspv_set granted; /* By its regions. */
-	struct hspv_range code,
-		data;	/* Its first executable, and first private writable, region. */
-	uint64_t start; /* The base of @code, had no smaller region with rights taken that. */
+	struct hspv_range code;	 /* Its first executable range. */
+	struct hspv_range data;	 /* Its first private writable range. */
+	/* Its default entry: where its first executable region starts, past what is carved out. */
+	uint64_t start;
 	uint8_t remainder_rights;
 	uint8_t supplies; /* enum hspv_supply: what other partitions need of its controllers. */
 	bool suspect; /* One of its regions was refused, so what follows from that goes unsaid. */
@@ -85,8 +86,7 @@ struct hspv_planner {
 	uint8_t heir; /* The owner of @next_address, who gets the previous stage's arguments. */
 };
 
-/* plan.c. Leaves the planner's state in @p, which must be zeroed but for its first three members.
- */
+/* plan.c. @p must be zeroed but for its plan, input and arena, and keeps the planner's state. */
 enum hspv_outcome hspv_plan_run(struct hspv_planner *p);
 
 /* acknowledged.c. Whether an entry of @list names the warning @code at @path. */

@@ -69,8 +69,10 @@ static void refuse_source(struct hspv_planner *p, struct hspv_node *node, const 
 			  uint8_t owner, uint32_t source, struct hspv_node *holder)
 {
 	bool devices = hspv_device_of(p, node) && hspv_device_of(p, holder);
-	/* Nothing is lost to the firmware if a device that nobody asked for goes without the
-	 * source. */
+	/*
+	 * A device that no partition lists may share a source with the firmware: it then loses its
+	 * interrupt, with a warning.
+	 */
 	bool withheld = holder->owner == HSPV_FIRMWARE && hspv_device_of(p, node) && !node->asked;
 
 	hspv_say(p, withheld ? HSPV_WITHHELD : HSPV_SOURCE_CONFLICT, node, property,

@@ -60,15 +60,10 @@ static void check_pmp_is_known(struct hspv_planner *p)
 		       (soc && soc->pmp_granule);
 	const struct hspv_hart *hart = &p->plan->harts[p->plan->partitions->boot_hart];
 
-	if (!soc)
-		hspv_say(p, HSPV_GUESSED, p->tree.root, "compatible",
-			 "no table describes this SoC, so it is assumed to show no RAM at a second "
-			 "address" HSPV_REMEDY "check that in its manual, or give it a table");
 	if ((!entries || !granule) && !p->input->hart_count && p->plan->hart_count)
 		hspv_say(p, HSPV_GUESSED, p->cpus, "",
 			 "the PMP is not known, and is assumed to have %u entries and a granule of "
-			 "%lu bytes; "
-			 "the firmware will measure it" HSPV_REMEDY
+			 "%lu bytes; the firmware will measure it" HSPV_REMEDY
 			 "give the tool --pmp-entries and --pmp-granule",
 			 hart->pmp_available, p->plan->granule);
 }
@@ -89,6 +84,10 @@ void hspv_review_assumptions(struct hspv_planner *p)
 
 	if (!p->plan->granule)
 		return; /* Planning stopped before the machine was measured. */
+	if (!p->plan->soc)
+		hspv_say(p, HSPV_GUESSED, p->tree.root, "compatible",
+			 "no table describes this SoC, so it is assumed to show no RAM at a second "
+			 "address" HSPV_REMEDY "check that in its manual, or give it a table");
 	check_pmp_is_known(p);
 	if (!input->firmware_base)
 		hspv_text_add(&text, "the firmware is at 0x%lx (--firmware-base); ",

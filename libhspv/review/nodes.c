@@ -14,7 +14,7 @@ static const char *first_viewer(const struct hspv_planner *p, const struct hspv_
 	return NULL;
 }
 
-/* The smallest region that has a byte of @device, or names it. */
+/* The smallest region that has a byte of the device @node, or names it. */
 static const struct hspv_region *region_over(struct hspv_planner *p, const struct hspv_node *node)
 {
 	const struct hspv_region *found = NULL;
@@ -89,7 +89,7 @@ static void review_node(struct hspv_planner *p, struct hspv_node *node)
 	const struct hspv_node *parent = node->parent;
 	uint32_t remainder = hspv_owner_bit(p->remainder);
 
-	/* Children go with their parent, which has had the word. */
+	/* A child that is lost with its parent gets no warning of its own. */
 	if (!node->enabled || node->withheld || node->asked || (node->visible & remainder) ||
 	    (parent->parent && parent->visible == node->visible && !hspv_device_of(p, node)))
 		return;

@@ -9,6 +9,15 @@ struct hspv_node *hspv_tree_phandle(const struct hspv_tree *tree, uint32_t phand
 	return count && at[count - 1].value == phandle ? at[count - 1].node : NULL;
 }
 
+bool hspv_tree_lists(const struct hspv_tree *tree, const struct hspv_prop *list,
+		     const struct hspv_node *node)
+{
+	for (uint32_t i = 0; i < hspv_prop_cells(list); i++)
+		if (hspv_tree_phandle(tree, hspv_prop_cell(list, i)) == node)
+			return true;
+	return false;
+}
+
 static size_t component_length(const char *path)
 {
 	size_t length = 0;

@@ -76,6 +76,9 @@ bool hspv_prop_read(struct hspv_prop *prop, const void *blob, int offset, int ne
 
 /* lookup.c. A node or property that is NULL is one that is absent. */
 struct hspv_node *hspv_tree_phandle(const struct hspv_tree *tree, uint32_t phandle);
+/* Whether one of the phandles in @list is that of @node. */
+bool hspv_tree_lists(const struct hspv_tree *tree, const struct hspv_prop *list,
+		     const struct hspv_node *node);
 /* By path or alias, up to a ':'. */
 struct hspv_node *hspv_tree_find(const struct hspv_tree *tree, const char *path);
 const char *hspv_node_path(struct hspv_tree *tree, struct hspv_node *node);

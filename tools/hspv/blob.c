@@ -34,17 +34,6 @@ static ssize_t sink_write(void *cookie, const char *bytes, size_t count)
 	return (ssize_t)count;
 }
 
-/* Enough for ftell(). */
-static int sink_seek(void *cookie, off64_t *offset, int whence)
-{
-	const struct sink *sink = cookie;
-
-	if (*offset || whence == SEEK_SET)
-		return -1;
-	*offset = (off64_t)sink->blob->size;
-	return 0;
-}
-
 static int sink_close(void *cookie)
 {
 	bool failed = ((struct sink *)cookie)->failed;
@@ -55,7 +44,7 @@ static int sink_close(void *cookie)
 
 FILE *blob_open(struct blob *blob)
 {
-	const cookie_io_functions_t functions = { NULL, sink_write, sink_seek, sink_close };
+	const cookie_io_functions_t functions = { .write = sink_write, .close = sink_close };
 	struct sink *sink = need(malloc(sizeof(*sink)));
 
 	*blob = (struct blob){ need(calloc(1, 1)), 0 };

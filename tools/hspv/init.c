@@ -126,7 +126,7 @@ static struct hspv_range lost_pool(const struct system *trial, const struct draf
 	return ram;
 }
 
-static bool enlarge_firmware(struct draft *draft, const struct hspv_plan *plan)
+static void enlarge_firmware(struct draft *draft, const struct hspv_plan *plan)
 {
 	draft->firmware_size = 2 * hspv_range_size(plan->firmware);
 	if (draft->firmware_size > 2 * MIB &&
@@ -134,12 +134,10 @@ static bool enlarge_firmware(struct draft *draft, const struct hspv_plan *plan)
 		draft->linux_entry = plan->firmware.base + draft->firmware_size;
 		draft->why_entry = "Above the firmware. The boot loader must load Linux here.";
 	}
-	return true;
 }
 
 static bool keep_pool(struct draft *draft, struct hspv_range ram)
 {
-
 	for (size_t i = 0; i < draft->pool_count; i++)
 		if (hspv_range_overlaps(draft->pools[i], ram))
 			return false;
@@ -154,8 +152,10 @@ static bool mend(struct draft *draft, const struct system *trial)
 {
 	const struct hspv_plan *plan = &trial->plan;
 
-	if (has_finding(trial, "firmware-size"))
-		return enlarge_firmware(draft, plan);
+	if (has_finding(trial, "firmware-size")) {
+		enlarge_firmware(draft, plan);
+		return true;
+	}
 	/* Where Linux's RAM shrinks to fit its DMA masters, the planner names an entry in the rest.
 	 */
 	if (has_finding(trial, "ram-shrunk") && trial->outcome == HSPV_REFUSED &&

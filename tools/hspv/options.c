@@ -2,6 +2,7 @@
 /* Checks the options' values, and that they go together. */
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "tool.h"
 
@@ -17,8 +18,8 @@ static void protect_named(const struct words *words)
 	}
 }
 
-/* Takes MAJOR.MINOR or MAJOR.MINOR.PATCH. A platform can add SSE events from 1.7 on. */
-static bool lacks_events(const char *release)
+/* Takes MAJOR.MINOR or MAJOR.MINOR.PATCH. Returns 108 for 1.8. */
+static uint32_t release_number(const char *release)
 {
 	unsigned long parts[3] = { 0 };
 	const char *at = release;
@@ -33,7 +34,7 @@ static bool lacks_events(const char *release)
 		die("--opensbi: '%s' is not a release; write it as 1.6 or 1.8.1", release);
 	if (!parts[0] || (parts[0] == 1 && parts[1] < 6))
 		die("--opensbi: the firmware needs 1.6 or later, not %s", release);
-	return parts[0] == 1 && parts[1] == 6;
+	return (uint32_t)(100 * MIN(parts[0], 99) + MIN(parts[1], 99));
 }
 
 static void check_selftest(const struct options *options)
@@ -57,7 +58,7 @@ void options_check(struct options *options)
 	if (options->pmp_granule.given &&
 	    (granule < 4 || granule > UINT32_MAX || (granule & (granule - 1))))
 		die("--pmp-granule must be a power of two from 4 bytes to 2 GiB");
-	options->no_events = options->opensbi && lacks_events(options->opensbi);
+	options->release = options->opensbi ? release_number(options->opensbi) : 0;
 	if (options->json && options->svg)
 		die("give --json or --svg, not both");
 	if (options->hss && options->partition)

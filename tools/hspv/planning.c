@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Runs the library's planner on a tree, and keeps what it finds. */
 #include <libfdt.h>
-#include <sys/param.h>
 
 #include "board.h"
 #include "plan/planner.h"
@@ -49,15 +48,6 @@ void system_forget_plan(struct system *system)
 	system->arena = NULL;
 }
 
-/* options_check() has seen that @release is MAJOR.MINOR or longer. */
-static uint32_t release_number(const char *release)
-{
-	char *end;
-	unsigned long major = release ? strtoul(release, &end, 10) : 0;
-
-	return major ? (uint32_t)(100 * MIN(major, 99) + MIN(strtoul(end + 1, NULL, 10), 99)) : 0;
-}
-
 /* The arena grows until the plan fits: whether the firmware's would is the library's to say. */
 void system_plan_tree(struct system *system, struct blob tree, const char *name)
 {
@@ -70,8 +60,9 @@ void system_plan_tree(struct system *system, struct blob tree, const char *name)
 		.next_address = options->next_address.value,
 		.pmp_entries = (uint32_t)options->pmp_entries.value,
 		.pmp_granule = (uint32_t)options->pmp_granule.value,
-		.no_events = options->no_events,
-		.opensbi_release = release_number(options->opensbi),
+		/* A platform can add SSE events from OpenSBI 1.7 on. */
+		.no_events = options->release && options->release < 107,
+		.opensbi_release = options->release,
 		.socs = BSP_SOCS,
 		.diagnose = keep_finding,
 		.context = system,

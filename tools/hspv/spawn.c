@@ -102,8 +102,8 @@ static FILE *from_start(FILE *stream)
 }
 
 /*
- * Files, unlike pipes, cannot fill up and leave both sides waiting. They are in memory, because dtc
- * does not notice a full disk when it writes source.
+ * Files, unlike pipes, cannot fill up and leave both sides waiting. They are in memory, so that a
+ * full disk cannot cut a program's output short.
  */
 struct captured spawn_capture_in(const char *directory, const char *const *argv,
 				 const char *package, const struct blob *input)

@@ -26,7 +26,7 @@ struct options {
 	const char *output, *partition; /**< NULL if not given. */
 	struct number pmp_entries, pmp_granule, firmware_base, next_address;
 	const char *opensbi; /**< NULL if not given. */
-	bool no_events;	     /**< That release cannot add SSE events. */
+	uint32_t release;    /**< @opensbi as a number: 108 is 1.8. 0 if not given. */
 	bool strict, verbose, json, svg;
 	const char *linker_script;
 
@@ -37,7 +37,7 @@ struct options {
 	bool dry_run, hss, selftest;
 };
 
-/** Exits if @options cannot be used. Fills in @no_events. */
+/** Exits if @options cannot be used. Fills in @release. */
 void options_check(struct options *options);
 
 /** A diagnostic of the library, and where its cause is written. */
