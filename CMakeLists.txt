@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 cmake_minimum_required(VERSION 3.22)
-project(hspv VERSION 0.1.0 LANGUAGES C
+include(cmake/Version.cmake)
+project(hspv VERSION ${hspv_version} LANGUAGES C
 	DESCRIPTION "Static partitioning of RISC-V SoCs on unmodified OpenSBI")
 
 set(OPENSBI_SOURCE_DIR "" CACHE PATH

@@ -10,8 +10,9 @@ install(DIRECTORY include/hspv TYPE INCLUDE)
 install(EXPORT hspv-targets NAMESPACE hspv:: DESTINATION ${package})
 configure_package_config_file(cmake/hspv-config.cmake.in hspv-config.cmake
 	INSTALL_DESTINATION ${package} PATH_VARS CMAKE_INSTALL_DATADIR)
+# A release serves whatever was written for an earlier one of its major version, 0 included.
 write_basic_package_version_file(hspv-config-version.cmake
-	COMPATIBILITY SameMinorVersion)
+	COMPATIBILITY SameMajorVersion)
 install(FILES cmake/FindLibfdt.cmake
 	${PROJECT_BINARY_DIR}/hspv-config.cmake
 	${PROJECT_BINARY_DIR}/hspv-config-version.cmake

@@ -10,7 +10,6 @@ file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FU
 target_compile_definitions(hspv-tool PRIVATE
 	HSPV_DATA_FROM_BIN="${data_from_bin}"
 	_GNU_SOURCE
-	HSPV_VERSION="${PROJECT_VERSION}"
 	$<$<BOOL:${HSPV_SOC_SOURCES}>:HSPV_BSP_SOCS>)
 # For the firmware's image loader, which vets what `hspv pack` writes, and its map of the PLIC.
 target_include_directories(hspv-tool PRIVATE ${PROJECT_SOURCE_DIR}/libhspv)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <hspv/version.h>
 #include <string.h>
 
 #include "ending.h"
@@ -242,7 +243,7 @@ int main(int argc, char **argv)
 		if (wants_help)
 			write_help(command, out);
 		else
-			fputs("hspv " HSPV_VERSION "\n", out);
+			fputs("hspv " HSPV_VERSION_STRING "\n", out);
 	} else {
 		struct system system;
 

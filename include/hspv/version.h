@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The release of libhspv. CMake reads the three numbers from this file, so the packages, the tool
+ * and the firmware all state one version. docs/interface.md says what a later release keeps.
+ */
+#ifndef HSPV_VERSION_H
+#define HSPV_VERSION_H
+
+#define HSPV_VERSION_MAJOR 0
+#define HSPV_VERSION_MINOR 2
+#define HSPV_VERSION_PATCH 0
+
+/* Two steps, because the preprocessor does not expand the operand of #. */
+#define HSPV_QUOTE_(text) #text
+#define HSPV_DOTTED_(a, b, c) HSPV_QUOTE_(a) "." HSPV_QUOTE_(b) "." HSPV_QUOTE_(c)
+
+/* The version as a string literal, "MAJOR.MINOR.PATCH". */
+#define HSPV_VERSION_STRING HSPV_DOTTED_(HSPV_VERSION_MAJOR, HSPV_VERSION_MINOR, HSPV_VERSION_PATCH)
+
+#endif
