@@ -13,6 +13,8 @@ from xml.etree import ElementTree
 
 from table import Guard, Problem
 
+ONE_CASE = Path("assurance/guards/one_case.c")
+
 
 def run(command: list[str], folder: Path, seconds: int = 600,
         **environment: str) -> tuple[int, str]:
@@ -38,35 +40,45 @@ class Host:
                       "-D_GNU_SOURCE", f'-DHSPV_DTC="{dtc}"', '-DHSPV_SOURCE_DIR="."']
 
     def prepare(self, guards: Iterable[Guard], pool: Executor) -> None:
-        shared = [str(path.relative_to(self.root))
-                  for pattern in ("libhspv/*/*.c", "unit-tests/support/*.c")
-                  for path in sorted(self.root.glob(pattern))]
-        programs = sorted({guard.program for guard in guards})
-        tests = [f"unit-tests/{program}" for program in programs]
-        list(pool.map(self.compile, [*shared, *tests, "assurance/guards/one_case.c"]))
-        build(["ar", "qcs", "all.a", *(f"{source}.o" for source in shared)], self.root)
-        list(pool.map(self.link, programs, (f"{test}.intact" for test in tests)))
+        self.shared = [path.relative_to(self.root) for folder in ("libhspv", "unit-tests/support")
+                       for path in sorted((self.root / folder).rglob("*.c"))]
+        tests = sorted({guard.test for guard in guards})
+        sources = [*self.shared, *tests, ONE_CASE]
+        self.inputs = dict(zip(sources, pool.map(self.compile, sources)))
+        build(["ar", "qcs", "all.a", *(f"{source}.o" for source in self.shared)], self.root)
+        list(pool.map(lambda test: self.link(self.root, f"{test}.intact", f"{test}.o"), tests))
 
-    def compile(self, source: str) -> None:
-        build([self.compiler, *self.flags, "-c", source, "-o", f"{source}.o"], self.root)
+    def compile(self, source: Path) -> set[Path]:
+        """Returns the files that it is made of."""
+        build([self.compiler, *self.flags, "-MMD", "-c", str(source), "-o", f"{source}.o"],
+              self.root)
+        return {Path(os.path.normpath(word))
+                for word in (self.root / f"{source}.d").read_text().split()}
 
-    def link(self, program: str, output: str, *first: str) -> None:
-        """What comes @first takes the place of the archive's member with the same symbols."""
-        build([self.compiler, *first, f"unit-tests/{program}.o", "assurance/guards/one_case.c.o",
-               "all.a", "-lfdt", "-lcmocka", "-pthread", "-o", output], self.root)
+    def link(self, folder: Path, output: str, *first: str) -> None:
+        """What comes @first takes the place of the archive's members with the same symbols."""
+        build([self.compiler, *self.flags, *first, f"{self.root / ONE_CASE}.o",
+               f"{self.root}/all.a", "-lfdt", "-lcmocka", "-pthread", "-o", output], folder)
 
-    def passes(self, guard: Guard) -> tuple[bool, str]:
-        status, output = run([f"unit-tests/{guard.program}.intact"], self.root, 120,
-                             HSPV_CASE=guard.case)
+    def passes(self, test: Path, case: str) -> tuple[bool, str]:
+        status, output = run([f"{test}.intact"], self.root, 120, HSPV_CASE=case)
         return not status and "[  PASSED  ] 1 test(s)" in output, output
 
     def fails_without(self, guard: Guard) -> tuple[bool, str]:
+        """Compiles each source that has the guard again: for one in a header, there are several."""
+        changed = [source for source in (*self.shared, guard.test)
+                   if guard.place.file in self.inputs[source]]
+        inputs = {file for source in changed for file in self.inputs[source]}
         with tempfile.TemporaryDirectory(dir=self.root) as folder:
-            source = Path(folder, Path(guard.source).name)
-            source.write_text(guard.removed_from(self.root))
-            self.link(guard.program, f"{folder}/test", *self.flags,
-                      f"-iquote{Path(guard.source).parent}", str(source))
-            status, output = run([f"{folder}/test"], self.root, 120, HSPV_CASE=guard.case)
+            for file in inputs:
+                if file.suffix in (".c", ".h") and not file.is_absolute():
+                    (folder / file).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / file).write_text(guard.removed_from(self.root)
+                                               if file == guard.place.file
+                                               else (self.root / file).read_text())
+            test = [] if guard.test in changed else [f"{self.root / guard.test}.o"]
+            self.link(Path(folder), "test", *map(str, changed), *test)
+            status, output = run([f"{folder}/test"], self.root, 120, HSPV_CASE=guard.entry.case)
         # CMocka reports a crash as a failure too, but with no line.
         return status == 1 and bool(re.search(r"\.[ch]:\d+: error: Failure!", output)), output
 
@@ -83,28 +95,28 @@ class Emulator:
               self.root)
         build(["ninja", "-Cbuild", "hspv-tool", "guests"], self.root)
 
-    def test(self, guard: Guard) -> tuple[ElementTree.Element, str]:
+    def test(self, test: Path, case: str) -> tuple[ElementTree.Element, str]:
         report = self.root / "report.xml"
         report.unlink(missing_ok=True)
         build(["ninja", "-Cbuild", "firmware"], self.root)
         _, output = run([sys.executable, "-Bm", "pytest", "-q", f"--junitxml={report}",
-                         f"{guard.program}::{guard.case}"], self.root / "integration",
+                         f"{self.root / test}::{case}"], self.root / "integration",
                         HSPV_BUILD_DIR=str(self.root / "build"), HSPV_DEBIAN_DIR=str(self.debian))
         cases = ElementTree.parse(report).findall(".//testcase") if report.exists() else []
         if len(cases) != 1:
-            raise Problem(f"{guard.case} is not one test:\n{output}")
+            raise Problem(f"{case} is not one test:\n{output}")
         return cases[0], output
 
-    def passes(self, guard: Guard) -> tuple[bool, str]:
-        case, output = self.test(guard)
-        return not len(case), output
+    def passes(self, test: Path, case: str) -> tuple[bool, str]:
+        result, output = self.test(test, case)
+        return not len(result), output
 
     def fails_without(self, guard: Guard) -> tuple[bool, str]:
-        source = self.root / guard.source
+        source = self.root / guard.place.file
         intact = source.read_text()
         source.write_text(guard.removed_from(self.root))
         try:
-            case, output = self.test(guard)
+            case, output = self.test(guard.test, guard.entry.case)
         finally:
             source.write_text(intact)
         return any(failure.get("message", "").startswith(("assert", "AssertionError", "Failed"))
