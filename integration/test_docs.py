@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Every example in the docs passes `check`, and every test that they name exists.
+"""Every example in the docs passes `check`, and every page and test that they name exists.
 
 The line before a dts block names its board: `<!-- board: qemu:virt -->`, or a DTB of Debian's
 kernel as `VENDOR/NAME.dtb`. With `base: FILE` after that, the block is appended to that file.
@@ -17,10 +17,11 @@ pytestmark = pytest.mark.usefixtures("in_own_directory")
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"^(.*)\n[ \t]*```dts *\n((?s:.*?))^[ \t]*```", re.MULTILINE)
 MARKER = re.compile(r"<!-- board: (\S+)(?: base: (\S+))? -->")
+MANUAL = sorted(ROOT.glob("docs/*.md"))
 
 
 def examples():
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+    for page in [ROOT / "README.md", *MANUAL]:
         for number, block in enumerate(BLOCK.finditer(page.read_text()), 1):
             yield pytest.param(*block.groups(), id=f"{page.name}-{number}")
 
@@ -42,3 +43,29 @@ def test_each_claim_names_a_test_that_exists():
     for file, name in rows:
         folder = "integration" if file.endswith(".py") else "unit-tests"
         assert re.search(rf"(def test_|void ){name}\(", (ROOT / folder / file).read_text()), name
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def links(page):
+    """The file and the anchor, or "", of each link to something in the repository."""
+    for file, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", prose(page)):
+        yield (page.parent / file).resolve() if file else page, anchor
+
+
+def anchors(page):
+    """As Git hosts derive them from the headings."""
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+            for heading in re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)}
+
+
+@pytest.mark.parametrize("page", [ROOT / "SECURITY.md", *MANUAL], ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    assert [f"{file}#{anchor}" for file, anchor in links(page)
+            if not file.exists() or anchor and anchor not in anchors(file)] == []
+
+
+def test_the_readme_lists_every_page():
+    assert set(MANUAL) - {file for file, _ in links(ROOT / "README.md")} == set()
