@@ -37,7 +37,8 @@ tidy-host)
 json.dump(list({c["file"]: c for c in json.load(sys.stdin)[::-1]}.values()), sys.stdout)' \
 		<"$2/compile_commands.json" >"$2/tidy/compile_commands.json"
 	options=(-p "$2/tidy" "--extra-arg=-I$PWD/"{include,libhspv,unit-tests})
-	tidy '*.c' ':!platform-glue' ':!integration/guests' ':!tools/selftest' ':!unit-tests'
+	tidy '*.c' ':!platform-glue' ':!integration/guests' ':!tools/selftest' ':!unit-tests' \
+		':!integration/released/guest.c'
 	# The sanitizers watch the paths that a test takes.
 	options+=('--checks=-clang-analyzer-*')
 	tidy 'unit-tests/*.c'
@@ -48,6 +49,11 @@ tidy-guests)
 	tidy 'integration/guests/*.c'
 	options=("${bare_metal[@]}" -Iinclude -Ilibhspv)
 	tidy 'tools/selftest/*.c'
+	options=("${bare_metal[@]}" -Iinclude -I"$3")
+	for partition in manager worker; do
+		"$2" header integration/released/made/system.dtb --partition $partition -o "$3/partition.h"
+		tidy integration/released/guest.c
+	done
 	;;
 tidy-glue)
 	options=("${bare_metal[@]}" -Iinclude -Iplatform-glue/hspv/include
