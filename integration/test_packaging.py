@@ -152,6 +152,34 @@ def test_a_cmake_project_gets_the_library_and_nothing_else(
     assert not list(build.glob("CPack*"))
 
 
+def test_the_worked_example_passes_against_the_installed_package(prefix, tmp_path):
+    example = BSP / "plic-test"
+    assert len((example / "test_plic.c").read_text().splitlines()) < 60
+    run("cmake", "-S", example, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path)
+    run("ctest", "--test-dir", tmp_path, "--no-tests=error", "--output-on-failure")
+
+
+def test_the_header_the_tool_and_the_packages_state_one_version(prefix, tmp_path):
+    *numbers, string = run(
+        "cc", "-E", "-P", f"-I{prefix}/include", "-imacros", "hspv/version.h", "-xc", "-",
+        input="HSPV_VERSION_MAJOR HSPV_VERSION_MINOR HSPV_VERSION_PATCH HSPV_VERSION_STRING"
+    ).split(maxsplit=3)
+    version = ".".join(numbers)
+    assert re.sub(r'["\s]', "", string) == version
+    assert run(prefix / "bin/hspv", "--version") == f"hspv {version}\n"
+    assert run("pkg-config", "--modversion", prefix / "lib/pkgconfig/hspv.pc") == f"{version}\n"
+
+    major, minor, _ = map(int, numbers)
+    for wanted, found in ((f"{version} EXACT", True), (f"{major}.{minor + 1}", False)):
+        (tmp_path / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.22)\nproject(wants C)\n"
+            f"find_package(hspv {wanted} REQUIRED)\n")
+        result = attempt("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja",
+                         f"-DCMAKE_PREFIX_PATH={prefix}")
+        assert (result.returncode == 0) == found, result.stdout
+
+
 def test_pkg_config_gives_the_flags(prefix, board, board_file, tmp_path):
     flags = run("pkg-config", "--cflags", "--libs", "hspv",
                 env={**os.environ, "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")})

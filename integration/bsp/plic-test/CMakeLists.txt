@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# A host test of the PLIC emulator, built against an installed libhspv.
+cmake_minimum_required(VERSION 3.22)
+project(plic_test C)
+enable_testing()
+
+find_package(hspv 0.2 REQUIRED)
+find_program(DTC dtc REQUIRED)
+
+add_custom_command(OUTPUT board.dtb
+	COMMAND ${DTC} -q -o board.dtb ${PROJECT_SOURCE_DIR}/board.dts
+	DEPENDS board.dts VERBATIM)
+add_executable(test_plic test_plic.c board.dtb)
+target_link_libraries(test_plic PRIVATE hspv::hspv)
+add_test(NAME plic COMMAND test_plic board.dtb)
