@@ -10,6 +10,7 @@ set(CROSS_COMPILE riscv64-linux-gnu- CACHE STRING
 	"Prefix of the RISC-V toolchain")
 set(HSPV_SOC_SOURCES "" CACHE STRING
 	"C files with a BSP's own SoC tables, for the tool and the firmware")
+option(HSPV_REQUIRE_FIRMWARE "Fail if OPENSBI_SOURCE_DIR is not set" OFF)
 option(HSPV_STOCK "Also build stock OpenSBI, to compare with" OFF)
 option(HSPV_TESTS "Build the tests whose dependencies are there" ON)
 set(HSPV_OPENSBI_1_6_DIR "" CACHE PATH
@@ -61,9 +62,15 @@ if(OPENSBI_SOURCE_DIR)
 	include(Firmware)
 	add_subdirectory(tools/hspvctl)
 	add_subdirectory(tools/selftest)
+elseif(HSPV_REQUIRE_FIRMWARE)
+	message(FATAL_ERROR "Set OPENSBI_SOURCE_DIR to an OpenSBI source tree.")
 endif()
 
 include(Install)
+
+if(PROJECT_IS_TOP_LEVEL)
+	include(Reference)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND HSPV_TESTS)
 	enable_testing()

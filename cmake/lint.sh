@@ -26,6 +26,9 @@ shellcheck)
 flake8)
 	files '*.py' | xargs flake8
 	;;
+doxygen)
+	"$2" "$3"
+	;;
 mypy)
 	files '*.py' ':!*/test_*.py' ':!*/conftest.py' |
 		xargs mypy --cache-dir "$2"
