@@ -19,3 +19,7 @@ if(HSPV_OPENSBI_1_6_DIR)
 	hspv_check_firmware(stack-1.6 depth firmware-1.6 opensbi-1.6/firmware)
 endif()
 hspv_check_firmware(stack-lines lines firmware-small firmware-small)
+
+add_test(NAME assurance/stack-sample COMMAND ${HSPV_PYTHON} -B -m stack.sample ${CROSS_COMPILE}
+	WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/..)
+set_tests_properties(assurance/stack-sample PROPERTIES LABELS assurance TIMEOUT 60)

@@ -47,7 +47,7 @@ class Code:
             self._read_frame(routine)
             self._read_calls(routine, following)
             self._read_addresses(routine)
-        for address in re.findall(r"R_RISCV_RELATIVE +(\w+)", self._run("readelf", "-rW")):
+        for address in re.findall(r"R_RISCV_RELATIVE +(\w+)", self.run("readelf", "-rW")):
             self._take_address(int(address, 16))
         # With -msave-restore, a shared prologue makes the first part of its caller's frame.
         for routine in self.routines:
@@ -57,7 +57,7 @@ class Code:
     def named(self, pattern: str) -> set[Routine]:
         return {routine for routine in self.routines if re.fullmatch(pattern, routine.name)}
 
-    def _run(self, tool: str, *options: str) -> str:
+    def run(self, tool: str, *options: str) -> str:
         return subprocess.check_output([self.cross_compile + tool, *options, self.elf], text=True,
                                        env={**os.environ, "LC_ALL": "C"})
 
@@ -69,10 +69,10 @@ class Code:
             self._at(address).address_taken = True
 
     def _disassemble(self) -> None:
-        symbols = re.findall(r": (\w+) +([1-9]\d*|0x\w+) FUNC +(\w+)", self._run("readelf", "-sW"))
+        symbols = re.findall(r": (\w+) +([1-9]\d*|0x\w+) FUNC +(\w+)", self.run("readelf", "-sW"))
         functions = {int(start, 16): (int(size, 0), binding) for start, size, binding in symbols}
         end = 0  # Of the function being read. Assembly has no size.
-        for line in self._run("objdump", "-d", "--no-show-raw-insn").splitlines():
+        for line in self.run("objdump", "-d", "--no-show-raw-insn").splitlines():
             if match := re.fullmatch(r" *(\w+):\t(\S+)\t?(.*)", line):
                 # Releases of binutils differ in this.
                 operation = "add" if match[2] == "addi" else match[2]
@@ -91,7 +91,7 @@ class Code:
         """Runs DWARF 5's line programs, which also name inlined code that left no instruction."""
         entry = r"^  \d+\t(?:(?:\(\w+\)\s)?(\d+)\s+)?(?:\(.*\): )?(.+)$"
         end = self.routines[-1].instructions[-1][0]
-        for unit in self._run("readelf", "-W", "--debug-dump=rawline").split("  Offset: ")[1:]:
+        for unit in self.run("readelf", "-W", "--debug-dump=rawline").split("  Offset: ")[1:]:
             tables, _, program = unit.partition("Line Number Statements")
             if not re.search(r"DWARF Version: +5", tables):
                 raise Unknown(f"{self.elf} has line tables that are not DWARF 5")

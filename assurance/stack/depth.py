@@ -15,7 +15,7 @@ SCRATCH_SIZE = 4096  # OpenSBI's, at the top of each hart's stack.
 EARLY_STACK_SIZE = 2 * SCRATCH_SIZE  # OpenSBI's, until the harts have their own.
 
 ENTRIES = r"glue_trap_entry|_trap_handler(_hyp)?|_thead_tlb_flush_fixup_trap_handler"
-DISPATCHERS = r"(__wrap_)?sbi_trap_handler|handle|route|exception|interrupt"
+DISPATCHERS = r"(__wrap_)?sbi_trap_handler|hspv_hart_trap|handle|route|exception|interrupt"
 # What the dispatchers call for one cause only. All else that they call counts for every cause.
 HANDLERS = {
     "SBI call": r"hspv_hart_ecall|sbi_ecall_handler",
@@ -70,7 +70,7 @@ Chain = tuple[int, Routines]  # Bytes, and the routines that take them.
 
 
 def hart_stack_size() -> int:
-    source = (PROJECT / "platform-glue/hspv/boot.c").read_text()
+    source = "".join(file.read_text() for file in PROJECT.glob("platform-glue/**/*.[ch]"))
     (kib,) = re.findall(r"#define HART_STACK_SIZE \((\d+) \* 1024\)", source)
     return int(kib) * 1024 - SCRATCH_SIZE
 

@@ -51,3 +51,22 @@ def macros_of(file: Path) -> list[tuple[str, range]]:
             last = next(n for n in range(first, len(lines)) if not lines[n].endswith("\\"))
             macros.append((match[1], range(first, last + 1)))
     return macros
+
+
+def statement_at(file: Path, line: int) -> str:
+    """From a line to the next semicolon."""
+    return "\n".join(code_of(file)[line:]).partition(";")[0]
+
+
+def arguments_of(text: str) -> list[str]:
+    """`text` follows the opening parenthesis of a call."""
+    arguments, depth = [""], 0
+    for character in text:
+        depth += (character in "({") - (character in ")}")
+        if depth < 0:
+            break
+        if character == "," and not depth:
+            arguments.append("")
+        else:
+            arguments[-1] += character
+    return [argument.strip() for argument in arguments]
