@@ -142,6 +142,8 @@ def test_two_uarts_in_one_granule(hspv):
 
 
 def test_the_manual_explains_every_code():
-    known = re.findall(r'X\(\w+, \w+, "([a-z-]+)"', (ROOT / "libhspv/plan/codes.h").read_text())
-    manual = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/diagnostics.md").read_text(), re.M)
-    assert sorted(set(known)) == sorted(manual)
+    sources = "".join(header.read_text() for header in ROOT.glob("libhspv/**/*.h"))
+    (page,) = ROOT.glob("docs/**/diagnostics.md")
+    known = re.findall(r'\bX\(\w+, \w+, "([a-z-]+)"', sources)
+    manual = re.findall(r"^\| `([a-z-]+)` \|", page.read_text(), re.MULTILINE)
+    assert known and sorted(set(known)) == sorted(manual)

@@ -14,6 +14,10 @@ from test_docs import MARKER, ROOT, examples
 SCHEMA = ROOT / "schema/hspv.yaml"
 PLACES = {"CONFIG": "opensbi,domain,config", "REGION": "opensbi,domain,memregion",
           "INSTANCE": "opensbi,domain,instance", "OPTIONS": "opensbi,config", "LINK": "hspv,link"}
+TYPES = {"FLAG": {"boolean"}, "ONE_CELL": {"uint32", "phandle", "ms"}, "TWO_CELLS": {"uint64"},
+         "NUMBER": {"uint32-array"}, "CELLS": {"uint32-array", "phandle-array"},
+         "PAIRS": {"uint32-matrix"}, "TWO_REGIONS": {"phandle-array"}, "STRING": {"string"},
+         "STRINGS": {"string-array"}}
 BOARDS = {
     "beaglev-ahead": ["thead/th1520-beaglev-ahead.dtb"],
     "hifive-u-boot": ["sifive/hifive-unleashed-a00.dtb", "hifive-unleashed"],
@@ -113,31 +117,38 @@ def test_a_slip_is_refused(complaints, number):
     assert SLIPS[number][1] in complaints[str(number)]
 
 
+def meaning(constant, words):
+    """The longest of `words` that ends a constant of the library's, whatever its prefix."""
+    return max((word for word in words if f"_{constant}".endswith(f"_{word}")), key=len)
+
+
 def library_rows():
     """Name, places and type, without what the Devicetree Specification gives any node."""
-    rows = re.findall(r'^\t\{ "([^"]+)", ([A-Z| ]+), (?:IF\(\w+, )?(\w+)\)? \},$',
-                      (ROOT / "libhspv/plan/binding.c").read_text(), re.MULTILINE)
-    return [row for row in rows if row[1] != "ANYWHERE" and not row[0].startswith("#")]
+    sources = "".join(source.read_text() for source in sorted(ROOT.glob("libhspv/**/*.c")))
+    tables = "".join(re.findall(
+        r"struct (?:hspv_)?property (?:\{[^}]*\} )?\w+\[\w*\] = \{([^;]*)\};",
+        re.sub(r"/\*.*?\*/", "", sources, flags=re.DOTALL)))
+    rows = re.findall(r'\{ "([^"]+)",\s+([\w|\s]+),\s+(?:\w+\(\w+, )?(\w+)\)? \}', tables)
+    assert len(rows) == tables.count('{ "'), "a row has another shape"
+    return [(name, [meaning(place, PLACES) for place in re.findall(r"\w+", places)],
+             meaning(kind, TYPES))
+            for name, places, kind in rows
+            if not places.endswith("ANYWHERE") and not name.startswith("#")]
 
 
 def test_each_kind_of_node_has_the_librarys_properties():
     rules = YAML(typ="safe").load(SCHEMA)["allOf"][1:]
     assert {(name, rule["if"]["properties"]["compatible"]["contains"]["const"])
             for rule in rules for name in rule["then"]["properties"] if name != "compatible"} \
-        == {(name, PLACES[place]) for name, places, _ in library_rows()
-            for place in places.split(" | ")}
+        == {(name, PLACES[place]) for name, places, _ in library_rows() for place in places}
 
 
 def test_each_property_has_the_librarys_type():
-    types = {"FLAG": {"boolean"}, "ONE_CELL": {"uint32", "phandle", "ms"}, "TWO_CELLS": {"uint64"},
-             "NUMBER": {"uint32-array"}, "CELLS": {"uint32-array", "phandle-array"},
-             "PAIRS": {"uint32-matrix"}, "TWO_REGIONS": {"phandle-array"}, "STRING": {"string"},
-             "STRINGS": {"string-array"}}
     properties = YAML(typ="safe").load(SCHEMA)["properties"]
     for name, _, kind in library_rows():
         rule = properties.pop(name)
         # dt-schema gives a name that ends in a unit its type.
         written = "ms" if name.endswith("-ms") else rule.get("$ref", rule.get("type", "string"))
-        assert written.split("/")[-1] in types[kind], name
+        assert written.split("/")[-1] in TYPES[kind], name
     assert set(properties) == {"compatible", "opensbi-domain", "hspv,dma-master",
                                "hspv,cache-masters"}

@@ -9,7 +9,7 @@ project=$(realpath "$(dirname "$0")/../..")
 build=$(realpath -m "$1")
 gcovr=${2:-gcovr}
 # The property tests are slow, and what only they reach has no test that says what it should do.
-left_out='^unit-plan-random$'
+left_out='^unit-(.*-)?random$'
 
 # GCC, as gcov reads no other compiler's counters.
 cmake -S "$project" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=gcc \

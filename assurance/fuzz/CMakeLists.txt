@@ -14,6 +14,7 @@ function(fuzz_compile result flags)
 		add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
 			COMMAND ${CLANG} -std=gnu11 -O1 -gline-tables-only ${HSPV_WARNINGS}
 				${sanitizers} ${flags} -D_GNU_SOURCE "-DHSPV_DTC=\"${DTC}\""
+				"-DHSPV_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
 				-I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/libhspv
 				-I${PROJECT_SOURCE_DIR}/unit-tests -idirafter ${Libfdt_INCLUDE_DIR}
 				-MD -MF ${object}.d -c ${source} -o ${out}/${object}
@@ -26,17 +27,17 @@ endfunction()
 # Coverage steers only where it can help: not in the hash, the fakes or the mutator.
 set(steered -fsanitize=fuzzer-no-link)
 set(library ${HSPV_SOURCES})
-list(FILTER library EXCLUDE REGEX "/sha256\\.c$")
-set(support machine soc trees pmp_model fake_ccache fake_iommu fake_mpu fake_plic fake_uart)
-list(TRANSFORM support REPLACE ".+" "${PROJECT_SOURCE_DIR}/unit-tests/support/\\0.c")
-set(tool ${PROJECT_SOURCE_DIR}/tools/hspv)
+hspv_find_source(hash libhspv sha256.c)
+list(REMOVE_ITEM library ${hash})
+foreach(name image board form host style)
+	hspv_find_source(source tools/hspv ${name}.c)
+	list(APPEND elf_sources ${source})
+endforeach()
 
 fuzz_compile(library_objects ${steered} ${library})
-fuzz_compile(support_objects "" ${PROJECT_SOURCE_DIR}/libhspv/image/sha256.c ${support}
-	${here}/driver.c ${here}/snapshot.c)
+fuzz_compile(support_objects "" ${hash} ${HSPV_SUPPORT_SOURCES} ${here}/driver.c ${here}/snapshot.c)
 fuzz_compile(mutator "" ${here}/mutate_tree.c)
-fuzz_compile(elf_objects ${steered} ${tool}/image.c ${tool}/board.c ${tool}/form.c
-	${tool}/host.c ${tool}/style.c)
+fuzz_compile(elf_objects ${steered} ${elf_sources})
 add_custom_command(OUTPUT libfuzzed.a DEPENDS ${library_objects} ${support_objects}
 	COMMAND ${CMAKE_COMMAND} -E rm -f libfuzzed.a
 	COMMAND ${CMAKE_AR} rcs libfuzzed.a ${library_objects} ${support_objects})
@@ -64,8 +65,16 @@ add_test(NAME assurance/fuzz-large-trees
 	COMMAND ${HSPV_PYTHON} ${here}/large_trees.py $<TARGET_FILE:hspv-tool>)
 set_tests_properties(assurance/fuzz-large-trees PROPERTIES LABELS assurance TIMEOUT 600)
 
-set(sowers unit-plan-plan unit-plan-rules unit-plan-aliases unit-guest-trees unit-cache-ways
-	unit-dma-mpu unit-dma-iommu unit-runtime-restart unit-runtime-nmi unit-runtime-guard)
+# The unit tests whose trees are seeds, by their files' names.
+get_directory_property(unit_tests DIRECTORY ${PROJECT_SOURCE_DIR}/unit-tests BUILDSYSTEM_TARGETS)
+foreach(name plan rules aliases trees ways mpu iommu restart nmi guard)
+	set(found ${unit_tests})
+	list(FILTER found INCLUDE REGEX "-${name}$")
+	if(NOT found)
+		message(FATAL_ERROR "There is no test_${name}.c to make the fuzzers' seeds.")
+	endif()
+	list(APPEND sowers ${found})
+endforeach()
 list(TRANSFORM sowers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE sower_files)
 add_custom_command(OUTPUT seeds/fit/fit DEPENDS seeds.sh fit.dts hspv-tool ${sowers} VERBATIM
 	COMMAND ${here}/seeds.sh ${out}/seeds ${CROSS_COMPILE} $<TARGET_FILE:hspv-tool>

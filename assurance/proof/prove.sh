@@ -4,8 +4,8 @@
 # Fails unless Eva raises no alarm and reaches every statement of each function that it enters.
 set -euo pipefail
 
+# What inputs.c calls, and one function of each other file that those call.
 entries=(hspv_decode hspv_walk hspv_partition_has_ram hspv_plic_access hspv_pass)
-sources=(libhspv/runtime/{decode,walk,plic,access}.c libhspv/plan/query.c assurance/proof/inputs.c)
 
 options=(
 	# LP64 and little-endian, as RV64 is. Plain char differs, and none of this code has one.
@@ -22,6 +22,15 @@ fail() {
 	echo "prove.sh: $1" >&2
 	exit 1
 }
+
+# Each entry's file is the one that defines it.
+sources=()
+for entry in "${entries[@]}"; do
+	sources+=("$(grep -rlzP --include='*.c' "(?m)^\\w.*\\b$entry\\([^;{]*\\)\\n\\{" libhspv)") ||
+		fail "no source defines $entry"
+done
+mapfile -t sources < <(printf '%s\n' "${sources[@]}" | sort -u)
+sources+=(assurance/proof/inputs.c)
 
 # As one unit, or each file would have its own copy of an inline function, under another name.
 unit=$(mktemp --suffix=.c)
