@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Planning grows with the machine and no faster, and a large machine boots."""
+"""Planning grows with the machine within its bounds, and a large machine boots."""
 
-from bench.scale import CASES, measure
+from bench.scale import CASES, run
+from bench.targets import missed
 from harness.build import Build
 from harness.machine import IDLE_LOOP, Machine
 
@@ -9,11 +10,11 @@ from harness.machine import IDLE_LOOP, Machine
 STORE_HART_PLUS_ONE = bytes.fromhex("17030000 13051500 2330a304") + IDLE_LOOP
 
 
-def test_ten_times_the_devices_cost_at_most_ten_times_as_much(build_dir):
-    few, many = (measure(Build(build_dir), CASES[name])
-                 for name in ("100 devices", "1,000 devices"))
+def test_planning_grows_within_its_bounds(build_dir):
+    figures = run(Build(build_dir), print)
     for cost in "instructions", "bytes":
-        assert few[cost] < many[cost] <= 10 * few[cost], cost
+        assert 0 < figures["100 devices"][cost] < figures["1,000 devices"][cost], cost
+    assert missed({"scale": {"figures": figures}}) == []
 
 
 def test_64_harts_boot_in_16_partitions(build_dir):

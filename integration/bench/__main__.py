@@ -13,6 +13,7 @@ from harness.build import Build
 
 from . import cache, counts, linux, pager, record, report, scale, services, size
 from .setting import Figures, Progress
+from .targets import missed
 
 GROUPS: dict[str, Callable[[Build, Progress], Figures]] = {
     "counts": counts.run, "size": size.run, "features": size.features,
@@ -51,7 +52,8 @@ def main() -> None:
         for name in names}
     print("", *report.tables(results).values(), sep="\n\n")
     files = {build.root / "bench.json": record.dumps(results)}
-    if arguments.record:
+    misses = missed(results)
+    if arguments.record and not misses:
         if record.RECORD.exists():
             results = record.load() | results
         files |= {record.RECORD: record.dumps(results), **report.manual(results)}
@@ -59,6 +61,8 @@ def main() -> None:
     for path, text in files.items():
         path.write_text(text)
         print(f"wrote {path}")
+    if misses:
+        raise RuntimeError("; ".join(misses) + ". Nothing is recorded.")
 
 
 if __name__ == "__main__":

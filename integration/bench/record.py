@@ -12,10 +12,10 @@ from harness.build import Build
 from .setting import ROOT, Figures
 from .size import compiler
 
-RECORD = ROOT / "docs/performance/figures.json"
-# Any change to the planner moves the long counts a little.
-_LONG = {"boot", "text", "read_only", "full_text"}
-_LONG_SLACK = 1.01
+(RECORD,) = ROOT.glob("docs/**/figures.json")
+# Moving code about changes what the compiler inlines, and so a count by a few per cent. In the
+# shortest counts, that is less than the saving of a few registers.
+_SLACK, _LEAST_SLACK = 1.08, 8
 _OTHER_TOOLS_SLACK = 1.15
 
 
@@ -58,9 +58,11 @@ def _limit(measure: str, then: dict[str, int], now: dict[str, int], same_tools: 
     if measure == "latency":  # the guest's own instructions, and none of the firmware's
         return now["stock"] + then["ours"] - then["stock"]
     if same_tools:
-        return then["ours"] * (_LONG_SLACK if measure in _LONG else 1)
-    # Stock, built by the same tools, shows how much of a change is theirs.
-    return then["ours"] * now.get("stock", 1) / then.get("stock", 1) * _OTHER_TOOLS_SLACK
+        expected, slack = float(then["ours"]), _SLACK
+    else:  # Stock, built by the same tools, shows how much of a change is theirs.
+        expected = then["ours"] * now.get("stock", 1) / then.get("stock", 1)
+        slack = _OTHER_TOOLS_SLACK
+    return max(expected * slack, expected + _LEAST_SLACK)
 
 
 def regressions(recorded: Group, measured: Group) -> list[str]:

@@ -12,8 +12,6 @@ from .services import LOCK, SERVICE, SHARED
 from .setting import ROOT, Figures
 from .targets import Row, pager_rows, rows
 
-PAGE = ROOT / "docs/performance.md"
-_OTHER_PAGES = dict.fromkeys(("services", "locks"), ROOT / "docs/real-time.md")
 # What HSP-V added to OpenSBI 1.0, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
 # The secure pager's run time, by its paper.
@@ -115,13 +113,16 @@ def _charts(results: Results) -> dict[str, str]:
 
 def manual(results: Results) -> dict[Path, str]:
     """The new text of each page, and of each chart."""
+    texts = {path: path.read_text() for path in ROOT.glob("docs/**/*.md")}
     pages: dict[Path, str] = {}
     for name, table in tables(results).items():
-        path = _OTHER_PAGES.get(name, PAGE)
-        page = pages.get(path) or path.read_text()
-        place = re.search(rf"<!-- bench: {name} -->\n(.*?)<!-- end -->", page, re.DOTALL)
-        if not place:
-            raise RuntimeError(f"{path} has lost its <!-- bench: {name} --> block")
+        block = re.compile(rf"<!-- bench: {name} -->\n(.*?)<!-- end -->", re.DOTALL)
+        places = [(path, place) for path, text in (texts | pages).items()
+                  for place in block.finditer(text)]
+        if len(places) != 1:
+            raise RuntimeError(f"the manual has {len(places)} <!-- bench: {name} --> blocks")
+        ((path, place),) = places
+        page = place.string
         pages[path] = f"{page[:place.start(1)]}\n{table}\n\n{page[place.end(1):]}"
     return pages | {RECORD.with_name(f"{name}.svg"): chart
                     for name, chart in _charts(results).items()}

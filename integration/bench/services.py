@@ -4,7 +4,10 @@
 A row is the worst of its steps. Each step is checked, so that no refusal passes for a service.
 """
 
+import linecache
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Callable
 
 from harness import sbi
@@ -25,13 +28,13 @@ PEER, MONITOR, MAIN, SECOND = BOARD.harts
 
 # The prefixes of the two tables' rows.
 SERVICE, LOCK = "service: ", "lock: "
-# Each lock, by the function or else the file that takes it.
-_LOCKS = {
-    "uart.c": "UART", "sbi_console.c": "OpenSBI console", "dma.c": "DMA filter",
-    "sbi_heap.c": "heap", "sse_event_get": "global event",
-    "partition.c": "state", "control.c": "state", "hspv_log_allowed": "log budget",
-    "link.c": "link end", "console.c": "console turn", "sbi_domain.c": "domain",
-    "sbi_fifo.c": "hart queue", "sbi_sse.c": "event list",
+# Each of our locks, by a word in its own name, or else in that of the function that takes it.
+_OUR_LOCKS = {"uart": "UART", "log": "log budget", "console": "console turn", "dma": "DMA filter",
+              "link": "link end", "links": "link end", "partition": "state", "guest": "state"}
+# Each of OpenSBI's, by the function or else the file that takes it.
+_OPENSBI_LOCKS = {
+    "sbi_console.c": "OpenSBI console", "sbi_heap.c": "heap", "sse_event_get": "global event",
+    "sbi_domain.c": "domain", "sbi_fifo.c": "hart queue", "sbi_sse.c": "event list",
 }
 # Those that partitions share whatever their relation.
 SHARED = ("UART", "OpenSBI console", "DMA filter", "heap", "global event")
@@ -352,11 +355,28 @@ def _scripts(build: Build, stock: bool) -> list[_Script]:
     return [main, plain, nmis]
 
 
-def _lock(hold: Hold) -> str:
-    if name := _LOCKS.get(hold.function, _LOCKS.get(hold.file)):
+def _name(hold: Hold) -> str | None:
+    file, _, line = hold.place.rpartition(":")
+    if name := _OPENSBI_LOCKS.get(hold.function, _OPENSBI_LOCKS.get(Path(file).name)):
         return name
-    raise RuntimeError(f"{hold.function}() in {hold.file} takes a lock that is not accounted for "
-                       "in docs/real-time.md and bench/services.py")
+    if call := re.search(r"hspv_lock\((.*)\)", linecache.getline(file, int(line))):
+        for word in re.findall(r"[a-z]+", call[1])[::-1] + hold.function.split("_"):
+            if word in _OUR_LOCKS:
+                return _OUR_LOCKS[word]
+    return None
+
+
+def _locks(holds: list[Hold]) -> dict[int, str]:
+    """Each lock's name by its address. It is enough that one of the places that take it tells."""
+    names: dict[int, str] = {}
+    for hold in holds:
+        if (name := _name(hold)) and names.setdefault(hold.address, name) != name:
+            raise RuntimeError(f"{hold.function}() takes the {names[hold.address]} lock")
+    for hold in holds:
+        if hold.address not in names:
+            raise RuntimeError(f"{hold.function}() at {hold.place} takes a lock that is not "
+                               "accounted for in the manual and bench/services.py")
+    return names
 
 
 def run(build: Build, progress: Progress) -> Figures:
@@ -370,14 +390,13 @@ def run(build: Build, progress: Progress) -> Figures:
     for column, stock in ("ours", False), ("stock", True):
         progress(f"services on {column}")
         for script in _scripts(build, stock):
+            holds = [] if stock else [hold for step in script.steps for hold in step.holds]
+            locks = _locks(holds)
             for row in script.rows:
                 keep(SERVICE + row.name, column, row.step.instructions[row.hart])
                 for hold in row.step.holds:
-                    if not stock and hold.hart == row.hart and _lock(hold) in SHARED:
-                        keep(SERVICE + row.name, _lock(hold), hold.instructions)
-            names: dict[int, str] = {}
-            for hold in (hold for step in script.steps for hold in step.holds if not stock):
-                if names.setdefault(hold.address, _lock(hold)) != _lock(hold):
-                    raise RuntimeError(f"{hold.function}() takes the {names[hold.address]} lock")
-                keep(LOCK + _lock(hold), column, hold.instructions)
+                    if not stock and hold.hart == row.hart and locks[hold.address] in SHARED:
+                        keep(SERVICE + row.name, locks[hold.address], hold.instructions)
+            for hold in holds:
+                keep(LOCK + locks[hold.address], column, hold.instructions)
     return figures

@@ -10,22 +10,7 @@ from harness.build import Build
 
 from .setting import ROOT, Figures, Progress
 
-# A file belongs to the first feature with a path that begins its own.
-FEATURES = {
-    "cache": ("libhspv/cache/", "libhspv/runtime/cache."),
-    "iommu": ("libhspv/dma/iommu.",),
-    "images": ("libhspv/image/",),
-    "watchdog": ("libhspv/runtime/watchdog.",),
-    "manager": ("libhspv/runtime/control.",),
-    "nmi": ("libhspv/runtime/nmi.", "libhspv/plan/nmis."),
-    "links": ("libhspv/runtime/link.", "libhspv/runtime/virtual.", "libhspv/plan/links."),
-    "pager": ("libhspv/pager/", "libhspv/plan/paging.", "platform-glue/hspv/paging."),
-    "DMA windows": ("libhspv/dma/", "libhspv/runtime/dma."),
-    "SoC tables": ("libhspv/soc/", "libhspv/jh7110/", "libhspv/sifive/"),
-    "the tool's review": ("libhspv/review/",),
-    "core": ("libhspv/", "include/hspv/"),
-    "OpenSBI glue": ("platform-glue/",),
-}
+_PARTS = {"include": "public headers", "platform-glue": "OpenSBI glue"}
 
 
 def _binutil(name: str, *arguments: str | Path) -> str:
@@ -73,27 +58,33 @@ def _lines(source: Path) -> int:
     return sum(bool(line.strip()) for line in code.splitlines())
 
 
+def _part(source: Path) -> str:
+    """Each driver and feature is a part, as is the review, which no firmware links."""
+    top, layer, *below = source.parts
+    if top in _PARTS:
+        return _PARTS[top]
+    if layer in ("drivers", "features") or "review" in below:
+        return "/".join([layer, *below[:-1]])
+    return layer
+
+
 def features(build: Build, progress: Progress) -> Figures:
-    """Feature -> its lines, and the bytes of its functions in the full firmware."""
+    """Folder -> its lines, and the bytes of its functions in the full firmware."""
     progress("symbols by source file")
-    figures = {name: {"lines": 0, "text": 0} for name in FEATURES}
+    figures: Figures = {}
     owners = {}
-    for name, prefixes in FEATURES.items():
-        for prefix in prefixes:
-            for source in (ROOT / prefix.split("/")[0]).rglob("*.[chS]"):
-                path = source.relative_to(ROOT).as_posix()
-                if path.startswith(prefix) and path not in owners:
-                    owners[path] = name
-                    figures[name]["lines"] += _lines(source)
+    for top in "libhspv", *_PARTS:
+        for source in sorted((ROOT / top).rglob("*.[chS]")):
+            path = source.relative_to(ROOT)
+            owners[path] = figures.setdefault(_part(path), {"lines": 0, "text": 0})
+            owners[path]["lines"] += _lines(source)
 
     # By address, since functions that the compiler has merged share one.
     functions = {address: (int(size, 16), os.path.normpath(file)) for address, size, file in
                  re.findall(r"^(\w+) (\w+) [tT] \S+\t(.*):\d+$",
                             _binutil("nm", "-S", "-l", _elf(build, "firmware")), re.MULTILINE)}
     for size, file in functions.values():
-        for path, name in owners.items():
+        for path, counts in owners.items():
             if file.endswith(f"/{path}"):
-                figures[name]["text"] += size
-    if empty := [name for name, counts in figures.items() if not counts["lines"]]:
-        raise RuntimeError(f"FEATURES names no source file for: {', '.join(empty)}")
+                counts["text"] += size
     return figures

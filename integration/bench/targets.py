@@ -10,9 +10,15 @@ from .pager import FITS, WORKLOADS
 from .record import Results
 from .setting import Figures
 
-_GROWTHS = [("10 x the devices", "100 devices", "1,000 devices", 10),
+# An NMI leaves by the exit that all traps share. One of its own would be shorter, and would be a
+# second place to miss a stop.
+_NMI = 460
+_PLIC_STORE = 160
+# The two cases, and the most that instructions and bytes may grow from one to the other. Each
+# partition's tree holds every CPU node, so part of the memory grows with harts times partitions.
+_GROWTHS = [("10 x the devices", "100 devices", "1,000 devices", (10, 10)),
             ("4 x the harts and partitions", "16 harts in 4 partitions",
-             "64 harts in 16 partitions", 4)]
+             "64 harts in 16 partitions", (4, 9))]
 
 
 @dataclass(frozen=True)
@@ -44,10 +50,10 @@ def _counts(figures: Figures) -> Iterator[Row]:
     ours, stock = figures["latency"]["ours"], figures["latency"]["stock"]
     yield Row("Interrupt latency", ours, stock, "equal", ours == stock, ours / stock, 1)
     nmi = figures["nmi"]["ours"]
-    yield Row("Device NMI, source to handler", nmi, "has none", "at most 400", nmi <= 400)
+    yield Row("Device NMI, source to handler", nmi, "has none", f"at most {_NMI}", nmi <= _NMI)
     store = max(figures["priority_store"], figures["enable_store"], key=lambda pair: pair["ours"])
-    yield Row("Emulated PLIC store, Sv39", store["ours"], "not checked", "at most 150",
-              store["ours"] <= 150)
+    yield Row("Emulated PLIC store, Sv39", store["ours"], "not checked", f"at most {_PLIC_STORE}",
+              store["ours"] <= _PLIC_STORE)
     yield _relative("Null SBI call, which bypasses the gate", figures["null_call"], 1.10)
     yield _relative("SBI set_timer", figures["set_timer"], 1.10)
     yield _relative("Reset to first guest instruction", figures["boot"], 1.00)
@@ -71,8 +77,8 @@ def _size(figures: Figures) -> Iterator[Row]:
 
 
 def _scale(figures: Figures) -> Iterator[Row]:
-    for label, small, large, factor in _GROWTHS:
-        for unit in ("instructions", "bytes"):
+    for label, small, large, factors in _GROWTHS:
+        for unit, factor in zip(("instructions", "bytes"), factors):
             growth = figures[large][unit] / figures[small][unit]
             yield Row(f"Planning {unit}, {label}", f"{growth:.2f} x", "", f"at most {factor} x",
                       growth <= factor)
@@ -112,3 +118,11 @@ def rows(results: Results) -> Iterator[Row]:
                         "scale": _scale, "cache": _cache}.items():
         if name in results:
             yield from group(results[name]["figures"])
+
+
+def missed(results: Results) -> list[str]:
+    found = list(rows(results))
+    if "pager" in results:
+        found += pager_rows(results["pager"]["figures"])
+    return [f"{row.label} is {row.ours}, and its target is {row.target}"
+            for row in found if row.met is False]

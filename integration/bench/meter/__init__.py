@@ -21,7 +21,7 @@ _BEGUN = 11 * 8
 _MAX_STEPS = 256
 _HARTS = 4  # in plugin.c
 _ENTRIES = 512
-_LOCK_SOURCES = ("lock.h", "riscv_locks.c")
+_LOCK_FUNCTIONS = {"hspv_lock", "spin_lock"}
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Hold:
 
     hart: int
     address: int
-    file: str
+    place: str  # PATH:LINE
     function: str
     instructions: int
 
@@ -85,14 +85,14 @@ def _binutils(tool: str, *arguments: str | Path) -> str:
 
 
 def _frames(elf: Path, offsets: set[int]) -> dict[int, list[tuple[str, str]]]:
-    """The file and function at each offset, and those that it was inlined into."""
+    """The place and function at each offset, and those that it was inlined into."""
     frames: dict[int, list[tuple[str, str]]] = {}
-    lines = iter(_binutils("addr2line", "-afis", "-e", elf, *map(hex, offsets)).splitlines())
+    lines = iter(_binutils("addr2line", "-afi", "-e", elf, *map(hex, offsets)).splitlines())
     for line in lines:
         if line.startswith("0x"):
             found = frames[int(line, 16)] = []
         else:
-            found.append((next(lines).split(":")[0], line))
+            found.append((next(lines).split(" (")[0], line))
     return frames
 
 
@@ -108,15 +108,15 @@ def _account(log: list[list[int]], marks: dict[int, Step], elf: Path, base: int)
             if step:
                 step.instructions = [now - then for now, then in zip(counts, start)]
             step, start = marks[address], counts
-        elif functions & {"hspv_lock", "spin_lock"}:
-            file, function = next(frame for frame in stack + frames[jump - base]
-                                  if frame[0] not in _LOCK_SOURCES)
+        elif functions & _LOCK_FUNCTIONS:
+            place, function = next(frame for frame in stack + frames[jump - base]
+                                   if frame[1] not in _LOCK_FUNCTIONS)
             # Ours is released through its second word.
-            held[hart, address + 4 * ("hspv_lock" in functions)] = file, function, counts[hart]
+            held[hart, address + 4 * ("hspv_lock" in functions)] = place, function, counts[hart]
         elif (hart, address) in held:
-            file, function, taken = held.pop((hart, address))
+            place, function, taken = held.pop((hart, address))
             if step:
-                step.holds.append(Hold(hart, address, file, function, counts[hart] - taken))
+                step.holds.append(Hold(hart, address, place, function, counts[hart] - taken))
     if held:
         raise RuntimeError(f"locks were never released: {sorted(held.values())}")
 
