@@ -13,7 +13,7 @@ from typing import Callable, Mapping, Sequence, TypeVar
 
 import pexpect
 
-from . import dirt
+from . import coverage, dirt
 from .board import MIB, Board, Range
 from .debugger import Debugger
 from .memory import Memory
@@ -82,6 +82,7 @@ class Machine:
             "-gdb", f"unix:{self._folder}/gdb,server=on,wait=off",
             "-bios", str(firmware), "-dtb", f"{self._folder}/board.dtb",
             *(dirt.qemu_arguments(board, self._folder) if dirty else []),
+            *coverage.qemu_arguments(board, firmware),
             *arguments]
         for address, image in (images or {}).items():
             self.command += ["-device", f"loader,file={image},"
