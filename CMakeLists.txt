@@ -47,7 +47,7 @@ include(Warnings)
 find_package(Libfdt REQUIRED)
 
 # The unit tests compile HSPV_SOURCES again, with sanitizers.
-file(GLOB HSPV_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/libhspv/*/*.c)
+file(GLOB_RECURSE HSPV_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/libhspv/*.c)
 add_library(hspv STATIC ${HSPV_SOURCES})
 add_library(hspv::hspv ALIAS hspv)
 target_include_directories(hspv

@@ -4,7 +4,7 @@
  * access that the table gives, to the guest's own device, and changes only that load's register.
  */
 #include "fuzz.h"
-#include "runtime/decode.h"
+#include "core/decode.h"
 #include "support/machine.h"
 
 const char *const fuzz_goals[] = { "emulated", "denied", "not a load or store", NULL };

@@ -3,8 +3,8 @@
 #include <libfdt.h>
 
 #include "fuzz.h"
-#include "image/fit.h"
-#include "image/sha256.h"
+#include "features/images/fit.h"
+#include "base/sha256.h"
 
 #define PAGE 0x1000UL
 #define CODE 0x80000000UL

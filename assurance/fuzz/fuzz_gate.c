@@ -5,9 +5,9 @@
  * on only if it names nothing foreign. Paged bytes are those last written, whatever befalls the
  * store.
  */
+#include "base/sbi.h"
+#include "features/pager/pager.h"
 #include "fuzz.h"
-#include "pager/pager.h"
-#include "runtime/sbi.h"
 #include "snapshot.h"
 
 #define PAGE 0x1000UL
@@ -75,7 +75,7 @@ static void *map(void *context, uint64_t address, uint64_t size)
 /* Moves @address from a frame to the guest's page in it. */
 static void access_frame(uint64_t *address, unsigned int width, bool store, uint64_t *value)
 {
-	const struct hspv_pager *pager = call.cpu->guest->pager;
+	const struct hspv_pager *pager = call.cpu->guest->ops_state;
 	uint64_t frame = (*address - pager->plan->frames) / PAGE, offset;
 	void *bytes;
 

@@ -4,7 +4,8 @@
  * arrive once and in order, each end's registers are its own, and data that waits interrupts. A
  * third partition, on hart 2, gets nothing but faults.
  */
-#include "base/plic_map.h"
+#include "core/virq.h"
+#include "drivers/plic/registers.h"
 #include "fuzz.h"
 #include "snapshot.h"
 
@@ -124,7 +125,7 @@ static void use_plic(struct input *in, unsigned int side)
 				     hspv_plic_context(context),
 				     HSPV_PLIC_PENDING + source / 32 * 4 };
 	const uint64_t values[] = { 0, 1, source, UINT32_MAX };
-	const struct hspv_link_port *other = &machine.runtime->links[0].ports[!side];
+	const struct hspv_virq *other = machine_cpu(harts[!side])->guest->virqs;
 	uint64_t which = choice / 4 % HSPV_COUNT(offsets), value = take_near(in, values, 4);
 	const void *claimant = other->claimant;
 	unsigned int priority = other->priority;
@@ -184,7 +185,7 @@ void fuzz_one(struct input *in)
 	while (in->size) {
 		step(in);
 		for (unsigned int side = 0; side < 2; side++) {
-			bool line = machine.runtime->links[0].ports[side].line;
+			bool line = machine_cpu(harts[side])->guest->virqs->level;
 
 			require(line || !(ends[side].registers[IER] & 1) ||
 				!shows_data(&ends[side]));

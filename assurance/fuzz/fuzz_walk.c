@@ -4,7 +4,7 @@
  * specification's algorithm. Every read gets a new entry, as if another hart rewrote the tables.
  */
 #include "fuzz.h"
-#include "runtime/walk.h"
+#include "core/walk.h"
 #include "support/machine.h"
 
 const char *const fuzz_goals[] = { "mapped", "unmapped", "foreign", NULL };

@@ -3,13 +3,8 @@
 #ifndef FUZZ_SNAPSHOT_H
 #define FUZZ_SNAPSHOT_H
 
-#include "support/soc.h"
-
-#define LINUX HAND_MADE_LINUX
-#define RT HAND_MADE_RT
 #include "support/machine.h"
-#undef LINUX
-#undef RT
+#include "support/soc.h"
 
 /* After soc_boot(). The machine and the run-time state. */
 void snapshot_take(void);

@@ -4,10 +4,9 @@
  * up here is all that the proof assumes. Whatever is not set up is uninitialised, so reading it is
  * an alarm.
  */
-#include "base/plic_map.h"
-#include "runtime/access.h"
-#include "runtime/decode.h"
-#include "runtime/walk.h"
+#include "core/decode.h"
+#include "core/walk.h"
+#include "drivers/plic/plic.h"
 
 /* Eva relates no index to a count, so each length of an array is a case of its own. */
 #define MAX_AREAS 64
@@ -91,7 +90,7 @@ static void prove_walker(void)
 
 static void prove_plic(const uint8_t *context_owners, uint32_t context_count)
 {
-	struct hspv_access access = { any, any, any_word, any };
+	struct hspv_access access = { any, any, any, any_word, any, NULL };
 	struct hspv_partition partition;
 	struct hspv_guest guest;
 	struct hspv_plan plan;
@@ -101,7 +100,7 @@ static void prove_plic(const uint8_t *context_owners, uint32_t context_count)
 	/*@ loop unroll HSPV_MAX_SOURCES / 32; */
 	for (unsigned int i = 0; i < HSPV_MAX_SOURCES / 32; i++)
 		partition.sources[i] = any_word;
-	plan.plic.range.base = any;
+
 	plan.plic.context_owners = context_owners;
 	plan.plic.context_count = context_count;
 	hart.owner = any_byte;

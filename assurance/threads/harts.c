@@ -4,7 +4,7 @@
 #include <libfdt.h>
 #include <sanitizer/tsan_interface.h>
 
-#include "runtime/sbi.h"
+#include "base/sbi.h"
 
 struct harts harts;
 
@@ -56,7 +56,7 @@ static bool port_read(void *context, uint64_t address, unsigned int width, uint6
 static bool port_write(void *context, uint64_t address, unsigned int width, uint64_t value)
 {
 	scheduler_preempt();
-	if (hspv_range_has(machine.partitions[LINUX].image, address))
+	if (hspv_range_has(machine.partitions[MACHINE_LINUX].image, address))
 		for (unsigned int hart = LINUX_HART; hart < RT_HART; hart++)
 			expect(harts.at[hart].state == STOPPED);
 	if (address != UART_BASE)
@@ -223,15 +223,15 @@ static void run_hart(void)
 static void extend_plan(uint64_t watchdog)
 {
 	static const struct hspv_link_end ends[] = {
-		{ .base = LINK_BASE, .source = LINK_SOURCE(LINUX), .owner = LINUX },
-		{ .base = LINK_BASE, .source = LINK_SOURCE(RT), .owner = RT },
+		{ .base = LINK_BASE, .source = LINK_SOURCE(MACHINE_LINUX), .owner = MACHINE_LINUX },
+		{ .base = LINK_BASE, .source = LINK_SOURCE(MACHINE_RT), .owner = MACHINE_RT },
 	};
 	static const struct hspv_dma_window window = { { LINUX_RAM, LINUX_ROM }, HSPV_RW };
-	static struct hspv_dma_master master = { "trace", TRACE, 1, 2, LINUX, 1, &window };
+	static struct hspv_dma_master master = { "trace", TRACE, 1, 2, MACHINE_LINUX, 1, &window };
 	static struct hspv_dma_filter mpu = { &hspv_polarfire_mpu, MPU_BASE, MPU_SOURCE, 1,
 					      &master };
 	static uint64_t tree[16];
-	struct hspv_partition *managed = &machine.partitions[LINUX];
+	struct hspv_partition *managed = &machine.partitions[MACHINE_LINUX];
 
 	expect(!fdt_create_empty_tree(tree, sizeof(tree)));
 	managed->tree = tree;
@@ -239,7 +239,7 @@ static void extend_plan(uint64_t watchdog)
 	managed->restart_limit = 3;
 	managed->watchdog = watchdog;
 	managed->warning = watchdog / 4;
-	machine.partitions[RT].managed = 1U << LINUX;
+	machine.partitions[MACHINE_RT].managed = 1U << MACHINE_LINUX;
 	machine.plan.control = (struct hspv_range){ CONTROL_BASE, CONTROL_BASE + 0x1000 };
 	machine.plan.link_ends = ends;
 	machine.plan.link_end_count = 2;

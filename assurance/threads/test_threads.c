@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What the guests of concurrent harts do, and what they must then see. */
+#include "base/sbi.h"
 #include "harts.h"
-#include "runtime/sbi.h"
 #include "support/random_system.h"
 
 #define ENABLE(hart, source)                                                                       \
 	(PLIC_BASE + 0x2000 + 0x80UL * machine.harts[hart].context + (source) / 32 * 4UL)
 #define CLAIM(hart) (PLIC_BASE + 0x200004 + 0x1000UL * machine.harts[hart].context)
 #define PRIORITY(source) (PLIC_BASE + 4UL * (source))
-#define MANAGED(field) (CONTROL_BASE + LINUX * HSPV_CONTROL_STRIDE + HSPV_CONTROL_##field)
+#define MANAGED(field) (CONTROL_BASE + MACHINE_LINUX * HSPV_CONTROL_STRIDE + HSPV_CONTROL_##field)
 
 enum {
 	BYTE,
@@ -104,8 +104,8 @@ static void run_seeds(unsigned long count, enum hspv_verdict (*guest)(unsigned i
 		harts_run(seed, watched ? 200UL << seed % 5 : 0, guest);
 		lines += harts.lines;
 		fences += harts.fence_count;
-		starts += machine.runtime->guests[LINUX].starts;
-		faults += machine.runtime->guests[LINUX].faults;
+		starts += machine.runtime->guests[MACHINE_LINUX].starts;
+		faults += machine.runtime->guests[MACHINE_LINUX].faults;
 	}
 	print_message("%lu runs: %lu switches, %lu lines, %lu fences, %lu starts, %lu faults\n",
 		      count, scheduler_switches() - before, lines, fences, starts, faults);
@@ -116,7 +116,7 @@ static void run_seeds(unsigned long count, enum hspv_verdict (*guest)(unsigned i
 
 static enum hspv_verdict come_and_go(unsigned int hart)
 {
-	harts.done |= ++run.steps > 4 * run.goal && machine.runtime->guests[LINUX].starts;
+	harts.done |= ++run.steps > 4 * run.goal && machine.runtime->guests[MACHINE_LINUX].starts;
 	if (hart != LINUX_HART && hart != RT_HART && !scheduler_pick(6))
 		return guest_call(HSPV_SBI_HSM, 1, 0, 0);
 	return work(hart);
@@ -160,12 +160,13 @@ static enum hspv_verdict talk(unsigned int hart)
 	} else if ((hart == LINUX_HART || hart == RT_HART) && connected &&
 		   run.sent[owner] < run.goal / 4 && scheduler_pick(2)) {
 		guest_store(LINK_BASE + UART_DATA, BYTE, run.sent[owner]++ % 251);
-	} else if (run.sent[LINUX] + run.sent[RT] < run.goal / 4) {
+	} else if (run.sent[MACHINE_LINUX] + run.sent[MACHINE_RT] < run.goal / 4) {
 		return work(hart);
 	} else {
 		scheduler_yield();
 	}
-	harts.done |= run.received[LINUX] == run.goal / 4 && run.received[RT] == run.goal / 4;
+	harts.done |= run.received[MACHINE_LINUX] == run.goal / 4 &&
+		      run.received[MACHINE_RT] == run.goal / 4;
 	return HSPV_RESUME;
 }
 
@@ -276,7 +277,7 @@ static enum hspv_verdict live_and_die(unsigned int hart)
 	}
 	/* A stray transfer blocks the master a moment before it stops the partition. */
 	expect(run.strays || master_is_open() ||
-	       machine.runtime->guests[LINUX].state != HSPV_STATE_RUNNING);
+	       machine.runtime->guests[MACHINE_LINUX].state != HSPV_STATE_RUNNING);
 	harts.done |= run.phase == AWAIT_START;
 	return misbehave(hart);
 }

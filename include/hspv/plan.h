@@ -258,6 +258,8 @@ struct hspv_plan {
 	const struct hspv_setting *settings; /**< In the order in which they are made. */
 	uint32_t setting_count;
 	uint32_t enabled_ways; /**< How many of the L2's are cache after boot. The rest are LIM. */
+	/** The driver's code for @guard and @settings. NULL: the fields of @guard say it all. */
+	const struct hspv_shared_ops *shared;
 };
 
 /** The tree, and what is known of the machine. Zero means "not known" for all but the tree. */
@@ -287,6 +289,11 @@ struct hspv_input {
 	bool (*read)(void *context, uint64_t address, unsigned int width, uint64_t *value);
 	void *context;
 	uint32_t opensbi_release; /**< For hspv_plan_review(): 108 is 1.8. Default: 1.8. */
+	/** For hspv_runtime_check(): what the glue has found of the SBI implementation. */
+	bool pmp_locked_down; /**< Smepmp's mseccfg.MML or MMWP is set on the calling hart. */
+	bool pmp_contested;   /**< Code for this SoC programs the PMP, and cannot be displaced. */
+	bool harts_power_off; /**< A power controller turns stopped harts off. */
+	bool scratch_full;    /**< It has no room for a hart's struct hspv_shortcut. */
 };
 
 enum hspv_outcome {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* All that the library needs of the machine and of the SBI implementation. */
+/* For the glue: all that the library needs of the machine and of the SBI implementation. */
 #ifndef HSPV_PORT_H
 #define HSPV_PORT_H
 
@@ -8,6 +8,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+struct hspv_regs;
 
 /** Bits of mip. */
 enum {
@@ -48,7 +50,7 @@ struct hspv_port {
 	 * order its later reads after its clearing of the interrupt.
 	 */
 	void (*kick)(void *context, uint64_t hart_id);
-	/** Serves the calling hart's pending inter-processor requests. */
+	/** Serves the calling hart's pending inter-processor requests, before any later read. */
 	void (*serve)(void *context);
 	/** Starts a stopped hart without waiting for it. Returns an SBI error code. */
 	long (*hart_start)(void *context, uint64_t hart_id, uint64_t pc, uint64_t argument);
@@ -80,6 +82,13 @@ struct hspv_port {
 	const struct hspv_pager_port *pager;
 	/** Optional: whether the hart can count a PMU event. */
 	bool (*counts_event)(void *context, uint32_t event, uint64_t data);
+	/**
+	 * Only hspv_hart_trap() needs these two, and passes on the @regs that it got. The first has
+	 * the SBI implementation handle the trap. The second delivers it, as it now is, to the
+	 * guest.
+	 */
+	void (*forward)(void *context, struct hspv_regs *regs);
+	void (*redirect)(void *context, struct hspv_regs *regs);
 };
 
 #ifdef __cplusplus

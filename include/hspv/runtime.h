@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * What the firmware calls once a plan is accepted. Each function that takes a hart runs on that
- * hart, in M-mode with interrupts off, and returns a verdict on which the caller acts.
+ * For the glue: what the firmware calls once a plan is accepted. Each function that takes a hart
+ * runs on that hart, in M-mode with interrupts off, and returns a verdict on which the caller acts.
  */
 #ifndef HSPV_RUNTIME_H
 #define HSPV_RUNTIME_H
@@ -55,6 +55,12 @@ struct hspv_runtime *hspv_runtime_create(const struct hspv_plan *plan, const str
 struct hspv_cpu *hspv_runtime_cpu(struct hspv_runtime *runtime, uint64_t hart_id);
 
 /**
+ * Whether the facts of the SBI implementation in @input allow a start. If not, it says why to
+ * @input->diagnose. It needs no plan, so it can be asked whenever such a fact comes to light.
+ */
+bool hspv_runtime_check(const struct hspv_input *input);
+
+/**
  * Programs the PLIC, the cache and the DMA filters and tries the PMP, on the cold-boot hart while
  * the others sleep. False if that fails, after errors to @input->diagnose; nothing may start then.
  */
@@ -71,6 +77,13 @@ void hspv_runtime_start(struct hspv_cpu *cpu);
  * first hart loads its image and tree and replaces @entry. Returns HSPV_RESUME or HSPV_STOP.
  */
 enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry);
+
+/**
+ * Any trap from the guest. It routes the trap to one of the functions below or to the port's
+ * forward() or redirect(), and always ends with hspv_hart_end_trap(), whose verdict it returns.
+ */
+enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
+				 struct hspv_trap *trap);
 
 /** An SBI call. */
 enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs);

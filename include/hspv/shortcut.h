@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Quick answers for the commonest traps. Each is optional: whatever is declined here, or never
- * asked, gets the same result from the functions of runtime.h.
+ * For the glue: quick answers for the commonest traps. Each is optional: whatever is declined here,
+ * or never asked, gets the same result from the functions of runtime.h.
  */
 #ifndef HSPV_SHORTCUT_H
 #define HSPV_SHORTCUT_H

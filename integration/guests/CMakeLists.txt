@@ -36,7 +36,7 @@ add_guest(bench bench/entry.S ${guest_library} bench/bench.c bench/nmi_entry.S r
 add_guest(services ${guest_library} services/services.c services/operations.S probe/operations.S
 	bench/nmi_entry.S)
 add_guest(pager-bench ${guest_library} pager-bench/pager_bench.c pager-bench/workloads.c
-	${PROJECT_SOURCE_DIR}/libhspv/image/sha256.c)
+	${PROJECT_SOURCE_DIR}/libhspv/base/sha256.c)
 add_guest(paged paged/layout.S paged/paged.c lib/console.c)
 add_guest(random ${guest_library} random/random.c random/operations.S)
 add_guest(lock-pmp lock-pmp/lock_pmp.S)

@@ -9,6 +9,9 @@
 #define HSPV_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HSPV_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* A word through which memory of any type may be copied. OpenSBI's memcpy() moves single bytes. */
+typedef uint64_t __attribute__((may_alias)) hspv_any64;
+
 #define HSPV_LIST(type)                                                                            \
 	struct {                                                                                   \
 		type *at;                                                                          \

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Sets of addresses, and alignment. Every alignment is a power of two. */
+/* Sets of addresses, bitmaps, and alignment. Every alignment is a power of two. */
 #ifndef HSPV_BASE_SET_H
 #define HSPV_BASE_SET_H
 
@@ -23,6 +23,16 @@ void hspv_set_remove(struct hspv_arena *arena, struct hspv_set *set, struct hspv
 const struct hspv_range *hspv_set_find(const struct hspv_set *set, uint64_t address);
 bool hspv_set_contains(const struct hspv_set *set, struct hspv_range range);
 bool hspv_set_overlaps(const struct hspv_set *set, struct hspv_range range);
+
+static inline void hspv_bit_set(uint32_t *bitmap, uint32_t bit)
+{
+	bitmap[bit / 32] |= UINT32_C(1) << bit % 32;
+}
+
+static inline bool hspv_bit_test(const uint32_t *bitmap, uint32_t bit)
+{
+	return bitmap[bit / 32] >> bit % 32 & 1;
+}
 
 static inline bool hspv_is_power_of_two(uint64_t value)
 {

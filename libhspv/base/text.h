@@ -21,6 +21,11 @@ static inline struct hspv_text hspv_text_over(char *buffer, size_t size)
 	return (struct hspv_text){ buffer, size, 0 };
 }
 
+/* Declares the text @name, empty, with a buffer of @size bytes on the stack. */
+#define HSPV_TEXT(name, size)                                                                      \
+	char name##_buffer[size];                                                                  \
+	struct hspv_text name = hspv_text_over(name##_buffer, size)
+
 void hspv_text_put(struct hspv_text *text, char byte);
 
 /* Appends. Knows %s, %u, %x, %lu and %lx. A form feed in @format starts a second string. */

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Allwinner D1 and D1s, from the open C906 core and published boot logs. They have one hart. */
-#include <stddef.h>
-
 #include "soc/socs.h"
 
 static const char *const compatible[] = { "allwinner,sun20i-d1", "allwinner,sun20i-d1s", NULL };

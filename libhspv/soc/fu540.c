@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* SiFive FU540, from the Freedom E SDK's description of the HiFive Unleashed. */
-#include <stddef.h>
-
-#include "sifive/drivers.h"
+#include "drivers/sifive/sifive.h"
 #include "soc/socs.h"
 
 /* QEMU's sifive_u names only the board. */

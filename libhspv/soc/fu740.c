@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* SiFive FU740, from the Freedom E SDK's description of the HiFive Unmatched. */
-#include <stddef.h>
-
-#include "sifive/drivers.h"
+#include "drivers/sifive/sifive.h"
 #include "soc/socs.h"
 
 static const char *const compatible[] = { "sifive,fu740", "sifive,fu740-c000", NULL };

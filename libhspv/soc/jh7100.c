@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* StarFive JH7100, from Linux's tree for the VisionFive and published boot logs. */
-#include <stddef.h>
-
 #include "soc/socs.h"
 
 static const char *const compatible[] = { "starfive,jh7100", NULL };

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* StarFive JH7110, from Linux's and U-Boot's trees for the VisionFive 2, and U-Boot's manual. */
-#include <stddef.h>
-
 #include "soc/socs.h"
 
 static const char *const compatible[] = { "starfive,jh7110", NULL };

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Microchip PolarFire SoC, from its MSS Technical Reference Manual and bare-metal HAL. */
-#include <stddef.h>
-
 #include "soc/socs.h"
 
 static const char *const compatible[] = { "microchip,mpfs", NULL };

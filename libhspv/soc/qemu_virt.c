@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* QEMU's virt machine, from the memory map in its hw/riscv/virt.c. */
-#include <stddef.h>
-
 #include "soc/socs.h"
 
 static const char *const compatible[] = { "riscv-virtio", NULL };

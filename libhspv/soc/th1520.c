@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* T-Head TH1520. In published boot logs OpenSBI finds no PMP entry; why is not known. */
-#include <stddef.h>
-
 #include "soc/socs.h"
 
 static const char *const compatible[] = { "thead,th1520", NULL };

@@ -73,10 +73,10 @@ static void rest(struct hspv_cpu *cpu)
 
 static void clear_hart(void)
 {
-	struct glue_guard guard = glue_guard_begin();
+	struct glue_catch catch = glue_catch_begin();
 
 	glue_clear_hart();
-	glue_guard_end(guard);
+	glue_catch_end(catch);
 	/* OpenSBI writes the illegal 0 there, which could leave U-mode at a guest's 32 bits. */
 	csr_write(CSR_MSTATUS, (csr_read(CSR_MSTATUS) & ~MSTATUS_UXL) | UXL_64);
 }

@@ -2,7 +2,7 @@
 /*
  * Clears the hart's state that neither a reset nor OpenSBI's start of a hart defines, and that a
  * boot loader or the last guest may have set. docs/state.md lists who sets the rest. It runs under
- * glue_guard_begin(), which skips each instruction that this hart lacks. A CSR is given by its
+ * glue_catch_begin(), which skips each instruction that this hart lacks. A CSR is given by its
  * number where some release of OpenSBI has no name for it.
  */
 #include <sbi/riscv_encoding.h>

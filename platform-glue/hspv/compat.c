@@ -3,6 +3,9 @@
 #include <sbi/sbi_error.h>
 #include <sbi/sbi_ipi.h>
 #include <sbi/sbi_sse.h>
+#ifdef HSPV_HART_PROTECTION
+#include <sbi/sbi_hart_protection.h>
+#endif
 
 #include "glue.h"
 
@@ -33,11 +36,7 @@ int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks)
 #endif
 }
 
-/*
- * libhspv programs the PMP on the way into a guest. OpenSBI must not: with Smepmp it would lock
- * entries and set MML, and rewrite entry 0 around each access to a guest's buffer. The arguments
- * differ between releases, so every argument register is passed on.
- */
+/* The arguments of these differ between releases, so every argument register is passed on. */
 #define ARGUMENTS long a0, long a1, long a2, long a3, long a4, long a5, long a6, long a7
 #define UNLESS_PARTITIONED(symbol)                                                                 \
 	int __real_##symbol(ARGUMENTS);                                                            \
@@ -46,14 +45,46 @@ int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks)
 		return hspv_glue.size ? 0 : __real_##symbol(a0, a1, a2, a3, a4, a5, a6, a7);       \
 	}
 
+/*
+ * libhspv programs the PMP on the way into a guest. OpenSBI must not: with Smepmp it would lock
+ * entries and set MML, and rewrite entry 0 around each access to a guest's buffer. From 1.8 it
+ * uses the best-rated mechanism that is registered, so ours is one that does nothing.
+ */
 #ifdef HSPV_HART_PROTECTION
-UNLESS_PARTITIONED(sbi_hart_protection_configure)
-UNLESS_PARTITIONED(sbi_hart_protection_map_range)
-UNLESS_PARTITIONED(sbi_hart_protection_unmap_range)
+static bool chosen;
+
+static int leave_alone(void)
+{
+	chosen = true;
+	return 0;
+}
+
+void glue_take_pmp(void)
+{
+	static struct sbi_hart_protection protection = { .name = "hspv",
+							 .rating = -1UL,
+							 .configure = (void *)leave_alone };
+
+	(void)sbi_hart_protection_register(&protection);
+}
+
+bool glue_has_pmp(void)
+{
+	return chosen;
+}
 #else
 UNLESS_PARTITIONED(sbi_hart_pmp_configure)
 UNLESS_PARTITIONED(sbi_hart_map_saddr)
 UNLESS_PARTITIONED(sbi_hart_unmap_saddr)
+
+void glue_take_pmp(void)
+{
+}
+
+bool glue_has_pmp(void)
+{
+	return true;
+}
 #endif
 
 /* Each partition has a tree of its own, and the boot tree may lie in any one's RAM. */

@@ -31,5 +31,11 @@ struct sbi_sse_cb_ops;
 void glue_send_ipi(u32 hartindex);
 void glue_clear_ipi(void);
 int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks);
+/*
+ * The first keeps OpenSBI from programming the PMP. Once OpenSBI has finished its cold boot, the
+ * second tells whether that has worked: a SoC's override may have got there first.
+ */
+void glue_take_pmp(void);
+bool glue_has_pmp(void);
 
 #endif

@@ -25,11 +25,9 @@ ifeq ($(call hspv-is-new,sbi_sse.h,sbi_sse_add_event(0, 0),sbi_sse.h,sbi_sse_set
 hspv-features += -DHSPV_ADDS_EVENTS
 endif
 
-ifeq ($(call hspv-is-new,sbi_hart_protection.h,sbi_hart_protection_map_range(0, 0), \
+ifeq ($(call hspv-is-new,sbi_hart_protection.h,sbi_hart_protection_register(0), \
 	sbi_hart.h,sbi_hart_map_saddr(0, 0)),y)
 hspv-features += -DHSPV_HART_PROTECTION
-hspv-wraps := sbi_hart_protection_configure
-hspv-buffer-wraps := sbi_hart_protection_map_range sbi_hart_protection_unmap_range
 else
 hspv-wraps := sbi_hart_pmp_configure
 hspv-buffer-wraps := sbi_hart_map_saddr sbi_hart_unmap_saddr
@@ -37,7 +35,6 @@ endif
 
 hspv-wraps += $(hspv-buffer-wraps) sbi_trap_handler sbi_hart_switch_mode sbi_hart_hang \
 	sbi_ipi_send_smode sbi_tlb_request sbi_domain_dump_all fdt_cpu_fixup fdt_fixups fdt_domain_fixup
-hspv-wraps += $(if $(filter pager,$(HSPV_WITHOUT)),,sbi_trap_redirect)
 
 # CALLER:SYMBOL for each call that misses its wrapper and does no harm. This one is for a mode that
 # the hart lacks, and libhspv enters no partition in such a mode.

@@ -4,7 +4,6 @@
 #include <sbi/sbi_domain.h>
 #include <sbi/sbi_error.h>
 #include <sbi/sbi_heap.h>
-#include <sbi/sbi_hsm.h>
 #include <sbi/sbi_string.h>
 #include <sbi_utils/fdt/fdt_helper.h>
 
@@ -25,7 +24,7 @@ static void print_line(void *context, const char *text)
 	sbi_printf("hspv: %s\n", text);
 }
 
-static void print_diagnostic(void *context, const struct hspv_diagnostic *diagnostic)
+void glue_print_diagnostic(void *context, const struct hspv_diagnostic *diagnostic)
 {
 	char text[HSPV_DIAGNOSTIC_SIZE];
 
@@ -35,13 +34,6 @@ static void print_diagnostic(void *context, const struct hspv_diagnostic *diagno
 	}
 	hspv_diagnostic_format(diagnostic, text, sizeof(text));
 	print_line(context, text);
-}
-
-void glue_complain(const char *code, const char *message, const char *remedy)
-{
-	struct hspv_diagnostic diagnostic = { HSPV_ERROR, code, "", "", message, remedy, false };
-
-	print_diagnostic(NULL, &diagnostic);
 }
 
 /* What OpenSBI's drivers have closed to S-mode, outside its own image. */
@@ -59,16 +51,6 @@ static u32 find_reserved(struct hspv_range *ranges)
 			count += hspv_range_make(&ranges[count], region->base, BIT(region->order));
 	}
 	return count;
-}
-
-bool glue_harts_stay_powered(void)
-{
-	if (!sbi_hsm_get_device() || !sbi_hsm_get_device()->hart_stop)
-		return true;
-	glue_complain("unsupported-board",
-		      "a power controller that turns stopped harts off is unsupported",
-		      "disable its node, or build OpenSBI without its driver");
-	return false;
 }
 
 /*
@@ -119,9 +101,9 @@ int glue_domains_init(void)
 #ifdef HSPV_BSP_SOCS
 		.socs = hspv_bsp_socs,
 #endif
-		.diagnose = print_diagnostic,
+		.diagnose = glue_print_diagnostic,
 	};
-	int error = 0;
+	int error;
 
 	glue_gather_facts(&input, &arena);
 	if (hspv_plan_make(&hspv_glue.plan, &input, &arena) == HSPV_ACCEPTED)
@@ -133,8 +115,8 @@ int glue_domains_init(void)
 		print_line(NULL, "nothing is started");
 		__real_sbi_hart_hang();
 	}
-	if (HSPV_WITH_NMI)
-		error = glue_add_events();
+	glue_take_pmp();
+	error = glue_add_events();
 	for (u32 owner = 0; owner < hspv_glue.plan.partition_count && !error; owner++)
 		error = register_domain(owner);
 	if (!error)

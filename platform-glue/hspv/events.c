@@ -37,7 +37,7 @@ int glue_add_events(void)
 	for (u32 owner = 0; owner < hspv_glue.plan.partition_count; owner++)
 		device_events = MAX(device_events, hspv_glue.plan.partitions[owner].nmi_count);
 	/* OpenSBI searches from the last one added. */
-	for (u32 index = device_events; index && !error; index--)
+	for (u32 index = device_events; HSPV_WITH_NMI && index && !error; index--)
 		error = glue_add_event(HSPV_EVENT_FIRST_DEVICE + index - 1, &callbacks);
 	return error;
 }

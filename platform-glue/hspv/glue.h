@@ -22,6 +22,8 @@ struct hspv_glue {
 	const struct sbi_console_device *uart;
 	/* From when a hart begins to stop until it is started. A failure then parks it for good. */
 	bool stopping[SBI_HARTMASK_MAX_BITS];
+	/* NULL, or what enters the hart's guest in place of sbi_hart_switch_mode(). */
+	void (*enter[SBI_HARTMASK_MAX_BITS])(unsigned long hart_id, const struct hspv_entry *entry);
 	/* The cold-boot hart, while it is on its way to stop and start the partitions. */
 	struct hspv_cpu *starter;
 };
@@ -39,27 +41,27 @@ static inline struct hspv_cpu *glue_cpu(void)
  * Between these two, an instruction of four bytes that traps is skipped. C code in OpenSBI leaves
  * tp alone, so the handler marks the trap there.
  */
-struct glue_guard {
+struct glue_catch {
 	unsigned long vector, status;
 };
 
 void glue_skip_trap(void);
 
-static inline struct glue_guard glue_guard_begin(void)
+static inline struct glue_catch glue_catch_begin(void)
 {
 	__asm__ volatile("li tp, 0" ::: "memory");
-	return (struct glue_guard){ csr_swap(CSR_MTVEC, glue_skip_trap), csr_read(CSR_MSTATUS) };
+	return (struct glue_catch){ csr_swap(CSR_MTVEC, glue_skip_trap), csr_read(CSR_MSTATUS) };
 }
 
 /* False if anything trapped. */
-static inline bool glue_guard_end(struct glue_guard guard)
+static inline bool glue_catch_end(struct glue_catch catch)
 {
 	unsigned long trapped;
 
 	__asm__ volatile("mv %0, tp" : "=r"(trapped) : : "memory");
-	csr_write(CSR_MTVEC, guard.vector);
+	csr_write(CSR_MTVEC, catch.vector);
 	if (trapped)
-		csr_write(CSR_MSTATUS, guard.status);
+		csr_write(CSR_MSTATUS, catch.status);
 	return !trapped;
 }
 
@@ -70,16 +72,16 @@ static inline void glue_enable_external(const struct hspv_cpu *cpu)
 		csr_set(CSR_MIE, MIP_MEIP);
 }
 
-/* clear_hart.S. Needs the guard. */
+/* clear_hart.S. Runs between glue_catch_begin() and glue_catch_end(). */
 void glue_clear_hart(void);
 
 /*
- * console.c and console_guard.S. Both write @byte or read one, and return -1 for no input. libhspv
+ * console.c and console_try.S. Both write @byte or read one, and return -1 for no input. libhspv
  * calls with its locks held, so the second returns that too after a bus error in the driver.
  */
 #define GLUE_CONSOLE_READ (-1)
 int glue_console_call(int byte);
-int glue_console_guarded(int byte);
+int glue_console_try(int byte);
 
 /* port.c. After a change of the PMP. */
 void glue_flush_tlbs(void);
@@ -89,7 +91,8 @@ void glue_probe_hart(void);
 void glue_gather_facts(struct hspv_input *input, struct hspv_arena *arena);
 bool glue_pmp_locked_down(void);
 
-/* shortcut.c. The first is called once, and says why it fails; the second before each entry. */
+/* shortcut.c. The first is called once, and fails if scratch space is full; the second before each
+ * entry. */
 bool glue_shortcut_init(void);
 void glue_shortcut_install(const struct hspv_cpu *cpu);
 extern unsigned long glue_shortcut_offset;
@@ -105,18 +108,17 @@ void glue_forget_events(void);
 
 /* paging.c */
 extern const struct hspv_pager_port glue_pager_port;
-void __noreturn glue_enter_paged(unsigned long hart_id, const struct hspv_entry *entry);
 
-static inline bool glue_is_paged(unsigned long status)
-{
-	return HSPV_WITH_PAGER && (status & MSTATUS_TVM);
-}
+/* trap.c: the port's operations of these names. */
+void glue_forward(void *context, struct hspv_regs *regs);
+void glue_redirect(void *context, struct hspv_regs *regs);
+
+/* hart.c */
+void __noreturn glue_stop_hart(void);
 
 /* domains.c */
 int glue_domains_init(void);
-/* If not, says so. A SoC override may add its power controller as late as final_init. */
-bool glue_harts_stay_powered(void);
-void glue_complain(const char *code, const char *message, const char *remedy);
+void glue_print_diagnostic(void *context, const struct hspv_diagnostic *diagnostic);
 
 /* Parks the hart for good. */
 void __noreturn __real_sbi_hart_hang(void);

@@ -2,7 +2,7 @@
 #
 # Builds libhspv.a for the target, without OpenSBI's headers.
 
-hspv-sources := $(sort $(wildcard $(hspv-root)/libhspv/*/*.c))
+hspv-sources := $(sort $(shell find $(hspv-root)/libhspv/ -name '*.c'))
 hspv-objects := $(patsubst $(hspv-root)/%.c,$(platform_build_dir)/%.o,$(hspv-sources))
 hspv-library := $(platform_build_dir)/lib/libhspv.a
 
@@ -13,16 +13,18 @@ $(foreach source,$(hspv-bsp-sources),$(if $(wildcard $(filter %.c,$(source))),, 
 	$(error hspv: HSPV_SOC_SOURCES names $(source), which is missing or not a C file)))
 hspv-features += $(if $(hspv-bsp-sources),-DHSPV_BSP_SOCS)
 
-# Features to leave out: see include/hspv/features.h.
-hspv-optional := cache iommu images watchdog manager links nmi pager
+# Features to leave out: those that have a WITH() in the list of modules.
+hspv-optional := $(sort $(shell sed -n 's/^\sX.* WITH.\([A-Z_]*\).*/\1/p' \
+	$(hspv-root)/libhspv/builtin/list.h | tr A-Z a-z))
 $(foreach feature,$(filter-out $(hspv-optional),$(HSPV_WITHOUT)), \
 	$(error hspv: HSPV_WITHOUT names $(feature), which is not one of: $(hspv-optional)))
 hspv-without := $(patsubst %,-DHSPV_WITH_%=0,$(shell echo $(HSPV_WITHOUT) | tr a-z A-Z))
 override HSPV_CFLAGS += $(hspv-without)
 hspv-features += $(hspv-without)
+hspv-wraps += $(if $(filter pager,$(HSPV_WITHOUT)),,sbi_trap_redirect)
 
 # The SoC tables to build in. With a choice, the firmware refuses every board that matches none.
-hspv-socs := $(filter-out socs,$(basename $(notdir $(wildcard $(hspv-root)/libhspv/soc/*.c))))
+hspv-socs := $(basename $(notdir $(wildcard $(hspv-root)/libhspv/soc/*.c)))
 $(foreach soc,$(filter-out $(hspv-socs),$(HSPV_SOCS)), \
 	$(error hspv: HSPV_SOCS names $(soc), which is not one of: $(hspv-socs)))
 hspv-empty :=
@@ -44,8 +46,8 @@ platform-objs-y += save_restore.o
 $(platform_build_dir)/save_restore.dep: $(KCONFIG_AUTOHEADER)
 endif
 
-# Planning runs once, so it is built for size; the trap paths, the loader and the pager, for speed.
-hspv-optimise = $(if $(findstring /runtime/,$@)$(findstring /image/,$@)$(findstring /pager/,$@),-O2,-Os)
+# What runs only at boot is built for size: the planner, the modules' planning halves, the report.
+hspv-optimise = $(if $(findstring /libhspv/planner/,$@)$(filter plan%.o report.o codes.o list.o set.o,$(@F)),-Os,-O2)
 hspv-cflags = $(CLANG_TARGET) -std=c11 -g $(hspv-optimise) -Wall -Wextra -Wshadow -Wconversion \
 	$(HSPV_CFLAGS) -ffreestanding -fPIE -fvisibility=hidden -fno-stack-protector \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections -mstrict-align \

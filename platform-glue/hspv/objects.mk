@@ -29,9 +29,9 @@ endif
 include $(shell find $(hspv-generic) -name objects.mk | sort -r)
 platform-objs-y := $(addprefix platform/generic/,$(platform-objs-y))
 platform-genflags-y += -I$(hspv-generic)/include -I$(hspv-root)/include
-hspv-assembly := clear_hart console_guard entry skip_trap
-platform-objs-y += boot.o console.o domains.o events.o hart_masks.o paging.o port.o probe.o \
-	shortcut.o trap.o $(hspv-assembly:=.o)
+hspv-assembly := clear_hart console_try entry skip_trap
+platform-objs-y += boot.o console.o domains.o events.o hart.o hart_masks.o paging.o port.o \
+	probe.o shortcut.o trap.o $(hspv-assembly:=.o)
 platform-runcmd =
 
 # Both define the entry point that OpenSBI's start-up code calls. Ours calls the generic one first.
@@ -50,7 +50,7 @@ $(hspv-assembly:%=$(platform_build_dir)/%.dep): $(KCONFIG_AUTOHEADER)
 
 # entry.S saves only ra, sp, t1 and a0 to a7, and may abandon this code at any load. A BSP's flags are
 # left out, as they could add calls.
-$(platform_build_dir)/libhspv/runtime/shortcut_store.o: override HSPV_CFLAGS := \
+$(platform_build_dir)/libhspv/drivers/plic/shortcut_store.o: override HSPV_CFLAGS := \
 	-fomit-frame-pointer $(addprefix -ffixed-x,5 7 8 9 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
 
 # Without stack frames, the commonest SBI calls pass straight through the wrapper. The other files

@@ -11,6 +11,22 @@
 
 __typeof__(sbi_trap_redirect) __real_sbi_trap_redirect, __wrap_sbi_trap_redirect;
 
+/* sbi_hart_switch_mode(), but for its clearing of satp. */
+static void __noreturn enter_paged(unsigned long hart_id, const struct hspv_entry *entry)
+{
+	register unsigned long a0 __asm__("a0") = hart_id;
+	register unsigned long a1 __asm__("a1") = entry->argument;
+
+	csr_clear(CSR_MSTATUS, MSTATUS_MPP | MSTATUS_MPIE);
+	csr_set(CSR_MSTATUS, PRV_S << MSTATUS_MPP_SHIFT);
+	csr_write(CSR_MEPC, entry->pc);
+	csr_write(CSR_STVEC, entry->pc);
+	csr_write(CSR_SSCRATCH, 0);
+	csr_write(CSR_SIE, 0);
+	__asm__ volatile("mret" : : "r"(a0), "r"(a1));
+	__builtin_unreachable();
+}
+
 static bool take_paging(void *context, u64 satp)
 {
 	/* A virtual machine would reach the frames without the tables. */
@@ -19,11 +35,12 @@ static bool take_paging(void *context, u64 satp)
 	/* cbo.inval must write back, or it would bring up what a frame held before. */
 	if (sbi_hart_has_extension(sbi_scratch_thishart_ptr(), SBI_HART_EXT_ZICBOM))
 		csr_clear(CSR_MENVCFG, (ENVCFG_CBIE_INV ^ ENVCFG_CBIE_FLUSH) << ENVCFG_CBIE_SHIFT);
+	hspv_glue.enter[current_hartindex()] = enter_paged;
 	csr_write(CSR_SATP, satp);
 	csr_clear(CSR_MEDELEG, PAGE_FAULTS);
 	csr_set(CSR_MSTATUS, MSTATUS_TVM);
 	return csr_read(CSR_SATP) == satp && !(csr_read(CSR_MEDELEG) & PAGE_FAULTS) &&
-	       glue_is_paged(csr_read(CSR_MSTATUS));
+	       (csr_read(CSR_MSTATUS) & MSTATUS_TVM);
 }
 
 static bool interrupted(void *context)
@@ -55,22 +72,6 @@ const struct hspv_pager_port glue_pager_port = {
 	.attributes = attributes,
 };
 
-/* sbi_hart_switch_mode(), but for its clearing of satp. */
-void __noreturn glue_enter_paged(unsigned long hart_id, const struct hspv_entry *entry)
-{
-	register unsigned long a0 __asm__("a0") = hart_id;
-	register unsigned long a1 __asm__("a1") = entry->argument;
-
-	csr_clear(CSR_MSTATUS, MSTATUS_MPP | MSTATUS_MPIE);
-	csr_set(CSR_MSTATUS, PRV_S << MSTATUS_MPP_SHIFT);
-	csr_write(CSR_MEPC, entry->pc);
-	csr_write(CSR_STVEC, entry->pc);
-	csr_write(CSR_SSCRATCH, 0);
-	csr_write(CSR_SIE, 0);
-	__asm__ volatile("mret" : : "r"(a0), "r"(a1));
-	__builtin_unreachable();
-}
-
 /*
  * OpenSBI's emulation hands the guest the page faults that it runs into. Once one is served the pc
  * is still at the instruction, so the guest runs that again.
@@ -80,7 +81,7 @@ int __wrap_sbi_trap_redirect(struct sbi_trap_regs *regs, const struct sbi_trap_i
 	struct hspv_trap trap = { info->cause, info->tval };
 	struct sbi_trap_info refusal = *info;
 
-	if (glue_is_paged(regs->mstatus) && trap.cause < BITS_PER_LONG &&
+	if ((regs->mstatus & MSTATUS_TVM) && trap.cause < BITS_PER_LONG &&
 	    (PAGE_FAULTS & BIT(trap.cause)) &&
 	    hspv_hart_paged_trap(glue_cpu(), (void *)regs, &trap) != HSPV_FAULT)
 		return 0;

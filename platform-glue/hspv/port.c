@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* libhspv's view of the machine, in terms of OpenSBI and the hart. */
+#include <sbi/riscv_barrier.h>
 #include <sbi/sbi_ecall_interface.h>
 #include <sbi/sbi_hart.h>
 #include <sbi/sbi_hfence.h>
@@ -16,7 +17,7 @@
 
 #define CSR_THEAD_MHINT 0x7c5
 
-/* Never compressed, for the guard, and ordered with memory and I/O on both sides. */
+/* Never compressed, for glue_skip_trap, and ordered with memory and I/O on both sides. */
 #define ORDERED(instruction)                                                                       \
 	".option push\n.option norvc\nfence\n" instruction " %0, (%1)\nfence\n.option pop"
 #define LOAD(instruction)                                                                          \
@@ -26,7 +27,7 @@
 
 static bool port_read(void *context, u64 address, unsigned int width, u64 *value)
 {
-	struct glue_guard guard = glue_guard_begin();
+	struct glue_catch catch = glue_catch_begin();
 
 	if (width == 4)
 		LOAD("lwu");
@@ -36,12 +37,12 @@ static bool port_read(void *context, u64 address, unsigned int width, u64 *value
 		LOAD("lhu");
 	else
 		LOAD("lbu");
-	return glue_guard_end(guard);
+	return glue_catch_end(catch);
 }
 
 static bool port_write(void *context, u64 address, unsigned int width, u64 value)
 {
-	struct glue_guard guard = glue_guard_begin();
+	struct glue_catch catch = glue_catch_begin();
 
 	if (width == 4)
 		STORE("sw");
@@ -51,7 +52,7 @@ static bool port_write(void *context, u64 address, unsigned int width, u64 value
 		STORE("sh");
 	else
 		STORE("sb");
-	return glue_guard_end(guard);
+	return glue_catch_end(catch);
 }
 
 /* RAM is probed at both ends; a hole between them is a fatal trap of the calling partition. */
@@ -67,14 +68,14 @@ static void *port_map(void *context, u64 address, u64 size)
 
 static bool fetch_half(u64 address, u32 *half)
 {
-	struct glue_guard guard = glue_guard_begin();
+	struct glue_catch catch = glue_catch_begin();
 
 	__asm__ volatile(".option push\n.option norvc\n"
 			 "csrs mstatus, %2\nlhu %0, (%1)\ncsrc mstatus, %2\n.option pop"
 			 : "=&r"(*half)
 			 : "r"(address), "r"(MSTATUS_MPRV)
 			 : "memory");
-	return glue_guard_end(guard);
+	return glue_catch_end(catch);
 }
 
 /* Code is nearly always readable. Setting MXR for the rest flushes the TLB of some harts. */
@@ -118,12 +119,12 @@ static void port_raise_event(void *context, u32 event)
 
 static u64 port_set_hints(void *context, u64 bits)
 {
-	struct glue_guard guard = glue_guard_begin();
+	struct glue_catch catch = glue_catch_begin();
 	u64 hints;
 
 	csr_set(CSR_THEAD_MHINT, bits);
 	hints = csr_read(CSR_THEAD_MHINT);
-	return glue_guard_end(guard) ? hints : 0;
+	return glue_catch_end(catch) ? hints : 0;
 }
 
 static void port_set_pending(void *context, unsigned int bit, bool pending)
@@ -161,6 +162,8 @@ static void port_kick(void *context, u64 hart_id)
 static void port_serve(void *context)
 {
 	sbi_ipi_process();
+	/* OpenSBI orders only writes after its clearing of the interrupt. */
+	mb();
 }
 
 static long port_hart_start(void *context, u64 hart_id, u64 pc, u64 argument)
@@ -183,12 +186,12 @@ static void port_system_reset(void *context, u32 type, u32 reason)
 
 static void port_console_put(void *context, char byte)
 {
-	glue_console_guarded((unsigned char)byte);
+	glue_console_try((unsigned char)byte);
 }
 
 static int port_console_get(void *context)
 {
-	return glue_console_guarded(GLUE_CONSOLE_READ);
+	return glue_console_try(GLUE_CONSOLE_READ);
 }
 
 static bool port_counts_event(void *context, u32 event, u64 data)
@@ -213,29 +216,29 @@ static int config_csr(unsigned int index)
 
 static struct hspv_pmp_entry pmp_read(void *context, unsigned int index)
 {
-	struct glue_guard guard = glue_guard_begin();
+	struct glue_catch catch = glue_catch_begin();
 	struct hspv_pmp_entry entry = { csr_read_num(CSR_PMPADDR0 + index),
 					csr_read_num(config_csr(index)) >> index % 8 * 8 };
 
-	return glue_guard_end(guard) ? entry : (struct hspv_pmp_entry){ 0 };
+	return glue_catch_end(catch) ? entry : (struct hspv_pmp_entry){ 0 };
 }
 
 static u64 pmp_read_configs(void *context, unsigned int first)
 {
-	struct glue_guard guard = glue_guard_begin();
+	struct glue_catch catch = glue_catch_begin();
 	u64 configs = csr_read_num(config_csr(first));
 
-	return glue_guard_end(guard) ? configs : 0;
+	return glue_catch_end(catch) ? configs : 0;
 }
 
 static void pmp_write(void *context, unsigned int index, struct hspv_pmp_entry entry)
 {
-	struct glue_guard guard = glue_guard_begin();
+	struct glue_catch catch = glue_catch_begin();
 	unsigned long others = csr_read_num(config_csr(index)) & ~(0xffUL << index % 8 * 8);
 
 	csr_write_num(CSR_PMPADDR0 + index, entry.address);
 	csr_write_num(config_csr(index), others | (unsigned long)entry.config << index % 8 * 8);
-	glue_guard_end(guard);
+	glue_catch_end(catch);
 }
 
 /* What only a feature that is left out would call is NULL, so that the linker drops it. */
@@ -262,4 +265,6 @@ const struct hspv_port glue_port = {
 	.pmp = { .read = pmp_read, .write = pmp_write, .read_configs = pmp_read_configs },
 	.pager = HSPV_WITH_PAGER ? &glue_pager_port : NULL,
 	.counts_event = GLUE_HAS_COUNTERS ? port_counts_event : NULL,
+	.forward = glue_forward,
+	.redirect = glue_redirect,
 };

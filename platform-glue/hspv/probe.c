@@ -39,10 +39,10 @@ static struct hspv_hart_facts *all_facts(void)
 
 bool glue_pmp_locked_down(void)
 {
-	struct glue_guard guard = glue_guard_begin();
+	struct glue_catch catch = glue_catch_begin();
 	unsigned long config = csr_read(CSR_MSECCFG);
 
-	return glue_guard_end(guard) && (config & (MSECCFG_MML | MSECCFG_MMWP));
+	return glue_catch_end(catch) && (config & (MSECCFG_MML | MSECCFG_MMWP));
 }
 
 void glue_probe_hart(void)

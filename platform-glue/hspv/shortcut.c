@@ -13,9 +13,7 @@ void _trap_handler(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,ce
 bool glue_shortcut_init(void)
 {
 	glue_shortcut_offset = sbi_scratch_alloc_offset(sizeof(struct hspv_shortcut));
-	if (!glue_shortcut_offset)
-		glue_complain("limit", "OpenSBI's scratch space is full",
-			      "build it with fewer drivers");
+
 	return glue_shortcut_offset;
 }
 

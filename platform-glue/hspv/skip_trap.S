@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The trap handler of glue_guard_begin(). */
+/* The trap handler of glue_catch_begin(). */
 
 	.section .text.glue_skip_trap, "ax", %progbits
 	.align	2

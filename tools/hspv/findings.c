@@ -3,7 +3,7 @@
  */
 #include <string.h>
 
-#include "plan/codes.h"
+#include "base/codes.h"
 #include "style.h"
 #include "tool.h"
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <libfdt.h>
 
-#include "base/plic_map.h"
+#include "drivers/plic/registers.h"
 #include "board.h"
 #include "describe.h"
 #include "layout.h"

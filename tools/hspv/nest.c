@@ -5,7 +5,7 @@
 
 #include "describe.h"
 #include "fit.h"
-#include "image/image.h"
+#include "features/images/image.h"
 #include "tool.h"
 
 /* The firmware then copies 8 bytes at a time. */

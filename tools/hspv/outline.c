@@ -4,7 +4,7 @@
 #include <search.h>
 
 #include "outline.h"
-#include "tree/tree.h"
+#include "planner/tree/tree.h"
 
 /* The library leaves lists up to this size out of HSPV_MAX_LISTS_SIZE. */
 #define SHORT_LIST 16

@@ -3,7 +3,7 @@
 #include <libfdt.h>
 
 #include "board.h"
-#include "plan/planner.h"
+#include "planner/common/planner.h"
 #include "tool.h"
 
 #ifdef HSPV_BSP_SOCS

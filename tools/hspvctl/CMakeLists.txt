@@ -10,9 +10,10 @@ endif()
 
 set(program ${PROJECT_BINARY_DIR}/firmware/hspvctl)
 set(library ${PROJECT_SOURCE_DIR}/libhspv)
-set(sources main.c image.c page.c ../hspv/form.c ${library}/image/fit.c ${library}/image/sha256.c)
+set(sources main.c image.c page.c ../hspv/form.c ${library}/features/images/fit.c
+	${library}/base/sha256.c)
 file(GLOB headers CONFIGURE_DEPENDS *.h ../hspv/form.h
-	${library}/image/*.h ${PROJECT_SOURCE_DIR}/include/hspv/*.h)
+	${library}/features/images/*.h ${library}/base/*.h ${PROJECT_SOURCE_DIR}/include/hspv/*.h)
 # The firmware's libfdt. The host's portable libfdt_env.h fits it to a C library.
 set(fdt ${OPENSBI_SOURCE_DIR}/lib/utils/libfdt)
 set(fdt_sources ${fdt}/fdt.c ${fdt}/fdt_ro.c ${fdt}/fdt_check.c)

@@ -4,7 +4,7 @@
  * their owner can tell. For one second, then, every probe keeps its own registers set, writes zero
  * to its neighbours', and watches its own. No claim register is read: that would take an interrupt.
  */
-#include "base/plic_map.h"
+#include "drivers/plic/registers.h"
 #include "probe.h"
 
 #define WATCH_MS 1000

@@ -7,7 +7,7 @@
 #define HSPV_SELFTEST_PROBE_H
 
 #include "base/text.h"
-#include "runtime/cause.h"
+#include "base/cause.h"
 #include "table.h"
 
 #pragma GCC visibility push(hidden)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Calls to the firmware, and the console. */
-#include "runtime/sbi.h"
+#include "base/sbi.h"
 
 #include "probe.h"
 

@@ -6,16 +6,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "base/plic_map.h"
-#include "pager/pager.h"
+#include "drivers/plic/registers.h"
+#include "features/pager/pager.h"
+#include "support/machine.h"
 #include "support/pmp_model.h"
 #include "support/soc.h"
-
-#define LINUX HAND_MADE_LINUX
-#define RT HAND_MADE_RT
-#include "support/machine.h"
-#undef LINUX
-#undef RT
 
 #define PAGE 0x1000UL
 #define PAGES 256

@@ -1,11 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The reset pins of the FU540 and FU740, and the FU540's OTP. */
-#include "support/soc.h"
-
-/* The hand-made plan numbers its partitions the other way round. */
-#define LINUX HAND_MADE_LINUX
-#define RT HAND_MADE_RT
 #include "support/machine.h"
+#include "support/soc.h"
 
 #define GPIO_BASE 0x10060000UL
 #define OTP_BASE 0x10070000UL

@@ -13,12 +13,12 @@ struct machine machine;
 
 /* Linux's, rt's, then the firmware's. */
 static struct hspv_area areas[] = {
-	AREA(LINUX_DEVICE, RT_DEVICE, LINUX, DEVICE, HSPV_RW, true),
-	AREA(LINUX_RAM, LINUX_ROM, LINUX, RAM, HSPV_RWX, false),
-	AREA(LINUX_ROM, RT_RAM, LINUX, RAM, HSPV_R, false),
-	AREA(LINUX_HOLE, LINUX_HOLE + 0x1000, LINUX, RAM, HSPV_RW, false),
-	AREA(RT_DEVICE, RT_DEVICE + 0x7c, RT, MMIO, HSPV_R, true),
-	AREA(RT_RAM, RAM_END, RT, RAM, HSPV_RWX, false),
+	AREA(LINUX_DEVICE, RT_DEVICE, MACHINE_LINUX, DEVICE, HSPV_RW, true),
+	AREA(LINUX_RAM, LINUX_ROM, MACHINE_LINUX, RAM, HSPV_RWX, false),
+	AREA(LINUX_ROM, RT_RAM, MACHINE_LINUX, RAM, HSPV_R, false),
+	AREA(LINUX_HOLE, LINUX_HOLE + 0x1000, MACHINE_LINUX, RAM, HSPV_RW, false),
+	AREA(RT_DEVICE, RT_DEVICE + 0x7c, MACHINE_RT, MMIO, HSPV_R, true),
+	AREA(RT_RAM, RAM_END, MACHINE_RT, RAM, HSPV_RWX, false),
 	AREA(PLIC_BASE, PLIC_BASE + PLIC_SIZE, HSPV_FIRMWARE, MMIO, 0, false),
 	AREA(FIRMWARE_RAM, LINUX_RAM, HSPV_FIRMWARE, RAM, 0, false),
 };
@@ -201,7 +201,7 @@ static void plan_harts(enum plic_layout layout)
 					    .context = HSPV_NO_CONTEXT };
 		if (id == PARKED_HART)
 			continue;
-		hart->owner = id == RT_HART ? RT : LINUX;
+		hart->owner = id == RT_HART ? MACHINE_RT : MACHINE_LINUX;
 		hart->context = (uint16_t)(2 * id + (layout == TWO_CONTEXTS_EACH));
 		hart->machine_context = (uint16_t)(layout == SUPERVISOR_FIRST ? hart->context + 1
 									      : hart->context - 1);
@@ -215,7 +215,7 @@ static void plan_harts(enum plic_layout layout)
 static void make_plan(enum plic_layout layout)
 {
 	/* rt has sources 11, 32 and the last; nobody has 40 to 63; Linux has the rest. */
-	machine.partitions[LINUX] = (struct hspv_partition){
+	machine.partitions[MACHINE_LINUX] = (struct hspv_partition){
 		.name = "linux",
 		.areas = areas,
 		.area_count = 4,
@@ -224,7 +224,7 @@ static void make_plan(enum plic_layout layout)
 		.entry = LINUX_RAM,
 		.mode = 1,
 	};
-	machine.partitions[RT] = (struct hspv_partition){
+	machine.partitions[MACHINE_RT] = (struct hspv_partition){
 		.name = "rt",
 		.areas = areas + 4,
 		.area_count = 2,
@@ -244,7 +244,7 @@ static void make_plan(enum plic_layout layout)
 			     .baud = 115200,
 			     .kind = HSPV_UART_8250,
 			     .width = 1,
-			     .reader = LINUX },
+			     .reader = MACHINE_LINUX },
 		.harts = machine.harts,
 		.hart_count = MACHINE_HARTS,
 		.partitions = machine.partitions,
@@ -265,10 +265,19 @@ static void soil(void)
 		*entry = (struct hspv_pmp_entry){ UINT64_MAX >> 10, HSPV_PMP_NAPOT | HSPV_RWX };
 }
 
-void machine_reset(enum plic_layout layout)
+static void create_runtime(void)
 {
 	struct hspv_arena arena;
 
+	/* No more than the library asks for, so that every test checks that figure. */
+	assert_true(hspv_runtime_size(&machine.plan) <= sizeof(machine.arena));
+	hspv_arena_init(&arena, machine.arena, hspv_runtime_size(&machine.plan));
+	machine.runtime = hspv_runtime_create(&machine.plan, &machine.port, &arena);
+	assert_non_null(machine.runtime);
+}
+
+void machine_reset(enum plic_layout layout)
+{
 	memset(&machine, 0, sizeof(machine));
 	make_plan(layout);
 	soil();
@@ -299,25 +308,28 @@ void machine_reset(enum plic_layout layout)
 	machine_attach(FIRMWARE_RAM, sizeof(machine.ram), storage, machine.ram);
 	machine_attach(PLIC_BASE, PLIC_SIZE, fake_plic_access, &machine.plic);
 	machine_attach(UART_BASE, 0x100, fake_uart_access, &machine.uart);
-	machine_attach(LINUX_DEVICE, 0x80, storage, machine.registers[LINUX]);
-	machine_attach(RT_DEVICE, 0x80, storage, machine.registers[RT]);
-	/* No more than the library asks for, so that every test checks that figure. */
-	assert_true(hspv_runtime_size(&machine.plan) <= sizeof(machine.arena));
-	hspv_arena_init(&arena, machine.arena, hspv_runtime_size(&machine.plan));
-	machine.runtime = hspv_runtime_create(&machine.plan, &machine.port, &arena);
-	assert_non_null(machine.runtime);
+	machine_attach(LINUX_DEVICE, 0x80, storage, machine.registers[MACHINE_LINUX]);
+	machine_attach(RT_DEVICE, 0x80, storage, machine.registers[MACHINE_RT]);
+	create_runtime();
 }
 
-void machine_boot(enum plic_layout layout)
+void machine_reboot(void)
 {
 	struct hspv_entry entry = { 0 };
 
-	machine_reset(layout);
+	memset(machine.states, 0, sizeof(machine.states));
+	create_runtime();
 	assert_true(hspv_runtime_apply(machine_cpu(PARKED_HART), &(struct hspv_input){ 0 }));
 	hspv_runtime_start(machine_cpu(PARKED_HART));
 	assert_int_equal(hspv_hart_enter(machine_cpu(LINUX_HART), &entry), HSPV_RESUME);
 	assert_int_equal(hspv_hart_enter(machine_cpu(RT_HART), &entry), HSPV_RESUME);
 	machine.accesses = 0;
+}
+
+void machine_boot(enum plic_layout layout)
+{
+	machine_reset(layout);
+	machine_reboot();
 }
 
 int machine_setup(void **state)

@@ -14,7 +14,8 @@
 
 #include <cmocka.h>
 
-#include "runtime/state.h"
+#include "base/text.h"
+#include "core/state.h"
 #include "support/fake_plic.h"
 #include "support/fake_uart.h"
 
@@ -40,8 +41,8 @@
 #define SW_A0_A1 0x00a5a023U
 
 enum {
-	LINUX,
-	RT
+	MACHINE_LINUX,
+	MACHINE_RT
 };
 enum {
 	PARKED_HART,
@@ -98,7 +99,7 @@ struct machine {
 	uint32_t event; /* The last one raised. */
 	unsigned int events;
 	uint64_t hints, fixed_hints; /* mhint, and the bits of it that ignore writes. */
-	uint64_t arena[1024];
+	uint64_t arena[2048];
 };
 
 extern struct machine machine;
@@ -107,6 +108,8 @@ extern struct machine machine;
 void machine_reset(enum plic_layout layout);
 /* The same, and both partitions run. */
 void machine_boot(enum plic_layout layout);
+/* Boots again without a reset, after a test has changed the plan. */
+void machine_reboot(void);
 /* A CMocka fixture that boots. */
 int machine_setup(void **state);
 #define machine_test(test) cmocka_unit_test_setup(test, machine_setup)

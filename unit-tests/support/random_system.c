@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "support/random_system.h"
 
+extern const struct hspv_soc hspv_soc_polarfire;
+
 #include <libfdt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/list.h"
-#include "soc/socs.h"
+
 #include "support/fake_iommu.h"
 #include "support/fake_mpu.h"
 

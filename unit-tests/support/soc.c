@@ -3,9 +3,6 @@
 
 #include <stdlib.h>
 
-/* The hand-made plan numbers its partitions the other way round. */
-#define LINUX HAND_MADE_LINUX
-#define RT HAND_MADE_RT
 #include "support/machine.h"
 
 struct soc soc;

@@ -3,7 +3,7 @@
  * Counts what paging costs. The guest itself is pinned, its status is not paged, and its working
  * set lies elsewhere in the paged region.
  */
-#include "../../../libhspv/image/sha256.h"
+#include "../../../libhspv/base/sha256.h"
 #include "../lib/guest.h"
 #include "workloads.h"
 

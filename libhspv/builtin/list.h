@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the library is made of. This is the one place that names a module or a SoC's table. */
+#ifndef HSPV_BUILTIN_LIST_H
+#define HSPV_BUILTIN_LIST_H
+
+#include <hspv/features.h>
+
+/*
+ * Each line gives a module's name, which halves it has, whether it is built in, and the names of
+ * the binding to refuse if it is not. The module defines hspv_NAME_plan (planner/common/module.h),
+ * hspv_NAME_module (core/module.h) or both. Modules are called in this order, so each stands after
+ * those whose work it needs. WITH(NAME) lets HSPV_WITHOUT leave it out by that name.
+ */
+/* clang-format off */
+#define HSPV_MODULES(X) \
+	X(plic,         BOTH, true, "") \
+	X(uart,         BOTH, true, "") \
+	X(shared,       BOTH, true, "") \
+	X(ccache,       BOTH, true, "") \
+	X(nmi,          BOTH, WITH(NMI), "hspv,nmi-devices") \
+	X(links,        BOTH, WITH(LINKS), "hspv,link") \
+	X(virtual_plic, RUN,  WITH(LINKS), "") \
+	X(images,       BOTH, WITH(IMAGES), "hspv,image hspv,on-fault hspv,restart-limit") \
+	X(control,      BOTH, WITH(MANAGER) || WITH(WATCHDOG), "") \
+	X(manager,      BOTH, WITH(MANAGER), "hspv,manages") \
+	X(watchdog,     BOTH, WITH(WATCHDOG), "hspv,watchdog-ms hspv,watchdog-warning-ms") \
+	X(pager,        BOTH, WITH(PAGER), "hspv,paged") \
+	X(iommu,        PLAN, WITH(IOMMU), "") \
+	X(dma,          BOTH, true, "") \
+	X(cache,        BOTH, WITH(CACHE), "cache-partitions hspv,scratchpad")
+
+/* The file soc/NAME.c defines hspv_soc_NAME. HSPV_SOCS gives the build a shorter row. */
+#ifndef HSPV_CHOSEN_SOCS
+#define HSPV_CHOSEN_SOCS \
+	HSPV_SOC(d1) HSPV_SOC(fu540) HSPV_SOC(fu740) HSPV_SOC(jh7100) HSPV_SOC(jh7110) \
+	HSPV_SOC(polarfire) HSPV_SOC(qemu_virt) HSPV_SOC(th1520)
+#endif
+/* clang-format on */
+#define EVERY_SOC HSPV_WITH_EVERY_SOC
+
+/*
+ * False if HSPV_WITH_NAME is defined as 0, and true otherwise, so a new feature needs no default.
+ * Only the value 0 pastes to a comma, which moves `false` into the place that is chosen.
+ */
+#define WITH(name) WITH_EXPANDED(HSPV_WITH_##name)
+#define WITH_EXPANDED(value) WITH_PASTED(value)
+#define WITH_PASTED(value) WITH_CHOICE(WITH_OFF_##value false, true, )
+#define WITH_OFF_0 ,
+#define WITH_CHOICE(...) WITH_SECOND(__VA_ARGS__)
+#define WITH_SECOND(first, second, ...) second
+
+#endif

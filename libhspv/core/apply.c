@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Writes the plan to the hardware that partitions share, once, before anything starts. */
+#include "base/codes.h"
+#include "base/text.h"
+#include "core/module.h"
+
+/* Always returns false. A @remedy of NULL leaves the code's own. */
+static bool refuse(const struct hspv_input *input, enum hspv_code code, const char *message,
+		   const char *remedy)
+{
+	struct hspv_diagnostic diagnostic = hspv_diagnostic_of(code, "", "", message);
+
+	if (remedy)
+		diagnostic.remedy = remedy;
+	if (input->diagnose)
+		input->diagnose(input->context, &diagnostic);
+	return false;
+}
+
+bool hspv_apply_failed(const struct hspv_input *input, const char *device, const char *part,
+		       bool excusable)
+{
+	HSPV_TEXT(message, HSPV_LINE_LENGTH);
+
+	hspv_text_add(&message, "%s does not take or read back %s", device, part);
+	return refuse(input, HSPV_NO_READBACK, message.at,
+		      excusable ? "on a board, check its address and that no earlier stage has "
+				  "locked it; only an emulator that lacks it needs hspv,emulated"
+				: NULL);
+}
+
+bool hspv_runtime_check(const struct hspv_input *input)
+{
+	if (input->pmp_locked_down)
+		return refuse(input, HSPV_LOCKED_PMP,
+			      "an earlier stage has set mseccfg.MML or MMWP", NULL);
+	/* A stopped hart has to run the firmware: it serves watchdogs and DMA violations. */
+	if (input->harts_power_off)
+		return refuse(input, HSPV_UNSUPPORTED_BOARD,
+			      "a power controller that turns stopped harts off is unsupported",
+			      "disable its node, or build OpenSBI without its driver");
+	if (input->pmp_contested)
+		return refuse(input, HSPV_UNSUPPORTED_BOARD,
+			      "OpenSBI's code for this SoC programs the PMP itself",
+			      "build OpenSBI without that code");
+	return !input->scratch_full || refuse(input, HSPV_LIMIT, "OpenSBI's scratch space is full",
+					      "build it with fewer drivers");
+}
+
+/* A mode that the PMP lacks shows only when it is written, so this hart tries each partition's. */
+static bool pmp_takes_plan(const struct hspv_cpu *cpu, const struct hspv_hart_facts *own)
+{
+	const struct hspv_plan *plan = cpu->plan;
+	bool taken = true;
+
+	hspv_for_each(partition, plan->partitions, plan->partition_count) {
+		const struct hspv_hart *hart = &plan->harts[partition->boot_hart];
+
+		if (!own->locked_count && hart->pmp_count <= own->free)
+			taken = taken && hspv_pmp_apply(&cpu->port->pmp, own->first_free, hart->pmp,
+							hart->pmp_count);
+	}
+	(void)hspv_pmp_apply(&cpu->port->pmp, 0, NULL, 0);
+	return taken;
+}
+
+bool hspv_runtime_apply(struct hspv_cpu *cpu, const struct hspv_input *input)
+{
+	bool applied = hspv_runtime_check(input);
+
+	hspv_for_each(facts, input->harts, input->hart_count)
+		if (facts->id == cpu->hart->id && !pmp_takes_plan(cpu, facts))
+			applied = refuse(input, HSPV_NO_PMP,
+					 "the PMP does not take or read back the plan's TOR and "
+					 "NAPOT entries",
+					 NULL);
+	hspv_for_each_module(module, cpu->runtime, apply)
+		applied = applied && module->ops->apply(cpu, module->state, input);
+	return applied;
+}

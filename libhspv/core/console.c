@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Whole lines for the UART, from guests and from the firmware. A hart sends only its own. */
+#include "core/console.h"
+
+#define LOG_LINES_A_SECOND 10
+
+/* A line may take twice the time of the longest one, at ten bits a character. */
+#define LINE_BITS (UINT64_C(2) * 10 * (HSPV_LINE_LENGTH + HSPV_MAX_NAME + 5))
+
+/* Sends "[tag] text" as one line, under the shared lock. False if it is dropped. */
+static bool send_line(const struct hspv_cpu *cpu, const char *tag, const char *text)
+{
+	struct hspv_runtime *runtime = cpu->runtime;
+	HSPV_TEXT(start, HSPV_MAX_NAME + 48);
+	uint64_t deadline;
+	bool sent;
+
+	/* Only the count is shared: the text before the tag is the firmware's own. */
+	hspv_lock(&runtime->uart_lock);
+	deadline = hspv_now(cpu) + LINE_BITS * cpu->plan->timebase / cpu->plan->console.baud;
+	if (runtime->dropped_lines)
+		hspv_text_add(&start, "\r\n[hspv] %u lines dropped\r\n", runtime->dropped_lines);
+	hspv_text_add(&start, "[%s] ", tag);
+	sent = runtime->uart->put(cpu, start.at, deadline) &&
+	       runtime->uart->put(cpu, text, deadline) && runtime->uart->put(cpu, "\r\n", deadline);
+	runtime->dropped_lines = sent ? 0 : runtime->dropped_lines + 1;
+	hspv_unlock(&runtime->uart_lock);
+	return sent;
+}
+
+static bool send(struct hspv_cpu *cpu, const char *tag, const char *text)
+{
+	bool sent;
+
+	if (!cpu->guest)
+		return send_line(cpu, tag, text);
+	hspv_lock(&cpu->guest->console);
+	sent = send_line(cpu, tag, text);
+	hspv_unlock(&cpu->guest->console);
+	return sent;
+}
+
+static bool end_line(struct hspv_cpu *cpu)
+{
+	cpu->line[cpu->line_length] = '\0';
+	cpu->line_length = 0;
+	return send(cpu, cpu->partition->name, cpu->line);
+}
+
+void hspv_console_flush(struct hspv_cpu *cpu)
+{
+	if (cpu->line_length)
+		end_line(cpu);
+}
+
+/* U+0080 to U+009F, in UTF-8. */
+static bool is_c1_control(char first, char second)
+{
+	return (uint8_t)first == 0xc2 && ((uint8_t)second & 0xe0) == 0x80;
+}
+
+bool hspv_console_put(struct hspv_cpu *cpu, char byte)
+{
+	bool sent = true;
+
+	if (byte == '\r')
+		return true;
+	if (byte == '\n' || cpu->line_length == HSPV_LINE_LENGTH)
+		sent = end_line(cpu);
+	/* With control characters a guest could rub out its tag and pass for another. */
+	if (cpu->line_length && is_c1_control(cpu->line[cpu->line_length - 1], byte)) {
+		cpu->line_length--;
+		byte = '?';
+	}
+	if (((uint8_t)byte < ' ' && byte != '\t') || byte == 0x7f)
+		byte = byte == '\n' ? '\0' : '?';
+	if (byte)
+		cpu->line[cpu->line_length++] = byte;
+	return sent;
+}
+
+int hspv_console_get(struct hspv_cpu *cpu)
+{
+	return cpu->plan->console.reader == cpu->hart->owner ? cpu->runtime->uart->get(cpu) : -1;
+}
+
+void hspv_log_about(struct hspv_cpu *cpu, unsigned int owner, const char *format, ...)
+{
+	HSPV_TEXT(text, HSPV_LINE_LENGTH + HSPV_MAX_NAME + 1);
+	va_list args;
+
+	hspv_text_add(&text, "%s: ", hspv_owner_name(cpu->plan, owner));
+	va_start(args, format);
+	hspv_text_vadd(&text, format, args);
+	va_end(args);
+	send(cpu, "hspv", text.at);
+}
+
+bool hspv_log_allowed(struct hspv_cpu *cpu)
+{
+	struct hspv_guest *guest = cpu->guest;
+	uint32_t suppressed = 0;
+	uint64_t now;
+	bool allowed;
+
+	hspv_lock(&guest->log);
+	now = hspv_now(cpu);
+	if (!guest->log_count || now - guest->log_period >= cpu->plan->timebase) {
+		suppressed = guest->log_suppressed;
+		guest->log_period = now;
+		guest->log_count = guest->log_suppressed = 0;
+	}
+	allowed = guest->log_count < LOG_LINES_A_SECOND;
+	if (allowed)
+		guest->log_count++;
+	else
+		guest->log_suppressed++;
+	hspv_unlock(&guest->log);
+	if (suppressed)
+		hspv_log(cpu, "%u more messages were suppressed", suppressed);
+	return allowed;
+}
+
+void hspv_hart_remark(struct hspv_cpu *cpu, char byte)
+{
+	if (cpu->sbi_output_length < sizeof(cpu->sbi_output) - 1)
+		cpu->sbi_output[cpu->sbi_output_length++] = (char)(byte == '\n' ? '\0' : byte);
+}
+
+void hspv_log_sbi_output(struct hspv_cpu *cpu)
+{
+	const char *end = cpu->sbi_output + cpu->sbi_output_length;
+
+	cpu->sbi_output[cpu->sbi_output_length] = '\0';
+	cpu->sbi_output_length = 0;
+	for (const char *line = cpu->sbi_output; line < end; line += hspv_length(line) + 1)
+		if (*line && hspv_log_allowed(cpu))
+			hspv_log(cpu, "%s", line);
+}

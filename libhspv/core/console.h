@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The firmware's console, which carries the guests' SBI output and the firmware's own log. */
+#ifndef HSPV_CORE_CONSOLE_H
+#define HSPV_CORE_CONSOLE_H
+
+#include "base/text.h"
+#include "core/state.h"
+
+/* The UART's driver. Its owner may stall the UART, so nothing here waits without a deadline. */
+struct hspv_uart_ops {
+	/* False if the time passed @deadline before all of @text was sent. */
+	bool (*put)(const struct hspv_cpu *cpu, const char *text, uint64_t deadline);
+	/* A byte of input, or -1. */
+	int (*get)(const struct hspv_cpu *cpu);
+};
+
+/* Adds to the guest's line. False if @byte ended a line that the UART did not take. */
+bool hspv_console_put(struct hspv_cpu *cpu, char byte);
+void hspv_console_flush(struct hspv_cpu *cpu);
+int hspv_console_get(struct hspv_cpu *cpu);
+
+/* A line of the firmware's about the partition @owner, or about the hart's own. */
+void hspv_log_about(struct hspv_cpu *cpu, unsigned int owner, const char *format, ...)
+	HSPV_PRINTF(3, 4);
+#define hspv_log(cpu, ...) hspv_log_about(cpu, (cpu)->hart->owner, __VA_ARGS__)
+/* Whether a line that a guest can provoke at will may be logged now. */
+bool hspv_log_allowed(struct hspv_cpu *cpu);
+/* Logs what hspv_hart_remark() has kept. */
+void hspv_log_sbi_output(struct hspv_cpu *cpu);
+
+#endif

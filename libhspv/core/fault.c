@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Access faults: decodes the access and has it emulated, or hands it back to the guest. */
+#include "base/cause.h"
+#include "core/console.h"
+#include "core/decode.h"
+#include "core/guest.h"
+#include "core/mmio.h"
+#include "core/virq.h"
+#include "core/walk.h"
+
+/*
+ * The window that holds @address, of a device that the partition does not own. NULL where there is
+ * none, where the address is also memory, and in the PLIC, of which every partition has a part.
+ */
+static const struct hspv_area *foreign_device(const struct hspv_cpu *cpu, uint64_t address)
+{
+	const struct hspv_area *found = NULL;
+
+	if (hspv_range_has(cpu->plan->plic.range, address))
+		return NULL;
+	hspv_for_each(area, cpu->plan->map, cpu->plan->map_count) {
+		if (!hspv_range_has(area->range, address))
+			continue;
+		if (area->kind == HSPV_AREA_RAM || area->owner == cpu->hart->owner)
+			return NULL;
+		if (area->device || area->owner == HSPV_FIRMWARE)
+			found = area;
+	}
+	return found;
+}
+
+/* A foreign device's registers read as zero and ignore writes. The device sees no access. */
+static enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc, uint64_t address,
+				     struct hspv_access *access)
+{
+	const struct hspv_area *area = foreign_device(cpu, address);
+
+	if (!area || access->width > area->range.end - address)
+		return HSPV_ACCESS_DENIED;
+	access->value = 0;
+	if (!access->store)
+		return HSPV_ACCESS_DONE;
+	atomic_fetch_add_explicit(&cpu->guest->ignored, 1, memory_order_relaxed);
+	if (hspv_log_allowed(cpu))
+		hspv_log(cpu, "ignored store at pc 0x%lx, address 0x%lx, in %s", pc, address,
+			 area->name);
+	return HSPV_ACCESS_DONE;
+}
+
+static enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_regs *regs,
+				       const struct hspv_instruction *instruction, uint64_t address)
+{
+	uint64_t sign = UINT64_C(1) << (8 * instruction->width - 1);
+	struct hspv_access access = { .address = address,
+				      .width = instruction->width,
+				      .store = instruction->store };
+	enum hspv_access_result result;
+
+	if (access.store && instruction->data)
+		access.value = regs->x[instruction->data] & (2 * sign - 1);
+	result = hspv_mmio_dispatch(cpu, &access);
+	if (result == HSPV_ACCESS_DENIED && cpu->partition->blanks_foreign_devices)
+		result = blank(cpu, regs->pc, address, &access);
+	if (result != HSPV_ACCESS_DONE)
+		return result;
+	if (!access.store && instruction->data)
+		regs->x[instruction->data] =
+			instruction->sign_extend ? (access.value ^ sign) - sign : access.value;
+	regs->pc += instruction->length;
+	return HSPV_ACCESS_DONE;
+}
+
+/* A guest that follows its own tree names nothing foreign, so it was probably given another. */
+static void advise(struct hspv_cpu *cpu, uint64_t address, unsigned int owner)
+{
+	uint32_t start = cpu->guest->starts;
+	const char *advice = NULL;
+
+	if (foreign_device(cpu, address))
+		advice = cpu->partition->blanks_foreign_devices
+				 ? NULL
+				 : "a foreign device: use its own tree, or set "
+				   "hspv,blank-foreign-devices";
+	else if (owner != cpu->hart->owner && owner != HSPV_NOBODY &&
+		 !hspv_range_has(cpu->plan->plic.range, address))
+		advice = "foreign memory: use its own tree, or copy that one's /reserved-memory";
+	if (advice && atomic_exchange(&cpu->guest->advised, start) != start)
+		hspv_log(cpu, "its device tree probably lists %s", advice);
+}
+
+static void log_denial(struct hspv_cpu *cpu, unsigned int right, uint64_t pc, uint64_t address,
+		       bool physical)
+{
+	const char *what = right == HSPV_X ? "fetch" : right == HSPV_W ? "store" : "load";
+	unsigned int owner;
+
+	atomic_fetch_add_explicit(&cpu->guest->denied, 1, memory_order_relaxed);
+	if (!hspv_log_allowed(cpu))
+		return;
+	if (!physical) {
+		hspv_log(cpu, "denied %s at pc 0x%lx, virtual address 0x%lx", what, pc, address);
+		return;
+	}
+	owner = hspv_owner_of(cpu->plan, address);
+	hspv_log(cpu, "denied %s at pc 0x%lx, address 0x%lx, owner %s", what, pc, address,
+		 hspv_owner_name(cpu->plan, owner));
+	advise(cpu, address, owner);
+}
+
+/*
+ * Not every core need report the address, so it comes from the instruction. With pointer masking
+ * that has a tag in its top 16 bits, which the core has removed from the address that it reports.
+ */
+static uint64_t address_of(const struct hspv_regs *regs, const struct hspv_instruction *instruction,
+			   uint64_t reported)
+{
+	uint64_t address = (instruction->base ? regs->x[instruction->base] : 0) +
+			   (uint64_t)(int64_t)instruction->offset;
+
+	return reported && !((reported ^ address) << 16) ? reported : address;
+}
+
+enum hspv_verdict hspv_guest_fault(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
+				   struct hspv_trap *trap)
+{
+	bool store = trap->cause == HSPV_CAUSE_STORE_ACCESS, decoded = false;
+	unsigned int right = trap->cause == HSPV_CAUSE_FETCH_ACCESS ? HSPV_X
+			     : store				    ? HSPV_W
+								    : HSPV_R;
+	enum hspv_access_result result = HSPV_ACCESS_DENIED;
+	enum hspv_walk_result walked = HSPV_WALK_UNMAPPED;
+	uint64_t address = trap->value, physical = 0;
+	struct hspv_instruction instruction;
+	uint32_t bits;
+
+	/* A virtual machine inside the partition would need a second stage of translation. */
+	if (!(regs->status & HSPV_STATUS_MPV)) {
+		uint64_t cause = right == HSPV_X
+					 ? HSPV_CAUSE_FETCH_ACCESS
+					 : cpu->port->fetch(cpu->port->context, regs->pc, &bits);
+
+		/* Another hart has unmapped the code. The guest mends that, and tries again. */
+		if (cause && cause != HSPV_CAUSE_FETCH_ACCESS) {
+			*trap = (struct hspv_trap){ cause, regs->pc };
+			return HSPV_FAULT;
+		}
+		decoded = !cause && hspv_decode(bits, &instruction) && instruction.store == store;
+		if (decoded)
+			address = address_of(regs, &instruction, trap->value);
+		walked = hspv_walk(cpu, satp, regs->status, address, right, &physical);
+	}
+	if (decoded && walked == HSPV_WALK_OK)
+		result = emulate(cpu, regs, &instruction, physical);
+	if (result == HSPV_ACCESS_DENIED)
+		log_denial(cpu, right, regs->pc, walked == HSPV_WALK_UNMAPPED ? address : physical,
+			   walked != HSPV_WALK_UNMAPPED);
+	hspv_virq_refresh(cpu);
+	return result == HSPV_ACCESS_DONE ? HSPV_RESUME : HSPV_FAULT;
+}

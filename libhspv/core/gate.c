@@ -1,0 +1,299 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The SBI gate. What is not listed here is denied, so a new OpenSBI release adds nothing unasked.
+ * Every address is checked here, as OpenSBI's domains know no regions.
+ */
+#include "base/sbi.h"
+#include "core/console.h"
+#include "core/event_info.h"
+#include "core/fence.h"
+#include "core/guest.h"
+#include "core/irq.h"
+#include "core/partition.h"
+
+#define BASE_PROBE 3
+
+enum {
+	HSM_START,
+	HSM_STOP,
+	HSM_STATUS,
+	HSM_SUSPEND
+};
+#define SUSPEND_NON_RETENTIVE 0x80000000U
+
+enum {
+	SRST_SHUTDOWN,
+	SRST_COLD_REBOOT,
+	SRST_WARM_REBOOT
+};
+#define SRST_LAST_REASON 1U
+
+enum {
+	DBCN_WRITE,
+	DBCN_READ,
+	DBCN_WRITE_BYTE
+};
+#define DBCN_MAX_BYTES 1024U /* A call may be partial, and must end in bounded time. */
+
+enum {
+	PMU_CONFIGURE = 2,
+	PMU_START,
+	PMU_STOP,
+	PMU_SET_SNAPSHOT = 7,
+	PMU_EVENT_INFO
+};
+#define PMU_MAX_COUNTERS 64U
+#define PMU_SKIP_MATCH 1U
+#define PMU_FIXED_COUNTERS 0x5U /* cycle and instret */
+#define PMU_TYPE_SHIFT 16
+#define PMU_FIRMWARE_EVENTS 0xf0000U
+#define PMU_PLATFORM_EVENT 0xfffffU
+
+enum {
+	SSE_READ,
+	SSE_WRITE,
+	SSE_COMPLETE = 6,
+	SSE_INJECT
+};
+#define SSE_GLOBAL 0x8000U
+
+static enum hspv_verdict reply(struct hspv_regs *regs, long error, uint64_t value)
+{
+	regs->x[HSPV_A0] = (uint64_t)error;
+	if (regs->x[HSPV_A7] >= HSPV_SBI_BASE)
+		regs->x[HSPV_A1] = value;
+	regs->pc += 4;
+	return HSPV_RESUME;
+}
+
+/* After an access to the caller's buffer, whose page may have failed its hash. */
+static enum hspv_verdict reply_if_intact(const struct hspv_cpu *cpu, struct hspv_regs *regs,
+					 long error, uint64_t value)
+{
+	return hspv_is_running(cpu) ? reply(regs, error, value) : HSPV_STOP;
+}
+
+/* How many functions of @extension, counted from 0, a guest may call. */
+static uint64_t allowed_functions(uint64_t extension)
+{
+	switch (extension) {
+	case HSPV_SBI_TIME:
+	case HSPV_SBI_IPI:
+	case HSPV_SBI_SRST:
+		return 1;
+	case HSPV_SBI_FWFT:
+		return 2;
+	case HSPV_SBI_DBCN:
+		return 3;
+	case HSPV_SBI_HSM:
+		return 4;
+	case HSPV_SBI_BASE:
+	case HSPV_SBI_RFENCE:
+		return 7;
+	case HSPV_SBI_PMU:
+		return 9;
+	case HSPV_SBI_SSE:
+		return 10;
+	default:
+		return extension <= HSPV_SBI_LEGACY_SHUTDOWN;
+	}
+}
+
+static enum hspv_verdict probe(struct hspv_regs *regs)
+{
+	uint64_t extension = regs->x[HSPV_A0];
+
+	if (extension == HSPV_SBI_DBCN || extension == HSPV_SBI_SRST)
+		return reply(regs, HSPV_SBI_OK, 1);
+	return allowed_functions(extension) ? HSPV_FORWARD : reply(regs, HSPV_SBI_OK, 0);
+}
+
+static bool owns_hart(const struct hspv_cpu *cpu, uint64_t id)
+{
+	const struct hspv_cpu *target = hspv_runtime_cpu(cpu->runtime, id);
+
+	return target && target->guest == cpu->guest;
+}
+
+bool hspv_hart_owns_mask(const struct hspv_cpu *cpu, uint64_t mask, uint64_t base)
+{
+	if (base == UINT64_MAX)
+		return true;
+	hspv_for_each(hart, cpu->plan->harts, cpu->plan->hart_count)
+		if (hart->owner == cpu->hart->owner && hart->id >= base && hart->id - base < 64)
+			mask &= ~(UINT64_C(1) << (hart->id - base));
+	return !mask;
+}
+
+static bool can_execute(const struct hspv_cpu *cpu, uint64_t address)
+{
+	const struct hspv_area *area = hspv_partition_area(cpu->partition, address);
+
+	return area && (area->rights & HSPV_X);
+}
+
+static enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs)
+{
+	uint64_t function = regs->x[HSPV_A6], first = regs->x[HSPV_A0], address = regs->x[HSPV_A1];
+	long error;
+
+	if (function == HSM_STOP)
+		return HSPV_STOP;
+	if (function == HSM_SUSPEND) {
+		/* A platform's own types may act on a whole cluster. */
+		if ((uint32_t)first & ~SUSPEND_NON_RETENTIVE)
+			return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+		return !(uint32_t)first || can_execute(cpu, address)
+			       ? HSPV_FORWARD
+			       : reply(regs, HSPV_SBI_INVALID_ADDRESS, 0);
+	}
+	if (!owns_hart(cpu, first))
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	if (function == HSM_STATUS)
+		return HSPV_FORWARD;
+	if (!can_execute(cpu, address))
+		return reply(regs, HSPV_SBI_INVALID_ADDRESS, 0);
+	/* The caller is live itself, so taking the count back cannot end the partition. */
+	atomic_fetch_add(&cpu->guest->live, 1);
+	error = cpu->port->hart_start(cpu->port->context, first, address, regs->x[HSPV_A2]);
+	if (error)
+		atomic_fetch_sub(&cpu->guest->live, 1);
+	return reply(regs, error, 0);
+}
+
+static enum hspv_verdict reset(struct hspv_cpu *cpu, struct hspv_regs *regs, uint32_t type,
+			       uint32_t reason)
+{
+	if (type > SRST_WARM_REBOOT || reason > SRST_LAST_REASON)
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	hspv_console_flush(cpu);
+	if (cpu->partition->system_reset_allowed)
+		cpu->port->system_reset(cpu->port->context, type, reason);
+	hspv_partition_stop(
+		cpu, cpu->hart->owner,
+		(struct hspv_stop){ .reason = type == SRST_SHUTDOWN ? "shutdown" : "reboot",
+				    .restart = type != SRST_SHUTDOWN });
+	return HSPV_STOP;
+}
+
+static enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_regs *regs)
+{
+	uint64_t function = regs->x[HSPV_A6], size = regs->x[HSPV_A0], address = regs->x[HSPV_A1];
+	uint64_t done = 0, byte;
+
+	if (function == DBCN_WRITE_BYTE) {
+		hspv_console_put(cpu, (char)regs->x[HSPV_A0]);
+		return reply(regs, HSPV_SBI_OK, 0);
+	}
+	if (regs->x[HSPV_A2] || !hspv_partition_has_ram(cpu->partition, address, size,
+							function == DBCN_READ ? HSPV_W : HSPV_R))
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	for (; done < HSPV_MIN(size, DBCN_MAX_BYTES) && hspv_is_running(cpu); done++) {
+		int got = function == DBCN_READ ? hspv_console_get(cpu) : 0;
+
+		if (got < 0)
+			break;
+		if (function == DBCN_READ ? !hspv_guest_write(cpu, address + done, 1, (uint64_t)got)
+					  : !hspv_guest_read(cpu, address + done, 1, &byte))
+			return reply_if_intact(cpu, regs, HSPV_SBI_FAILED, done);
+		/* The UART's owner may have stalled it: one call waits for that only once. */
+		if (function != DBCN_READ && !hspv_console_put(cpu, (char)byte))
+			return reply(regs, HSPV_SBI_OK, done + 1);
+	}
+	return reply(regs, HSPV_SBI_OK, done);
+}
+
+/* Counters must exist, and only the fixed ones may be configured without matching the event. */
+static enum hspv_verdict counters(struct hspv_cpu *cpu, struct hspv_regs *regs)
+{
+	uint64_t function = regs->x[HSPV_A6], base = regs->x[HSPV_A0], mask = regs->x[HSPV_A1];
+	uint64_t event = regs->x[HSPV_A3];
+
+	if (function == PMU_SET_SNAPSHOT)
+		return reply(regs, HSPV_SBI_NOT_SUPPORTED, 0);
+	if (function == PMU_EVENT_INFO)
+		return reply_if_intact(cpu, regs, hspv_event_info(cpu, regs), 0);
+	if (function && base >= PMU_MAX_COUNTERS)
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	if (function == PMU_CONFIGURE && (regs->x[HSPV_A2] & PMU_SKIP_MATCH) &&
+	    (!mask || mask > PMU_FIXED_COUNTERS || base > 2 ||
+	     (mask << base & ~(uint64_t)PMU_FIXED_COUNTERS) || event >> PMU_TYPE_SHIFT))
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	if (function != PMU_CONFIGURE || (~event & PMU_FIRMWARE_EVENTS))
+		return HSPV_FORWARD;
+	if (!(~event & PMU_PLATFORM_EVENT) || mask << base >> base != mask)
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	/* Only from a base of 0 does every release choose a firmware counter within the set. */
+	regs->x[HSPV_A0] = 0;
+	regs->x[HSPV_A1] = mask << base;
+	return HSPV_FORWARD;
+}
+
+static enum hspv_verdict events(struct hspv_cpu *cpu, struct hspv_regs *regs)
+{
+	uint64_t function = regs->x[HSPV_A6];
+	uint32_t device = (uint32_t)regs->x[HSPV_A0] - HSPV_EVENT_FIRST_DEVICE;
+	bool names_event = function <= SSE_INJECT && function != SSE_COMPLETE;
+
+	/* A global event exists once in the machine, and has no owner. */
+	if (names_event && (regs->x[HSPV_A0] & SSE_GLOBAL))
+		return reply(regs, HSPV_SBI_NOT_SUPPORTED, 0);
+	if (names_event && device < HSPV_MAX_NMIS && device >= cpu->partition->nmi_count)
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	if (function == SSE_INJECT && !owns_hart(cpu, regs->x[HSPV_A1]))
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	if (function <= SSE_WRITE &&
+	    (regs->x[HSPV_A4] || !hspv_partition_has_ram(cpu->partition, regs->x[HSPV_A3],
+							 UINT64_C(8) * (uint32_t)regs->x[HSPV_A2],
+							 function == SSE_READ ? HSPV_W : HSPV_R)))
+		return reply(regs, HSPV_SBI_INVALID_ADDRESS, 0);
+	if (function <= SSE_WRITE && cpu->guest->ops)
+		return reply_if_intact(
+			cpu, regs,
+			cpu->guest->ops->event_attributes(cpu, regs, function == SSE_READ), 0);
+	return HSPV_FORWARD;
+}
+
+enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs)
+{
+	uint64_t extension = regs->x[HSPV_A7];
+	uint64_t function = extension < HSPV_SBI_BASE ? 0 : regs->x[HSPV_A6];
+
+	if (function >= allowed_functions(extension))
+		return reply(regs, HSPV_SBI_NOT_SUPPORTED, 0);
+	switch (extension) {
+	case HSPV_SBI_BASE:
+		return function == BASE_PROBE ? probe(regs) : HSPV_FORWARD;
+	case HSPV_SBI_RFENCE:
+	case HSPV_SBI_LEGACY_FENCE_I:
+	case HSPV_SBI_LEGACY_SFENCE:
+	case HSPV_SBI_LEGACY_SFENCE_ASID:
+		/* With the pc as it is the guest calls again, and serves interrupts in between. */
+		return hspv_fence_begin(cpu) ? HSPV_FORWARD : HSPV_RESUME;
+	case HSPV_SBI_TIME:
+	case HSPV_SBI_LEGACY_SET_TIMER:
+		if (!cpu->timer)
+			return HSPV_FORWARD;
+		cpu->timer->set_guest_timer(cpu, regs->x[HSPV_A0]);
+		return reply(regs, HSPV_SBI_OK, 0);
+	case HSPV_SBI_HSM:
+		return hart_state(cpu, regs);
+	case HSPV_SBI_SRST:
+		return reset(cpu, regs, (uint32_t)regs->x[HSPV_A0], (uint32_t)regs->x[HSPV_A1]);
+	case HSPV_SBI_LEGACY_SHUTDOWN:
+		return reset(cpu, regs, SRST_SHUTDOWN, 0);
+	case HSPV_SBI_DBCN:
+		return debug_console(cpu, regs);
+	case HSPV_SBI_LEGACY_PUTCHAR:
+		hspv_console_put(cpu, (char)regs->x[HSPV_A0]);
+		return reply(regs, HSPV_SBI_OK, 0);
+	case HSPV_SBI_LEGACY_GETCHAR:
+		return reply(regs, hspv_console_get(cpu), 0);
+	case HSPV_SBI_PMU:
+		return counters(cpu, regs);
+	case HSPV_SBI_SSE:
+		return events(cpu, regs);
+	default: /* Features are the hart's own. IPIs, like fences, meet hspv_hart_owns_mask(). */
+		return HSPV_FORWARD;
+	}
+}

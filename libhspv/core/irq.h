@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The interrupts that the firmware itself serves: device sources, and the M-mode timer. */
+#ifndef HSPV_CORE_IRQ_H
+#define HSPV_CORE_IRQ_H
+
+#include "core/state.h"
+
+/* What the interrupt controller's driver does for the calling hart's M-mode context. */
+struct hspv_irqchip_ops {
+	/* Unmasks or masks @source for every hart. */
+	void (*enable)(const struct hspv_cpu *cpu, uint64_t source, bool enabled);
+	/* Routes @source to this hart, or no longer. */
+	void (*listen)(const struct hspv_cpu *cpu, uint32_t source, bool listen);
+	void (*complete)(const struct hspv_cpu *cpu, uint64_t source);
+	/* When the hart has been started: it listens to nothing, and its guest to nothing foreign.
+	 */
+	void (*reset_hart)(const struct hspv_cpu *cpu);
+};
+
+enum hspv_irq_result {
+	HSPV_IRQ_DONE,
+	HSPV_IRQ_STUCK, /* The source will not clear, so the core masks it for good. */
+	HSPV_IRQ_EVENT, /* A software event is raised, and the module completes the source later. */
+};
+
+typedef enum hspv_irq_result hspv_irq_handler(struct hspv_cpu *cpu, void *state);
+
+/* A source that a module serves on one hart. It lies in that module's state. */
+struct hspv_irq {
+	uint64_t source;
+	hspv_irq_handler *handler;
+	void *state;
+	struct hspv_irq *next;
+};
+
+static inline void hspv_irq_attach(struct hspv_cpu *cpu, struct hspv_irq *place, uint32_t source,
+				   hspv_irq_handler *handler, void *state)
+{
+	*place = (struct hspv_irq){ source, handler, state, cpu->irqs };
+	cpu->irqs = place;
+}
+
+/* A module that takes a hart's M-mode timer also keeps the guest's, which may be the same one. */
+struct hspv_timer {
+	void (*interrupt)(struct hspv_cpu *cpu, uint64_t pc);
+	void (*set_guest_timer)(struct hspv_cpu *cpu, uint64_t time);
+};
+
+#endif

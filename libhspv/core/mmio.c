@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Finds the emulated or mediated device that answers a trapped access. */
+#include "core/mmio.h"
+
+void hspv_mmio_attach(struct hspv_guest *guest, struct hspv_mmio *place, struct hspv_mmio device)
+{
+	*place = device;
+	place->next = guest->devices;
+	guest->devices = place;
+}
+
+void hspv_mmio_attach_all(struct hspv_runtime *runtime, struct hspv_mmio *places,
+			  struct hspv_range range, hspv_mmio_handler *handler)
+{
+	hspv_for_each(guest, runtime->guests, runtime->plan->partition_count)
+		hspv_mmio_attach(guest, places++,
+				 (struct hspv_mmio){ .range = range, .handler = handler });
+}
+
+size_t hspv_mmio_size(const struct hspv_plan *plan)
+{
+	return plan->partition_count * sizeof(struct hspv_mmio);
+}
+
+enum hspv_access_result hspv_mmio_pass(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	bool done = access->store ? hspv_write(cpu, access->address, access->width, access->value)
+				  : hspv_read(cpu, access->address, access->width, &access->value);
+
+	return done ? HSPV_ACCESS_DONE : HSPV_ACCESS_BUS_ERROR;
+}
+
+enum hspv_access_result hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_access *access,
+					  hspv_mmio_handler *perform)
+{
+	const struct hspv_area *area = hspv_partition_area(cpu->partition, access->address);
+
+	if (!area || access->width > area->range.end - access->address ||
+	    !(area->rights & (access->store ? HSPV_W : HSPV_R)))
+		return HSPV_ACCESS_DENIED;
+	/* The PMP allowed it, so the bus refused it; a second try could repeat a side effect. */
+	if (!area->mediated)
+		return HSPV_ACCESS_BUS_ERROR;
+	return perform(cpu, access);
+}
+
+enum hspv_access_result hspv_mmio_dispatch(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	if (access->address % access->width)
+		return HSPV_ACCESS_DENIED;
+	for (const struct hspv_mmio *device = cpu->guest->devices; device; device = device->next) {
+		if (hspv_range_has(device->range, access->address) &&
+		    (access->store || !device->stores_only)) {
+			access->offset = access->address - device->range.base;
+			access->state = device->state;
+			return device->handler(cpu, access);
+		}
+	}
+	return hspv_mmio_mediate(cpu, access, hspv_mmio_pass);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Emulated and mediated devices. A handler gets one aligned access and answers it; it never sees an
+ * instruction or the guest's registers.
+ */
+#ifndef HSPV_CORE_MMIO_H
+#define HSPV_CORE_MMIO_H
+
+#include "core/state.h"
+
+struct hspv_access {
+	uint64_t address; /* Physical. */
+	uint64_t offset;  /* From the start of the device's range. */
+	uint64_t value;	  /* In for a store, cut to the width; out for a load. */
+	unsigned int width;
+	bool store;
+	void *state; /* The device's. */
+};
+
+enum hspv_access_result {
+	HSPV_ACCESS_DONE,
+	HSPV_ACCESS_DENIED,
+	HSPV_ACCESS_BUS_ERROR,
+};
+
+typedef enum hspv_access_result hspv_mmio_handler(struct hspv_cpu *cpu, struct hspv_access *access);
+
+/* A range that a module emulates for one partition. It lies in that module's state. */
+struct hspv_mmio {
+	struct hspv_range range;
+	hspv_mmio_handler *handler;
+	void *state;
+	bool stores_only; /* Loads go to whatever lies beneath. */
+	struct hspv_mmio *next;
+};
+
+/* Copies @device into @place. It hides whatever was attached at the same addresses before. */
+void hspv_mmio_attach(struct hspv_guest *guest, struct hspv_mmio *place, struct hspv_mmio device);
+
+/* The same for every partition, in hspv_mmio_size() bytes at @places. */
+void hspv_mmio_attach_all(struct hspv_runtime *runtime, struct hspv_mmio *places,
+			  struct hspv_range range, hspv_mmio_handler *handler);
+size_t hspv_mmio_size(const struct hspv_plan *plan);
+
+/* Has the partition's device at that address answer, or else mediates. */
+hspv_mmio_handler hspv_mmio_dispatch;
+
+/* Performs the access on the real device, with no check. */
+hspv_mmio_handler hspv_mmio_pass;
+
+/* Calls @perform if the partition has that address, with that right, as a mediated device. */
+enum hspv_access_result hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_access *access,
+					  hspv_mmio_handler *perform);
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The run-time half of a module, which is a driver or a feature. builtin/list.h names the modules,
+ * and the core calls them in that order without knowing any. Every operation is optional.
+ */
+#ifndef HSPV_CORE_MODULE_H
+#define HSPV_CORE_MODULE_H
+
+#include "core/state.h"
+
+struct hspv_report;
+
+struct hspv_module_ops {
+	/* Bytes of its @state, which starts zeroed. 0: the plan does not use the module. */
+	size_t (*size)(const struct hspv_plan *plan);
+	/* Attaches its devices, interrupts and operations to the core. It touches no hardware. */
+	void (*init)(struct hspv_runtime *runtime, void *state);
+	/* Programs its hardware, once. False after hspv_apply_failed(). */
+	bool (*apply)(struct hspv_cpu *cpu, void *state, const struct hspv_input *input);
+	/* Runs once on the cold-boot hart, before any partition starts. */
+	void (*boot)(struct hspv_cpu *cpu);
+	/*
+	 * The first runs on a partition's boot hart, once its image is loaded. The second cuts the
+	 * partition @owner off from the others, on whichever hart stops it and again before a
+	 * reload. They return NULL, or why the partition must stay down.
+	 */
+	const char *(*connect)(struct hspv_cpu *cpu, void *state);
+	const char *(*disconnect)(struct hspv_cpu *cpu, void *state, uint8_t owner);
+	/* A hart has been started, even a parked one. A partition's hart is about to stop, or has.
+	 */
+	void (*enter)(struct hspv_cpu *cpu);
+	void (*leave)(struct hspv_cpu *cpu);
+	void (*stopped)(struct hspv_cpu *cpu);
+	/* Serves hspv_cpu.requests at the guest's @pc. True if it has raised a software event. */
+	bool (*end_trap)(struct hspv_cpu *cpu, uint64_t pc);
+	/* Adds the boot report's lines for a partition. */
+	void (*report)(struct hspv_report *report, uint8_t owner);
+	/* Adds its lines for what no partition has. */
+	void (*report_machine)(struct hspv_report *report);
+};
+
+struct hspv_module {
+	const struct hspv_module_ops *ops;
+	void *state;
+};
+
+/* Visits each module in use that has the operation @op. */
+#define hspv_for_each_module(module, runtime, op)                                                  \
+	for (struct hspv_module *module = (runtime)->modules; module->ops; module++)               \
+		if (module->ops->op)
+
+/* For runtime.h's functions. @ops has @count modules, and NULL for each that is left out. */
+size_t hspv_core_size(const struct hspv_plan *plan, const struct hspv_module_ops *const *ops,
+		      size_t count);
+struct hspv_runtime *hspv_core_create(const struct hspv_plan *plan, const struct hspv_port *port,
+				      struct hspv_arena *arena,
+				      const struct hspv_module_ops *const *ops, size_t count);
+
+/* The state of the module @ops, or NULL if the plan does not use it. */
+void *hspv_module_state(const struct hspv_runtime *runtime, const struct hspv_module_ops *ops);
+
+/*
+ * Reports that @device does not take or read back @part, and returns false. With @excusable the
+ * remedy adds that `hspv,emulated` would excuse a register that reads as zero.
+ */
+bool hspv_apply_failed(const struct hspv_input *input, const char *device, const char *part,
+		       bool excusable);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A partition's life cycle: partition.c changes its state, and start.c loads it. */
+#ifndef HSPV_CORE_PARTITION_H
+#define HSPV_CORE_PARTITION_H
+
+#include "core/state.h"
+
+struct hspv_stop {
+	const char *reason, *detail; /* For the log. The second may be NULL. */
+	bool restart;	/* If it has an image and, after a fault, its policy says so. */
+	uint32_t fault; /* HSPV_FAULT_* */
+	uint64_t address;
+};
+
+/* Asks its harts to stop, which each does at the end of its next trap. */
+void hspv_partition_stop(struct hspv_cpu *cpu, uint8_t owner, struct hspv_stop stop);
+/* Stops it for a fault at @address, and restarts it if its policy says so. */
+void hspv_partition_fault(struct hspv_cpu *cpu, uint8_t owner, const char *reason, uint32_t fault,
+			  uint64_t address);
+/* Halts the hart's own partition, whose start has failed. Always returns false. */
+bool hspv_partition_fail(struct hspv_cpu *cpu, const char *reason, const char *detail);
+/* Gives up one of its @live count. */
+void hspv_partition_release(struct hspv_cpu *cpu, uint8_t owner);
+/* Starts it again. The caller holds its lock, and no hart of it is live. */
+void hspv_partition_start(struct hspv_cpu *cpu, uint8_t owner);
+/* Cuts it off from the others. Returns NULL, or what has failed. */
+const char *hspv_partition_disconnect(struct hspv_cpu *cpu, uint8_t owner);
+
+/* Loads and connects the hart's partition, which then runs unless it has been stopped meanwhile. */
+void hspv_partition_prepare(struct hspv_cpu *cpu, struct hspv_entry *entry);
+/* The first loads its image, if any, and its tree. Both are false if the partition stays down. */
+bool hspv_partition_load(struct hspv_cpu *cpu, uint64_t *pc);
+bool hspv_partition_load_tree(struct hspv_cpu *cpu);
+
+#endif

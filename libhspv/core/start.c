@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What a partition's boot hart does before each start, while its other harts are stopped. */
+#include "core/guest.h"
+#include "core/module.h"
+#include "core/partition.h"
+
+bool hspv_partition_load_tree(struct hspv_cpu *cpu)
+{
+	const struct hspv_partition *partition = cpu->partition;
+	uint32_t size = hspv_range_empty(partition->tree_slot) ? 0 : partition->tree_size;
+	const uint64_t *words = partition->tree;
+
+	for (uint32_t offset = 0; offset < size; offset += 8)
+		if (!hspv_write(cpu, partition->tree_slot.base + offset, 8, *words++))
+			return hspv_partition_fail(cpu, "no RAM answers where its device tree goes",
+						   NULL);
+	return true;
+}
+
+bool hspv_partition_load(struct hspv_cpu *cpu, uint64_t *pc)
+{
+	return cpu->guest->load ? cpu->guest->load(cpu, pc) : hspv_partition_load_tree(cpu);
+}
+
+static void connect(struct hspv_cpu *cpu)
+{
+	struct hspv_guest *guest = cpu->guest;
+
+	hspv_for_each_module(module, cpu->runtime, connect) {
+		const char *failed = module->ops->connect(cpu, module->state);
+
+		if (failed)
+			(void)hspv_partition_fail(cpu, failed, NULL);
+	}
+	hspv_lock(&guest->lock);
+	if (atomic_load(&guest->state) == HSPV_STATE_STARTING) {
+		guest->starts++;
+		atomic_store(&guest->state, HSPV_STATE_RUNNING);
+	}
+	hspv_unlock(&guest->lock);
+	/* A stop that came in between has not undone what was connected after it. */
+	if (!hspv_is_running(cpu))
+		(void)hspv_partition_disconnect(cpu, cpu->hart->owner);
+}
+
+void hspv_partition_prepare(struct hspv_cpu *cpu, struct hspv_entry *entry)
+{
+	const struct hspv_partition *partition = cpu->partition;
+	const struct hspv_guest_ops *ops = cpu->guest->ops;
+	/* The disconnection at the stop may have failed, and DMA could then spoil the new image. */
+	const char *failed = atomic_load(&cpu->guest->was_down)
+				     ? hspv_partition_disconnect(cpu, cpu->hart->owner)
+				     : NULL;
+
+	*entry = (struct hspv_entry){ partition->entry, partition->argument, partition->mode };
+	if (failed)
+		(void)hspv_partition_fail(cpu, failed, NULL);
+	else if (ops ? ops->load(cpu, &entry->pc) : hspv_partition_load(cpu, &entry->pc))
+		connect(cpu);
+}

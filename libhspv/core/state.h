@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The state that the core keeps after boot: of the machine, of each partition and of each hart. A
+ * driver or feature keeps its own (see module.h), and appears here only where it has attached
+ * itself. Run-time code reads the plan and never a device tree, which may lie in a guest's RAM.
+ */
+#ifndef HSPV_CORE_STATE_H
+#define HSPV_CORE_STATE_H
+
+#include <hspv/control.h>
+#include <hspv/runtime.h>
+
+#include "base/list.h"
+#include "base/lock.h"
+
+#define HSPV_LINE_LENGTH 120
+
+/* The state of one partition. */
+struct hspv_guest {
+	/* Protects each change of state, and the fields down to @new_image. Never held for long. */
+	struct hspv_lock lock;
+	atomic_uint state; /* HSPV_STATE_* */
+	atomic_uint live;  /* Harts that are started or starting, and those that are stopping it. */
+	bool restart;	   /* It starts again once @live is zero. */
+	uint32_t starts, faults, last_fault;
+	uint32_t restarts; /* After faults. */
+	uint64_t fault_address;
+	uint64_t image_size; /* Bytes of its image region that the next start loads. */
+	bool new_image;	     /* A manager has replaced the image. */
+
+	atomic_bool was_down;	 /* This is not its first start, even if that was never entered. */
+	atomic_uint denied;	 /* Accesses that faulted. */
+	atomic_uint fences;	 /* Remote fences in flight. */
+	atomic_uint withdrawals; /* Harts that wait for those fences to end. */
+	atomic_uint ignored;	 /* Writes to PLIC or blank registers that are not its own. */
+	atomic_uint advised;	 /* The start in which a denial last gave its likely cause. */
+
+	/* Lets one of its harts at a time queue for the UART. */
+	struct hspv_lock console;
+	/* Protects the log's budget. Apart, so that a suppressed line never waits for the UART. */
+	struct hspv_lock log;
+	uint64_t log_period; /* When the current second of logging began. */
+	uint32_t log_count, log_suppressed;
+
+	/* Modules set the rest when the run time is created, and it never changes after. */
+	struct hspv_mmio *devices;
+	struct hspv_virq *virqs;
+	/* Loads its image and tree, and sets @pc. NULL: only the tree is loaded. */
+	bool (*load)(struct hspv_cpu *cpu, uint64_t *pc);
+	const struct hspv_guest_ops *ops; /* NULL for a guest that runs natively. */
+	void *ops_state;
+	struct hspv_range page_tables; /* Where they are, if the firmware makes them. */
+};
+
+/* The state of one hart. Only that hart writes it, but for the atomic members. */
+struct hspv_cpu {
+	struct hspv_runtime *runtime;
+	const struct hspv_port *port;
+	const struct hspv_plan *plan;
+	const struct hspv_hart *hart;
+	const struct hspv_partition *partition; /* NULL for a parked hart, as is @guest. */
+	struct hspv_guest *guest;
+	uint64_t claim;		  /* The register that claims its M-mode interrupts, or 0. */
+	struct hspv_irq *irqs;	  /* The M-mode interrupts that it serves. */
+	struct hspv_timer *timer; /* NULL while the M-mode timer is the SBI implementation's. */
+	uint32_t start;		  /* The partition's start in which it last ran. */
+	bool fencing;		  /* It counts among its partition's @fences. */
+	bool claims_trap;	  /* Its guest's claim register is closed: see virq.h. */
+	atomic_bool entered;	  /* From hspv_hart_enter() to hspv_hart_leave(). */
+	atomic_uint stale;	  /* A virtual interrupt has changed. */
+	atomic_uint requests;	  /* Non-zero: the modules' end_trap() have work here. */
+
+	/* Unfinished lines of the guest and of the SBI implementation. */
+	uint16_t line_length, sbi_output_length;
+	char line[HSPV_LINE_LENGTH + 1];
+	char sbi_output[3 * HSPV_LINE_LENGTH];
+};
+
+struct hspv_runtime {
+	const struct hspv_plan *plan;
+	const struct hspv_port *port;
+	struct hspv_cpu *cpus;
+	struct hspv_guest *guests;
+	struct hspv_module *modules; /* Those that the plan uses, and a zeroed one. */
+	const struct hspv_irqchip_ops *irqchip;
+	const struct hspv_virq_ops *virq;
+	const struct hspv_uart_ops *uart;
+	struct hspv_lock uart_lock; /* Held for one line, within a deadline. */
+	uint32_t dropped_lines;
+};
+
+static inline bool hspv_read(const struct hspv_cpu *cpu, uint64_t address, unsigned int width,
+			     uint64_t *value)
+{
+	return cpu->port->read(cpu->port->context, address, width, value);
+}
+
+static inline bool hspv_write(const struct hspv_cpu *cpu, uint64_t address, unsigned int width,
+			      uint64_t value)
+{
+	return cpu->port->write(cpu->port->context, address, width, value);
+}
+
+static inline uint64_t hspv_now(const struct hspv_cpu *cpu)
+{
+	return cpu->port->now(cpu->port->context);
+}
+
+static inline bool hspv_is_running(const struct hspv_cpu *cpu)
+{
+	return atomic_load_explicit(&cpu->guest->state, memory_order_relaxed) == HSPV_STATE_RUNNING;
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Routes each trap of a guest, and ends them all in one way. */
+#include "base/cause.h"
+#include "core/console.h"
+#include "core/fence.h"
+#include "core/guest.h"
+#include "core/module.h"
+#include "core/virq.h"
+
+enum hspv_verdict hspv_hart_poll(struct hspv_cpu *cpu)
+{
+	hspv_fence_end(cpu);
+	if (cpu->sbi_output_length)
+		hspv_log_sbi_output(cpu);
+	hspv_virq_refresh(cpu);
+	return atomic_load(&cpu->guest->state) == HSPV_STATE_RUNNING ? HSPV_RESUME : HSPV_STOP;
+}
+
+/* Not inlined, so that a trap which leaves nothing to do keeps a small frame. */
+static __attribute__((noinline)) enum hspv_verdict settle(struct hspv_cpu *cpu, uint64_t pc,
+							  enum hspv_verdict verdict)
+{
+	if (hspv_hart_poll(cpu) == HSPV_STOP)
+		verdict = HSPV_STOP;
+	if (atomic_load(&cpu->requests))
+		hspv_for_each_module(module, cpu->runtime, end_trap)
+			if (module->ops->end_trap(cpu, pc) && verdict == HSPV_RESUME)
+				verdict = HSPV_EVENT;
+	return verdict;
+}
+
+/*
+ * Most traps leave nothing to do. The loads can be relaxed: another hart's change comes with a
+ * kick, and the port orders them after the clearing of that.
+ */
+enum hspv_verdict hspv_hart_end_trap(struct hspv_cpu *cpu, uint64_t pc, enum hspv_verdict verdict)
+{
+	unsigned int work = (unsigned int)(cpu->fencing | cpu->sbi_output_length) |
+			    atomic_load_explicit(&cpu->stale, memory_order_relaxed) |
+			    atomic_load_explicit(&cpu->requests, memory_order_relaxed);
+
+	return work || !hspv_is_running(cpu) ? settle(cpu, pc, verdict) : verdict;
+}
+
+enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					 uint64_t satp, struct hspv_trap *trap)
+{
+	return cpu->guest->ops ? cpu->guest->ops->trap(cpu, regs, trap)
+			       : hspv_guest_fault(cpu, regs, satp, trap);
+}
+
+static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
+			       struct hspv_trap *trap)
+{
+	if (trap->cause == HSPV_CAUSE_EXTERNAL)
+		return hspv_hart_interrupt(cpu);
+	if (trap->cause == HSPV_CAUSE_SUPERVISOR_ECALL)
+		return hspv_hart_ecall(cpu, regs);
+	if (trap->cause == HSPV_CAUSE_SOFTWARE) {
+		cpu->port->serve(cpu->port->context);
+		return HSPV_EVENT; /* Another hart may have injected one. */
+	}
+	if (trap->cause >> 63)
+		return trap->cause == HSPV_CAUSE_TIMER ? hspv_hart_timer(cpu, regs->pc)
+						       : HSPV_FORWARD;
+	if (cpu->guest->ops || trap->cause == HSPV_CAUSE_LOAD_ACCESS ||
+	    trap->cause == HSPV_CAUSE_STORE_ACCESS || trap->cause == HSPV_CAUSE_FETCH_ACCESS)
+		return hspv_hart_access_fault(cpu, regs, satp, trap);
+	return HSPV_FORWARD;
+}
+
+enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
+				 struct hspv_trap *trap)
+{
+	enum hspv_verdict verdict = route(cpu, regs, satp, trap);
+
+	if (verdict == HSPV_FORWARD || verdict == HSPV_FAULT) {
+		(verdict == HSPV_FAULT ? cpu->port->redirect
+				       : cpu->port->forward)(cpu->port->context, regs);
+		verdict = HSPV_RESUME;
+	}
+	return hspv_hart_end_trap(cpu, regs->pc, verdict);
+}

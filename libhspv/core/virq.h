@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Virtual interrupts: level-triggered lines that emulated devices raise. A device owns the line and
+ * its level. The interrupt controller's driver shows it to the guest as one of its sources.
+ */
+#ifndef HSPV_CORE_VIRQ_H
+#define HSPV_CORE_VIRQ_H
+
+#include "core/state.h"
+
+struct hspv_virq {
+	atomic_uint level;
+	atomic_uint priority;	      /* As the guest has set it. */
+	const void *_Atomic claimant; /* The hart that has claimed it, or NULL. */
+	uint32_t source;
+	struct hspv_guest *guest;
+	struct hspv_virq *next; /* Of that guest. The earlier one wins a tie of priorities. */
+};
+
+struct hspv_virq_ops {
+	/* After a change of @virq: marks as stale each hart that it would interrupt, and kicks it.
+	 */
+	void (*signal)(struct hspv_cpu *cpu, struct hspv_virq *virq);
+	/* Brings the calling hart's external interrupt up to date with its guest's lines. */
+	void (*refresh)(struct hspv_cpu *cpu);
+};
+
+static inline void hspv_virq_attach(struct hspv_guest *guest, struct hspv_virq *virq,
+				    uint32_t source)
+{
+	*virq = (struct hspv_virq){ .source = source, .guest = guest, .next = guest->virqs };
+	guest->virqs = virq;
+}
+
+static inline void hspv_virq_refresh(struct hspv_cpu *cpu)
+{
+	if (atomic_load_explicit(&cpu->stale, memory_order_relaxed))
+		cpu->runtime->virq->refresh(cpu);
+}
+
+#endif

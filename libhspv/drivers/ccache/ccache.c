@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Enables the ways of SiFive's composable cache, and emulates what guests' drivers need of it. */
+#include "core/mmio.h"
+#include "core/module.h"
+#include "drivers/ccache/registers.h"
+
+/* The register only grows, and the plan counts the ways that are enabled already. */
+static bool enable_ways(const struct hspv_cpu *cpu)
+{
+	uint64_t address = cpu->plan->cache.range.base + HSPV_CCACHE_WAY_ENABLE;
+	uint64_t last = cpu->plan->enabled_ways - 1, found;
+
+	if (hspv_read(cpu, address, 4, &found) && (found & 0xff) >= last)
+		return true;
+	return hspv_write(cpu, address, 4, last) && hspv_read(cpu, address, 4, &found) &&
+	       ((found & 0xff) == last || (cpu->plan->emulated && !found));
+}
+
+/* A flush evicts a line from any way, so it works only on the caller's own memory. */
+static bool may_flush(const struct hspv_cpu *cpu, uint64_t address)
+{
+	const struct hspv_cache *cache = &cpu->plan->cache;
+
+	hspv_for_each(scratchpad, cache->scratchpads, cache->scratchpad_count)
+		if (hspv_range_has(scratchpad->range, address))
+			return false;
+	return hspv_partition_has_ram(cpu->partition, address, 1, HSPV_R);
+}
+
+/* All but a few registers read as zero and ignore writes, as U-Boot tries to enable every way. */
+static enum hspv_access_result access_cache(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	uint64_t offset = access->offset;
+	bool real;
+
+	if (!access->store)
+		real = access->width == 4 &&
+		       (offset == HSPV_CCACHE_CONFIG || offset == HSPV_CCACHE_WAY_ENABLE);
+	else if (offset == HSPV_CCACHE_FLUSH64)
+		real = access->width == 8 && may_flush(cpu, access->value);
+	else
+		real = offset == HSPV_CCACHE_FLUSH32 && access->width == 4 &&
+		       may_flush(cpu, access->value << 4);
+	return real ? hspv_mmio_pass(cpu, access) : HSPV_ACCESS_DONE;
+}
+
+static size_t size(const struct hspv_plan *plan)
+{
+	return hspv_range_empty(plan->cache.range) ? 0 : hspv_mmio_size(plan);
+}
+
+static void init(struct hspv_runtime *runtime, void *state)
+{
+	hspv_mmio_attach_all(runtime, state, runtime->plan->cache.range, access_cache);
+}
+
+/* If no way is shared out, one that stays off costs only speed. */
+static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)
+{
+	(void)state;
+	return !cpu->plan->enabled_ways || enable_ways(cpu) || !cpu->plan->cache.usable ||
+	       hspv_apply_failed(input, "the cache controller", "WayEnable", !cpu->plan->emulated);
+}
+
+const struct hspv_module_ops hspv_ccache_module = { .size = size, .init = init, .apply = apply };

@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Opens and blocks the partitions' DMA masters, and serves their filters' violations. */
+#include "core/console.h"
+#include "core/irq.h"
+#include "core/partition.h"
+#include "core/report.h"
+
+#define MAX_VIOLATIONS 256 /* In one interrupt: more than a filter can hold. */
+#define MAX_SPURIOUS 64	   /* Interrupts under a second apart that block no master. */
+
+/* The module's state is one of these for each filter, its harts' hspv_irq, and its driver's memory.
+ */
+struct filter {
+	struct hspv_dma_unit unit;
+	struct hspv_lock lock; /* Held for one call of the driver. */
+	/* These two belong to the hart that has claimed the filter's source. */
+	uint32_t spurious;
+	uint64_t last_interrupt;
+};
+
+static bool set_master_open(struct filter *filter, const struct hspv_dma_master *master, bool open)
+{
+	bool taken;
+
+	hspv_lock(&filter->lock);
+	taken = filter->unit.filter->driver->set_open(&filter->unit, master, open);
+	hspv_unlock(&filter->lock);
+	return taken;
+}
+
+/* False if a filter did not take the change. */
+static bool set_open(struct hspv_cpu *cpu, struct filter *filters, uint8_t owner, bool open)
+{
+	bool all_taken = true;
+
+	hspv_for_each(filter, filters, cpu->plan->filter_count) {
+		hspv_for_each(master, filter->unit.filter->masters,
+			      filter->unit.filter->master_count) {
+			if (master->owner != owner || set_master_open(filter, master, open))
+				continue;
+			hspv_log_about(cpu, owner, "%s did not take the change to %s",
+				       filter->unit.filter->driver->name, master->name);
+			all_taken = false;
+		}
+	}
+	return all_taken;
+}
+
+static const struct hspv_dma_master *master_of(const struct hspv_dma_filter *filter, uint32_t id)
+{
+	hspv_for_each(master, filter->masters, filter->master_count)
+		if (id - master->id < master->id_count)
+			return master;
+	return NULL;
+}
+
+/*
+ * Takes one violation, or returns false. @old tells that the owner's masters are blocked already.
+ * That is settled under the lock, or a restart could pass between the taking and the judging.
+ */
+static bool take(const struct hspv_cpu *cpu, struct filter *filter,
+		 struct hspv_dma_violation *violation, bool *old)
+{
+	const struct hspv_dma_master *master;
+	bool found;
+
+	hspv_lock(&filter->lock);
+	found = filter->unit.filter->driver->next_violation(&filter->unit, violation);
+	master = found ? master_of(filter->unit.filter, violation->id) : NULL;
+	*old = false;
+	if (master && master->owner != HSPV_NOBODY) {
+		struct hspv_guest *guest = &cpu->runtime->guests[master->owner];
+		unsigned int now = atomic_load(&guest->state);
+
+		*old = now == HSPV_STATE_STARTING ? atomic_load(&guest->was_down)
+						  : now != HSPV_STATE_RUNNING;
+	}
+	hspv_unlock(&filter->lock);
+	return found;
+}
+
+/*
+ * Blocks the master and stops its owner. False if the violation is an unknown device's, which
+ * cannot be blocked, and with @quiet is not logged either.
+ */
+static bool handle_violation(struct hspv_cpu *cpu, struct filter *filter,
+			     const struct hspv_dma_violation *violation, bool quiet)
+{
+	const struct hspv_dma_master *master = master_of(filter->unit.filter, violation->id);
+	uint8_t owner = master ? master->owner : HSPV_NOBODY;
+
+	if (!master && quiet)
+		return false;
+	if (master)
+		(void)set_master_open(filter, master, false);
+	hspv_log_about(cpu, owner, "stray DMA: %s %s 0x%lx, owner %s",
+		       master ? master->name : "an unknown device",
+		       violation->write ? "wrote" : "read", violation->address,
+		       hspv_owner_name(cpu->plan, hspv_owner_of(cpu->plan, violation->address)));
+	if (owner != HSPV_NOBODY)
+		hspv_partition_fault(cpu, owner, "stray DMA", HSPV_FAULT_DMA, violation->address);
+	return master;
+}
+
+/* The PLIC gives the source to one hart at a time, so only the driver needs the lock. */
+static enum hspv_irq_result interrupt(struct hspv_cpu *cpu, void *state)
+{
+	struct filter *filter = state;
+	struct hspv_dma_violation violation;
+	bool old;
+
+	if (hspv_now(cpu) - filter->last_interrupt > cpu->plan->timebase)
+		filter->spurious = 0;
+	filter->last_interrupt = hspv_now(cpu);
+	for (unsigned int count = 0; count < MAX_VIOLATIONS && take(cpu, filter, &violation, &old);
+	     count++)
+		filter->spurious =
+			!old && handle_violation(cpu, filter, &violation, filter->spurious)
+				? 0
+				: HSPV_MAX(filter->spurious, 1U);
+	/* The source may have other causes, which must not take a partition's hart for good. */
+	if (++filter->spurious <= MAX_SPURIOUS)
+		return HSPV_IRQ_DONE;
+	hspv_log_about(
+		cpu, HSPV_FIRMWARE,
+		"source %u will not clear: stray DMA is still refused, but no longer reported",
+		filter->unit.filter->source);
+	return HSPV_IRQ_STUCK;
+}
+
+/* Empties the filters first, or the new start would answer for the last one's violations. */
+static const char *connect(struct hspv_cpu *cpu, void *state)
+{
+	/* At the first start the filters are open already. */
+	if (!atomic_load(&cpu->guest->was_down))
+		return NULL;
+	hspv_for_each(filter, (struct filter *)state, cpu->plan->filter_count) {
+		struct hspv_dma_violation violation;
+		bool concerned = false, quiet = false, old;
+
+		hspv_for_each(master, filter->unit.filter->masters,
+			      filter->unit.filter->master_count)
+			concerned = concerned || master->owner == cpu->hart->owner;
+		for (unsigned int count = 0;
+		     concerned && count < MAX_VIOLATIONS && take(cpu, filter, &violation, &old);
+		     count++)
+			if (!old)
+				quiet = !handle_violation(cpu, filter, &violation, quiet);
+	}
+	return set_open(cpu, state, cpu->hart->owner, true) ? NULL : "its DMA cannot be opened";
+}
+
+static const char *disconnect(struct hspv_cpu *cpu, void *state, uint8_t owner)
+{
+	return set_open(cpu, state, owner, false) ? NULL : "its DMA cannot be blocked";
+}
+
+static void enter(struct hspv_cpu *cpu)
+{
+	hspv_for_each(filter, cpu->plan->filters, cpu->hart->monitor ? cpu->plan->filter_count : 0)
+		cpu->runtime->irqchip->listen(cpu, filter->source, true);
+}
+
+static size_t driver_memory(const struct hspv_dma_filter *filter)
+{
+	return filter->driver->memory_size ? (filter->driver->memory_size(filter) + 7) / 8 * 8 : 0;
+}
+
+static size_t size(const struct hspv_plan *plan)
+{
+	size_t bytes = 0;
+
+	hspv_for_each(filter, plan->filters, plan->filter_count)
+		bytes += sizeof(struct filter) + plan->hart_count * sizeof(struct hspv_irq) +
+			 driver_memory(filter);
+	return bytes;
+}
+
+static void init(struct hspv_runtime *runtime, void *state)
+{
+	const struct hspv_plan *plan = runtime->plan;
+	struct filter *filter = state;
+	struct hspv_irq *irqs = (void *)(filter + plan->filter_count);
+	uint8_t *memory = (void *)(irqs + (size_t)plan->filter_count * plan->hart_count);
+
+	hspv_for_each(planned, plan->filters, plan->filter_count) {
+		filter->unit =
+			(struct hspv_dma_unit){ planned, runtime->port, memory, plan->emulated };
+		hspv_for_each(cpu, runtime->cpus, plan->hart_count)
+			if (cpu->hart->monitor)
+				hspv_irq_attach(cpu, irqs++, planned->source, interrupt, filter);
+		memory += driver_memory(planned);
+		filter++;
+	}
+}
+
+static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)
+{
+	bool applied = true;
+
+	hspv_for_each(filter, (struct filter *)state, cpu->plan->filter_count) {
+		const struct hspv_dma_driver *driver = filter->unit.filter->driver;
+		const char *failed = driver->apply(&filter->unit);
+
+		if (failed)
+			applied = hspv_apply_failed(input, driver->name, failed,
+						    !cpu->plan->emulated && !driver->compatible);
+		cpu->runtime->irqchip->enable(cpu, filter->unit.filter->source, true);
+	}
+	return applied;
+}
+
+static void report_masters(struct hspv_report *report, uint8_t owner)
+{
+	hspv_for_each(filter, report->plan->filters, report->plan->filter_count)
+		hspv_for_each(master, filter->masters, filter->master_count)
+			if (master->owner == owner)
+				hspv_report_line(report, "  DMA master %s: %u windows in %s%s",
+						 master->name, master->window_count,
+						 filter->driver->name,
+						 master->window_count ? "" : ", blocked");
+}
+
+static void report_monitors(struct hspv_report *report)
+{
+	hspv_for_each(hart, report->plan->harts, report->plan->hart_count)
+		if (hart->monitor)
+			hspv_report_item(report, "  DMA violations interrupt harts", hart->id);
+	report_masters(report, HSPV_NOBODY);
+}
+
+const struct hspv_module_ops hspv_dma_module = {
+	.size = size,
+	.init = init,
+	.apply = apply,
+	.connect = connect,
+	.disconnect = disconnect,
+	.enter = enter,
+	.report = report_masters,
+	.report_machine = report_monitors,
+};

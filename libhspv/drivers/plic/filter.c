@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The PLIC as one partition sees it. Every register that it can write is wholly its own, so there
+ * is no read-modify-write, and no lock.
+ */
+#include "drivers/plic/plic.h"
+
+static bool owns_context(const struct hspv_cpu *cpu, uint64_t context)
+{
+	const struct hspv_plic *plic = &cpu->plan->plic;
+
+	return context < plic->context_count && plic->context_owners[context] == cpu->hart->owner;
+}
+
+/* The bits of the register that belong to the partition. */
+static uint32_t own_bits(const struct hspv_cpu *cpu, const struct hspv_access *access)
+{
+	const struct hspv_partition *partition = cpu->partition;
+	uint64_t offset = access->offset, word = offset % HSPV_PLIC_ENABLE_STRIDE / 4;
+	uint64_t within = offset % HSPV_PLIC_CONTEXT_STRIDE;
+
+	if (offset < HSPV_PLIC_PENDING)
+		return hspv_partition_has_source(partition, offset / 4) ? UINT32_MAX : 0;
+	if (offset < HSPV_PLIC_ENABLE)
+		return within < HSPV_PLIC_ENABLE_STRIDE && !access->store ? partition->sources[word]
+									  : 0;
+	if (offset < HSPV_PLIC_CONTEXT)
+		return owns_context(cpu, (offset - HSPV_PLIC_ENABLE) / HSPV_PLIC_ENABLE_STRIDE)
+			       ? partition->sources[word]
+			       : 0;
+	if (within > HSPV_PLIC_CLAIM ||
+	    !owns_context(cpu, (offset - HSPV_PLIC_CONTEXT) / HSPV_PLIC_CONTEXT_STRIDE))
+		return 0;
+	if (within == HSPV_PLIC_CLAIM && access->store)
+		return hspv_partition_has_source(partition, access->value) ? UINT32_MAX : 0;
+	return UINT32_MAX;
+}
+
+enum hspv_access_result hspv_plic_access(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	enum hspv_access_result result = HSPV_ACCESS_DONE;
+	uint32_t mask;
+
+	if (access->width != 4)
+		return HSPV_ACCESS_DENIED;
+	mask = own_bits(cpu, access);
+	access->value &= mask;
+	if (mask)
+		result = hspv_mmio_pass(cpu, access);
+	else if (access->store)
+		atomic_fetch_add_explicit(&cpu->guest->ignored, 1, memory_order_relaxed);
+	access->value &= mask;
+	return result;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The PLIC's run-time half: plic.c drives it, filter.c parts it, and virtual.c adds to it. */
+#ifndef HSPV_DRIVERS_PLIC_PLIC_H
+#define HSPV_DRIVERS_PLIC_PLIC_H
+
+#include "core/mmio.h"
+#include "drivers/plic/registers.h"
+
+/* A guest's access. Foreign bits read as zero and ignore writes, as drivers set up every source. */
+hspv_mmio_handler hspv_plic_access;
+
+void hspv_plic_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t priority);
+
+#endif

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The common case of core/walk.c and filter.c, in one leaf function. The firmware builds this file
+ * to use only the registers that its trap entry saves.
+ */
+#include <hspv/shortcut.h>
+
+#include "base/pte.h"
+#include "drivers/plic/registers.h"
+
+#define INLINE static inline __attribute__((always_inline))
+#define PTE_TABLE 0x01U	      /* Valid, and no rights. */
+#define PTE_KERNEL_DATA 0x07U /* Valid, readable, writable. */
+
+INLINE bool is_own_page(const struct hspv_shortcut *shortcut, uint64_t page)
+{
+#pragma GCC unroll 4
+	for (unsigned int i = 0; i < HSPV_SHORTCUT_RANGES; i++)
+		if (__builtin_expect(page - shortcut->ram[i].base < shortcut->ram[i].size, 1))
+			return true;
+	return false;
+}
+
+/* By the kernel. Bit 63 is Svnapot's, or a vendor's. */
+INLINE bool is_writable(uint64_t entry)
+{
+	return (entry & (PTE_KERNEL_DATA | HSPV_PTE_USER)) == PTE_KERNEL_DATA && !(entry >> 63);
+}
+
+INLINE uint64_t through_large_page(uint64_t entry, uint64_t address, unsigned int shift)
+{
+	uint64_t within = (UINT64_C(1) << shift) - 1;
+
+	return is_writable(entry) && !(HSPV_PTE_TARGET(entry) & within)
+		       ? HSPV_PTE_TARGET(entry) | (address & within)
+		       : 0;
+}
+
+/*
+ * Returns 0, where no PLIC word is, to decline. The hart got as far as an access fault, so it has
+ * this mode, and the address is canonical.
+ */
+INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address, uint64_t satp)
+{
+	uint64_t table = satp << 20 >> 8, mode = satp >> 60;
+
+#pragma GCC unroll 5
+	for (unsigned int level = 5; level; level--) {
+		unsigned int shift = 3 + 9 * level;
+		uint64_t entry;
+
+		if (level > 3 && mode < level + 5)
+			continue;
+		if (!is_own_page(shortcut, table))
+			break;
+		/* Read once, as another hart may be writing it. */
+		entry = ((const volatile uint64_t *)table)[address >> shift & 0x1ff];
+		if (level == 1)
+			return is_writable(entry) ? HSPV_PTE_TARGET(entry) | address << 52 >> 52
+						  : 0;
+		if (__builtin_expect((entry & 0xf) != PTE_TABLE, 0))
+			return through_large_page(entry, address, shift);
+		table = entry >> 10 << 12;
+	}
+	return 0;
+}
+
+INLINE bool store(uint64_t address, uint64_t value)
+{
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no word of a partition's is at 0. */
+	*(volatile uint32_t *)address = (uint32_t)value;
+	return true;
+}
+
+bool hspv_shortcut_store(const struct hspv_shortcut *shortcut, uint64_t value, uint64_t address,
+			 uint64_t satp)
+{
+	uint64_t offset, context;
+
+	if (satp >> 60)
+		address = translate(shortcut, address, satp);
+	offset = address - shortcut->plic;
+	context = offset / HSPV_PLIC_ENABLE_STRIDE - HSPV_PLIC_ENABLE / HSPV_PLIC_ENABLE_STRIDE;
+	if (context < 64) {
+		uint64_t own = shortcut->sources[offset % HSPV_PLIC_ENABLE_STRIDE / 4];
+
+		if (!(shortcut->contexts >> context & 1) || !own)
+			return false;
+		return store(address, value & own);
+	}
+	if (offset >= HSPV_PLIC_PENDING ||
+	    !(shortcut->sources[offset / 128] >> offset / 4 % 32 & 1))
+		return false;
+	return store(address, value);
+}

@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Virtual interrupts on a PLIC. Its pending bits cannot be written, so a virtual line has a real
+ * but unused source, whose real priority stays 0 and whose real enable bits are the guest's. While
+ * a line is pending or claimed on a hart, the firmware drives mip.SEIP and closes the hart's
+ * context page, so that claim and complete trap. At all other times device interrupts cost nothing.
+ */
+#include "core/module.h"
+#include "core/virq.h"
+#include "drivers/plic/plic.h"
+
+struct virtual_plic {
+	uint32_t highest_priority; /* That the real PLIC has. */
+	struct hspv_mmio mmio[];   /* By partition. */
+};
+
+static bool is_pending(struct hspv_virq *virq)
+{
+	return atomic_load(&virq->level) && !atomic_load(&virq->claimant);
+}
+
+/* The priority with which @virq would interrupt @target; 0 if it would not. */
+static uint32_t urgency(const struct hspv_cpu *cpu, const struct hspv_cpu *target,
+			struct hspv_virq *virq)
+{
+	uint64_t address = cpu->plan->plic.range.base + hspv_plic_enable(target->hart->context) +
+			   virq->source / 32 * 4;
+	uint64_t enables;
+
+	if (virq->guest != target->guest || target->hart->context == HSPV_NO_CONTEXT ||
+	    !is_pending(virq) || !hspv_read(cpu, address, 4, &enables) ||
+	    !(enables >> virq->source % 32 & 1))
+		return 0;
+	return atomic_load(&virq->priority);
+}
+
+/* A hart that is kicked for nothing, because the line has since dropped, finds out at its claim. */
+static void signal(struct hspv_cpu *cpu, struct hspv_virq *virq)
+{
+	if (virq->guest == cpu->guest)
+		atomic_store(&cpu->stale, 1);
+	hspv_for_each(target, cpu->runtime->cpus, cpu->plan->hart_count)
+		if (target != cpu && urgency(cpu, target, virq) &&
+		    !atomic_exchange(&target->stale, 1) && atomic_load(&target->entered))
+			cpu->port->kick(cpu->port->context, target->hart->id);
+}
+
+/*
+ * The most urgent line above the hart's threshold, or NULL. Sets @in_flight if any line is pending
+ * for the hart or claimed by it.
+ */
+static struct hspv_virq *choose(const struct hspv_cpu *cpu, bool *in_flight)
+{
+	uint64_t page = cpu->plan->plic.range.base + hspv_plic_context(cpu->hart->context),
+		 floor = 0;
+	struct hspv_virq *best = NULL;
+
+	*in_flight = false;
+	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
+		uint32_t priority = urgency(cpu, cpu, virq);
+
+		*in_flight = *in_flight || priority || atomic_load(&virq->claimant) == cpu;
+		if (priority && !best && !hspv_read(cpu, page + HSPV_PLIC_THRESHOLD, 4, &floor))
+			continue;
+		if (priority > floor) {
+			floor = priority;
+			best = virq;
+		}
+	}
+	return best;
+}
+
+static void refresh(struct hspv_cpu *cpu)
+{
+	const struct hspv_hart *hart = cpu->hart;
+	const struct hspv_port *port = cpu->port;
+	bool in_flight;
+
+	/* First, so that a change from now on marks this hart again. */
+	atomic_store(&cpu->stale, 0);
+	port->set_pending(port->context, HSPV_PENDING_EXTERNAL, choose(cpu, &in_flight));
+	if (hart->context_mapped && in_flight != cpu->claims_trap) {
+		struct hspv_pmp_entry page = hart->pmp[0];
+
+		if (in_flight)
+			page.config &= (uint8_t)~HSPV_RWX;
+		port->pmp.write(port->pmp.context, hart->pmp_first, page);
+		port->flush_tlb(port->context);
+	}
+	cpu->claims_trap = in_flight;
+}
+
+static uint32_t claim(struct hspv_cpu *cpu)
+{
+	const void *nobody = NULL;
+	bool in_flight;
+	struct hspv_virq *virq = choose(cpu, &in_flight);
+
+	return virq && atomic_compare_exchange_strong(&virq->claimant, &nobody, cpu) ? virq->source
+										     : 0;
+}
+
+/* What @access, which the real PLIC has had its part of, means for one line. */
+static void access_line(struct hspv_cpu *cpu, struct hspv_virq *virq, struct hspv_access *access)
+{
+	uint64_t offset = access->offset, source = virq->source;
+
+	if (offset == HSPV_PLIC_PENDING + source / 32 * 4 && !access->store) {
+		access->value &= ~(UINT64_C(1) << source % 32);
+		access->value |= (uint64_t)is_pending(virq) << source % 32;
+	}
+	if (!access->store)
+		return;
+	if (offset >= HSPV_PLIC_CONTEXT && offset % HSPV_PLIC_CONTEXT_STRIDE == HSPV_PLIC_CLAIM &&
+	    access->value == source)
+		atomic_store(&virq->claimant, NULL);
+	signal(cpu, virq);
+}
+
+/* hspv_plic_access(), with the partition's virtual lines added. */
+static enum hspv_access_result access_plic(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	const struct virtual_plic *plic = access->state;
+	enum hspv_access_result result;
+
+	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
+		if (access->width != 4 || access->offset != 4 * virq->source)
+			continue;
+		if (access->store) {
+			/* No higher than a real one, so that the highest threshold masks it too. */
+			atomic_store(&virq->priority,
+				     HSPV_MIN((uint32_t)access->value, plic->highest_priority));
+			signal(cpu, virq);
+		}
+		access->value = atomic_load(&virq->priority);
+		return HSPV_ACCESS_DONE;
+	}
+	result = hspv_plic_access(cpu, access);
+	if (result != HSPV_ACCESS_DONE)
+		return result;
+	/* A claim gives a virtual line only when no real device is pending. */
+	if (access->offset == hspv_plic_context(cpu->hart->context) + HSPV_PLIC_CLAIM &&
+	    !access->store && !access->value) {
+		access->value = claim(cpu);
+		atomic_store(&cpu->stale, 1);
+	}
+	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next)
+		access_line(cpu, virq, access);
+	return HSPV_ACCESS_DONE;
+}
+
+static size_t size(const struct hspv_plan *plan)
+{
+	return sizeof(struct virtual_plic) + hspv_mmio_size(plan);
+}
+
+/* The list has this module after every one that attaches a line. */
+static void init(struct hspv_runtime *runtime, void *state)
+{
+	static const struct hspv_virq_ops ops = { signal, refresh };
+	struct virtual_plic *plic = state;
+	struct hspv_mmio device = { .range = runtime->plan->plic.range,
+				    .handler = access_plic,
+				    .state = plic };
+
+	runtime->virq = &ops;
+	plic->highest_priority = 7; /* Until it is measured. */
+	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++)
+		if (runtime->guests[owner].virqs)
+			hspv_mmio_attach(&runtime->guests[owner], &plic->mmio[owner], device);
+}
+
+/* A priority register keeps only the bits that it has. */
+static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)
+{
+	uint64_t highest;
+
+	(void)input;
+	hspv_plic_set_priority(cpu, 1, UINT32_MAX);
+	if (hspv_read(cpu, cpu->plan->plic.range.base + 4, 4, &highest) && highest)
+		((struct virtual_plic *)state)->highest_priority = (uint32_t)highest;
+	hspv_plic_set_priority(cpu, 1, 0);
+	return true;
+}
+
+const struct hspv_module_ops hspv_virtual_plic_module = { .size = size,
+							  .init = init,
+							  .apply = apply };

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Plans a shared controller: by its driver, or else by the fields in the SoC's table. */
+#include "drivers/shared/plan.h"
+
+static uint8_t owner_at(struct hspv_planner *p, uint64_t address)
+{
+	hspv_for_each(device, p->plan->devices, p->plan->device_count)
+		if (hspv_is_partition(device->owner) && hspv_is_at(p, device, address))
+			return device->owner;
+	return (uint8_t)hspv_owner_of(p->plan, address);
+}
+
+static void plan_fields(struct hspv_planner *p, const struct hspv_soc_guard *table)
+{
+	HSPV_LIST(struct hspv_field) fields = { 0 };
+	uint32_t holders = 0;
+
+	p->plan->guard.page = table->page;
+	for (uint32_t i = 0; i < p->plan->device_count; i++)
+		p->device_nodes[i]->filtered =
+			p->plan->devices[i].window_count &&
+			hspv_range_overlaps(*p->plan->devices[i].windows, table->page);
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
+		const struct hspv_partition *partition = &p->plan->partitions[owner];
+
+		hspv_for_each(area, partition->areas, partition->area_count) {
+			if (!hspv_exposes(p, area, table->page))
+				continue;
+			if (!area->device || area->device->need == HSPV_NEED_DIRECT)
+				hspv_diagnose_at(
+					p, area->device ? HSPV_NOT_DIRECT : HSPV_FIRMWARE_OVERLAP,
+					area->name, area->device ? "reg" : "base",
+					"the page at 0x%lx serves every partition and the "
+					"firmware, so it can only be had as a mediated "
+					"device" HSPV_REMEDY "%s",
+					table->page.base,
+					area->device ? "move it from hspv,direct-devices to "
+						       "possible-devices"
+						     : "keep the region off that page, and "
+						       "list the device in possible-devices");
+			area->mediated = area->device != NULL;
+			holders |= hspv_owner_bit(owner);
+		}
+	}
+	for (const struct hspv_soc_field *field = table->fields; field->mask; field++) {
+		uint8_t owner = owner_at(p, field->device);
+
+		if (hspv_is_partition(owner))
+			*hspv_append(p->arena, &fields) = (struct hspv_field){
+				.mask = field->mask,
+				.running = field->running,
+				.offset = field->offset,
+				.owner = owner,
+				.preset = !(holders & hspv_owner_bit(owner)),
+			};
+	}
+	p->plan->guard.fields = fields.at;
+	p->plan->guard.field_count = fields.count;
+}
+
+static void plan_controller(struct hspv_planner *p)
+{
+	const struct hspv_soc *soc = p->plan->soc;
+
+	if (soc && soc->driver) {
+		p->plan->shared = soc->driver->ops;
+		soc->driver->plan(p);
+	} else if (soc && soc->guard) {
+		plan_fields(p, soc->guard);
+	}
+}
+
+const struct hspv_plan_ops hspv_shared_plan = { .stage[HSPV_PHASE_CHECK] = plan_controller };

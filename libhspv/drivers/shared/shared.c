@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A partition reads all of a shared controller, and writes only the bits of its own devices. */
+#include "drivers/shared/shared.h"
+
+#include "core/module.h"
+
+bool hspv_write_bits(const struct hspv_cpu *cpu, uint64_t address, uint32_t mask, uint64_t value)
+{
+	uint64_t old;
+
+	return hspv_read(cpu, address, 4, &old) &&
+	       hspv_write(cpu, address, 4, (old & ~(uint64_t)mask) | (value & mask));
+}
+
+enum hspv_access_result hspv_shared_store(const struct hspv_cpu *cpu,
+					  const struct hspv_access *access, uint32_t mask)
+{
+	return !mask || hspv_write_bits(cpu, access->address, mask, access->value)
+		       ? HSPV_ACCESS_DONE
+		       : HSPV_ACCESS_BUS_ERROR;
+}
+
+static enum hspv_access_result filter_by_fields(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	uint32_t own = 0;
+
+	if (access->width != 4)
+		return HSPV_ACCESS_DENIED;
+	if (!access->store)
+		return hspv_mmio_pass(cpu, access);
+	hspv_for_each(field, cpu->plan->guard.fields, cpu->plan->guard.field_count)
+		if (field->offset == access->offset && field->owner == cpu->hart->owner)
+			own |= field->mask;
+	return hspv_shared_store(cpu, access, own);
+}
+
+static enum hspv_access_result access_page(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	return hspv_mmio_mediate(cpu, access,
+				 cpu->plan->shared ? cpu->plan->shared->filter : filter_by_fields);
+}
+
+/* A partition that does have those registers reaches the real ones. */
+static enum hspv_access_result access_stub(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	return hspv_partition_area(cpu->partition, access->address)
+		       ? hspv_mmio_mediate(cpu, access, hspv_mmio_pass)
+		       : cpu->plan->shared->access_stub(cpu, access);
+}
+
+static size_t size(const struct hspv_plan *plan)
+{
+	return plan->shared || !hspv_range_empty(plan->guard.page) ? 2 * hspv_mmio_size(plan) : 0;
+}
+
+static void init(struct hspv_runtime *runtime, void *state)
+{
+	const struct hspv_plan *plan = runtime->plan;
+	struct hspv_mmio *places = state;
+
+	if (plan->shared && plan->shared->access_stub)
+		hspv_mmio_attach_all(runtime, places + plan->partition_count, plan->shared->stub,
+				     access_stub);
+	hspv_mmio_attach_all(runtime, places, plan->guard.page, access_page);
+}
+
+static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)
+{
+	const struct hspv_plan *plan = cpu->plan;
+	bool applied = !plan->shared || !plan->shared->apply || plan->shared->apply(cpu);
+
+	(void)state;
+	hspv_for_each(field, plan->guard.fields, plan->guard.field_count)
+		if (field->preset && !hspv_write_bits(cpu, plan->guard.page.base + field->offset,
+						      field->mask, field->running))
+			applied = false;
+	return applied ||
+	       hspv_apply_failed(input, "the clock controller", "a gate or reset", false);
+}
+
+const struct hspv_module_ops hspv_shared_module = { .size = size, .init = init, .apply = apply };

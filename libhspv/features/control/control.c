@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The registers of the control page that can be read, and the NMI of watchdogs and managers. */
+#include "features/control/control.h"
+
+#include "core/console.h"
+#include "core/module.h"
+
+/* The module's state is one of these for each partition. */
+struct block {
+	struct hspv_mmio mmio;
+	_Atomic uint64_t nmi_pc;
+	atomic_uint nmis;
+};
+
+extern const struct hspv_module_ops hspv_control_module;
+
+static uint64_t status(const struct hspv_partition *partition, struct hspv_guest *guest,
+		       struct block *block, uint64_t offset)
+{
+	switch (offset) {
+	case HSPV_CONTROL_STATE:
+		return atomic_load(&guest->state);
+	case HSPV_CONTROL_STARTS:
+		return guest->starts;
+	case HSPV_CONTROL_FAULTS:
+		return guest->faults;
+	case HSPV_CONTROL_LAST_FAULT:
+		return guest->last_fault;
+	case HSPV_CONTROL_FAULT_ADDRESS:
+		return guest->fault_address;
+	case HSPV_CONTROL_DENIED:
+		return atomic_load(&guest->denied);
+	case HSPV_CONTROL_IGNORED:
+		return atomic_load(&guest->ignored);
+	case HSPV_CONTROL_IMAGE_ROOM:
+		return hspv_range_size(partition->image);
+	case HSPV_CONTROL_IMAGE_SIZE:
+		return guest->image_size;
+	case HSPV_CONTROL_NMIS:
+		return atomic_load(&block->nmis);
+	case HSPV_CONTROL_NMI_PC:
+		return atomic_load(&block->nmi_pc);
+	default:
+		return 0;
+	}
+}
+
+static enum hspv_access_result read_page(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	uint64_t target = access->offset / HSPV_CONTROL_STRIDE;
+	struct hspv_guest *guest;
+
+	if (access->store || access->width != 8 ||
+	    (target != cpu->hart->owner && !(cpu->partition->managed >> target & 1)))
+		return HSPV_ACCESS_DENIED;
+	guest = &cpu->runtime->guests[target];
+	hspv_lock(&guest->lock);
+	access->value = status(&cpu->plan->partitions[target], guest,
+			       (struct block *)access->state + target,
+			       access->offset % HSPV_CONTROL_STRIDE);
+	hspv_unlock(&guest->lock);
+	return HSPV_ACCESS_DONE;
+}
+
+void hspv_control_send_nmi(struct hspv_cpu *cpu, const struct hspv_guest *guest,
+			   unsigned int request)
+{
+	hspv_for_each(target, cpu->runtime->cpus, cpu->plan->hart_count) {
+		if (target->guest != guest || !atomic_load(&target->entered))
+			continue;
+		atomic_fetch_or(&target->requests, request);
+		cpu->port->kick(cpu->port->context, target->hart->id);
+	}
+}
+
+bool hspv_hart_take_nmi(struct hspv_cpu *cpu, uint64_t pc)
+{
+	unsigned int requests = atomic_exchange(&cpu->requests, 0);
+	struct block *blocks;
+
+	if ((requests & HSPV_NMI_LOG) && hspv_log_allowed(cpu))
+		hspv_log(cpu, "hart %lu was at pc 0x%lx", cpu->hart->id, pc);
+	if (!(requests & HSPV_NMI_RAISE))
+		return false;
+	blocks = hspv_module_state(cpu->runtime, &hspv_control_module);
+	atomic_store(&blocks[cpu->hart->owner].nmi_pc, pc);
+	atomic_fetch_add(&blocks[cpu->hart->owner].nmis, 1);
+	cpu->port->raise_event(cpu->port->context, HSPV_EVENT_SOFTWARE);
+	return true;
+}
+
+static size_t size(const struct hspv_plan *plan)
+{
+	return hspv_range_empty(plan->control) ? 0 : plan->partition_count * sizeof(struct block);
+}
+
+static void init(struct hspv_runtime *runtime, void *state)
+{
+	struct hspv_mmio page = { .range = runtime->plan->control,
+				  .handler = read_page,
+				  .state = state };
+
+	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++)
+		if (hspv_has_control_page(&runtime->plan->partitions[owner]))
+			hspv_mmio_attach(&runtime->guests[owner],
+					 &((struct block *)state)[owner].mmio, page);
+}
+
+const struct hspv_module_ops hspv_control_module = { .size = size,
+						     .init = init,
+						     .end_trap = hspv_hart_take_nmi };

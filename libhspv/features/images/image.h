@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Loads a partition's image, raw or FIT, into its RAM. */
+#ifndef HSPV_FEATURES_IMAGES_IMAGE_H
+#define HSPV_FEATURES_IMAGES_IMAGE_H
+
+#include <hspv/plan.h>
+#include <hspv/port.h>
+
+struct hspv_loaded {
+	uint64_t entry;		  /* The FIT's, or else the partition's. */
+	struct hspv_range initrd; /* Empty for none. */
+};
+
+/*
+ * Takes the first @size bytes of @partition->image. Returns NULL, or why the partition must stay
+ * down; nothing is written before every check has passed. Memory is reached through @port->map.
+ * The image must not change meanwhile. A raw image that fills its region may cover the tree's
+ * slot, so the caller writes the tree afterwards, and then fences instruction fetches.
+ */
+const char *hspv_image_load(const struct hspv_partition *partition, const struct hspv_port *port,
+			    uint64_t size, struct hspv_loaded *loaded);
+
+#endif

@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Each end of a link is a 16550 UART, wired to the other with flow control and carrier detect. */
+#include "features/links/link.h"
+
+#include "core/report.h"
+#include "drivers/uart/ns16550.h"
+
+/* A driver that is told of room writes a whole transmit FIFO without asking again. */
+#define BURST 16U
+
+#define CARRIER_CHANGED 1U
+#define CARRIER_LOST 2U
+
+_Static_assert(!(HSPV_LINK_FIFO & (HSPV_LINK_FIFO - 1)), "the counts of bytes wrap around");
+
+static unsigned int unread(const struct hspv_link_uart *uart)
+{
+	return uart->arrived - uart->taken;
+}
+
+static bool has_room(const struct hspv_link_uart *peer)
+{
+	return !peer->up || unread(peer) <= HSPV_LINK_FIFO - BURST;
+}
+
+/*
+ * A driver whose own buffers are full drops RTS, but goes on reading whatever the UART shows it.
+ * One that never raises DTR does not use these lines.
+ */
+static bool has_data(const struct hspv_link_uart *uart)
+{
+	return unread(uart) && (uart->mcr & (NS16550_MCR_DTR | NS16550_MCR_RTS)) != NS16550_MCR_DTR;
+}
+
+static uint8_t iir(const struct hspv_link_uart *uart)
+{
+	if ((uart->ier & NS16550_IER_RDI) && has_data(uart))
+		return NS16550_IIR_RDI;
+	if ((uart->ier & NS16550_IER_THRI) && uart->thri && has_room(uart->peer))
+		return NS16550_IIR_THRI;
+	if ((uart->ier & NS16550_IER_MSI) && uart->carrier_events)
+		return NS16550_IIR_MSI;
+	return NS16550_IIR_NO_INT;
+}
+
+static uint8_t take_byte(struct hspv_link_uart *uart)
+{
+	uint8_t byte;
+
+	if (!unread(uart))
+		return 0;
+	byte = uart->received[uart->taken % HSPV_LINK_FIFO];
+	uart->taken++;
+	return byte;
+}
+
+/* Drivers act on the level, so a loss shows once even if the peer is already back. */
+static uint8_t take_msr(struct hspv_link_uart *uart)
+{
+	unsigned int events = atomic_exchange(&uart->carrier_events, 0);
+	bool carrier = uart->peer->up;
+
+	if (carrier && (events & CARRIER_LOST)) {
+		carrier = false;
+		uart->carrier_events |= CARRIER_CHANGED;
+	}
+	return (uint8_t)((carrier ? NS16550_MSR_CARRIER : 0) | (events ? NS16550_MSR_DELTAS : 0));
+}
+
+static uint8_t load(struct hspv_link_uart *uart, uint64_t offset)
+{
+	uint8_t value;
+
+	switch (offset) {
+	case NS16550_RBR:
+		return take_byte(uart);
+	case NS16550_IER:
+		return uart->ier;
+	case NS16550_IIR:
+		value = iir(uart);
+		uart->thri = uart->thri && value != NS16550_IIR_THRI;
+		return value | NS16550_IIR_FIFO_ENABLED;
+	case NS16550_LCR:
+		return uart->lcr;
+	case NS16550_MCR:
+		return uart->mcr;
+	case NS16550_LSR:
+		return (uint8_t)((has_data(uart) ? NS16550_LSR_DR : 0) |
+				 (has_room(uart->peer) ? NS16550_LSR_THRE | NS16550_LSR_TEMT : 0));
+	case NS16550_MSR:
+		return take_msr(uart);
+	default:
+		return offset == NS16550_SCR ? uart->scr : 0;
+	}
+}
+
+static void store(struct hspv_link_uart *uart, uint64_t offset, uint8_t value)
+{
+	struct hspv_link_uart *peer = uart->peer;
+
+	if (offset == NS16550_THR) {
+		if (uart->up && peer->up && unread(peer) < HSPV_LINK_FIFO) {
+			peer->received[peer->arrived % HSPV_LINK_FIFO] = value;
+			peer->arrived++;
+		}
+		uart->thri = true;
+	} else if (offset == NS16550_IER) {
+		uart->thri = uart->thri || (value & ~uart->ier & NS16550_IER_THRI);
+		uart->ier = value & NS16550_IER_MASK;
+	} else if (offset == NS16550_FCR && (value & NS16550_FCR_CLEAR_RCVR)) {
+		uart->taken = uart->arrived;
+	} else if (offset == NS16550_LCR) {
+		uart->lcr = value;
+	} else if (offset == NS16550_MCR) {
+		uart->mcr = value;
+	} else if (offset == NS16550_SCR) {
+		uart->scr = value;
+	}
+}
+
+/* Raises the line if an interrupt is due. Returns whether that made it rise. */
+static bool raise_if_due(struct hspv_link_uart *uart)
+{
+	return !uart->virq.level && iir(uart) != NS16550_IIR_NO_INT &&
+	       !atomic_exchange(&uart->virq.level, 1);
+}
+
+/*
+ * Only a line that rises costs its owner anything, so any number of bytes interrupt once. This
+ * end's line is judged again after it is lowered, since the peer may have found it still high.
+ */
+static void unlock_and_signal(struct hspv_cpu *cpu, struct hspv_link_uart *uart)
+{
+	bool fell = uart->virq.level && iir(uart) == NS16550_IIR_NO_INT, rose, peer_rose;
+
+	if (fell)
+		uart->virq.level = 0;
+	rose = raise_if_due(uart);
+	peer_rose = raise_if_due(uart->peer);
+	hspv_unlock(&uart->lock);
+	if (fell || rose)
+		cpu->runtime->virq->signal(cpu, &uart->virq);
+	if (peer_rose)
+		cpu->runtime->virq->signal(cpu, &uart->peer->virq);
+}
+
+static enum hspv_access_result access_uart(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	struct hspv_link_uart *uart = access->state;
+
+	if (access->width != 1)
+		return HSPV_ACCESS_DENIED;
+	hspv_lock(&uart->lock);
+	if (access->offset <= NS16550_IER && (uart->lcr & NS16550_LCR_DLAB)) {
+		if (access->store)
+			uart->divisor[access->offset] = (uint8_t)access->value;
+		access->value = uart->divisor[access->offset];
+	} else if (access->store) {
+		store(uart, access->offset, (uint8_t)access->value);
+	} else {
+		access->value = load(uart, access->offset);
+	}
+	unlock_and_signal(cpu, uart);
+	return HSPV_ACCESS_DONE;
+}
+
+/* Resets the ends of @owner. What it has sent can still be read; what it had not read is dropped.
+ */
+static const char *set_up(struct hspv_cpu *cpu, struct hspv_link_uart *uarts, uint8_t owner,
+			  bool up)
+{
+	hspv_for_each(uart, uarts, cpu->plan->link_end_count) {
+		if (uart->virq.guest != &cpu->runtime->guests[owner])
+			continue;
+		hspv_lock(&uart->lock);
+		uart->ier = 0;
+		uart->mcr = 0;
+		uart->lcr = uart->scr = uart->divisor[0] = uart->divisor[1] = 0;
+		uart->thri = false;
+		uart->carrier_events = 0;
+		uart->taken = uart->arrived;
+		if (uart->up != up) {
+			uart->up = up;
+			uart->peer->carrier_events |= up ? CARRIER_CHANGED : CARRIER_LOST;
+		}
+		atomic_store(&uart->virq.priority, 0);
+		atomic_store(&uart->virq.claimant, NULL);
+		unlock_and_signal(cpu, uart);
+	}
+	return NULL;
+}
+
+static const char *connect(struct hspv_cpu *cpu, void *state)
+{
+	return set_up(cpu, state, cpu->hart->owner, true);
+}
+
+static const char *disconnect(struct hspv_cpu *cpu, void *state, uint8_t owner)
+{
+	return set_up(cpu, state, owner, false);
+}
+
+static size_t size(const struct hspv_plan *plan)
+{
+	return plan->link_end_count * sizeof(struct hspv_link_uart);
+}
+
+/* From the last end to the first, so that the first link's line wins a tie of priorities. */
+static void init(struct hspv_runtime *runtime, void *state)
+{
+	struct hspv_link_uart *uarts = state;
+
+	for (uint32_t i = runtime->plan->link_end_count; i--;) {
+		const struct hspv_link_end *end = &runtime->plan->link_ends[i];
+		struct hspv_mmio registers = { { end->base, end->base + HSPV_LINK_SIZE },
+					       access_uart,
+					       &uarts[i],
+					       false,
+					       NULL };
+
+		uarts[i].peer = &uarts[i ^ 1];
+		hspv_mmio_attach(&runtime->guests[end->owner], &uarts[i].mmio, registers);
+		hspv_virq_attach(&runtime->guests[end->owner], &uarts[i].virq, end->source);
+	}
+}
+
+static void report_ends(struct hspv_report *report, uint8_t owner)
+{
+	const struct hspv_link_end *ends = report->plan->link_ends;
+
+	for (uint32_t i = 0; i < report->plan->link_end_count; i++)
+		if (ends[i].owner == owner)
+			hspv_report_line(report, "  link %s to %s at 0x%lx, source %u",
+					 ends[i].name,
+					 hspv_owner_name(report->plan, ends[i ^ 1].owner),
+					 ends[i].base, ends[i].source);
+}
+
+const struct hspv_module_ops hspv_links_module = { .size = size,
+						   .init = init,
+						   .connect = connect,
+						   .disconnect = disconnect,
+						   .report = report_ends };

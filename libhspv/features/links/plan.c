@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Reads the links, each a pair of emulated UARTs, and describes each end to its owner. */
+#include "planner/claims/claims.h"
+#include "planner/dtb/writer.h"
+
+#define COMPATIBLE "hspv,link"
+#define LINK_CLOCK 1843200 /* Drivers want one; a link has no baud rate. */
+
+static uint32_t read_consoles(struct hspv_planner *p, struct hspv_node *node, uint32_t ends)
+{
+	const struct hspv_prop *list = hspv_prop(node, "hspv,console");
+	uint32_t consoles = 0;
+
+	for (uint32_t i = 0; i < hspv_prop_cells(list); i++)
+		consoles |= hspv_owner_bit(hspv_follow_partition(p, node, list, i));
+	if (consoles & ~ends)
+		hspv_diagnose(p, HSPV_BAD_VALUE, node, "hspv,console",
+			      "it takes an end of this link" HSPV_REMEDY
+			      "name only partitions of hspv,ends");
+	return consoles;
+}
+
+static void add_link(struct hspv_planner *p, struct hspv_node *node, struct hspv_link_end *list)
+{
+	const struct hspv_prop *ends = hspv_prop(node, "hspv,ends");
+	uint64_t base = p->plan->firmware.end - 2 * HSPV_PAGE_SIZE +
+			HSPV_LINK_SIZE * (p->plan->link_end_count / 2);
+	uint8_t owners[2];
+	uint32_t consoles;
+
+	if (hspv_prop_cells(ends) != 2) {
+		hspv_diagnose(p, ends ? HSPV_BAD_VALUE : HSPV_MISSING, node, "hspv,ends",
+			      "a link joins two partitions" HSPV_REMEDY
+			      "name both, as in hspv,ends = <&rt &linux>");
+		return;
+	}
+	owners[0] = hspv_follow_partition(p, node, ends, 0);
+	owners[1] = hspv_follow_partition(p, node, ends, 1);
+	if (owners[0] == HSPV_NOBODY || owners[1] == HSPV_NOBODY)
+		return;
+	if (owners[0] == owners[1])
+		hspv_diagnose(p, HSPV_BAD_VALUE, node, ends->name,
+			      "a link joins two different partitions" HSPV_REMEDY
+			      "name another for one end");
+	if (p->plan->link_end_count == 2 * HSPV_MAX_LINKS) {
+		hspv_diagnose(p, HSPV_LIMIT, node, "", "there are more than %u links",
+			      HSPV_MAX_LINKS);
+		return;
+	}
+	consoles = read_consoles(p, node, hspv_owner_bit(owners[0]) | hspv_owner_bit(owners[1]));
+	hspv_for_each(owner, owners, 2) {
+		uint32_t source = hspv_take_virtual_source(p, *owner);
+
+		if (!source)
+			hspv_diagnose(p, HSPV_LIMIT, node, "",
+				      "the PLIC has no unused source for this link" HSPV_REMEDY
+				      "remove it, or delete the node of an unused device");
+
+		list[p->plan->link_end_count++] = (struct hspv_link_end){
+			.base = base,
+			.name = hspv_base_name(hspv_path(p, node)),
+			.source = source,
+			.owner = *owner,
+			.console = consoles & hspv_owner_bit(*owner),
+		};
+	}
+}
+
+static void plan_links(struct hspv_planner *p)
+{
+	struct hspv_link_end *list = NULL;
+
+	hspv_for_each_child(node, p->config) {
+		if (!hspv_node_compatible(node, COMPATIBLE))
+			continue;
+		list = list ? list : hspv_arena_alloc(p->arena, HSPV_MAX_LINKS, 2 * sizeof(*list));
+		if (list)
+			add_link(p, node, list);
+	}
+	p->plan->link_ends = list;
+}
+
+static void write_devices(struct hspv_writer *w)
+{
+	hspv_for_each(end, w->p->plan->link_ends, w->p->plan->link_end_count) {
+		if (end->owner != w->owner)
+			continue;
+		hspv_write_range(w, w->p->tree.root, "serial",
+				 (struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE });
+		hspv_write_string(w, "compatible", "ns16550a");
+		w->p->irqchip->write_interrupt(w, end->source);
+		hspv_write_u32(w, "clock-frequency", LINK_CLOCK);
+		hspv_write_bytes(w, "no-loopback-test", "", 0);
+		hspv_write_string(w, "hspv,link", end->name);
+		hspv_write_end(w);
+	}
+}
+
+static void write_path(struct hspv_writer *w, const char *property, const struct hspv_link_end *end)
+{
+	HSPV_TEXT(path, 32);
+
+	hspv_text_add(&path, "/serial@%lx", end->base);
+	hspv_write_string(w, property, path.at);
+}
+
+/* Each end gets the first free alias from serial1 on, which fixes its number in the guest. */
+static void write_aliases(struct hspv_writer *w)
+{
+	const struct hspv_node *aliases = hspv_tree_find(&w->p->tree, "/aliases");
+	bool new_node = !aliases && w->p->plan->link_end_count;
+	unsigned int number = 0;
+	HSPV_TEXT(name, 24);
+
+	if (new_node)
+		hspv_write_begin(w, "aliases");
+	hspv_for_each(end, w->p->plan->link_ends, w->p->plan->link_end_count) {
+		const struct hspv_prop *taken;
+
+		if (end->owner != w->owner)
+			continue;
+		do {
+			name.length = 0;
+			hspv_text_add(&name, "serial%u", ++number);
+			taken = hspv_prop(aliases, name.at);
+		} while (taken && !(taken->hidden & w->bit));
+		write_path(w, name.at, end);
+	}
+	if (new_node)
+		hspv_write_end(w);
+}
+
+static void write_stdout(struct hspv_writer *w)
+{
+	hspv_for_each(end, w->p->plan->link_ends, w->p->plan->link_end_count) {
+		if (end->owner == w->owner && end->console && !w->has_stdout) {
+			write_path(w, "stdout-path", end);
+			w->has_stdout = true;
+		}
+	}
+}
+
+static const struct hspv_property properties[] = {
+	{ "hspv,ends", HSPV_CELLS, HSPV_ON_OWN_NODE },
+	{ "hspv,console", HSPV_CELLS, HSPV_ON_OWN_NODE },
+	{ "", 0, 0 },
+};
+
+const struct hspv_plan_ops hspv_links_plan = {
+	.compatible = COMPATIBLE,
+	.properties = properties,
+	.stage[HSPV_PHASE_ROUTE] = plan_links,
+	.write = { write_devices, write_aliases, write_stdout },
+};

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The secure pager. A page's entry is 0 while it is swapped out. Otherwise it names a frame, is
+ * valid if the page was used since the clock's hand last passed, and writable if the page is dirty.
+ */
+#ifndef HSPV_FEATURES_PAGER_PAGER_H
+#define HSPV_FEATURES_PAGER_PAGER_H
+
+#include "base/pte.h"
+#include "base/set.h"
+#include "base/sha256.h"
+#include "core/guest.h"
+
+#define HSPV_NO_PAGE UINT32_MAX
+
+struct hspv_pager {
+	const struct hspv_paging *plan;
+	uint8_t *store, *frames; /* The paged region, and the trusted memory's frames. */
+	uint8_t (*hashes)[HSPV_SHA256_SIZE];
+	uint64_t *entries; /* By page. */
+	uint32_t pinned;   /* Frames that the hand leaves out. */
+	uint32_t hand;
+
+	/* The page on its way into or out of the hand's frame. An interrupt may come in between. */
+	struct hspv_transfer {
+		uint32_t page, done, hash[HSPV_SHA256_WORDS];
+		bool out;
+	} transfer;
+
+	/* What was loaded first, which every restart must load again. */
+	enum {
+		HSPV_UNSEALED,
+		HSPV_SEALED,
+		HSPV_ENTERED
+	} stage;
+	uint64_t entry;
+	uint8_t seal[HSPV_SHA256_SIZE];
+
+	uint32_t residents[]; /* The page in each frame. */
+};
+
+/* seal.c. Before and after a partition is loaded. They return NULL, or why it must stay down. */
+const char *hspv_pager_open(const struct hspv_cpu *cpu);
+const char *hspv_pager_seal(const struct hspv_cpu *cpu, uint64_t entry);
+
+/* swap.c */
+enum hspv_swap_result {
+	HSPV_SWAP_DONE,
+	HSPV_SWAP_INTERRUPTED, /* Ask again. */
+	HSPV_SWAP_ALTERED,     /* The transfer's page, which may be another, fails its hash. */
+};
+
+/* Maps @page, and for @store makes it dirty. Gives way to interrupts if there is a @port. */
+enum hspv_swap_result hspv_swap_in(struct hspv_pager *pager, uint32_t page, bool store,
+				   const struct hspv_port *port);
+
+/* traps.c: see struct hspv_guest_ops. */
+bool hspv_pager_resolve(struct hspv_cpu *cpu, uint64_t *address, bool store);
+long hspv_pager_attributes(struct hspv_cpu *cpu, const struct hspv_regs *regs, bool read);
+
+#endif

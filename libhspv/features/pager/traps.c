@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Keeps a paged guest believing that paging is off: its page faults, its satp, its SBI buffers. */
+#include "base/cause.h"
+#include "base/sbi.h"
+#include "core/console.h"
+#include "core/partition.h"
+#include "core/walk.h"
+#include "features/pager/pager.h"
+
+#define CSR_ACCESS_MASK 0xfff0007fU
+#define CSR_ACCESS_SATP 0x18000073U
+#define CSR_OPERATION 0x3000U /* 0 for what is no CSR access. */
+#define FENCE_MASK 0xfe007fffU
+#define SFENCE_VMA 0x12000073U
+#define SINVAL_VMA 0x16000073U
+#define MAX_ATTRIBUTES 16U
+
+static bool swap_in(struct hspv_cpu *cpu, uint64_t address, bool store, bool interruptible)
+{
+	struct hspv_pager *pager = cpu->guest->ops_state;
+	uint64_t base = pager->plan->region.base;
+	uint32_t page = (uint32_t)((address - base) / HSPV_PAGE_SIZE);
+	uint64_t entry = pager->entries[page];
+
+	if (hspv_swap_in(pager, page, store, interruptible ? cpu->port : NULL) !=
+	    HSPV_SWAP_ALTERED) {
+		/* A page fault may come from a stale TLB alone; the firmware's own accesses use
+		 * none. */
+		if (interruptible || pager->entries[page] != entry)
+			cpu->port->pager->fence(cpu->port->context, !entry);
+		return true;
+	}
+	address = base + pager->transfer.page * HSPV_PAGE_SIZE;
+	hspv_log(cpu, "the page at 0x%lx fails its hash", address);
+	hspv_partition_fault(cpu, cpu->hart->owner, "integrity failure", HSPV_FAULT_INTEGRITY,
+			     address);
+	return false;
+}
+
+static enum hspv_verdict page_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
+				    struct hspv_trap *trap, unsigned int right, uint64_t refusal)
+{
+	const struct hspv_paging *plan = cpu->partition->paging;
+	bool user = !(regs->status & HSPV_STATUS_MPP);
+
+	if (!user && hspv_range_has(plan->region, trap->value) && (plan->rights & right))
+		return swap_in(cpu, trap->value, right == HSPV_W, true) ? HSPV_RESUME : HSPV_STOP;
+	trap->cause = refusal;
+	if (!user)
+		return hspv_guest_fault(cpu, regs, 0, trap);
+	if (hspv_log_allowed(cpu))
+		hspv_log(cpu, "denied U-mode at pc 0x%lx, as the partition is paged", regs->pc);
+	return HSPV_FAULT;
+}
+
+/* satp reads as Bare and ignores writes, as on a hart with no other mode. */
+static enum hspv_verdict illegal_instruction(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					     uint32_t bits)
+{
+	if ((bits & 3) != 3 && cpu->port->fetch(cpu->port->context, regs->pc, &bits))
+		return HSPV_FORWARD;
+	if ((bits & CSR_ACCESS_MASK) == CSR_ACCESS_SATP && (bits & CSR_OPERATION))
+		regs->x[bits >> 7 & 31] = 0;
+	else if ((bits & FENCE_MASK) != SFENCE_VMA && (bits & FENCE_MASK) != SINVAL_VMA)
+		return HSPV_FORWARD;
+	regs->pc += 4;
+	return HSPV_RESUME;
+}
+
+enum hspv_verdict hspv_hart_paged_trap(struct hspv_cpu *cpu, struct hspv_regs *regs,
+				       struct hspv_trap *trap)
+{
+	switch (trap->cause) {
+	case HSPV_CAUSE_FETCH_PAGE:
+		return page_fault(cpu, regs, trap, HSPV_X, HSPV_CAUSE_FETCH_ACCESS);
+	case HSPV_CAUSE_LOAD_PAGE:
+		return page_fault(cpu, regs, trap, HSPV_R, HSPV_CAUSE_LOAD_ACCESS);
+	case HSPV_CAUSE_STORE_PAGE:
+		return page_fault(cpu, regs, trap, HSPV_W, HSPV_CAUSE_STORE_ACCESS);
+	case HSPV_CAUSE_FETCH_ACCESS:
+	case HSPV_CAUSE_LOAD_ACCESS:
+	case HSPV_CAUSE_STORE_ACCESS:
+		/* The guest's addresses are physical ones, whatever the firmware has put in satp.
+		 */
+		return hspv_guest_fault(cpu, regs, 0, trap);
+	case HSPV_CAUSE_ILLEGAL:
+		return illegal_instruction(cpu, regs, (uint32_t)trap->value);
+	default:
+		return HSPV_FORWARD;
+	}
+}
+
+bool hspv_pager_resolve(struct hspv_cpu *cpu, uint64_t *address, bool store)
+{
+	const struct hspv_pager *pager = cpu->guest->ops_state;
+	uint64_t offset = *address - pager->plan->region.base;
+
+	if (!hspv_range_has(pager->plan->region, *address))
+		return true;
+	if (!swap_in(cpu, *address, store, false))
+		return false;
+	*address =
+		HSPV_PTE_TARGET(pager->entries[offset / HSPV_PAGE_SIZE]) + offset % HSPV_PAGE_SIZE;
+	return true;
+}
+
+/* The SBI implementation takes a physical buffer, and two neighbouring pages need not be one. */
+long hspv_pager_attributes(struct hspv_cpu *cpu, const struct hspv_regs *regs, bool read)
+{
+	uint64_t words[MAX_ATTRIBUTES], address = regs->x[HSPV_A3];
+	uint32_t count = (uint32_t)regs->x[HSPV_A2];
+	long error;
+
+	if (count > MAX_ATTRIBUTES)
+		return HSPV_SBI_BAD_RANGE;
+	if (address % 8)
+		return HSPV_SBI_INVALID_ADDRESS;
+	for (uint32_t i = 0; !read && i < count; i++)
+		if (!hspv_guest_read(cpu, address + 8 * i, 8, &words[i]))
+			return HSPV_SBI_FAILED;
+	error = cpu->port->pager->attributes(cpu->port->context, read, (uint32_t)regs->x[HSPV_A0],
+					     (uint32_t)regs->x[HSPV_A1], count, words);
+	for (uint32_t i = 0; read && !error && i < count; i++)
+		if (!hspv_guest_write(cpu, address + 8 * i, 8, words[i]))
+			return HSPV_SBI_FAILED;
+	return error;
+}

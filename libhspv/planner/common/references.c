@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Follows the phandles of the configuration. */
+#include "planner/common/planner.h"
+
+struct hspv_node *hspv_follow(struct hspv_planner *p, struct hspv_node *node,
+			      const struct hspv_prop *prop, uint32_t index)
+{
+	struct hspv_node *target = hspv_tree_phandle(&p->tree, hspv_prop_cell(prop, index));
+
+	if (!target)
+		hspv_diagnose(p, HSPV_BAD_REFERENCE, node, prop->name,
+			      "0x%x is the phandle of no node" HSPV_REMEDY
+			      "write a reference, such as &label or &{/path}",
+			      hspv_prop_cell(prop, index));
+	return target;
+}
+
+uint8_t hspv_follow_partition(struct hspv_planner *p, struct hspv_node *node,
+			      const struct hspv_prop *prop, uint32_t index)
+{
+	struct hspv_node *target = hspv_follow(p, node, prop, index);
+
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
+		if (p->instances[owner].node == target)
+			return owner;
+	if (target)
+		hspv_diagnose(p, HSPV_BAD_REFERENCE, node, prop->name,
+			      "it takes partitions, not %s", hspv_path(p, target));
+	return HSPV_NOBODY;
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The /chosen node of a partition's tree. */
+#include "planner/dtb/writer.h"
+
+static void write_bootargs(struct hspv_writer *w)
+{
+	const struct hspv_instance *instance = &w->p->instances[w->owner];
+	const struct hspv_prop *given = hspv_prop(instance->node, "hspv,bootargs");
+	HSPV_TEXT(keep, 72);
+	size_t length;
+	char *room;
+
+	if (!given && w->owner == w->p->payload_owner)
+		given = hspv_prop(w->p->chosen, "bootargs");
+	/* Linux turns off what none of its own drivers uses. First, as "--" ends its arguments. */
+	hspv_text_add(&keep, "%s%s%s",
+		      instance->supplies & HSPV_SUPPLY_CLOCK ? "clk_ignore_unused " : "",
+		      instance->supplies & HSPV_SUPPLY_POWER_DOMAIN ? "pd_ignore_unused " : "",
+		      instance->supplies & HSPV_SUPPLY_REGULATOR ? "regulator_ignore_unused " : "");
+	length = hspv_length(hspv_prop_string(given));
+	if (!length && keep.length)
+		keep.length--;
+	room = given || keep.length ? hspv_write_room(w, "bootargs", keep.length + length + 1)
+				    : NULL;
+	if (room) {
+		__builtin_memcpy(room, keep.at, keep.length);
+		__builtin_memcpy(room + keep.length, hspv_prop_string(given), length + 1);
+	}
+}
+
+static void write_console(struct hspv_writer *w)
+{
+	const struct hspv_planner *p = w->p;
+	const struct hspv_prop *given = hspv_prop(p->chosen, "stdout-path");
+
+	hspv_write_modules(w, HSPV_PART_STDOUT);
+	if (w->has_stdout)
+		return;
+	if (given && p->console && (p->console->visible & w->bit)) {
+		hspv_write_bytes(w, given->name, given->data, given->size);
+		return;
+	}
+	for (uint32_t i = 0; i < p->plan->device_count; i++) {
+		if (p->plan->devices[i].owner == w->owner &&
+		    hspv_matches(p->device_nodes[i]->name, "serial* uart*")) {
+			hspv_write_string(w, "stdout-path", p->plan->devices[i].path);
+			return;
+		}
+	}
+}
+
+void hspv_write_chosen(struct hspv_writer *w)
+{
+	bool reloaded = !hspv_range_empty(w->partition->image);
+	const uint64_t none = 0;
+
+	/* What the previous stage left is for one guest; its initrd and seeds, for one start. */
+	if (w->p->chosen && w->owner == w->p->payload_owner)
+		hspv_for_each_prop(prop, w->p->chosen)
+			if (!hspv_matches(prop->name, "bootargs *stdout-path boot-hartid") &&
+			    !(reloaded && hspv_matches(prop->name, "linux,initrd-* *-seed")))
+				hspv_write_bytes(w, prop->name, prop->data, prop->size);
+	if (reloaded) {
+		hspv_write_bytes(w, "linux,initrd-start", &none, sizeof(none));
+		hspv_write_bytes(w, "linux,initrd-end", &none, sizeof(none));
+	}
+	write_bootargs(w);
+	write_console(w);
+}

@@ -1,0 +1,346 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Spends each partition's PMP entries in order of need: its regions, the hart's PLIC context page,
+ * devices that must be direct, a read-only window on the PLIC's enable words, other devices, and
+ * the priority words of its own sources.
+ */
+#include "planner/pmp/encode.h"
+#include "planner/pmp/pmp.h"
+
+/* A count above HSPV_MAX_SPANS means that spans were lost, and that the layout cannot fit. */
+struct layout {
+	struct hspv_span *spans;
+	uint32_t count;
+};
+
+struct budget {
+	struct hspv_planner *p;
+	struct hspv_pmp_rules rules;
+	struct hspv_partition *partition;
+	uint8_t owner;
+	struct layout kept, trial;
+	uint32_t room; /* For the layout: what the poorest hart has, less the PLIC's entries. */
+	bool context_page, enable_window;
+};
+
+static bool can_join(const struct budget *b, struct hspv_range low, struct hspv_range high)
+{
+	return hspv_set_contains(&b->p->empty, (struct hspv_range){ low.end, high.base });
+}
+
+static void push(const struct budget *b, struct layout *layout, struct hspv_span span)
+{
+	struct hspv_span *last = layout->count ? &layout->spans[layout->count - 1] : NULL;
+
+	if (layout->count > HSPV_MAX_SPANS)
+		return;
+	if (last && last->rights == span.rights && can_join(b, last->range, span.range))
+		last->range.end = HSPV_MAX(last->range.end, span.range.end);
+	else
+		layout->spans[layout->count++] = span;
+}
+
+static uint32_t cost(const struct budget *b, const struct layout *layout)
+{
+	if (layout->count > HSPV_MAX_SPANS)
+		return layout->count;
+	return hspv_pmp_encode(&b->rules, layout->spans, layout->count, NULL, 0);
+}
+
+static struct hspv_range granules(const struct budget *b, const struct hspv_area *area)
+{
+	return hspv_round_out(area->range, b->rules.granule);
+}
+
+static bool is_candidate(const struct budget *b, const struct hspv_area *area)
+{
+	return area->device && !area->mediated && granules(b, area).end <= b->rules.limit;
+}
+
+static bool is_kept(const struct budget *b, const struct hspv_area *area)
+{
+	const struct hspv_span *spans = b->kept.spans;
+	uint32_t count = hspv_rank(spans, b->kept.count, sizeof(*spans), area->range.base);
+
+	return count && area->range.end <= spans[count - 1].range.end;
+}
+
+/* The last of the candidates from @area on that one entry can span. */
+static const struct hspv_area *run_end(const struct budget *b, const struct hspv_area *area)
+{
+	const struct hspv_area *end = b->partition->areas + b->partition->area_count;
+
+	while (area + 1 < end && is_candidate(b, area) && is_candidate(b, area + 1) &&
+	       can_join(b, granules(b, area), granules(b, area + 1)))
+		area++;
+	return area;
+}
+
+/* Lays out b->trial as b->kept with @added. */
+static void insert(struct budget *b, struct hspv_span added)
+{
+	uint32_t place = hspv_rank(b->kept.spans, b->kept.count, sizeof(added), added.range.base);
+
+	b->trial.count = 0;
+	for (uint32_t i = 0; i <= b->kept.count; i++)
+		push(b, &b->trial, i == place ? added : b->kept.spans[i < place ? i : i - 1]);
+}
+
+static void keep_trial(struct budget *b)
+{
+	struct layout old = b->kept;
+
+	b->kept = b->trial;
+	b->trial = old;
+}
+
+/* Lays out the regions, and the devices that must be direct: alone, or with their whole runs. */
+static void lay_out_required(struct budget *b, bool devices, bool runs)
+{
+	const struct hspv_span *substitutes = b->p->instances[b->owner].substitutes;
+	const struct hspv_area *area = b->partition->areas;
+
+	b->kept.count = 0;
+	for (uint32_t left = b->partition->area_count; left;) {
+		const struct hspv_area *last = runs ? run_end(b, area) : area;
+		bool wanted = !area->device && !hspv_is_unmapped(b->p, area);
+
+		for (const struct hspv_area *at = area; at <= last && devices; at++)
+			wanted = wanted ||
+				 (is_candidate(b, at) && at->device->need == HSPV_NEED_DIRECT);
+		if (wanted)
+			push(b, &b->kept,
+			     (struct hspv_span){ { granules(b, area).base, granules(b, last).end },
+						 area->rights });
+		left -= (uint32_t)(last + 1 - area);
+		area = last + 1;
+	}
+	hspv_for_each(span, substitutes, HSPV_COUNT(b->p->instances->substitutes)) {
+		if (!hspv_range_empty(span->range) && b->kept.count <= HSPV_MAX_SPANS) {
+			insert(b, *span);
+			keep_trial(b);
+		}
+	}
+}
+
+static void try_range(struct budget *b, struct hspv_range range)
+{
+	insert(b, (struct hspv_span){ range, HSPV_RW });
+	if (cost(b, &b->trial) <= b->room)
+		keep_trial(b);
+}
+
+static void try_windows(struct budget *b, const struct hspv_area *first,
+			const struct hspv_area *last)
+{
+	try_range(b, (struct hspv_range){ granules(b, first).base, granules(b, last).end });
+}
+
+/* Runs with several devices that are due come first, as a run costs two entries at most. */
+static void add_devices(struct budget *b, enum hspv_need need)
+{
+	const struct hspv_area *first = b->partition->areas;
+
+	for (uint32_t left = b->partition->area_count; left;) {
+		const struct hspv_area *last = run_end(b, first);
+		unsigned int due = 0, missing = 0;
+
+		for (const struct hspv_area *at = first; at <= last && is_candidate(b, at); at++) {
+			due += at->device->need <= need &&
+			       (at == first || at->device != at[-1].device);
+			missing += at->device->need == need && !is_kept(b, at);
+		}
+		if (missing && due > 1)
+			try_windows(b, first, last);
+		left -= (uint32_t)(last + 1 - first);
+		first = last + 1;
+	}
+	hspv_for_each(area, b->partition->areas, b->partition->area_count)
+		if (is_candidate(b, area) && area->device->need == need && !is_kept(b, area))
+			try_windows(b, area, area);
+}
+
+static struct hspv_range irqchip_window(const struct budget *b, enum hspv_irqchip_window kind,
+					uint32_t index)
+{
+	return b->p->irqchip->window(b->p->plan, kind, index);
+}
+
+/*
+ * Drivers mask an interrupt by its priority. Only granules that are wholly the partition's count,
+ * and the firmware keeps a virtual source's priority itself, so that word must trap.
+ */
+static void add_priorities(struct budget *b)
+{
+	uint32_t last = b->p->plan->plic.source_count;
+
+	for (uint32_t source = 1; source <= last; source++) {
+		uint32_t first = source;
+		struct hspv_range words;
+
+		while (source <= last && hspv_partition_has_source(b->partition, source) &&
+		       !hspv_bit_test(b->p->virtual_sources, source))
+			source++;
+		if (source == first)
+			continue;
+		words.base = irqchip_window(b, HSPV_WINDOW_PRIORITY, first).base;
+		words.end = irqchip_window(b, HSPV_WINDOW_PRIORITY, source - 1).end;
+		words = hspv_round_in(words, b->rules.granule);
+		if (!hspv_range_empty(words) && words.end <= b->rules.limit)
+			try_range(b, words);
+	}
+}
+
+static void explain_entries(struct budget *b)
+{
+	struct hspv_pmp_entry entries[HSPV_MAX_PMP_ENTRIES];
+	struct hspv_node *node = b->p->instances[b->owner].node;
+	uint32_t count = 0;
+
+	if (b->context_page)
+		hspv_diagnose(b->p, HSPV_PMP_USE, node, "",
+			      "entry 0: the hart's PLIC context page");
+	if (b->kept.count <= HSPV_MAX_SPANS)
+		count = hspv_pmp_encode(&b->rules, b->kept.spans, b->kept.count, entries,
+					HSPV_MAX_PMP_ENTRIES);
+	for (uint32_t i = 0; i < HSPV_MIN(count, HSPV_MAX_PMP_ENTRIES); i++) {
+		HSPV_TEXT(use, HSPV_DIAGNOSTIC_SIZE / 4);
+
+		hspv_describe_entry(b->p->build, b->p->plan, b->partition, entries, i, &use);
+		hspv_diagnose(b->p, HSPV_PMP_USE, node, "", "entry %u: %s", i + b->context_page,
+			      use.at);
+	}
+	hspv_diagnose(b->p, HSPV_PMP_USE, node, "",
+		      "the firmware uses none: what no entry allows is denied");
+}
+
+static bool fit_required(struct budget *b, uint32_t available)
+{
+	bool devices = false;
+
+	for (int attempt = 0; attempt < 2; attempt++) {
+		lay_out_required(b, true, attempt);
+		if (cost(b, &b->kept) + b->context_page <= available)
+			return true;
+	}
+	lay_out_required(b, false, false);
+	if (cost(b, &b->kept) + b->context_page <= available) {
+		lay_out_required(b, true, false);
+		devices = true;
+	}
+	hspv_diagnose(b->p, devices ? HSPV_NOT_DIRECT : HSPV_PMP_FULL,
+		      b->p->instances[b->owner].node, devices ? "hspv,direct-devices" : "regions",
+		      "the partition needs %u PMP entries, and its harts have %u" HSPV_REMEDY
+		      "%s%s",
+		      cost(b, &b->kept) + b->context_page, available,
+		      hspv_node_u32(b->p->config, "hspv,pmp-entries", 0) == available
+			      ? "raise hspv,pmp-entries if they have more, or "
+			      : "",
+		      devices ? "move some devices from hspv,direct-devices to possible-devices"
+			      : "give it fewer regions, each an aligned power of two");
+	explain_entries(b);
+	return false;
+}
+
+static void mediate_the_rest(struct budget *b)
+{
+	hspv_for_each(area, b->partition->areas, b->partition->area_count) {
+		struct hspv_device *device;
+
+		if (!area->device || (!area->mediated && is_kept(b, area)))
+			continue;
+		device = &b->p->plan->devices[area->device - b->p->plan->devices];
+		if (!area->mediated && !device->mediated)
+			hspv_diagnose_at(
+				b->p,
+				device->need == HSPV_NEED_DIRECT ? HSPV_NOT_DIRECT : HSPV_MEDIATED,
+				device->path, "reg",
+				HSPV_RANGE_FORMAT " does not fit in the PMP of %s, so it is "
+						  "mediated: each access traps",
+				HSPV_RANGE_ARGS(area->range), b->partition->name);
+		area->mediated = true;
+		device->mediated = true;
+	}
+	/* A device within another's window, such as a child of a syscon, has no area of its own. */
+	hspv_for_each(device, b->p->plan->devices, b->p->plan->device_count) {
+		hspv_for_each(window, device->windows,
+			      device->owner == b->owner ? device->window_count : 0) {
+			const struct hspv_area *area =
+				hspv_partition_area(b->partition, window->base);
+
+			device->mediated = device->mediated || (area && area->mediated);
+		}
+	}
+}
+
+static void program_hart(struct budget *b, struct hspv_hart *hart)
+{
+	uint32_t count = 0, room = cost(b, &b->kept) + b->context_page + b->enable_window;
+
+	hart->pmp = hspv_arena_alloc(b->p->arena, room, sizeof(*hart->pmp));
+	if (!hart->pmp)
+		return;
+	if (b->context_page && hart->context != HSPV_NO_CONTEXT) {
+		struct hspv_range enable = irqchip_window(b, HSPV_WINDOW_ENABLE, hart->context);
+
+		hart->pmp[count++] = hspv_pmp_napot(
+			irqchip_window(b, HSPV_WINDOW_CLAIM, hart->context), HSPV_RW);
+		hart->context_mapped = true;
+		if (b->enable_window)
+			hart->pmp[count++] =
+				hspv_pmp_napot(hspv_round_out(enable, b->rules.granule), HSPV_R);
+	}
+	count += hspv_pmp_encode(&b->rules, b->kept.spans, b->kept.count, hart->pmp + count,
+				 room - count);
+	hart->pmp_count = (uint8_t)count;
+}
+
+static void plan_partition(struct budget *b)
+{
+	struct hspv_plan *plan = b->p->plan;
+	uint32_t available = UINT32_MAX;
+	bool sources = hspv_has_sources(b->partition);
+
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		if (hart->owner == b->owner)
+			available = HSPV_MIN(available, hart->pmp_available);
+	if (!available || available == UINT32_MAX)
+		return; /* It has no PMP or no hart, and has been told so. */
+	b->context_page =
+		sources &&
+		b->rules.granule <= hspv_range_size(irqchip_window(b, HSPV_WINDOW_CLAIM, 0));
+	if (!fit_required(b, available))
+		return;
+	b->room = available - b->context_page;
+	b->enable_window = b->context_page && cost(b, &b->kept) < b->room;
+	b->room -= b->enable_window;
+	if (sources && !b->enable_window)
+		hspv_diagnose(
+			b->p, HSPV_PLIC_TRAPS, b->p->instances[b->owner].node, "regions",
+			"the PLIC's %s cannot be mapped, so interrupts cost firmware "
+			"traps" HSPV_REMEDY "%s",
+			b->context_page ? "enable words" : "context pages",
+			b->context_page
+				? "give it fewer regions or direct devices, which frees a PMP entry"
+				: "use a PMP granule of at most 4 KiB");
+	for (int need = HSPV_NEED_LISTED; need <= HSPV_NEED_LEAST; need++)
+		add_devices(b, (enum hspv_need)need);
+	mediate_the_rest(b);
+	if (b->context_page)
+		add_priorities(b);
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		if (hart->owner == b->owner)
+			program_hart(b, hart);
+}
+
+void hspv_plan_pmp(struct hspv_planner *p)
+{
+	struct budget b = { .p = p, .rules = { p->plan->granule, p->address_limit, &p->empty } };
+
+	b.kept.spans = hspv_arena_alloc(p->arena, HSPV_MAX_SPANS + 1, sizeof(struct hspv_span));
+	b.trial.spans = hspv_arena_alloc(p->arena, HSPV_MAX_SPANS + 1, sizeof(struct hspv_span));
+	for (; b.owner < p->plan->partition_count && !p->arena->exhausted; b.owner++) {
+		b.partition = &p->plan->partitions[b.owner];
+		plan_partition(&b);
+	}
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the firmware learns only at boot: the refusals that a tree foretells, and the guesses. */
+#include "planner/review/review.h"
+
+/* OpenSBI stops unless it is aligned to its read-only part, rounded up to a power of two. */
+#define FULL_BUILD_ALIGNMENT 0x80000U
+#define SMALL_BUILD_ALIGNMENT 0x40000U
+
+/* The drivers of OpenSBI's default configuration that power a stopped hart off. */
+static const struct power_controller {
+	const char *compatible;
+	const char *board; /* If the driver serves only that. */
+	uint32_t release;  /* The first of those that libhspv builds on. */
+} controllers[] = {
+	{ "riscv,rpmi-hsm", NULL, 106 },
+	{ "andestech,atcsmu", "andestech,ae350", 106 },
+	{ "sifive,tmc0", NULL, 108 },
+	{ "spacemit,k1", NULL, 108 },
+};
+
+static void check_power_controller(struct hspv_planner *p, struct hspv_node *node)
+{
+	uint32_t release = p->input->opensbi_release;
+
+	hspv_for_each(known, controllers, HSPV_COUNT(controllers))
+		if (hspv_node_compatible(node, known->compatible) && hspv_node_okay(node) &&
+		    (!known->board || hspv_node_compatible(p->tree.root, known->board)) &&
+		    (!release || release >= known->release))
+			hspv_diagnose(
+				p, HSPV_UNSUPPORTED_BOARD, node, "compatible",
+				"OpenSBI's driver for %s turns stopped harts off, and they have "
+				"to run the firmware" HSPV_REMEDY "%s",
+				known->compatible,
+				node->parent
+					? "set status = \"disabled\""
+					: "build on OpenSBI 1.7, and give the tool --opensbi 1.7");
+}
+
+void hspv_review_opensbi(struct hspv_planner *p)
+{
+	uint64_t base = p->plan->firmware.base;
+
+	hspv_for_each_node(node, &p->tree)
+		check_power_controller(p, node);
+	if (base % FULL_BUILD_ALIGNMENT)
+		hspv_diagnose(
+			p, base % SMALL_BUILD_ALIGNMENT ? HSPV_BAD_VALUE : HSPV_GUESSED, p->config,
+			"",
+			"OpenSBI runs only at a multiple of 512 KiB, or of 256 KiB if built for "
+			"size, "
+			"and the firmware is at 0x%lx" HSPV_REMEDY
+			"load it at 0x%lx, and give the tool that as --firmware-base",
+			base, hspv_align_up(base, FULL_BUILD_ALIGNMENT));
+}
+
+static void check_pmp_is_known(struct hspv_planner *p)
+{
+	const struct hspv_soc *soc = p->plan->soc;
+	bool entries = p->input->pmp_entries || hspv_prop(p->config, "hspv,pmp-entries") ||
+		       (soc && soc->pmp_entries);
+	bool granule = p->input->pmp_granule || hspv_prop(p->config, "hspv,pmp-granule") ||
+		       (soc && soc->pmp_granule);
+	const struct hspv_hart *hart = &p->plan->harts[p->plan->partitions->boot_hart];
+
+	if ((!entries || !granule) && !p->input->hart_count && p->plan->hart_count)
+		hspv_diagnose(
+			p, HSPV_GUESSED, p->cpus, "",
+			"the PMP is not known, and is assumed to have %u entries and a granule of "
+			"%lu bytes; the firmware will measure it" HSPV_REMEDY
+			"give the tool --pmp-entries and --pmp-granule",
+			hart->pmp_available, p->plan->granule);
+}
+
+static bool has_segments(const struct hspv_planner *p)
+{
+	hspv_for_each(alias, p->aliases.at, p->aliases.count)
+		if (alias->segment)
+			return true;
+	return false;
+}
+
+void hspv_review_assumptions(struct hspv_planner *p)
+{
+	const struct hspv_input *input = p->input;
+	HSPV_TEXT(text, HSPV_DIAGNOSTIC_SIZE / 2);
+
+	if (!p->plan->granule)
+		return; /* Planning stopped before the machine was measured. */
+	if (!p->plan->soc)
+		hspv_diagnose(
+			p, HSPV_GUESSED, p->tree.root, "compatible",
+			"no table describes this SoC, so it is assumed to show no RAM at a second "
+			"address" HSPV_REMEDY "check that in its manual, or give it a table");
+	check_pmp_is_known(p);
+	if (!input->firmware_base)
+		hspv_text_add(&text, "the firmware is at 0x%lx (--firmware-base); ",
+			      p->plan->firmware.base);
+	if (!input->next_address_known)
+		hspv_text_add(&text, "the next stage is at 0x%lx (--next-address); ",
+			      p->next_address);
+	if (!input->opensbi_release)
+		hspv_text_add(&text, "OpenSBI is 1.8 (--opensbi); ");
+	if (has_segments(p) && !hspv_prop(p->config, "hspv,dram-segments"))
+		hspv_text_add(&text, "all DRAM windows start at one byte (hspv,dram-segments); ");
+	if (p->plan->cache.usable)
+		hspv_text_add(&text, "the cache has ways 0x%x to share out; ",
+			      p->plan->cache.usable);
+	hspv_diagnose(p, HSPV_ASSUMED, NULL, "",
+		      "assumed: %sno feature is left out, and nothing is locked", text.at);
+}

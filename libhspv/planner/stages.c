@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Runs the planner's stages, and between them the modules'. */
+#include "planner/stages.h"
+
+#include "planner/claims/claims.h"
+#include "planner/dtb/dtb.h"
+#include "planner/pmp/pmp.h"
+
+/* An upper bound on OpenSBI's image, stacks and heap as the glue builds it. */
+static uint64_t firmware_bound(const struct hspv_planner *p)
+{
+	uint64_t harts = 0, heap;
+
+	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
+		harts += hart->enabled;
+	heap = (32 + 4 * harts) * 1024 + 64 * harts * harts;
+	/* OpenSBI takes the first such node that follows /chosen. */
+	for (const struct hspv_node *node = p->chosen; node; node = node->next) {
+		if (hspv_node_compatible(node, HSPV_OPTIONS_COMPATIBLE)) {
+			heap = HSPV_MAX(heap, hspv_node_u32(node, "heap-size", 0));
+			break;
+		}
+	}
+	return (564 + 24 * harts) * 1024 + heap;
+}
+
+static void check_firmware_size(struct hspv_planner *p)
+{
+	uint64_t used = p->input->firmware_used ? p->input->firmware_used : firmware_bound(p);
+	uint64_t needed = used + p->arena->used + p->build->runtime_size(p->plan);
+	/* A larger firmware may split a range, and a refused plan lacks the partitions' trees. */
+	uint64_t enough = hspv_align_up(needed + 4 * HSPV_PAGE_SIZE, HSPV_DEFAULT_FIRMWARE_SIZE);
+
+	if (needed > hspv_range_size(p->plan->firmware))
+		hspv_diagnose(p, HSPV_FIRMWARE_SIZE, p->config, "hspv,firmware-size",
+			      "the firmware and this plan need 0x%lx bytes, and 0x%lx are "
+			      "kept" HSPV_REMEDY
+			      "set hspv,firmware-size = <0x%lx>, and load nothing there",
+			      hspv_align_up(needed, HSPV_PAGE_SIZE),
+			      hspv_range_size(p->plan->firmware), enough);
+}
+
+static void make_trees(struct hspv_planner *p)
+{
+	for (uint8_t owner = 0; owner < p->plan->partition_count && !p->arena->exhausted; owner++) {
+		hspv_write_tree(p, owner);
+		hspv_place_tree(p, owner);
+	}
+}
+
+static void plan_partitions(struct hspv_planner *p)
+{
+	static const struct stage {
+		void (*run)(struct hspv_planner *p);
+		enum hspv_phase phase; /* If @run is NULL. */
+	} stages[] = {
+		{ .run = hspv_read_aliases },
+		{ .run = hspv_read_regions },
+		{ .run = hspv_assign_harts },
+		{ .run = hspv_measure_pmp },
+		{ .phase = HSPV_PHASE_BOARD },
+		{ .run = hspv_keep_firmware },
+		{ .phase = HSPV_PHASE_RESERVE },
+		{ .run = hspv_grant_regions },
+		{ .run = hspv_find_remainder },
+		{ .run = hspv_assign_devices },
+		{ .phase = HSPV_PHASE_OWN },
+		{ .run = hspv_assign_sources },
+		{ .phase = HSPV_PHASE_ROUTE },
+		{ .run = hspv_claim_remainder },
+		{ .run = hspv_make_map },
+		{ .phase = HSPV_PHASE_CHECK },
+		{ .run = hspv_choose_entries },
+		{ .run = hspv_warn_of_parked_harts },
+		{ .run = hspv_check_locked_entries },
+		{ .run = hspv_plan_pmp },
+		{ .run = hspv_warn_of_hazards },
+		{ .phase = HSPV_PHASE_FINISH },
+		{ .run = hspv_prune_trees },
+		{ .run = make_trees },
+		{ .run = check_firmware_size },
+	};
+
+	p->plan->emulated = hspv_prop(p->config, "hspv,emulated");
+	hspv_for_each(stage, stages, HSPV_COUNT(stages)) {
+		if (stage->run && !p->arena->exhausted)
+			stage->run(p);
+		hspv_for_each_plan_ops(ops, p->build, stage[stage->phase])
+			if (!stage->run && !p->arena->exhausted)
+				(*ops)->stage[stage->phase](p);
+	}
+}
+
+static void plan_tree(struct hspv_planner *p)
+{
+	bool usable;
+
+	hspv_find_config(p);
+	hspv_read_acknowledged(p);
+	usable = hspv_read_board(p) && hspv_read_devices(p);
+	if (usable)
+		hspv_check_board(p);
+	if (!p->config)
+		hspv_diagnose(p, HSPV_NO_CONFIG, p->tree.root, "",
+			      "there is no configuration, so the firmware isolates nothing");
+	else if (hspv_check_binding(p) && usable)
+		plan_partitions(p);
+}
+
+enum hspv_outcome hspv_plan_run(struct hspv_planner *p)
+{
+	struct hspv_arena *arena = p->arena;
+	const char *problem = hspv_tree_index(&p->tree, p->input->tree, p->input->tree_size, arena);
+
+	*p->plan = (struct hspv_plan){ 0 };
+	p->remainder = p->payload_owner = HSPV_NOBODY;
+	if (problem && !arena->exhausted) {
+		hspv_diagnose(p, HSPV_BAD_TREE, NULL, "", "the device tree cannot be read: %s",
+			      problem);
+		return HSPV_UNREADABLE;
+	}
+	if (!arena->exhausted)
+		plan_tree(p);
+	if (arena->exhausted)
+		hspv_diagnose(p, HSPV_FIRMWARE_SIZE, p->config, "hspv,firmware-size",
+			      "the 0x%lx bytes that the firmware has left do not hold the plan",
+			      (unsigned long)arena->size);
+	if (p->errors)
+		return HSPV_REFUSED;
+	return p->config ? HSPV_ACCEPTED : HSPV_UNCONFIGURED;
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A hart's way into its guest, and out of it when it stops or OpenSBI gives up on it. */
+#include <sbi/sbi_hart.h>
+#include <sbi/sbi_hsm.h>
+#include <sbi/sbi_init.h>
+#include <sbi/sbi_trap.h>
+
+#include "glue.h"
+
+/* With OpenSBI's own type, so that a changed signature does not compile. */
+__noreturn __typeof__(sbi_hart_switch_mode) __real_sbi_hart_switch_mode,
+	__wrap_sbi_hart_switch_mode;
+
+void __noreturn __wrap_sbi_hart_hang(void);
+
+void __noreturn glue_stop_hart(void)
+{
+	hspv_glue.stopping[current_hartindex()] = true;
+	hspv_hart_leave(glue_cpu());
+	sbi_exit(sbi_scratch_thishart_ptr());
+}
+
+/* OpenSBI prints under a lock that all harts share, so its text only goes into a buffer there. */
+static void keep_output(char byte)
+{
+	if (glue_cpu() && byte != '\r')
+		hspv_hart_remark(glue_cpu(), byte);
+}
+
+static const struct sbi_console_device sbi_output = { .name = "hspv", .console_putc = keep_output };
+
+/* The cold-boot hart stops like any other, and starts the partitions from there. */
+static void __noreturn finish_cold_boot(void)
+{
+	/* Only now: a SoC's override may add its power controller as late as final_init. */
+	struct hspv_input facts = {
+		.harts_power_off = sbi_hsm_get_device() && sbi_hsm_get_device()->hart_stop,
+		.pmp_contested = !glue_has_pmp(),
+		.scratch_full = !glue_shortcut_init(),
+		.diagnose = glue_print_diagnostic,
+	};
+
+	if (!hspv_runtime_check(&facts))
+		__wrap_sbi_hart_hang();
+	for (u32 index = 0; index < platform.hart_count; index++)
+		hspv_glue.cpus[index] =
+			hspv_runtime_cpu(hspv_glue.runtime, sbi_hartindex_to_hartid(index));
+	if (!glue_cpu())
+		__real_sbi_hart_hang();
+	hspv_glue.uart = sbi_console_get_device();
+	sbi_console_set_device(&sbi_output);
+	hspv_glue.starter = glue_cpu();
+	glue_stop_hart();
+}
+
+void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long arg1,
+					    unsigned long pc, unsigned long mode, bool virtual)
+{
+	struct hspv_entry entry = { pc, arg1, mode };
+	struct hspv_cpu *cpu = glue_cpu();
+
+	if (hspv_glue.size) {
+		if (!cpu)
+			finish_cold_boot();
+		/* The frame of the trap in which the hart stopped or was suspended is gone. */
+		sbi_trap_set_context(sbi_scratch_thishart_ptr(), NULL);
+		hspv_glue.stopping[current_hartindex()] = false;
+		if (hspv_hart_enter(cpu, &entry) == HSPV_STOP)
+			glue_stop_hart();
+		glue_shortcut_install(cpu);
+		glue_enable_external(cpu);
+		/* TLBs may hold the old PMP's answers, and the instruction cache old code. */
+		glue_flush_tlbs();
+		__asm__ volatile("fence.i" ::: "memory");
+		if (hspv_glue.enter[current_hartindex()])
+			hspv_glue.enter[current_hartindex()](arg0, &entry);
+	}
+	__real_sbi_hart_switch_mode(arg0, entry.argument, entry.pc, entry.mode, virtual);
+}
+
+void __noreturn __wrap_sbi_hart_hang(void)
+{
+	struct hspv_cpu *cpu = hspv_glue.size ? glue_cpu() : NULL;
+
+	if (cpu && !hspv_glue.stopping[current_hartindex()]) {
+		hspv_glue.stopping[current_hartindex()] = true;
+		hspv_hart_fatal(cpu);
+		glue_stop_hart();
+	}
+	if (hspv_glue.size && !cpu) {
+		/* OpenSBI gives up on a locked-down hart before there is a plan to refuse. */
+		struct hspv_input facts = { .pmp_locked_down = glue_pmp_locked_down(),
+					    .diagnose = glue_print_diagnostic };
+
+		(void)hspv_runtime_check(&facts);
+		sbi_printf("hspv: nothing is started\n");
+	}
+	__real_sbi_hart_hang();
+}
