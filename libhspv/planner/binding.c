@@ -263,7 +263,7 @@ static void check_properties(const struct binding *b, struct hspv_node *node, un
 static void check_stranger(const struct binding *b, struct hspv_node *node)
 {
 	struct hspv_planner *p = b->p;
-	const char *compatible = hspv_prop_string(hspv_prop(node, "compatible"));
+	const char *compatible = hspv_node_string(node, "compatible");
 	const char *nearest = NULL;
 	unsigned int places = 0, best = 4;
 
@@ -355,7 +355,7 @@ static void add_partition(struct hspv_planner *p, struct hspv_node *node)
 
 bool hspv_check_binding(struct hspv_planner *p)
 {
-	const char *compatible = hspv_prop_string(hspv_prop(p->config, "compatible"));
+	const char *compatible = hspv_node_string(p->config, "compatible");
 	uint32_t partitions = 0, regions = 0;
 	struct binding b = { .p = p };
 

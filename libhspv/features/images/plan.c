@@ -8,8 +8,7 @@ static void read_image(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_node *node = p->instances[owner].node;
 	const struct hspv_prop *prop = hspv_prop(node, "hspv,image");
-	struct hspv_region *region =
-		hspv_prop_cells(prop) ? hspv_follow_region(p, node, prop, 0) : NULL;
+	struct hspv_region *region = hspv_follow_region(p, node, prop, 0, "a region");
 
 	if (!region)
 		return;

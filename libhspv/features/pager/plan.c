@@ -13,7 +13,7 @@
 static struct hspv_region *follow_pages(struct hspv_planner *p, struct hspv_node *node,
 					const struct hspv_prop *prop, uint32_t index)
 {
-	struct hspv_region *region = hspv_follow_region(p, node, prop, index);
+	struct hspv_region *region = hspv_follow_region(p, node, prop, index, "regions");
 
 	if (region && (region->range.base | region->range.end) % HSPV_PAGE_SIZE)
 		hspv_diagnose(p, HSPV_REGION_ALIGNMENT, region->node, "base",

@@ -33,7 +33,8 @@ static enum hspv_role role_of(const struct hspv_planner *p, const struct hspv_no
 		return HSPV_ROLE_CHOSEN;
 	if (node == p->reservations)
 		return HSPV_ROLE_RESERVED;
-	return hspv_node_is_type(node, "memory") ? HSPV_ROLE_MEMORY : HSPV_ROLE_OTHER;
+	return hspv_equal(hspv_node_string(node, "device_type"), "memory") ? HSPV_ROLE_MEMORY
+									   : HSPV_ROLE_OTHER;
 }
 
 static bool read_bank(struct hspv_planner *p, struct hspv_node *node)
@@ -61,7 +62,7 @@ struct hspv_hart *hspv_hart_of(struct hspv_planner *p, const struct hspv_node *n
 
 static void read_hart(struct hspv_planner *p, struct hspv_node *node)
 {
-	const char *mmu = hspv_prop_string(hspv_prop(node, "mmu-type"));
+	const char *mmu = hspv_node_string(node, "mmu-type");
 	uint64_t id = hspv_node_number(node, "reg", UINT64_MAX);
 	struct hspv_plan *plan = p->plan;
 	bool unique = id < UINT32_MAX;
@@ -91,7 +92,7 @@ static bool read_harts(struct hspv_planner *p)
 	uint32_t count = 0;
 
 	hspv_for_each_child(node, p->cpus)
-		count += hspv_node_is_type(node, "cpu");
+		count += hspv_equal(hspv_node_string(node, "device_type"), "cpu");
 	if (count > HSPV_MAX_HARTS) {
 		hspv_diagnose(p, HSPV_LIMIT, p->cpus, "",
 			      "there are more than %u harts" HSPV_REMEDY "delete the nodes of some",
@@ -103,7 +104,7 @@ static bool read_harts(struct hspv_planner *p)
 	if (p->arena->exhausted)
 		return false;
 	hspv_for_each_child(node, p->cpus)
-		if (hspv_node_is_type(node, "cpu"))
+		if (hspv_equal(hspv_node_string(node, "device_type"), "cpu"))
 			read_hart(p, node);
 	p->plan->timebase = (uint32_t)hspv_node_number(p->cpus, "timebase-frequency", 0);
 	if (!p->plan->timebase && p->plan->hart_count)
@@ -121,7 +122,7 @@ bool hspv_read_board(struct hspv_planner *p)
 		hspv_diagnose(p, HSPV_UNSUPPORTED_BOARD, p->tree.root, "compatible",
 			      "the firmware was built without a SoC table for %s" HSPV_REMEDY
 			      "add its SoC to HSPV_SOCS, or leave that unset",
-			      hspv_prop_string(hspv_prop(p->tree.root, "compatible")));
+			      hspv_node_string(p->tree.root, "compatible"));
 		return false;
 	}
 	p->cpus = hspv_tree_find(&p->tree, "/cpus");
@@ -176,8 +177,8 @@ void hspv_check_board(struct hspv_planner *p)
 	for (uint32_t i = 0; i < p->plan->hart_count; i++) {
 		struct hspv_node *node = p->hart_nodes[i];
 
-		if (hspv_matches(hspv_prop_string(hspv_prop(node, "riscv,isa")), "rv32*") ||
-		    hspv_matches(hspv_prop_string(hspv_prop(node, "riscv,isa-base")), "rv32*")) {
+		if (hspv_matches(hspv_node_string(node, "riscv,isa"), "rv32*") ||
+		    hspv_matches(hspv_node_string(node, "riscv,isa-base"), "rv32*")) {
 			hspv_diagnose(p, HSPV_UNSUPPORTED_BOARD, node, "riscv,isa",
 				      "RV32 is unsupported");
 			break;

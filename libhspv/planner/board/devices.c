@@ -15,19 +15,10 @@
 
 #define RESET_COMPATIBLE "sifive,test0 sifive,test1 ucb,htif0"
 
-static bool is_dma_master(const struct hspv_node *node)
-{
-	hspv_for_each_prop(prop, node)
-		if (hspv_matches(prop->name, DMA_PROPERTIES))
-			return true;
-	return hspv_matches(node->name, DMA_NAMES);
-}
-
 static bool interrupts_harts(struct hspv_planner *p, const struct hspv_node *node)
 {
 	const struct hspv_prop *prop = hspv_prop(node, "interrupts-extended");
-	const struct hspv_node *first =
-		hspv_prop_cells(prop) ? hspv_tree_phandle(&p->tree, hspv_prop_cell(prop, 0)) : NULL;
+	const struct hspv_node *first = hspv_tree_target(&p->tree, prop, 0);
 
 	return first && first->role == HSPV_ROLE_CPUS;
 }
@@ -51,12 +42,8 @@ static void find_irqchip(struct hspv_planner *p, struct hspv_node *node,
 
 static bool may_be_device(const struct hspv_node *node)
 {
-	if (node->role == HSPV_ROLE_OTHER && node->parent)
-		hspv_for_each_prop(prop, node)
-			if (hspv_matches(prop->name,
-					 "reg interrupts interrupts-extended interrupt-map"))
-				return true;
-	return false;
+	return node->role == HSPV_ROLE_OTHER && node->parent &&
+	       hspv_node_has(node, "reg interrupts interrupts-extended interrupt-map");
 }
 
 static void read_device(struct hspv_planner *p, struct hspv_node *node)
@@ -65,7 +52,7 @@ static void read_device(struct hspv_planner *p, struct hspv_node *node)
 	const char *malformed = NULL;
 
 	/* The `reg` of a plain bus only spans its children. */
-	if (!hspv_equal(hspv_prop_string(hspv_prop(node, "compatible")), "simple-bus"))
+	if (!hspv_equal(hspv_node_string(node, "compatible"), "simple-bus"))
 		malformed = hspv_node_windows(&p->tree, node, &found);
 	if (!malformed)
 		malformed = hspv_node_sources(&p->tree, node, &found);
@@ -79,7 +66,8 @@ static void read_device(struct hspv_planner *p, struct hspv_node *node)
 		.sources = found.sources.at,
 		.source_count = found.sources.count,
 		.owner = HSPV_NOBODY,
-		.dma = found.windows.count && is_dma_master(node),
+		.dma = found.windows.count &&
+		       (hspv_node_has(node, DMA_PROPERTIES) || hspv_matches(node->name, DMA_NAMES)),
 	};
 	node->item = p->plan->device_count;
 	node->own_sources = (uint16_t)HSPV_MIN(found.own_sources, UINT16_MAX);
@@ -129,6 +117,5 @@ struct hspv_node *hspv_reset_target(struct hspv_planner *p, const struct hspv_no
 		return NULL;
 	if (!link)
 		link = hspv_prop(node, "gpios");
-	return hspv_prop_cells(link) ? hspv_tree_phandle(&p->tree, hspv_prop_cell(link, 0))
-				     : node->parent;
+	return hspv_prop_cells(link) ? hspv_tree_target(&p->tree, link, 0) : node->parent;
 }

@@ -25,9 +25,13 @@ bool hspv_lists_hart(struct hspv_planner *p, uint8_t owner, const struct hspv_no
 /* The partition that the `opensbi-domain` of @cpu names and that lists it, or HSPV_NOBODY. */
 uint8_t hspv_assigned_domain(struct hspv_planner *p, const struct hspv_node *cpu);
 
-/* regions.c. As hspv_follow(), for a region that is not the whole address space. */
+/*
+ * regions.c. As hspv_follow(), for a region that is not the whole address space. The error for any
+ * other node says that the property takes @wanted.
+ */
 struct hspv_region *hspv_follow_region(struct hspv_planner *p, struct hspv_node *node,
-				       const struct hspv_prop *prop, uint32_t index);
+				       const struct hspv_prop *prop, uint32_t index,
+				       const char *wanted);
 /* The region of entry @index of a `regions` property, or NULL, and the rights that it has there. */
 struct hspv_region *hspv_listed_region(struct hspv_planner *p, const struct hspv_prop *list,
 				       uint32_t index);

@@ -71,7 +71,7 @@ static void check_cpu_node(struct hspv_planner *p, const struct hspv_hart *hart,
 			   struct hspv_node *node)
 {
 	const struct hspv_prop *prop = hspv_prop(node, "opensbi-domain");
-	struct hspv_node *domain = hspv_prop_cells(prop) ? hspv_follow(p, node, prop, 0) : NULL;
+	struct hspv_node *domain = hspv_follow(p, node, prop, 0);
 
 	if (prop && prop->size != 4)
 		hspv_diagnose(p, HSPV_BAD_VALUE, node, prop->name,
@@ -107,8 +107,7 @@ static void choose_boot_hart(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_node *node = p->instances[owner].node;
 	const struct hspv_prop *prop = hspv_prop(node, "boot-hart");
-	const struct hspv_hart *named =
-		hspv_prop_cells(prop) ? follow_hart(p, node, prop, 0) : NULL;
+	const struct hspv_hart *named = follow_hart(p, node, prop, 0);
 	const struct hspv_hart *boot = NULL;
 	bool refused = false;
 

@@ -59,7 +59,8 @@ static struct hspv_region *region_of(struct hspv_planner *p, const struct hspv_n
 }
 
 struct hspv_region *hspv_follow_region(struct hspv_planner *p, struct hspv_node *node,
-				       const struct hspv_prop *prop, uint32_t index)
+				       const struct hspv_prop *prop, uint32_t index,
+				       const char *wanted)
 {
 	struct hspv_node *target = hspv_follow(p, node, prop, index);
 	struct hspv_region *region = region_of(p, target);
@@ -68,14 +69,14 @@ struct hspv_region *hspv_follow_region(struct hspv_planner *p, struct hspv_node 
 		return region;
 	if (target)
 		hspv_diagnose(p, HSPV_BAD_REFERENCE, node, prop->name, "it takes %s, not %s",
-			      prop->size == 4 ? "a region" : "regions", hspv_path(p, target));
+			      wanted, hspv_path(p, target));
 	return NULL;
 }
 
 struct hspv_region *hspv_listed_region(struct hspv_planner *p, const struct hspv_prop *list,
 				       uint32_t index)
 {
-	return region_of(p, hspv_tree_phandle(&p->tree, hspv_prop_cell(list, 2 * index)));
+	return region_of(p, hspv_tree_target(&p->tree, list, 2 * index));
 }
 
 /* The paper's binding has the rights in bits 0-2, and OpenSBI's in bits 3-5. */

@@ -150,7 +150,10 @@ static inline bool hspv_is_unmapped(const struct hspv_planner *p, const struct h
 	return hspv_range_overlaps(p->instances[area->owner].unmapped, area->range);
 }
 
-/* references.c. The node that cell @index of @prop points to. If none, says so and returns NULL. */
+/*
+ * references.c. The node that cell @index of @prop points to. NULL if @prop is absent or has no
+ * such cell, and NULL after an error if the cell is the phandle of no node.
+ */
 struct hspv_node *hspv_follow(struct hspv_planner *p, struct hspv_node *node,
 			      const struct hspv_prop *prop, uint32_t index);
 /* The same for a partition. Returns its index, or HSPV_NOBODY. */

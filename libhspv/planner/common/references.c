@@ -5,9 +5,9 @@
 struct hspv_node *hspv_follow(struct hspv_planner *p, struct hspv_node *node,
 			      const struct hspv_prop *prop, uint32_t index)
 {
-	struct hspv_node *target = hspv_tree_phandle(&p->tree, hspv_prop_cell(prop, index));
+	struct hspv_node *target = hspv_tree_target(&p->tree, prop, index);
 
-	if (!target)
+	if (!target && index < hspv_prop_cells(prop))
 		hspv_diagnose(p, HSPV_BAD_REFERENCE, node, prop->name,
 			      "0x%x is the phandle of no node" HSPV_REMEDY
 			      "write a reference, such as &label or &{/path}",

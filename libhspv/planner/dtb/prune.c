@@ -202,8 +202,7 @@ void hspv_prune_trees(struct hspv_planner *p)
 
 			/* Most nodes point at the PLIC, which everyone has. */
 			if (kind && (prop->size != 4 ||
-				     hspv_tree_phandle(&p->tree, hspv_prop_cell(prop, 0)) !=
-					     p->tree.irqchip))
+				     hspv_tree_target(&p->tree, prop, 0) != p->tree.irqchip))
 				*hspv_append(p->arena, &refs) =
 					(struct reference){ node, prop, kind };
 		}

@@ -9,11 +9,18 @@ struct hspv_node *hspv_tree_phandle(const struct hspv_tree *tree, uint32_t phand
 	return count && at[count - 1].value == phandle ? at[count - 1].node : NULL;
 }
 
+struct hspv_node *hspv_tree_target(const struct hspv_tree *tree, const struct hspv_prop *prop,
+				   uint32_t index)
+{
+	return index < hspv_prop_cells(prop) ? hspv_tree_phandle(tree, hspv_prop_cell(prop, index))
+					     : NULL;
+}
+
 bool hspv_tree_lists(const struct hspv_tree *tree, const struct hspv_prop *list,
 		     const struct hspv_node *node)
 {
 	for (uint32_t i = 0; i < hspv_prop_cells(list); i++)
-		if (hspv_tree_phandle(tree, hspv_prop_cell(list, i)) == node)
+		if (hspv_tree_target(tree, list, i) == node)
 			return true;
 	return false;
 }
@@ -126,6 +133,11 @@ uint64_t hspv_prop_number(const struct hspv_prop *prop, uint32_t first, uint32_t
 	return value;
 }
 
+const char *hspv_node_string(const struct hspv_node *node, const char *name)
+{
+	return hspv_prop_string(hspv_prop(node, name));
+}
+
 uint32_t hspv_node_u32(const struct hspv_node *node, const char *name, uint32_t otherwise)
 {
 	const struct hspv_prop *prop = hspv_prop(node, name);
@@ -152,9 +164,12 @@ bool hspv_node_compatible(const struct hspv_node *node, const char *patterns)
 	return false;
 }
 
-bool hspv_node_is_type(const struct hspv_node *node, const char *device_type)
+bool hspv_node_has(const struct hspv_node *node, const char *patterns)
 {
-	return hspv_equal(hspv_prop_string(hspv_prop(node, "device_type")), device_type);
+	hspv_for_each_prop(prop, node)
+		if (hspv_matches(prop->name, patterns))
+			return true;
+	return false;
 }
 
 bool hspv_node_okay(const struct hspv_node *node)

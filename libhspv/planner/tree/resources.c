@@ -127,8 +127,8 @@ static bool add_sources(struct hspv_tree *tree, const struct hspv_prop *prop, ui
 		uint32_t cells, address = 0;
 
 		i += skip;
-		if (!fixed && i < count)
-			controller = hspv_tree_phandle(tree, hspv_prop_cell(prop, i++));
+		if (!fixed)
+			controller = hspv_tree_target(tree, prop, i++);
 		cells = hspv_node_u32(controller, "#interrupt-cells", 0);
 		if (skip)
 			address = hspv_node_u32(controller, "#address-cells", 0);

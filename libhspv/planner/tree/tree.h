@@ -80,6 +80,9 @@ bool hspv_prop_read(struct hspv_prop *prop, const void *blob, int offset, int ne
 
 /* lookup.c. A node or property that is NULL is one that is absent. */
 struct hspv_node *hspv_tree_phandle(const struct hspv_tree *tree, uint32_t phandle);
+/* The node that cell @index of @prop points to. NULL if there is no such cell or node. */
+struct hspv_node *hspv_tree_target(const struct hspv_tree *tree, const struct hspv_prop *prop,
+				   uint32_t index);
 /* Whether one of the phandles in @list is that of @node. */
 bool hspv_tree_lists(const struct hspv_tree *tree, const struct hspv_prop *list,
 		     const struct hspv_node *node);
@@ -94,11 +97,14 @@ const char *hspv_prop_next_string(const struct hspv_prop *prop, const char *prev
 /* @count cells from cell @first as one number. The caller has checked that they exist. */
 uint64_t hspv_prop_number(const struct hspv_prop *prop, uint32_t first, uint32_t count);
 uint32_t hspv_node_u32(const struct hspv_node *node, const char *name, uint32_t otherwise);
+/* The first string of the property @name, or "". */
+const char *hspv_node_string(const struct hspv_node *node, const char *name);
 /* One or two cells. */
 uint64_t hspv_node_number(const struct hspv_node *node, const char *name, uint64_t otherwise);
 /* @patterns are as for hspv_matches(). */
 bool hspv_node_compatible(const struct hspv_node *node, const char *patterns);
-bool hspv_node_is_type(const struct hspv_node *node, const char *device_type);
+/* Whether the name of one of the node's properties matches @patterns. */
+bool hspv_node_has(const struct hspv_node *node, const char *patterns);
 bool hspv_node_okay(const struct hspv_node *node);
 
 static inline uint32_t hspv_prop_cells(const struct hspv_prop *prop)
