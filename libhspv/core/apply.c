@@ -66,15 +66,18 @@ static bool pmp_takes_plan(const struct hspv_cpu *cpu, const struct hspv_hart_fa
 
 bool hspv_runtime_apply(struct hspv_cpu *cpu, const struct hspv_input *input)
 {
-	bool applied = hspv_runtime_check(input);
+	bool applied = true;
 
+	if (!hspv_runtime_check(input))
+		return false;
 	hspv_for_each(facts, input->harts, input->hart_count)
 		if (facts->id == cpu->hart->id && !pmp_takes_plan(cpu, facts))
 			applied = refuse(input, HSPV_NO_PMP,
 					 "the PMP does not take or read back the plan's TOR and "
 					 "NAPOT entries",
 					 NULL);
+	/* A failure stops no later module: one boot reports all, and DMA is still confined. */
 	hspv_for_each_module(module, cpu->runtime, apply)
-		applied = applied && module->ops->apply(cpu, module->state, input);
+		applied = module->ops->apply(cpu, module->state, input) && applied;
 	return applied;
 }

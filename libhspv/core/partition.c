@@ -47,8 +47,12 @@ const char *hspv_partition_disconnect(struct hspv_cpu *cpu, uint8_t owner)
 {
 	const char *failed = NULL;
 
-	hspv_for_each_module(module, cpu->runtime, disconnect) {
-		const char *problem = module->ops->disconnect(cpu, module->state, owner);
+	/* Backwards, so that its DMA is blocked before a link tells a neighbour that it is down. */
+	for (uint32_t i = cpu->runtime->module_count; i--;) {
+		const struct hspv_module *module = &cpu->runtime->modules[i];
+		const char *problem = module->ops->disconnect
+					      ? module->ops->disconnect(cpu, module->state, owner)
+					      : NULL;
 
 		failed = failed ? failed : problem;
 	}

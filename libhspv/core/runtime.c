@@ -50,7 +50,8 @@ struct hspv_runtime *hspv_core_create(const struct hspv_plan *plan, const struct
 
 		if (!*each || ((*each)->size && !size))
 			continue;
-		*modules++ = (struct hspv_module){ *each, hspv_arena_alloc(arena, 1, size) };
+		modules[runtime->module_count++] =
+			(struct hspv_module){ *each, hspv_arena_alloc(arena, 1, size) };
 	}
 	if (arena->exhausted)
 		return NULL;

@@ -87,6 +87,7 @@ struct hspv_runtime {
 	const struct hspv_uart_ops *uart;
 	struct hspv_lock uart_lock; /* Held for one line, within a deadline. */
 	uint32_t dropped_lines;
+	uint32_t module_count;
 };
 
 static inline bool hspv_read(const struct hspv_cpu *cpu, uint64_t address, unsigned int width,

@@ -72,6 +72,16 @@ static void an_enable_bit_that_stays_set_starts_nothing(void **state)
 	assert_non_null(strstr(soc.refusal, "the PLIC"));
 }
 
+static void dma_is_confined_even_if_the_plic_fails(void **state)
+{
+	(void)state;
+	machine.plic.stuck_source = RT_SOURCE;
+	soc_plan(WITH_IOMMU "&uart1 { iommus = <&iommu 8>; };");
+	assert_false(soc_apply());
+	assert_true(fake_iommu_transfer(&soc.iommu, 8, RT_BASE, true));
+	assert_false(fake_iommu_transfer(&soc.iommu, 8, RT_END, true));
+}
+
 static void a_started_hart_loses_foreign_enable_bits(void **state)
 {
 	struct hspv_entry entry = { 0 };
@@ -127,6 +137,7 @@ int main(void)
 		soc_test(a_source_that_the_boot_loader_claimed_works_again),
 		soc_test(an_interrupt_from_before_the_first_start_is_dropped),
 		soc_test(an_enable_bit_that_stays_set_starts_nothing),
+		soc_test(dma_is_confined_even_if_the_plic_fails),
 		soc_test(a_started_hart_loses_foreign_enable_bits),
 		soc_test(only_a_hart_with_something_to_serve_listens),
 		soc_test(a_known_socs_hidden_contexts_serve_dma_and_nmis),

@@ -359,6 +359,28 @@ static void the_hart_that_serves_a_peers_stray_dma_hears_of_the_lost_carrier(voi
 	assert_int_equal(claim(SENDER), source_of(1));
 }
 
+static void kick_after_dma_is_blocked(void *context, uint64_t hart_id)
+{
+	(void)context;
+	machine.states[hart_id].kicks++;
+	assert_false(fake_iommu_transfer(&soc.iommu, 8, RT_BASE, true));
+}
+
+static void the_carrier_drops_only_once_the_peers_dma_is_blocked(void **state)
+{
+	(void)state;
+	soc_boot(LINK("link") WITH_IOMMU "&uart1 { iommus = <&iommu 8>; };");
+	put(SENDER, IER, IER_MODEM);
+	(void)get(SENDER, MSR);
+	machine_store(SENDER, PLIC_BASE + 4 * source_of(1), 1);
+	enable(SENDER, source_of(1), true);
+	assert_true(fake_iommu_transfer(&soc.iommu, 8, RT_BASE, true));
+	machine.port.kick = kick_after_dma_is_blocked;
+	machine.states[SENDER].kicks = 0;
+	assert_int_equal(sbi(RECEIVER, SRST, 0, 0, 0).verdict, HSPV_STOP);
+	assert_int_equal(machine.states[SENDER].kicks, 1);
+}
+
 static void every_trap_ends_with_the_work_that_is_left(void **state)
 {
 	struct hspv_cpu *cpu;
@@ -426,6 +448,7 @@ int main(void)
 		soc_test(a_links_priority_is_no_higher_than_the_plics),
 		soc_test(an_end_that_goes_down_forgets_its_registers),
 		soc_test(the_hart_that_serves_a_peers_stray_dma_hears_of_the_lost_carrier),
+		soc_test(the_carrier_drops_only_once_the_peers_dma_is_blocked),
 		soc_test(every_trap_ends_with_the_work_that_is_left),
 		soc_test(each_end_gets_a_source_that_nothing_else_has),
 		soc_test(a_link_that_cannot_be_made_is_refused),

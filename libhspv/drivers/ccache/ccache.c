@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Enables the ways of SiFive's composable cache, and emulates what guests' drivers need of it. */
+#include "drivers/ccache/ccache.h"
+
 #include "core/mmio.h"
 #include "core/module.h"
-#include "drivers/ccache/registers.h"
 
 /* The register only grows, and the plan counts the ways that are enabled already. */
-static bool enable_ways(const struct hspv_cpu *cpu)
+bool hspv_ccache_enable_ways(const struct hspv_cpu *cpu)
 {
 	uint64_t address = cpu->plan->cache.range.base + HSPV_CCACHE_WAY_ENABLE;
 	uint64_t last = cpu->plan->enabled_ways - 1, found;
 
-	if (hspv_read(cpu, address, 4, &found) && (found & 0xff) >= last)
+	if (!cpu->plan->enabled_ways ||
+	    (hspv_read(cpu, address, 4, &found) && (found & 0xff) >= last))
 		return true;
 	return hspv_write(cpu, address, 4, last) && hspv_read(cpu, address, 4, &found) &&
 	       ((found & 0xff) == last || (cpu->plan->emulated && !found));
@@ -54,12 +56,16 @@ static void init(struct hspv_runtime *runtime, void *state)
 	hspv_mmio_attach_all(runtime, state, runtime->plan->cache.range, access_cache);
 }
 
-/* If no way is shared out, one that stays off costs only speed. */
+/*
+ * A way that stays off costs only speed here. If ways are shared out it is an error, and the cache
+ * feature enables them itself.
+ */
 static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)
 {
-	(void)state;
-	return !cpu->plan->enabled_ways || enable_ways(cpu) || !cpu->plan->cache.usable ||
-	       hspv_apply_failed(input, "the cache controller", "WayEnable", !cpu->plan->emulated);
+	(void)state, (void)input;
+	if (!cpu->plan->cache.usable)
+		(void)hspv_ccache_enable_ways(cpu);
+	return true;
 }
 
 const struct hspv_module_ops hspv_ccache_module = { .size = size, .init = init, .apply = apply };

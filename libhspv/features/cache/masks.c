@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Programs the cache's way masks, and pins its scratchpads. */
 #include "core/report.h"
-#include "drivers/ccache/registers.h"
+#include "drivers/ccache/ccache.h"
 
 static bool set_mask(const struct hspv_cpu *cpu, uint32_t index, uint32_t ways)
 {
@@ -70,6 +70,8 @@ static bool set_masks(const struct hspv_cpu *cpu)
 /* Returns NULL, or what failed. Pinning changes this hart's mask, so the masks are set again. */
 static const char *program(const struct hspv_cpu *cpu)
 {
+	if (cpu->plan->cache.usable && !hspv_ccache_enable_ways(cpu))
+		return "WayEnable";
 	if (!set_masks(cpu))
 		return "a way mask";
 	if (!cpu->plan->cache.scratchpad_count)

@@ -13,9 +13,10 @@
 static void set_chosen(const struct hspv_cpu *cpu, const char *name, uint64_t value)
 {
 	const uint8_t *tree = cpu->partition->tree;
-	const uint8_t *place = fdt_getprop(tree, fdt_path_offset(tree, "/chosen"), name, NULL);
+	int size;
+	const uint8_t *place = fdt_getprop(tree, fdt_path_offset(tree, "/chosen"), name, &size);
 
-	for (int i = 0; place && i < 8; i++)
+	for (int i = 0; place && size == 8 && i < 8; i++)
 		(void)hspv_write(cpu, cpu->partition->tree_slot.base + (uint64_t)(place + i - tree),
 				 1, value >> (56 - 8 * i) & 0xff);
 }

@@ -13,9 +13,10 @@ struct watchdog {
 	struct hspv_timer timer; /* First, so that hspv_cpu.timer points to the whole. */
 	struct hspv_mmio mmio;
 	_Atomic uint64_t expiry;
-	/* Only the boot hart uses these two. */
+	/* Only the boot hart uses these three. */
 	uint64_t guest_timer; /* UINT64_MAX if it is not set, or if the guest has Sstc. */
 	uint64_t warned;      /* The expiry of which the last NMI gave warning. */
+	uint32_t start;	      /* The partition's start in which the period last began. */
 };
 
 /* NULL on any hart but the boot hart of a partition with a watchdog. */
@@ -68,12 +69,21 @@ static void interrupt(struct hspv_cpu *cpu, uint64_t pc)
 	arm(cpu);
 }
 
-/* Starts the period anew. */
-static const char *connect(struct hspv_cpu *cpu, void *state)
+static void renew(const struct hspv_cpu *cpu, struct watchdog *watchdog)
 {
-	atomic_store(&((struct watchdog *)state)[cpu->hart->owner].expiry,
-		     hspv_now(cpu) + cpu->partition->watchdog);
-	return NULL;
+	atomic_store(&watchdog->expiry, hspv_now(cpu) + cpu->partition->watchdog);
+}
+
+/* The first period begins at the entry, so that no part of the start counts against the guest. */
+static void enter(struct hspv_cpu *cpu)
+{
+	struct watchdog *watchdog = watchdog_of(cpu);
+
+	if (watchdog && watchdog->start != cpu->start) {
+		watchdog->start = cpu->start;
+		renew(cpu, watchdog);
+	}
+	arm(cpu);
 }
 
 /* If another hart feeds it, the boot hart wakes once at the old time and sleeps again. */
@@ -81,7 +91,7 @@ static enum hspv_access_result feed(struct hspv_cpu *cpu, struct hspv_access *ac
 {
 	if (access->width != 8)
 		return HSPV_ACCESS_DENIED;
-	(void)connect(cpu, access->state);
+	renew(cpu, (struct watchdog *)access->state + cpu->hart->owner);
 	arm(cpu);
 	return HSPV_ACCESS_DONE;
 }
@@ -118,5 +128,5 @@ static void init(struct hspv_runtime *runtime, void *state)
 }
 
 const struct hspv_module_ops hspv_watchdog_module = {
-	.size = size, .init = init, .connect = connect, .enter = arm, .stopped = stopped
+	.size = size, .init = init, .enter = enter, .stopped = stopped
 };
