@@ -4,8 +4,9 @@
  * arrive once and in order, each end's registers are its own, and data that waits interrupts. A
  * third partition, on hart 2, gets nothing but faults.
  */
-#include "core/virq.h"
+#include "core/module.h"
 #include "drivers/plic/registers.h"
+#include "features/links/link.h"
 #include "fuzz.h"
 #include "snapshot.h"
 
@@ -106,9 +107,11 @@ static void read_register(unsigned int side, uint64_t offset)
 static void toggle(unsigned int side)
 {
 	struct hspv_cpu *cpu = machine_cpu(harts[side]);
+	void *state = hspv_module_state(machine.runtime, &hspv_links_module);
 	struct end *end = &ends[side];
 
-	hspv_links_set_up(cpu, cpu->hart->owner, end->down);
+	require(!(end->down ? hspv_links_module.connect(cpu, state)
+			    : hspv_links_module.disconnect(cpu, state, cpu->hart->owner)));
 	end->down = !end->down;
 	end->count = 0;
 	memset(end->registers, 0, sizeof(end->registers));
