@@ -28,9 +28,9 @@ PEER, MONITOR, MAIN, SECOND = BOARD.harts
 
 # The prefixes of the two tables' rows.
 SERVICE, LOCK = "service: ", "lock: "
-# Each of our locks, by a word in its own name, or else in that of the function that takes it.
-_OUR_LOCKS = {"uart": "UART", "log": "log budget", "console": "console turn", "dma": "DMA filter",
-              "link": "link end", "links": "link end", "partition": "state", "guest": "state"}
+# Each of our locks, by its member's name, or else by that of the structure that holds it.
+_OUR_LOCKS = {"uart_lock": "UART", "log": "log budget", "console": "console turn",
+              "filter": "DMA filter", "uart": "link end", "guest": "state"}
 # Each of OpenSBI's, by the function or else the file that takes it.
 _OPENSBI_LOCKS = {
     "sbi_console.c": "OpenSBI console", "sbi_heap.c": "heap", "sse_event_get": "global event",
@@ -360,7 +360,7 @@ def _name(hold: Hold) -> str | None:
     if name := _OPENSBI_LOCKS.get(hold.function, _OPENSBI_LOCKS.get(Path(file).name)):
         return name
     if call := re.search(r"hspv_lock\((.*)\)", linecache.getline(file, int(line))):
-        for word in re.findall(r"[a-z]+", call[1])[::-1] + hold.function.split("_"):
+        for word in reversed(re.findall(r"\w+", call[1])):
             if word in _OUR_LOCKS:
                 return _OUR_LOCKS[word]
     return None
