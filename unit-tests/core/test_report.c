@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The boot report, and what it says of each feature. */
+#include <hspv/version.h>
 #include <string.h>
 
 #include "support/soc.h"
@@ -27,6 +28,13 @@ static void assert_reported(const char *heading, const char *line)
 
 	if (!found || (next && found > next))
 		fail_msg("no \"%s\" under \"%s\" in:\n%s", line, heading, report);
+}
+
+static void the_first_line_is_the_version(void **state)
+{
+	(void)state;
+	make_report("");
+	assert_ptr_equal(strstr(report, "version " HSPV_VERSION_STRING "\n"), report);
 }
 
 static void dma_masters_and_ways_are_listed_under_their_owners(void **state)
@@ -63,6 +71,7 @@ static void links_nmis_and_managers_are_listed(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		soc_test(the_first_line_is_the_version),
 		soc_test(dma_masters_and_ways_are_listed_under_their_owners),
 		soc_test(a_master_with_no_filter_is_said_not_to_be_isolated),
 		soc_test(links_nmis_and_managers_are_listed),

@@ -40,7 +40,7 @@ static struct {
 	uint64_t store[PAGES * PAGE / 8], image[PAGE / 8];
 	uint64_t satp, attributes[2];
 	bool has_sv39, interrupts;
-	unsigned int faults, loads;
+	unsigned int faults, fences, loads;
 	struct hspv_trap trap;
 } host;
 
@@ -80,6 +80,7 @@ static bool interrupted(void *context)
 static void fence(void *context, bool code)
 {
 	(void)context;
+	host.fences++;
 	host.loads += code;
 }
 
@@ -378,6 +379,58 @@ static void sbi_buffers_go_through_the_pager(void **state)
 	assert_logged("integrity failure");
 }
 
+static void an_sbi_buffer_costs_a_fence_only_where_a_mapping_changes(void **state)
+{
+	(void)state;
+	soc_boot(PAGED(17));
+	host.fences = host.loads = 0;
+	assert_int_equal(sbi(HART, SSE, 1, 0, 0, 2, AT(8)).error, 0); /* The page comes in. */
+	assert_int_equal(host.fences, 1);
+	assert_int_equal(host.loads, 1);
+	assert_int_equal(sbi(HART, SSE, 1, 0, 0, 2, AT(8)).error, 0);
+	assert_int_equal(host.fences, 1);
+	assert_int_equal(sbi(HART, SSE, 0, 0, 0, 2, AT(8)).error, 0); /* It becomes writable. */
+	assert_int_equal(host.fences, 2);
+	assert_int_equal(host.loads, 1);
+}
+
+/* A TLB may hold an invalid entry, and the guest would then fault for ever. */
+static void a_page_fault_fences_even_if_its_page_is_mapped(void **state)
+{
+	(void)state;
+	soc_boot(PAGED(17));
+	assert_non_null(reach(AT(8), HSPV_R));
+	host.fences = 0;
+	assert_int_equal(page_fault(AT(8), HSPV_R), HSPV_RESUME);
+	assert_int_equal(host.fences, 1);
+}
+
+static void the_pager_sees_every_exception_but_an_sbi_call(void **state)
+{
+	struct hspv_regs regs = { .x = { [11] = TRUSTED, [17] = DBCN } };
+
+	(void)state;
+	soc_boot(PAGED(17));
+	assert_int_equal(machine_trap(HART, &regs, 13, AT(8)), HSPV_RESUME);
+	assert_true(translate(AT(8), HSPV_R));
+	assert_int_equal(machine_trap(HART, &regs, 2, 0x12000073), HSPV_RESUME); /* sfence.vma */
+	assert_int_equal(regs.pc, GUEST_PC + 4);
+	assert_int_equal(machine.forwards + machine.redirects, 0);
+
+	machine.instruction = SW_A0_A1;
+	assert_int_equal(machine_trap(HART, &regs, 15, TRUSTED), HSPV_RESUME);
+	assert_int_equal(machine.redirects, 1);
+	assert_int_equal(machine.trap.cause, 7);
+	assert_int_equal(machine_trap(HART, &regs, 4, AT(8) + 1), HSPV_RESUME); /* Misaligned. */
+	assert_int_equal(machine.forwards, 1);
+	regs.x[16] = 2; /* write_byte, which the gate answers. */
+	assert_int_equal(machine_trap(HART, &regs, 9, 0), HSPV_RESUME);
+	assert_int_equal(regs.pc, GUEST_PC + 4);
+
+	host.store[9 * PAGE / 8]++;
+	assert_int_equal(machine_trap(HART, &regs, 13, AT(9)), HSPV_STOP);
+}
+
 static void stop_hart(void)
 {
 	hspv_hart_leave(machine_cpu(HART));
@@ -555,6 +608,9 @@ int main(void)
 		pager_test(devices_map_to_themselves_and_the_rest_is_emulated),
 		pager_test(satp_is_bare_and_there_is_no_user_mode),
 		pager_test(sbi_buffers_go_through_the_pager),
+		pager_test(an_sbi_buffer_costs_a_fence_only_where_a_mapping_changes),
+		pager_test(a_page_fault_fences_even_if_its_page_is_mapped),
+		pager_test(the_pager_sees_every_exception_but_an_sbi_call),
 		pager_test(a_restart_trusts_only_what_was_loaded_first_or_by_a_manager),
 		pager_test(the_first_hashes_are_taken_before_any_partition_runs),
 		pager_test(an_image_that_appears_after_a_failed_boot_does_not_start),

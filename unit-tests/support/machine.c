@@ -28,7 +28,7 @@ static struct hspv_pmp_entry planned_pmp[2][2] = {
 	{ { RT_RAM >> 2, HSPV_PMP_OFF }, { RAM_END >> 2, HSPV_PMP_TOR | HSPV_RWX } },
 };
 
-static bool storage(void *state, uint64_t offset, unsigned int width, bool store, uint64_t *value)
+bool machine_storage(void *state, uint64_t offset, unsigned int width, bool store, uint64_t *value)
 {
 	if (store)
 		memcpy((uint8_t *)state + offset, value, width);
@@ -157,6 +157,18 @@ static void port_reset(void *context, uint32_t type, uint32_t reason)
 	(void)reason;
 	self->resets++;
 	self->reset_type = type;
+}
+
+static void port_forward(void *context, struct hspv_regs *regs)
+{
+	assert_int_equal(regs->pc, GUEST_PC);
+	((struct machine *)context)->forwards++;
+}
+
+static void port_redirect(void *context, struct hspv_regs *regs)
+{
+	regs->pc = GUEST_HANDLER;
+	((struct machine *)context)->redirects++;
 }
 
 static struct hspv_pmp_entry pmp_read(void *context, unsigned int index)
@@ -300,16 +312,18 @@ void machine_reset(enum plic_layout layout)
 		.flush_tlb = port_flush_tlb,
 		.system_reset = port_reset,
 		.counts_event = port_counts_event,
+		.forward = port_forward,
+		.redirect = port_redirect,
 		.pmp = { &machine, pmp_read, pmp_write, pmp_read_configs },
 	};
 	machine.pmp_count = 16;
 	machine.uart.model = &machine.plan.console;
 	machine.uart.room = SIZE_MAX;
-	machine_attach(FIRMWARE_RAM, sizeof(machine.ram), storage, machine.ram);
+	machine_attach(FIRMWARE_RAM, sizeof(machine.ram), machine_storage, machine.ram);
 	machine_attach(PLIC_BASE, PLIC_SIZE, fake_plic_access, &machine.plic);
 	machine_attach(UART_BASE, 0x100, fake_uart_access, &machine.uart);
-	machine_attach(LINUX_DEVICE, 0x80, storage, machine.registers[MACHINE_LINUX]);
-	machine_attach(RT_DEVICE, 0x80, storage, machine.registers[MACHINE_RT]);
+	machine_attach(LINUX_DEVICE, 0x80, machine_storage, machine.registers[MACHINE_LINUX]);
+	machine_attach(RT_DEVICE, 0x80, machine_storage, machine.registers[MACHINE_RT]);
 	create_runtime();
 }
 
@@ -347,6 +361,15 @@ struct hspv_cpu *machine_cpu(unsigned int hart)
 void *machine_ram(uint64_t address)
 {
 	return &machine.ram[address - FIRMWARE_RAM];
+}
+
+enum hspv_verdict machine_trap(unsigned int hart, struct hspv_regs *regs, uint64_t cause,
+			       uint64_t value)
+{
+	machine.trap = (struct hspv_trap){ cause, value };
+	regs->pc = GUEST_PC;
+	regs->status |= FROM_SUPERVISOR;
+	return hspv_hart_trap(machine_cpu(hart), regs, 0, &machine.trap);
 }
 
 enum hspv_verdict machine_fault(unsigned int hart, struct hspv_regs *regs, uint64_t satp,

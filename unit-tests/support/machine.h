@@ -37,6 +37,7 @@
 #define MACHINE_TIMEBASE 1000000U
 #define GUEST_PC 0x80010100UL
 #define FROM_SUPERVISOR (1UL << 11)
+#define GUEST_HANDLER 0x80010200UL /* Where a redirected trap leads. */
 #define LW_A0_A1 0x0005a503U
 #define SW_A0_A1 0x00a5a023U
 
@@ -84,6 +85,8 @@ struct machine {
 	uint32_t instruction;
 	uint64_t fetch_cause;
 	struct hspv_trap trap; /* As the last fault left it. */
+	/* Traps passed on to the SBI implementation, and back to the guest. */
+	unsigned int forwards, redirects;
 	struct hspv_pmp_entry pmp[16];
 	unsigned int pmp_count;
 	struct fake_hart {
@@ -115,9 +118,14 @@ int machine_setup(void **state);
 #define machine_test(test) cmocka_unit_test_setup(test, machine_setup)
 
 void machine_attach(uint64_t base, uint64_t size, fake_access *access, void *state);
+/* Plain memory, whose @state is its bytes. */
+fake_access machine_storage;
 struct hspv_cpu *machine_cpu(unsigned int hart);
 void *machine_ram(uint64_t address);
 
+/* @hart traps from S-mode with paging off, and enters the library as the glue does. */
+enum hspv_verdict machine_trap(unsigned int hart, struct hspv_regs *regs, uint64_t cause,
+			       uint64_t value);
 /* @hart takes an access fault on @instruction. */
 enum hspv_verdict machine_fault(unsigned int hart, struct hspv_regs *regs, uint64_t satp,
 				uint32_t instruction, bool store);
