@@ -77,8 +77,8 @@ void hspv_hart_stopped(struct hspv_cpu *cpu)
 	if (!cpu->guest)
 		return;
 	atomic_store(&cpu->requests, 0);
-	hspv_for_each_module(module, cpu->runtime, stopped)
-		module->ops->stopped(cpu);
+	if (cpu->timer)
+		cpu->timer->hart_stopped(cpu);
 	hspv_partition_release(cpu, cpu->hart->owner);
 }
 

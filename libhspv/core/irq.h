@@ -44,6 +44,8 @@ static inline void hspv_irq_attach(struct hspv_cpu *cpu, struct hspv_irq *place,
 struct hspv_timer {
 	void (*interrupt)(struct hspv_cpu *cpu, uint64_t pc);
 	void (*set_guest_timer)(struct hspv_cpu *cpu, uint64_t time);
+	/* The SBI implementation has turned the timer off, as it does on a hart that stops. */
+	void (*hart_stopped)(struct hspv_cpu *cpu);
 };
 
 #endif

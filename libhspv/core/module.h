@@ -26,11 +26,10 @@ struct hspv_module_ops {
 	 */
 	const char *(*connect)(struct hspv_cpu *cpu, void *state);
 	const char *(*disconnect)(struct hspv_cpu *cpu, void *state, uint8_t owner);
-	/* A hart has been started, even a parked one. A partition's hart is about to stop, or has.
-	 */
+	/* The calling hart has been started, even if it is a parked one. */
 	void (*enter)(struct hspv_cpu *cpu);
+	/* The calling hart, which is a partition's, is about to stop. */
 	void (*leave)(struct hspv_cpu *cpu);
-	void (*stopped)(struct hspv_cpu *cpu);
 	/* Serves hspv_cpu.requests at the guest's @pc. True if it has raised a software event. */
 	bool (*end_trap)(struct hspv_cpu *cpu, uint64_t pc);
 	/* Adds the boot report's lines for a partition. */

@@ -52,8 +52,6 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
 			       struct hspv_trap *trap)
 {
-	if (trap->cause == HSPV_CAUSE_EXTERNAL)
-		return hspv_hart_interrupt(cpu);
 	if (trap->cause == HSPV_CAUSE_SUPERVISOR_ECALL)
 		return hspv_hart_ecall(cpu, regs);
 	if (trap->cause == HSPV_CAUSE_SOFTWARE) {
@@ -72,8 +70,14 @@ static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uin
 enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
 				 struct hspv_trap *trap)
 {
-	enum hspv_verdict verdict = route(cpu, regs, satp, trap);
+	enum hspv_verdict verdict;
 
+	/* First, as this is the path of a device's NMI. It is never passed on. */
+	if (trap->cause == HSPV_CAUSE_EXTERNAL) {
+		verdict = hspv_hart_interrupt(cpu);
+		return hspv_hart_end_trap(cpu, regs->pc, verdict);
+	}
+	verdict = route(cpu, regs, satp, trap);
 	if (verdict == HSPV_FORWARD || verdict == HSPV_FAULT) {
 		(verdict == HSPV_FAULT ? cpu->port->redirect
 				       : cpu->port->forward)(cpu->port->context, regs);

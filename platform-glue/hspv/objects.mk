@@ -57,8 +57,8 @@ $(platform_build_dir)/libhspv/drivers/plic/shortcut_store.o: override HSPV_CFLAG
 # are on the path of an NMI, which also needs OpenSBI's search for the event inlined.
 hspv-frameless := -fomit-frame-pointer -foptimize-sibling-calls
 hspv-inline := $(if $(filter y,$(CC_IS_CLANG) $(CONFIG_HSPV_OPTIMISE_FOR_SIZE)),,-O3 -finline-limit=200)
-hspv-hot := $(addprefix $(platform_build_dir)/,trap.o port.o) \
+hspv-hot := $(addprefix $(platform_build_dir)/,hart.o port.o trap.o) \
 	$(addprefix $(build_dir)/lib/sbi/,sbi_sse.o riscv_locks.o)
 $(hspv-hot): CFLAGS += $(hspv-frameless)
 $(build_dir)/lib/sbi/sbi_sse.o: CFLAGS += $(hspv-inline)
-$(hspv-hot): $(call hspv-remember,hot-flags,$(hspv-frameless) $(hspv-inline))
+$(hspv-hot): $(call hspv-remember,hot-flags,$(hspv-hot) $(hspv-frameless) $(hspv-inline))

@@ -96,10 +96,9 @@ static enum hspv_access_result feed(struct hspv_cpu *cpu, struct hspv_access *ac
 	return HSPV_ACCESS_DONE;
 }
 
-static void stopped(struct hspv_cpu *cpu)
+static void hart_stopped(struct hspv_cpu *cpu)
 {
-	if (watchdog_of(cpu))
-		watchdog_of(cpu)->guest_timer = UINT64_MAX;
+	watchdog_of(cpu)->guest_timer = UINT64_MAX;
 	arm(cpu);
 }
 
@@ -120,13 +119,11 @@ static void init(struct hspv_runtime *runtime, void *state)
 
 		if (hspv_has_control_page(partition))
 			hspv_mmio_attach(&runtime->guests[owner], &watchdog->mmio, word);
-		watchdog->timer = (struct hspv_timer){ interrupt, set_guest_timer };
+		watchdog->timer = (struct hspv_timer){ interrupt, set_guest_timer, hart_stopped };
 		watchdog->guest_timer = UINT64_MAX;
 		if (partition->watchdog)
 			runtime->cpus[partition->boot_hart].timer = &watchdog->timer;
 	}
 }
 
-const struct hspv_module_ops hspv_watchdog_module = {
-	.size = size, .init = init, .enter = enter, .stopped = stopped
-};
+const struct hspv_module_ops hspv_watchdog_module = { .size = size, .init = init, .enter = enter };
