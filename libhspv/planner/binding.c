@@ -45,16 +45,15 @@ static const struct hspv_property properties[] = {
 	{ "", 0, 0 },
 };
 
-struct kind {
-	const char *compatible;
-	uint32_t place;
-};
-
 /* The binding of this build: the core's, and each module's. */
 struct binding {
 	struct hspv_planner *p;
 	HSPV_LIST(struct hspv_property) properties;
-	HSPV_LIST(struct kind) kinds;
+	/*
+	 * The `compatible` of each kind of child, by the number of its bit in hspv_property.places.
+	 * Bit 0 is the configuration node itself. Modules' kinds follow the core's, and then NULL.
+	 */
+	const char *kinds[33];
 };
 
 static struct hspv_property *find_property(const struct binding *b, const char *name)
@@ -81,20 +80,17 @@ static void add_properties(struct binding *b, const struct hspv_property *table,
 
 static void gather(struct binding *b)
 {
-	struct hspv_arena *arena = b->p->arena;
-	uint32_t own = HSPV_ON_OWN_NODE;
+	unsigned int bit = 0;
 
-	*hspv_append(arena, &b->kinds) = (struct kind){ HSPV_REGION_COMPATIBLE, HSPV_ON_REGION };
-	*hspv_append(arena, &b->kinds) =
-		(struct kind){ HSPV_INSTANCE_COMPATIBLE, HSPV_ON_INSTANCE };
-	*hspv_append(arena, &b->kinds) = (struct kind){ HSPV_OPTIONS_COMPATIBLE, HSPV_ON_OPTIONS };
-	hspv_reserve(arena, &b->properties, 48U);
+	b->kinds[++bit] = HSPV_REGION_COMPATIBLE;
+	b->kinds[++bit] = HSPV_INSTANCE_COMPATIBLE;
+	b->kinds[++bit] = HSPV_OPTIONS_COMPATIBLE;
+	hspv_reserve(b->p->arena, &b->properties, 48U);
 	add_properties(b, properties, 0);
 	hspv_for_each_plan_ops(ops, b->p->build, properties) {
 		if ((*ops)->compatible)
-			*hspv_append(arena, &b->kinds) =
-				(struct kind){ (*ops)->compatible, own *= 2 };
-		add_properties(b, (*ops)->properties, own);
+			b->kinds[++bit] = (*ops)->compatible;
+		add_properties(b, (*ops)->properties, 1U << bit);
 	}
 }
 
@@ -123,6 +119,8 @@ static bool is_quoted_number(const struct hspv_prop *prop)
 /* What the value should have been, or NULL if it is that. */
 static const char *wanted(const struct hspv_prop *prop, enum hspv_value_type type)
 {
+	const char *string = hspv_prop_next_string(prop, NULL);
+
 	switch (type) {
 	case HSPV_FLAG:
 		return prop->size ? "no value" : NULL;
@@ -138,13 +136,9 @@ static const char *wanted(const struct hspv_prop *prop, enum hspv_value_type typ
 		return prop->size % 8 ? "pairs of a region and its rights, as in <&ram 0x38>"
 				      : NULL;
 	case HSPV_STRING:
-		return hspv_length(hspv_prop_string(prop)) + 1 != prop->size ||
-				       !hspv_prop_next_string(prop, NULL)
-			       ? "one string"
-			       : NULL;
+		return !string || hspv_length(string) + 1 != prop->size ? "one string" : NULL;
 	case HSPV_STRINGS:
-		return *hspv_prop_string(prop) ? NULL : "strings";
-
+		return !string || !*string ? "strings" : NULL;
 	default:
 		return NULL;
 	}
@@ -228,9 +222,9 @@ static void check_value(struct hspv_planner *p, struct hspv_node *node,
 
 static const char *compatible_of(const struct binding *b, unsigned int places)
 {
-	hspv_for_each(kind, b->kinds.at, b->kinds.count)
-		if (kind->place & places)
-			return kind->compatible;
+	for (unsigned int bit = 1; b->kinds[bit]; bit++)
+		if (places >> bit & 1)
+			return b->kinds[bit];
 	return HSPV_CONFIG_COMPATIBLE;
 }
 
@@ -265,16 +259,14 @@ static void check_stranger(const struct binding *b, struct hspv_node *node)
 	struct hspv_planner *p = b->p;
 	const char *compatible = hspv_node_string(node, "compatible");
 	const char *nearest = NULL;
-	unsigned int places = 0, best = 4;
+	unsigned int places = 0;
 
 	if (p->errors > HSPV_MAX_ERRORS || refuse_if_left_out(p, node, compatible, "compatible"))
 		return;
-	hspv_for_each(kind, b->kinds.at, b->kinds.count) {
-		if (hspv_distance(compatible, kind->compatible) < best) {
-			best = hspv_distance(compatible, kind->compatible);
-			nearest = kind->compatible;
-		}
-	}
+	for (unsigned int bit = 1; b->kinds[bit]; bit++)
+		if (hspv_distance(compatible, b->kinds[bit]) <
+		    (nearest ? hspv_distance(compatible, nearest) : 4))
+			nearest = b->kinds[bit];
 	hspv_for_each_prop(prop, node)
 		if (find_property(b, prop->name) && !hspv_equal(prop->name, "compatible"))
 			places |= find_property(b, prop->name)->places;
@@ -307,8 +299,8 @@ static unsigned int check_child(const struct binding *b, struct hspv_node *node)
 {
 	unsigned int places = 0;
 
-	hspv_for_each(kind, b->kinds.at, b->kinds.count)
-		places |= hspv_node_compatible(node, kind->compatible) ? kind->place : 0U;
+	for (unsigned int bit = 1; b->kinds[bit]; bit++)
+		places |= hspv_node_compatible(node, b->kinds[bit]) ? 1U << bit : 0;
 	if (!places) {
 		check_stranger(b, node);
 		return 0;
@@ -333,17 +325,15 @@ static void add_partition(struct hspv_planner *p, struct hspv_node *node)
 	hspv_for_each(other, plan->partitions, plan->partition_count)
 		taken = taken || hspv_equal(other->name, name);
 	if (taken || !*name || hspv_length(name) > HSPV_MAX_NAME)
-		hspv_diagnose(
-			p, HSPV_BAD_NAME, node, "",
-			"a partition needs a name of its own, of up to %u characters, and not "
-			"hspv, firmware or nobody",
-			HSPV_MAX_NAME);
+		hspv_diagnose(p, HSPV_BAD_NAME, node, "",
+			      "a partition needs a name of its own, of up to %u characters, and "
+			      "not hspv, firmware or nobody",
+			      HSPV_MAX_NAME);
 	if (inherit && !hspv_equal(hspv_prop_string(inherit), "m-only"))
-		hspv_diagnose(
-			p, HSPV_NOT_SUPPORTED, node, inherit->name,
-			"the root domain's regions reach every partition" HSPV_REMEDY
-			"set root-regions-inheritance = \"m-only\", and list the regions that it "
-			"needs");
+		hspv_diagnose(p, HSPV_NOT_SUPPORTED, node, inherit->name,
+			      "the root domain's regions reach every partition" HSPV_REMEDY
+			      "set root-regions-inheritance = \"m-only\", and list the regions "
+			      "that it needs");
 	node->owner = plan->partition_count;
 	p->instances[node->owner].node = node;
 	plan->partitions[plan->partition_count++] = (struct hspv_partition){
@@ -355,7 +345,6 @@ static void add_partition(struct hspv_planner *p, struct hspv_node *node)
 
 bool hspv_check_binding(struct hspv_planner *p)
 {
-	const char *compatible = hspv_node_string(p->config, "compatible");
 	uint32_t partitions = 0, regions = 0;
 	struct binding b = { .p = p };
 
@@ -364,7 +353,7 @@ bool hspv_check_binding(struct hspv_planner *p)
 		hspv_diagnose(p, HSPV_UNKNOWN_NAME, p->config, "compatible",
 			      "this is taken for the configuration node, but is \"%s\"" HSPV_REMEDY
 			      "set compatible = \"" HSPV_CONFIG_COMPATIBLE "\"",
-			      compatible);
+			      hspv_node_string(p->config, "compatible"));
 	if (p->config != p->chosen && p->config != p->tree.root)
 		check_properties(&b, p->config, HSPV_ON_CONFIG);
 	hspv_for_each_child(node, p->config) {

@@ -23,9 +23,11 @@ enum sign {
 	SIGN_PARENT,
 };
 
-static enum sign sign_of(const struct hspv_prop *compatible)
+static enum sign sign_of(const struct hspv_prop *prop)
 {
-	for (const char *name = NULL; (name = hspv_prop_next_string(compatible, name));) {
+	if (!hspv_equal(prop->name, "compatible"))
+		return SIGN_NONE;
+	for (const char *name = NULL; (name = hspv_prop_next_string(prop, name));) {
 		if (hspv_matches(name, HSPV_INSTANCE_COMPATIBLE " " HSPV_REGION_COMPATIBLE))
 			return SIGN_PARENT;
 		if (is_near(name, HSPV_CONFIG_COMPATIBLE))
@@ -34,35 +36,27 @@ static enum sign sign_of(const struct hspv_prop *compatible)
 	return SIGN_NONE;
 }
 
-/* A damaged node may have two such properties, and the peek heeds either. */
-static enum sign sign_of_node(const struct hspv_node *node)
-{
-	enum sign sign = SIGN_NONE;
-
-	hspv_for_each_prop(prop, node)
-		if (sign == SIGN_NONE && hspv_equal(prop->name, "compatible"))
-			sign = sign_of(prop);
-	return sign;
-}
-
 void hspv_find_config(struct hspv_planner *p)
 {
 	hspv_for_each_node(node, &p->tree) {
-		enum sign sign = sign_of_node(node);
-		struct hspv_node *found = sign == SIGN_PARENT && node->parent ? node->parent : node;
+		enum sign sign = SIGN_NONE;
+		struct hspv_node *found;
 
+		/* A damaged node may have `compatible` twice, and peek_config() heeds either. */
+		hspv_for_each_prop(prop, node)
+			sign = sign == SIGN_NONE ? sign_of(prop) : sign;
+		found = sign == SIGN_PARENT && node->parent ? node->parent : node;
 		if ((sign == SIGN_NONE && !hspv_equal(node->name, HSPV_CONFIG_NAME)) ||
 		    found == p->config)
 			continue;
 		if (!p->config)
 			p->config = found;
 		else
-			hspv_diagnose(
-				p, HSPV_UNKNOWN_NAME, node, "compatible",
-				"every domain and region must be a child of the one configuration "
-				"node" HSPV_REMEDY "move %s into %s",
-				sign == SIGN_PARENT ? "it" : "its children",
-				hspv_path(p, p->config));
+			hspv_diagnose(p, HSPV_UNKNOWN_NAME, node, "compatible",
+				      "every domain and region must be a child of the one "
+				      "configuration node" HSPV_REMEDY "move %s into %s",
+				      sign == SIGN_PARENT ? "it" : "its children",
+				      hspv_path(p, p->config));
 	}
 }
 
@@ -94,7 +88,7 @@ static int peek_config(const void *tree)
 			continue;
 		if (!hspv_prop_read(&prop, tree, offset, next))
 			return offset;
-		sign = hspv_equal(prop.name, "compatible") ? sign_of(&prop) : SIGN_NONE;
+		sign = sign_of(&prop);
 		if (sign != SIGN_NONE)
 			return parents[depth - (sign == SIGN_PARENT && depth > 1 ? 2 : 1)];
 	}

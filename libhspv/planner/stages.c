@@ -9,19 +9,16 @@
 /* An upper bound on OpenSBI's image, stacks and heap as the glue builds it. */
 static uint64_t firmware_bound(const struct hspv_planner *p)
 {
+	const struct hspv_node *options = p->chosen;
 	uint64_t harts = 0, heap;
 
 	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
 		harts += hart->enabled;
 	heap = (32 + 4 * harts) * 1024 + 64 * harts * harts;
-	/* OpenSBI takes the first such node that follows /chosen. */
-	for (const struct hspv_node *node = p->chosen; node; node = node->next) {
-		if (hspv_node_compatible(node, HSPV_OPTIONS_COMPATIBLE)) {
-			heap = HSPV_MAX(heap, hspv_node_u32(node, "heap-size", 0));
-			break;
-		}
-	}
-	return (564 + 24 * harts) * 1024 + heap;
+	/* OpenSBI reads its options from the first such node that follows /chosen. */
+	while (options && !hspv_node_compatible(options, HSPV_OPTIONS_COMPATIBLE))
+		options = options->next;
+	return (564 + 24 * harts) * 1024 + HSPV_MAX(heap, hspv_node_u32(options, "heap-size", 0));
 }
 
 static void check_firmware_size(struct hspv_planner *p)

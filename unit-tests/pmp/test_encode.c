@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The encoder's entries, judged by the independent model. */
-#include "planner/pmp/encode.h"
+#include "planner/pmp/pmp.h"
 #include "support/pmp_model.h"
 #include "support/random_system.h"
 #include "support/trees.h"

@@ -29,12 +29,11 @@ void hspv_read_aliases(struct hspv_planner *p)
 	for (; table && table->window.end; table++) {
 		struct hspv_soc_alias alias = *table;
 		uint64_t segment = alias.segment ? read_segment(p, alias.segment, segments++) : 0;
+		/* The offset is a signed number of units of 16 MiB. */
+		uint64_t units = ((segment & SEGMENT_OFFSET_BITS) ^ SEGMENT_SIGN) - SEGMENT_SIGN;
 
 		if (segment)
-			alias.offset =
-				alias.window.base +
-				((((segment & SEGMENT_OFFSET_BITS) ^ SEGMENT_SIGN) - SEGMENT_SIGN)
-				 << SEGMENT_UNIT_SHIFT);
+			alias.offset = alias.window.base + (units << SEGMENT_UNIT_SHIFT);
 		alias.offset += BIAS;
 		*hspv_append(p->arena, &p->aliases) = alias;
 	}

@@ -163,10 +163,9 @@ static void check_controllers(struct hspv_planner *p)
 		hspv_diagnose(p, HSPV_UNSUPPORTED_BOARD, p->tree.root, "",
 			      "there is no PLIC, and other interrupt controllers are unsupported");
 	if (!timer || !ipi)
-		hspv_diagnose(
-			p, HSPV_NO_CLINT, p->tree.root, "",
-			"there is no CLINT node, so the firmware has no timer and cannot start "
-			"harts");
+		hspv_diagnose(p, HSPV_NO_CLINT, p->tree.root, "",
+			      "there is no CLINT node, so the firmware has no timer and cannot "
+			      "start harts");
 }
 
 void hspv_check_board(struct hspv_planner *p)

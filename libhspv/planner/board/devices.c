@@ -15,18 +15,10 @@
 
 #define RESET_COMPATIBLE "sifive,test0 sifive,test1 ucb,htif0"
 
-static bool interrupts_harts(struct hspv_planner *p, const struct hspv_node *node)
-{
-	const struct hspv_prop *prop = hspv_prop(node, "interrupts-extended");
-	const struct hspv_node *first = hspv_tree_target(&p->tree, prop, 0);
-
-	return first && first->role == HSPV_ROLE_CPUS;
-}
-
 static void find_irqchip(struct hspv_planner *p, struct hspv_node *node,
 			 const struct hspv_irqchip_plan_ops *driver)
 {
-	if (!hspv_prop(node, driver->last_source) ||
+	if (node->role != HSPV_ROLE_OTHER || !hspv_prop(node, driver->last_source) ||
 	    !hspv_node_compatible(node, driver->compatible) || !hspv_node_okay(node))
 		return;
 	if (p->irqchip) {
@@ -46,9 +38,12 @@ static bool may_be_device(const struct hspv_node *node)
 	       hspv_node_has(node, "reg interrupts interrupts-extended interrupt-map");
 }
 
-static void read_device(struct hspv_planner *p, struct hspv_node *node)
+/* Adds @node to the plan if it has windows or sources. Returns the number of its windows. */
+static uint32_t read_device(struct hspv_planner *p, struct hspv_node *node)
 {
 	struct hspv_resources found = { 0 };
+	const struct hspv_node *controller =
+		hspv_tree_target(&p->tree, hspv_prop(node, "interrupts-extended"), 0);
 	const char *malformed = NULL;
 
 	/* The `reg` of a plain bus only spans its children. */
@@ -57,7 +52,7 @@ static void read_device(struct hspv_planner *p, struct hspv_node *node)
 	if (!malformed)
 		malformed = hspv_node_sources(&p->tree, node, &found);
 	if (!malformed && !found.windows.count && !found.sources.count)
-		return;
+		return 0;
 	p->device_nodes[p->plan->device_count] = node;
 	p->plan->devices[p->plan->device_count++] = (struct hspv_device){
 		.path = hspv_path(p, node),
@@ -72,9 +67,10 @@ static void read_device(struct hspv_planner *p, struct hspv_node *node)
 	node->item = p->plan->device_count;
 	node->own_sources = (uint16_t)HSPV_MIN(found.own_sources, UINT16_MAX);
 	node->malformed = malformed != NULL;
-	node->firmware =
-		interrupts_harts(p, node) || hspv_node_compatible(node, FIRMWARE_COMPATIBLE);
+	node->firmware = (controller && controller->role == HSPV_ROLE_CPUS) ||
+			 hspv_node_compatible(node, FIRMWARE_COMPATIBLE);
 	node->reset = hspv_node_compatible(node, RESET_COMPATIBLE);
+	return found.windows.count;
 }
 
 bool hspv_read_devices(struct hspv_planner *p)
@@ -85,17 +81,14 @@ bool hspv_read_devices(struct hspv_planner *p)
 		count += may_be_device(node);
 	hspv_for_each_plan_ops(ops, p->build, irqchip)
 		hspv_for_each_node(node, &p->tree)
-			if (node->role == HSPV_ROLE_OTHER)
-				find_irqchip(p, node, (*ops)->irqchip);
+			find_irqchip(p, node, (*ops)->irqchip);
 	p->plan->devices = hspv_arena_alloc(p->arena, count, sizeof(struct hspv_device));
 	p->device_nodes = hspv_arena_alloc(p->arena, count, sizeof(struct hspv_node *));
 	hspv_for_each_node(node, &p->tree) {
 		if (p->arena->exhausted)
 			return false;
 		if (may_be_device(node))
-			read_device(p, node);
-		if (hspv_device_of(p, node))
-			windows += hspv_device_of(p, node)->window_count;
+			windows += read_device(p, node);
 		if (windows > HSPV_MAX_WINDOWS) {
 			hspv_diagnose(p, HSPV_LIMIT, node, "reg",
 				      "there are more than %u device windows" HSPV_REMEDY

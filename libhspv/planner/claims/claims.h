@@ -32,10 +32,6 @@ uint8_t hspv_assigned_domain(struct hspv_planner *p, const struct hspv_node *cpu
 struct hspv_region *hspv_follow_region(struct hspv_planner *p, struct hspv_node *node,
 				       const struct hspv_prop *prop, uint32_t index,
 				       const char *wanted);
-/* The region of entry @index of a `regions` property, or NULL, and the rights that it has there. */
-struct hspv_region *hspv_listed_region(struct hspv_planner *p, const struct hspv_prop *list,
-				       uint32_t index);
-uint8_t hspv_listed_rights(const struct hspv_prop *list, uint32_t index);
 
 /* firmware.c. Claims @region for the firmware. If it has some already, says @overlap and is false.
  */

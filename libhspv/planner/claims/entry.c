@@ -50,11 +50,10 @@ static void refuse_entry(struct hspv_planner *p, uint8_t owner, bool given)
 						     HSPV_MAX(whole.end, window->end) };
 		hspv_advise_region(p, &remedy, hspv_round_out(whole, p->plan->granule), true, owner,
 				   0x38);
-		hspv_diagnose(
-			p, HSPV_BAD_ENTRY, node, "next-addr",
-			"0x%lx is in %s, and a device is executable only through a region over "
-			"all of it" HSPV_REMEDY "%s",
-			partition->entry, area->name, remedy.at);
+		hspv_diagnose(p, HSPV_BAD_ENTRY, node, "next-addr",
+			      "0x%lx is in %s, and a device is executable only through a region "
+			      "over all of it" HSPV_REMEDY "%s",
+			      partition->entry, area->name, remedy.at);
 	} else if (other) {
 		hspv_diagnose(p, HSPV_BAD_ENTRY, node, "next-addr",
 			      "%s0x%lx is not an address that it can execute; the owner there is "
@@ -93,8 +92,7 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 		    can_execute(partition, p->next_address))
 			hspv_diagnose(p, HSPV_ENTRY_DEFAULT, node, "next-addr",
 				      "it starts at 0x%lx, not at the previous stage's address, "
-				      "whichever "
-				      "hart cold-boots" HSPV_REMEDY
+				      "whichever hart cold-boots" HSPV_REMEDY
 				      "set next-addr = " HSPV_CELLS_FORMAT " to start there",
 				      partition->entry, HSPV_CELLS_ARGS(p->next_address));
 	} else if (partition->owns_remainder && p->rest.count &&

@@ -57,13 +57,12 @@ static void take_listed_harts(struct hspv_planner *p, uint8_t owner)
 			hart->owner = owner;
 		else if (hspv_assigned_domain(p, p->hart_nodes[hart - p->plan->harts]) !=
 			 hart->owner)
-			hspv_diagnose(
-				p, HSPV_HART_CONFLICT, node, prop->name,
-				"hart %lu already belongs to %s" HSPV_REMEDY
-				"take it out of one list, or name its owner in the opensbi-domain "
-				"of %s",
-				hart->id, hspv_owner_name(p->plan, hart->owner),
-				hart_path(p, hart));
+			hspv_diagnose(p, HSPV_HART_CONFLICT, node, prop->name,
+				      "hart %lu already belongs to %s" HSPV_REMEDY
+				      "take it out of one list, or name its owner in the "
+				      "opensbi-domain of %s",
+				      hart->id, hspv_owner_name(p->plan, hart->owner),
+				      hart_path(p, hart));
 	}
 }
 
@@ -122,9 +121,8 @@ static void choose_boot_hart(struct hspv_planner *p, uint8_t owner)
 		if (!p->instances[owner].harts_refused)
 			hspv_diagnose(p, HSPV_NO_HART, node, "possible-harts",
 				      "the partition has no hart of its own, and none is ever "
-				      "shared" HSPV_REMEDY
-				      "list one here that no other partition lists "
-				      "or is given by opensbi-domain");
+				      "shared" HSPV_REMEDY "list one here that no other partition "
+							   "lists or is given by opensbi-domain");
 		return;
 	}
 	if (named && named->owner != owner)

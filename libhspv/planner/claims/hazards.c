@@ -42,11 +42,10 @@ void hspv_warn_of_hazards(struct hspv_planner *p)
 			if (reaches(&p->plan->partitions[owner], device) &&
 			    (!device->filtered ||
 			     (device->owner != owner && device->owner != HSPV_NOBODY)))
-				hspv_diagnose_at(
-					p, HSPV_DMA_UNCONFINED, device->path, "",
-					"not isolated: no filter confines its DMA, so %s can "
-					"reach all memory",
-					hspv_owner_name(p->plan, owner));
+				hspv_diagnose_at(p, HSPV_DMA_UNCONFINED, device->path, "",
+						 "not isolated: no filter confines its DMA, so %s "
+						 "can reach all memory",
+						 hspv_owner_name(p->plan, owner));
 	for (uint32_t i = 0; i < p->plan->hart_count && p->plan->partition_count > 1; i++)
 		if (p->plan->harts[i].owner != HSPV_NOBODY && !p->plan->harts[i].broadcasts &&
 		    hspv_node_compatible(p->hart_nodes[i], "thead,*"))
@@ -55,10 +54,9 @@ void hspv_warn_of_hazards(struct hspv_planner *p)
 				"not isolated: this core may send its TLB flushes to all harts");
 	if (p->plan->emulated &&
 	    (p->plan->cache.usable || (p->plan->soc && p->plan->soc->dma_filter)))
-		hspv_diagnose(
-			p, HSPV_EMULATED, p->config, "hspv,emulated",
-			"not isolated: way masks and MPU windows that read as zero are accepted, "
-			"and confine nothing");
+		hspv_diagnose(p, HSPV_EMULATED, p->config, "hspv,emulated",
+			      "not isolated: way masks and MPU windows that read as zero are "
+			      "accepted, and confine nothing");
 	hspv_for_each_node(node, &p->tree) {
 		if (hspv_matches(node->name, "watchdog* wdt* pmic*"))
 			warn_of_reset_path(p, node, node);

@@ -97,7 +97,7 @@ static void check_pairs(struct hspv_planner *p)
 static void collect_areas(struct hspv_planner *p, uint8_t owner)
 {
 	HSPV_LIST(struct hspv_area) areas = { 0 };
-	struct hspv_set regions = { 0 };
+	struct hspv_set regions = { 0 }, pieces = { 0 };
 	uint64_t done = 0;
 	uint32_t count = 0;
 
@@ -114,21 +114,18 @@ static void collect_areas(struct hspv_planner *p, uint8_t owner)
 	hspv_for_each(area, p->map.at, p->map.count) {
 		if (area->owner != owner || area->alias || !area->device)
 			continue;
-		for (done = HSPV_MAX(done, area->range.base); done < area->range.end;) {
-			uint32_t next =
-				hspv_rank(regions.at, regions.count, sizeof(*regions.at), done);
-			const struct hspv_range *inside = hspv_set_find(&regions, done);
-			struct hspv_area piece = *area;
+		/* Windows may overlap, and the one that starts first gets the common part. */
+		pieces.count = 0;
+		hspv_set_add(p->arena, &pieces, area->range);
+		hspv_set_remove(p->arena, &pieces, (struct hspv_range){ 0, done });
+		done = HSPV_MAX(done, area->range.end);
+		hspv_for_each(region, regions.at, regions.count)
+			hspv_set_remove(p->arena, &pieces, *region);
+		hspv_for_each(piece, pieces.at, pieces.count) {
+			struct hspv_area part = *area;
 
-			if (inside) {
-				done = inside->end;
-				continue;
-			}
-			piece.range.base = done;
-			if (regions.at && next < regions.count)
-				piece.range.end = HSPV_MIN(piece.range.end, regions.at[next].base);
-			*hspv_append(p->arena, &areas) = piece;
-			done = piece.range.end;
+			part.range = *piece;
+			*hspv_append(p->arena, &areas) = part;
 		}
 	}
 	hspv_sort(areas.at, areas.count, sizeof(*areas.at));

@@ -86,24 +86,22 @@ void hspv_refuse_overlap(struct hspv_planner *p, const struct hspv_area *a,
 		    (a->device && !b->device && b->owner != HSPV_FIRMWARE && *b->name == '/');
 	const struct hspv_area *blamed = swap ? b : a, *other = swap ? a : b;
 	enum hspv_code code = blamed->device ? HSPV_DEVICE_CONFLICT : HSPV_OVERLAP;
+	const char *of = hspv_equal(other->name, "the firmware") ? "" : " of ";
 	HSPV_TEXT(remedy, HSPV_DIAGNOSTIC_SIZE / 4);
 
-	if (other->owner == HSPV_FIRMWARE) {
-		code = HSPV_FIRMWARE_OVERLAP;
+	if (other->owner == HSPV_FIRMWARE)
 		advise_on_firmware(p, &remedy, blamed, other);
-	} else {
+	else
 		advise_on_partitions(p, &remedy, blamed, other);
-	}
-	hspv_diagnose_at(
-		p, code, blamed->name, blamed->device ? "reg" : "base",
-		HSPV_RANGE_FORMAT " of %s overlaps %s (" HSPV_RANGE_FORMAT ")%s%s%s" HSPV_REMEDY
-				  "%s",
-		HSPV_RANGE_ARGS(blamed->range), hspv_owner_name(p->plan, blamed->owner),
-		other->name, HSPV_RANGE_ARGS(other->range),
-		hspv_equal(other->name, "the firmware") ? "" : " of ",
-		hspv_equal(other->name, "the firmware") ? ""
-							: hspv_owner_name(p->plan, other->owner),
-		a->alias || b->alias ? ", through an alias of these addresses" : "", remedy.at);
+	hspv_diagnose_at(p, other->owner == HSPV_FIRMWARE ? HSPV_FIRMWARE_OVERLAP : code,
+			 blamed->name, blamed->device ? "reg" : "base",
+			 HSPV_RANGE_FORMAT " of %s overlaps %s (" HSPV_RANGE_FORMAT
+					   ")%s%s%s" HSPV_REMEDY "%s",
+			 HSPV_RANGE_ARGS(blamed->range), hspv_owner_name(p->plan, blamed->owner),
+			 other->name, HSPV_RANGE_ARGS(other->range), of,
+			 *of ? hspv_owner_name(p->plan, other->owner) : "",
+			 a->alias || b->alias ? ", through an alias of these addresses" : "",
+			 remedy.at);
 }
 
 void hspv_report_shared_granule(struct hspv_planner *p, const struct hspv_area *window,

@@ -4,7 +4,6 @@
 
 #define MIN_ORDER 3
 #define WHOLE_ORDER 56 /* From here to 64, a region at 0 covers every physical address. */
-#define MASK_MACHINE 0x07U
 #define MASK_SUPERVISOR_SHIFT 3
 #define MASK_KNOWN 0x3fU
 
@@ -52,10 +51,10 @@ static void read_extent(struct hspv_planner *p, struct hspv_region *region)
 
 static struct hspv_region *region_of(struct hspv_planner *p, const struct hspv_node *node)
 {
-	return node && node->parent == p->config && node->item && node->item <= p->regions.count &&
-			       p->regions.at[node->item - 1].node == node
-		       ? &p->regions.at[node->item - 1]
-		       : NULL;
+	hspv_for_each(region, p->regions.at, p->regions.count)
+		if (region->node == node)
+			return region;
+	return NULL;
 }
 
 struct hspv_region *hspv_follow_region(struct hspv_planner *p, struct hspv_node *node,
@@ -71,25 +70,6 @@ struct hspv_region *hspv_follow_region(struct hspv_planner *p, struct hspv_node 
 		hspv_diagnose(p, HSPV_BAD_REFERENCE, node, prop->name, "it takes %s, not %s",
 			      wanted, hspv_path(p, target));
 	return NULL;
-}
-
-struct hspv_region *hspv_listed_region(struct hspv_planner *p, const struct hspv_prop *list,
-				       uint32_t index)
-{
-	return region_of(p, hspv_tree_target(&p->tree, list, 2 * index));
-}
-
-/* The paper's binding has the rights in bits 0-2, and OpenSBI's in bits 3-5. */
-uint8_t hspv_listed_rights(const struct hspv_prop *list, uint32_t index)
-{
-	uint32_t mask = hspv_prop_cell(list, 2 * index + 1) & MASK_KNOWN;
-
-	return (uint8_t)(mask > MASK_MACHINE ? mask >> MASK_SUPERVISOR_SHIFT : mask);
-}
-
-static uint32_t list_length(const struct hspv_prop *list)
-{
-	return HSPV_MIN(hspv_prop_cells(list) / 2, HSPV_MAX_REGIONS);
 }
 
 static void take_remainder(struct hspv_planner *p, uint8_t owner, const char *property,
@@ -121,11 +101,13 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 	if (hspv_prop_cells(list) / 2 > HSPV_MAX_REGIONS)
 		hspv_diagnose(p, HSPV_LIMIT, node, list->name, "it has more than %u entries",
 			      HSPV_MAX_REGIONS);
-	for (uint32_t i = 0; i < list_length(list); i++) {
+	for (uint32_t i = 0; i < HSPV_MIN(hspv_prop_cells(list) / 2, HSPV_MAX_REGIONS); i++) {
 		struct hspv_node *target = hspv_follow(p, node, list, 2 * i);
 		struct hspv_region *region = region_of(p, target);
-		uint32_t mask = hspv_prop_cell(list, 2 * i + 1);
-		uint8_t rights = hspv_listed_rights(list, i);
+		uint32_t mask = hspv_prop_cell(list, 2 * i + 1), known = mask & MASK_KNOWN;
+		/* The paper's binding has the rights in bits 0-2, and OpenSBI's in bits 3-5. */
+		uint8_t rights =
+			(uint8_t)(known > HSPV_RWX ? known >> MASK_SUPERVISOR_SHIFT : known);
 
 		if (target && !region)
 			hspv_diagnose(p, HSPV_BAD_REFERENCE, node, list->name,
@@ -137,7 +119,7 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 			hspv_diagnose(p, HSPV_BAD_RIGHTS, node, list->name,
 				      "mask 0x%x of %s sets bit 6 or above, which would bind the "
 				      "firmware too" HSPV_REMEDY "make the mask 0x%x",
-				      mask, target->name, mask & MASK_KNOWN);
+				      mask, target->name, known);
 		else if ((rights & HSPV_RW) == HSPV_W)
 			hspv_diagnose(p, HSPV_BAD_RIGHTS, node, list->name,
 				      "mask 0x%x of %s is write without read, which a PMP cannot "
@@ -148,6 +130,8 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 			take_remainder(p, owner, list->name, rights);
 		if (rights)
 			region->users |= hspv_owner_bit(owner);
+		*hspv_append(p->arena, &p->instances[owner].listings) =
+			(struct hspv_listing){ region, mask, rights };
 	}
 	p->instances[owner].suspect = p->errors != errors || (list && list->size % 8);
 }
@@ -166,7 +150,6 @@ void hspv_read_regions(struct hspv_planner *p)
 			.mmio = hspv_prop(node, "mmio"),
 			.shared = hspv_prop(node, "hspv,shared"),
 		};
-		node->item = p->regions.count;
 		read_extent(p, region);
 	}
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
@@ -194,6 +177,17 @@ static void check_against_pmp(struct hspv_planner *p, struct hspv_region *region
 	region->range = (struct hspv_range){ 0 };
 }
 
+static void claim_region(struct hspv_planner *p, const struct hspv_region *region,
+			 struct hspv_range piece, uint8_t owner, uint8_t rights)
+{
+	hspv_claim(p, (struct hspv_area){ .range = piece,
+					  .name = hspv_path(p, region->node),
+					  .owner = owner,
+					  .kind = region->mmio ? HSPV_AREA_MMIO : HSPV_AREA_RAM,
+					  .rights = rights,
+					  .shared = region->shared && rights });
+}
+
 static void grant(struct hspv_planner *p, uint8_t owner, const struct hspv_region *region,
 		  struct hspv_range piece, uint8_t rights)
 {
@@ -204,14 +198,7 @@ static void grant(struct hspv_planner *p, uint8_t owner, const struct hspv_regio
 	    !hspv_set_shows(p, &p->ram, piece) && !hspv_set_overlaps(&p->kept, piece))
 		hspv_diagnose(p, HSPV_NOT_RAM, region->node, "base",
 			      HSPV_RANGE_FORMAT " is not all RAM", HSPV_RANGE_ARGS(piece));
-	hspv_claim(p, (struct hspv_area){
-			      .range = piece,
-			      .name = hspv_path(p, region->node),
-			      .owner = owner,
-			      .kind = region->mmio ? HSPV_AREA_MMIO : HSPV_AREA_RAM,
-			      .rights = rights,
-			      .shared = region->shared,
-		      });
+	claim_region(p, region, piece, owner, rights);
 	hspv_set_add(p->arena, &instance->granted, piece);
 	if ((rights & HSPV_X) && hspv_range_empty(instance->code))
 		instance->code = piece;
@@ -220,42 +207,42 @@ static void grant(struct hspv_planner *p, uint8_t owner, const struct hspv_regio
 		instance->data = piece;
 }
 
-/* As in OpenSBI the smaller region wins, whatever its rights. */
-static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv_prop *list,
-			uint32_t index)
+/*
+ * Grants what is left of one listed region. As in OpenSBI, a smaller region within it wins whatever
+ * its rights, and one that is listed without rights is carved out.
+ */
+static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv_listing *entry)
 {
-	const struct hspv_region *region = hspv_listed_region(p, list, index);
+	struct hspv_instance *instance = &p->instances[owner];
+	const struct hspv_region *region = entry->region;
 	struct hspv_set pieces = { 0 }, uncarved = { 0 };
 
-	if (!region || region->whole || !hspv_listed_rights(list, index))
+	if (region->whole || !entry->rights)
 		return;
 	if (hspv_range_empty(region->range)) {
-		p->instances[owner].suspect = true;
+		instance->suspect = true;
 		return;
 	}
 	hspv_set_add(p->arena, &pieces, region->range);
-	if (hspv_range_empty(p->instances[owner].code) &&
-	    (hspv_listed_rights(list, index) & HSPV_X))
+	if (hspv_range_empty(instance->code) && (entry->rights & HSPV_X))
 		hspv_set_add(p->arena, &uncarved, region->range);
-	for (uint32_t i = 0; i < list_length(list); i++) {
-		const struct hspv_region *other = hspv_listed_region(p, list, i);
-		bool carves = !hspv_listed_rights(list, i), inside, around;
+	hspv_for_each(listing, instance->listings.at, instance->listings.count) {
+		const struct hspv_region *other = listing->region;
+		bool inside = hspv_range_contains(region->range, other->range);
+		bool around = hspv_range_contains(other->range, region->range);
+		bool carves = !listing->rights;
 
-		if (!other || i == index)
-			continue;
-		inside = hspv_range_contains(region->range, other->range);
-		around = hspv_range_contains(other->range, region->range);
-		if (inside && around && (carves || i < index)) {
-			if (hspv_listed_rights(list, i) == hspv_listed_rights(list, index) &&
-			    other->mmio == region->mmio && other->shared == region->shared)
+		if (inside && around && (carves || listing < entry)) {
+			if (listing->rights == entry->rights && other->mmio == region->mmio &&
+			    other->shared == region->shared)
 				return;
-			hspv_diagnose(p, HSPV_OVERLAP, p->instances[owner].node, list->name,
+			hspv_diagnose(p, HSPV_OVERLAP, instance->node, "regions",
 				      "%s and %s list " HSPV_RANGE_FORMAT
 				      " twice, in different ways" HSPV_REMEDY
 				      "keep one of the two entries",
 				      other->node->name, region->node->name,
 				      HSPV_RANGE_ARGS(region->range));
-			p->instances[owner].suspect = true;
+			instance->suspect = true;
 			return;
 		}
 		if ((carves || inside) && !around)
@@ -264,9 +251,9 @@ static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv
 			hspv_set_remove(p->arena, &uncarved, other->range);
 	}
 	if (uncarved.count)
-		p->instances[owner].start = uncarved.at[0].base;
+		instance->start = uncarved.at[0].base;
 	hspv_for_each(piece, pieces.at, pieces.count)
-		grant(p, owner, region, *piece, hspv_listed_rights(list, index));
+		grant(p, owner, region, *piece, entry->rights);
 }
 
 void hspv_grant_regions(struct hspv_planner *p)
@@ -274,16 +261,10 @@ void hspv_grant_regions(struct hspv_planner *p)
 	hspv_for_each(region, p->regions.at, p->regions.count) {
 		check_against_pmp(p, region);
 		if (!region->users && !region->kept)
-			hspv_claim(p, (struct hspv_area){ .range = region->range,
-							  .name = hspv_path(p, region->node),
-							  .owner = HSPV_NOBODY,
-							  .kind = region->mmio ? HSPV_AREA_MMIO
-									       : HSPV_AREA_RAM });
+			claim_region(p, region, region->range, HSPV_NOBODY, 0);
 	}
-	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
-		const struct hspv_prop *list = hspv_prop(p->instances[owner].node, "regions");
-
-		for (uint32_t i = 0; i < list_length(list); i++)
-			grant_entry(p, owner, list, i);
-	}
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
+		hspv_for_each(entry, p->instances[owner].listings.at,
+			      p->instances[owner].listings.count)
+			grant_entry(p, owner, entry);
 }

@@ -15,42 +15,39 @@ static void read_reservation(struct hspv_planner *p, struct hspv_node *node)
 		*hspv_append(p->arena, &p->reserved) = *window;
 		hspv_for_each(region, p->regions.at, p->regions.count)
 			if (region->users && hspv_same_bytes(p, region->range, *window))
-				hspv_diagnose(
-					p, HSPV_RESERVED_MEMORY, region->node, "base",
-					"it overlaps %s, which the board reserves, %s",
-					hspv_path(p, node),
-					hspv_range_overlaps(region->range, *window)
-						? "so that node goes to the trees that have this "
-						  "region"
-						: "through an alias");
+				hspv_diagnose(p, HSPV_RESERVED_MEMORY, region->node, "base",
+					      "it overlaps %s, which the board reserves, %s",
+					      hspv_path(p, node),
+					      hspv_range_overlaps(region->range, *window)
+						      ? "so that node goes to the trees that have "
+							"this region"
+						      : "through an alias");
 	}
 }
 
-/* Makes a set of ranges that were appended in any order. In place, and in n log n time. */
-static void settle(struct hspv_arena *arena, struct hspv_set *set)
-{
-	uint32_t count = set->count;
-
-	hspv_sort(set->at, count, sizeof(*set->at));
-	set->count = 0;
-	for (uint32_t i = 0; i < count; i++)
-		hspv_set_add(arena, set, set->at[i]);
-}
-
+/* The ranges come in any order. Sorting them first makes the set in n log n time. */
 static void read_reservations(struct hspv_planner *p)
 {
-	for (int i = 0, count = fdt_num_mem_rsv(p->tree.blob); i < count; i++) {
+	uint32_t count;
+
+	for (int i = 0, entries = fdt_num_mem_rsv(p->tree.blob); i < entries; i++) {
 		struct hspv_range range;
 		uint64_t base, size;
 
 		if (!fdt_get_mem_rsv(p->tree.blob, i, &base, &size) &&
 		    hspv_range_make(&range, base, size))
-			*hspv_append(p->arena, &p->reserved) = range;
+			*hspv_append(p->arena, &p->memreserve) = range;
 	}
+	hspv_for_each(range, p->memreserve.at, p->memreserve.count)
+		*hspv_append(p->arena, &p->reserved) = *range;
 	hspv_for_each_child(node, p->reservations)
 		if (hspv_node_okay(node))
 			read_reservation(p, node);
-	settle(p->arena, &p->reserved);
+	count = p->reserved.count;
+	hspv_sort(p->reserved.at, count, sizeof(*p->reserved.at));
+	p->reserved.count = 0;
+	for (uint32_t i = 0; i < count; i++)
+		hspv_set_add(p->arena, &p->reserved, p->reserved.at[i]);
 }
 
 static void take_out(struct hspv_planner *p, struct hspv_range range)
@@ -68,11 +65,10 @@ static void drop_repeated_banks(struct hspv_planner *p)
 			if (alias.below || !hspv_set_overlaps(&p->rest, alias.range))
 				continue;
 			hspv_set_remove(p->arena, &p->rest, alias.range);
-			hspv_diagnose(
-				p, HSPV_ALIASED_RAM, p->config, "hspv,dram-segments",
-				"the RAM at 0x%lx is taken to be that at 0x%lx again, and is left "
-				"out",
-				alias.range.base, bank->base);
+			hspv_diagnose(p, HSPV_ALIASED_RAM, p->config, "hspv,dram-segments",
+				      "the RAM at 0x%lx is taken to be that at 0x%lx again, and is "
+				      "left out",
+				      alias.range.base, bank->base);
 		}
 	}
 }

@@ -2,40 +2,35 @@
 /* Gives each interrupt source to the owner of its device. */
 #include "planner/claims/claims.h"
 
-static void refuse_source(struct hspv_planner *p, struct hspv_node *node, const char *property,
-			  uint8_t owner, uint32_t source, struct hspv_node *holder)
+/* Gives @source to the owner of @node. @holders has, for each source, the node that took it first.
+ */
+static void give_source(struct hspv_planner *p, struct hspv_node *node, const char *property,
+			uint32_t source, struct hspv_node **holders)
 {
-	bool devices = hspv_device_of(p, node) && hspv_device_of(p, holder);
+	struct hspv_node *holder = holders[source] ? holders[source] : node;
+	bool device = hspv_device_of(p, node), firmware = holder->owner == HSPV_FIRMWARE;
 	/*
 	 * A device that no partition lists may share a source with the firmware: it then loses its
 	 * interrupt, with a warning.
 	 */
-	bool withheld = holder->owner == HSPV_FIRMWARE && hspv_device_of(p, node) && !node->asked;
+	bool withheld = firmware && device && !node->asked;
 
+	holders[source] = holder;
+	if (holder->owner == node->owner) {
+		if (hspv_is_partition(node->owner))
+			hspv_bit_set(p->plan->partitions[node->owner].sources, source);
+		return;
+	}
 	hspv_diagnose(p, withheld ? HSPV_WITHHELD : HSPV_SOURCE_CONFLICT, node, property,
 		      "%s %s source %u: %s has it through %s" HSPV_REMEDY "%s",
-		      hspv_owner_name(p->plan, owner),
+		      hspv_owner_name(p->plan, node->owner),
 		      withheld ? "gets the device without" : "cannot have", source,
 		      hspv_owner_name(p->plan, holder->owner), hspv_path(p, holder),
-		      devices && holder->owner != HSPV_FIRMWARE
+		      device && hspv_device_of(p, holder) && !firmware
 			      ? "list both in the possible-devices of one partition"
 			      : "remove that source here, or correct its number");
 	if (withheld)
 		hspv_node_unwire(&p->tree, node, source);
-}
-
-static void give_source(struct hspv_planner *p, struct hspv_node *node, const char *property,
-			uint8_t owner, uint32_t source, struct hspv_node **holders)
-{
-	struct hspv_node *holder = holders[source];
-
-	if (!holder) {
-		holders[source] = node;
-		if (hspv_is_partition(owner))
-			hspv_bit_set(p->plan->partitions[owner].sources, source);
-	} else if (holder->owner != owner) {
-		refuse_source(p, node, property, owner, source, holder);
-	}
 }
 
 static void give_device_sources(struct hspv_planner *p, struct hspv_node *node,
@@ -50,7 +45,7 @@ static void give_device_sources(struct hspv_planner *p, struct hspv_node *node,
 	for (uint32_t i = 0; i < device->source_count; i += paired ? 2 : 1)
 		if (device->sources[i] <= p->plan->plic.source_count)
 			give_source(p, node, i < node->own_sources ? own : "interrupt-map",
-				    device->owner, device->sources[i], holders);
+				    device->sources[i], holders);
 }
 
 void hspv_assign_sources(struct hspv_planner *p)
@@ -78,7 +73,7 @@ void hspv_assign_sources(struct hspv_planner *p)
 			uint32_t source = hspv_prop_cell(extra, i);
 
 			if (source && source <= plan->plic.source_count)
-				give_source(p, node, extra->name, owner, source, holders);
+				give_source(p, node, extra->name, source, holders);
 			else
 				hspv_diagnose(p, HSPV_BAD_VALUE, node, extra->name,
 					      "the PLIC has sources 1 to %u, not %u" HSPV_REMEDY

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "planner/common/planner.h"
 
-static void HSPV_PRINTF(5, 0) say(struct hspv_planner *p, enum hspv_code code, const char *path,
-				  const char *property, const char *format, va_list args)
+void hspv_diagnose(struct hspv_planner *p, enum hspv_code code, struct hspv_node *node,
+		   const char *property, const char *format, ...)
 {
 	HSPV_TEXT(text, HSPV_DIAGNOSTIC_SIZE * 3 / 4);
+	const char *path = hspv_path(p, node);
 	struct hspv_diagnostic diagnostic = hspv_diagnostic_of(code, path, property, text.at);
+	va_list args;
 
 	/* Without a configuration, what is wrong with the board stops nothing. */
 	if (diagnostic.severity == HSPV_ERROR && !p->config && code != HSPV_BAD_TREE &&
@@ -17,7 +19,9 @@ static void HSPV_PRINTF(5, 0) say(struct hspv_planner *p, enum hspv_code code, c
 	if (!p->input->diagnose || (p->arena->exhausted && code != HSPV_FIRMWARE_SIZE))
 		return;
 	if (diagnostic.severity != HSPV_ERROR || p->errors <= HSPV_MAX_ERRORS) {
+		va_start(args, format);
 		hspv_text_vadd(&text, format, args);
+		va_end(args);
 		if (hspv_length(text.at) < text.length)
 			diagnostic.remedy = text.at + hspv_length(text.at) + 1;
 		diagnostic.acknowledged =
@@ -31,24 +35,4 @@ static void HSPV_PRINTF(5, 0) say(struct hspv_planner *p, enum hspv_code code, c
 		return;
 	}
 	p->input->diagnose(p->input->context, &diagnostic);
-}
-
-void hspv_diagnose(struct hspv_planner *p, enum hspv_code code, struct hspv_node *node,
-		   const char *property, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	say(p, code, hspv_path(p, node), property, format, args);
-	va_end(args);
-}
-
-void hspv_diagnose_at(struct hspv_planner *p, enum hspv_code code, const char *path,
-		      const char *property, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	say(p, code, path, property, format, args);
-	va_end(args);
 }

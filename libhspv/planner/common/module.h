@@ -13,9 +13,9 @@ enum {
 	HSPV_ON_CONFIG = 1,
 	HSPV_ON_REGION = 2,
 	HSPV_ON_INSTANCE = 4,
-	HSPV_ON_OPTIONS =
-		8, /* OpenSBI's own options, which older releases kept in the configuration node. */
-	HSPV_ON_OWN_NODE = 16, /* The kind of node that the module adds. */
+	/* OpenSBI's own options, which older releases kept in the configuration node. */
+	HSPV_ON_OPTIONS = 8,
+	HSPV_ON_OWN_NODE = 0, /* The kind of node that the module adds. */
 };
 
 enum hspv_value_type {

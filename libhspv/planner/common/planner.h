@@ -39,9 +39,17 @@ struct hspv_span {
 	uint8_t rights;
 };
 
+/* An entry of a partition's `regions`. */
+struct hspv_listing {
+	const struct hspv_region *region;
+	uint32_t mask;	/* As written. */
+	uint8_t rights; /* What the mask gives a guest. 0 carves the region out of larger ones. */
+};
+
 /* What is needed of a partition only while planning. */
 struct hspv_instance {
 	struct hspv_node *node;
+	HSPV_LIST(struct hspv_listing) listings;
 	struct hspv_set granted; /* By its regions. */
 	struct hspv_range code;	 /* Its first executable range. */
 	struct hspv_range data;	 /* Its first private writable range. */
@@ -83,6 +91,7 @@ struct hspv_planner {
 	uint64_t address_limit;
 	uint64_t next_address; /* The previous stage's. */
 
+	HSPV_LIST(struct hspv_range) memreserve; /* The entries of /memreserve/, in their order. */
 	HSPV_LIST(struct hspv_soc_alias) aliases;
 	HSPV_LIST(struct hspv_region) regions;
 	HSPV_LIST(struct hspv_area) map;
@@ -102,8 +111,9 @@ bool hspv_is_acknowledged(const struct hspv_prop *list, const char *code, const 
 /* diagnostic.c. The format may end with HSPV_REMEDY and a remedy for this case. */
 void hspv_diagnose(struct hspv_planner *p, enum hspv_code code, struct hspv_node *node,
 		   const char *property, const char *format, ...) HSPV_PRINTF(5, 6);
-void hspv_diagnose_at(struct hspv_planner *p, enum hspv_code code, const char *path,
-		      const char *property, const char *format, ...) HSPV_PRINTF(5, 6);
+/* The same for an area or a device of the plan, which has a path or a name but no node. */
+#define hspv_diagnose_at(p, code, name, ...)                                                       \
+	hspv_diagnose(p, code, &(struct hspv_node){ .path = (name) }, __VA_ARGS__)
 
 static inline const char *hspv_path(struct hspv_planner *p, struct hspv_node *node)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Decides which nodes and properties each partition's tree has, for all partitions at once. */
-#include "planner/dtb/memory.h"
+#include "planner/dtb/dtb.h"
 
 #define EVERYONE UINT32_MAX
 #define MAX_CHAIN 8 /* Of descriptions that depend on one another. */

@@ -173,19 +173,11 @@ void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *node)
 /* Each entry is cut to the areas for which the tree has no no-map node. */
 void hspv_write_reservation_block(struct hspv_writer *w)
 {
-	const void *blob = w->p->tree.blob;
-	int count = fdt_num_mem_rsv(blob);
+	hspv_for_each(range, w->p->memreserve.at, w->p->memreserve.count) {
+		hspv_for_each(area, w->partition->areas, w->error ? 0 : w->partition->area_count) {
+			struct hspv_range own = hspv_range_common(area->range, *range);
 
-	for (int i = 0; i < count && !w->error; i++) {
-		struct hspv_range range;
-		uint64_t base, size;
-
-		if (fdt_get_mem_rsv(blob, i, &base, &size) || !hspv_range_make(&range, base, size))
-			continue;
-		hspv_for_each(area, w->partition->areas, w->partition->area_count) {
-			struct hspv_range own = hspv_range_common(area->range, range);
-
-			if (!w->error && !hspv_range_empty(own) && !is_special(w, area))
+			if (!hspv_range_empty(own) && !is_special(w, area))
 				w->error = fdt_add_reservemap_entry(w->blob, own.base,
 								    hspv_range_size(own));
 		}

@@ -5,7 +5,7 @@
 
 #include <libfdt.h>
 
-#include "planner/dtb/memory.h"
+#include "planner/dtb/dtb.h"
 
 /* A range of a child of /reserved-memory, as the partition's tree has it. */
 struct hspv_reservation {

@@ -4,7 +4,6 @@
  * devices that must be direct, a read-only window on the PLIC's enable words, other devices, and
  * the priority words of its own sources.
  */
-#include "planner/pmp/encode.h"
 #include "planner/pmp/pmp.h"
 
 /* A count above HSPV_MAX_SPANS means that spans were lost, and that the layout cannot fit. */
@@ -17,8 +16,10 @@ struct budget {
 	struct hspv_planner *p;
 	struct hspv_pmp_rules rules;
 	struct hspv_partition *partition;
+	const struct hspv_instance *instance;
 	uint8_t owner;
-	struct layout kept, trial;
+	struct layout kept;
+	struct hspv_span *spare; /* Room for a trial layout. */
 	uint32_t room; /* For the layout: what the poorest hart has, less the PLIC's entries. */
 	bool context_page, enable_window;
 };
@@ -76,72 +77,60 @@ static const struct hspv_area *run_end(const struct budget *b, const struct hspv
 	return area;
 }
 
-/* Lays out b->trial as b->kept with @added. */
-static void insert(struct budget *b, struct hspv_span added)
+/* The granules from the start of @first to the end of @last. */
+static struct hspv_range extent(const struct budget *b, const struct hspv_area *first,
+				const struct hspv_area *last)
 {
-	uint32_t place = hspv_rank(b->kept.spans, b->kept.count, sizeof(added), added.range.base);
-
-	b->trial.count = 0;
-	for (uint32_t i = 0; i <= b->kept.count; i++)
-		push(b, &b->trial, i == place ? added : b->kept.spans[i < place ? i : i - 1]);
+	return (struct hspv_range){ granules(b, first).base, granules(b, last).end };
 }
 
-static void keep_trial(struct budget *b)
+/* Adds @range with @rights to the kept layout, if that then takes at most @room entries. */
+static void try_span(struct budget *b, struct hspv_range range, uint8_t rights, uint32_t room)
 {
-	struct layout old = b->kept;
+	struct hspv_span added = { range, rights };
+	struct layout old = b->kept, trial = { b->spare, 0 };
+	uint32_t place = hspv_rank(old.spans, old.count, sizeof(added), range.base);
 
-	b->kept = b->trial;
-	b->trial = old;
+	for (uint32_t i = 0; i <= old.count; i++)
+		push(b, &trial, i == place ? added : old.spans[i < place ? i : i - 1]);
+	if (cost(b, &trial) <= room) {
+		b->kept = trial;
+		b->spare = old.spans;
+	}
 }
 
-/* Lays out the regions, and the devices that must be direct: alone, or with their whole runs. */
-static void lay_out_required(struct budget *b, bool devices, bool runs)
+/*
+ * Lays out the regions and, with @devices, the devices that must be direct: alone, or with their
+ * whole @runs. Returns the entries that this takes, the context page's included.
+ */
+static uint32_t lay_out_required(struct budget *b, bool devices, bool runs)
 {
-	const struct hspv_span *substitutes = b->p->instances[b->owner].substitutes;
-	const struct hspv_area *area = b->partition->areas;
+	const struct hspv_area *areas = b->partition->areas;
 
 	b->kept.count = 0;
-	for (uint32_t left = b->partition->area_count; left;) {
+	hspv_for_each(area, areas, b->partition->area_count) {
 		const struct hspv_area *last = runs ? run_end(b, area) : area;
 		bool wanted = !area->device && !hspv_is_unmapped(b->p, area);
 
 		for (const struct hspv_area *at = area; at <= last && devices; at++)
-			wanted = wanted ||
-				 (is_candidate(b, at) && at->device->need == HSPV_NEED_DIRECT);
+			wanted |= is_candidate(b, at) && at->device->need == HSPV_NEED_DIRECT;
 		if (wanted)
 			push(b, &b->kept,
-			     (struct hspv_span){ { granules(b, area).base, granules(b, last).end },
-						 area->rights });
-		left -= (uint32_t)(last + 1 - area);
-		area = last + 1;
+			     (struct hspv_span){ extent(b, area, last), area->rights });
+		area = last;
 	}
-	hspv_for_each(span, substitutes, HSPV_COUNT(b->p->instances->substitutes)) {
-		if (!hspv_range_empty(span->range) && b->kept.count <= HSPV_MAX_SPANS) {
-			insert(b, *span);
-			keep_trial(b);
-		}
-	}
-}
-
-static void try_range(struct budget *b, struct hspv_range range)
-{
-	insert(b, (struct hspv_span){ range, HSPV_RW });
-	if (cost(b, &b->trial) <= b->room)
-		keep_trial(b);
-}
-
-static void try_windows(struct budget *b, const struct hspv_area *first,
-			const struct hspv_area *last)
-{
-	try_range(b, (struct hspv_range){ granules(b, first).base, granules(b, last).end });
+	hspv_for_each(span, b->instance->substitutes, HSPV_COUNT(b->instance->substitutes))
+		if (!hspv_range_empty(span->range) && b->kept.count <= HSPV_MAX_SPANS)
+			try_span(b, span->range, span->rights, UINT32_MAX);
+	return cost(b, &b->kept) + b->context_page;
 }
 
 /* Runs with several devices that are due come first, as a run costs two entries at most. */
 static void add_devices(struct budget *b, enum hspv_need need)
 {
-	const struct hspv_area *first = b->partition->areas;
+	const struct hspv_area *areas = b->partition->areas;
 
-	for (uint32_t left = b->partition->area_count; left;) {
+	hspv_for_each(first, areas, b->partition->area_count) {
 		const struct hspv_area *last = run_end(b, first);
 		unsigned int due = 0, missing = 0;
 
@@ -151,13 +140,12 @@ static void add_devices(struct budget *b, enum hspv_need need)
 			missing += at->device->need == need && !is_kept(b, at);
 		}
 		if (missing && due > 1)
-			try_windows(b, first, last);
-		left -= (uint32_t)(last + 1 - first);
-		first = last + 1;
+			try_span(b, extent(b, first, last), HSPV_RW, b->room);
+		first = last;
 	}
-	hspv_for_each(area, b->partition->areas, b->partition->area_count)
+	hspv_for_each(area, areas, b->partition->area_count)
 		if (is_candidate(b, area) && area->device->need == need && !is_kept(b, area))
-			try_windows(b, area, area);
+			try_span(b, granules(b, area), HSPV_RW, b->room);
 }
 
 static struct hspv_range irqchip_window(const struct budget *b, enum hspv_irqchip_window kind,
@@ -187,14 +175,14 @@ static void add_priorities(struct budget *b)
 		words.end = irqchip_window(b, HSPV_WINDOW_PRIORITY, source - 1).end;
 		words = hspv_round_in(words, b->rules.granule);
 		if (!hspv_range_empty(words) && words.end <= b->rules.limit)
-			try_range(b, words);
+			try_span(b, words, HSPV_RW, b->room);
 	}
 }
 
 static void explain_entries(struct budget *b)
 {
 	struct hspv_pmp_entry entries[HSPV_MAX_PMP_ENTRIES];
-	struct hspv_node *node = b->p->instances[b->owner].node;
+	struct hspv_node *node = b->instance->node;
 	uint32_t count = 0;
 
 	if (b->context_page)
@@ -216,23 +204,17 @@ static void explain_entries(struct budget *b)
 
 static bool fit_required(struct budget *b, uint32_t available)
 {
-	bool devices = false;
+	bool devices; /* Without the direct devices it would fit. */
 
-	for (int attempt = 0; attempt < 2; attempt++) {
-		lay_out_required(b, true, attempt);
-		if (cost(b, &b->kept) + b->context_page <= available)
-			return true;
-	}
-	lay_out_required(b, false, false);
-	if (cost(b, &b->kept) + b->context_page <= available) {
-		lay_out_required(b, true, false);
-		devices = true;
-	}
-	hspv_diagnose(b->p, devices ? HSPV_NOT_DIRECT : HSPV_PMP_FULL,
-		      b->p->instances[b->owner].node, devices ? "hspv,direct-devices" : "regions",
+	if (lay_out_required(b, true, false) <= available ||
+	    lay_out_required(b, true, true) <= available)
+		return true;
+	devices = lay_out_required(b, false, false) <= available;
+	hspv_diagnose(b->p, devices ? HSPV_NOT_DIRECT : HSPV_PMP_FULL, b->instance->node,
+		      devices ? "hspv,direct-devices" : "regions",
 		      "the partition needs %u PMP entries, and its harts have %u" HSPV_REMEDY
 		      "%s%s",
-		      cost(b, &b->kept) + b->context_page, available,
+		      lay_out_required(b, devices, false), available,
 		      hspv_node_u32(b->p->config, "hspv,pmp-entries", 0) == available
 			      ? "raise hspv,pmp-entries if they have more, or "
 			      : "",
@@ -251,13 +233,13 @@ static void mediate_the_rest(struct budget *b)
 			continue;
 		device = &b->p->plan->devices[area->device - b->p->plan->devices];
 		if (!area->mediated && !device->mediated)
-			hspv_diagnose_at(
-				b->p,
-				device->need == HSPV_NEED_DIRECT ? HSPV_NOT_DIRECT : HSPV_MEDIATED,
-				device->path, "reg",
-				HSPV_RANGE_FORMAT " does not fit in the PMP of %s, so it is "
-						  "mediated: each access traps",
-				HSPV_RANGE_ARGS(area->range), b->partition->name);
+			hspv_diagnose_at(b->p,
+					 device->need == HSPV_NEED_DIRECT ? HSPV_NOT_DIRECT
+									  : HSPV_MEDIATED,
+					 device->path, "reg",
+					 HSPV_RANGE_FORMAT " does not fit in the PMP of %s, so it "
+							   "is mediated: each access traps",
+					 HSPV_RANGE_ARGS(area->range), b->partition->name);
 		area->mediated = true;
 		device->mediated = true;
 	}
@@ -316,7 +298,7 @@ static void plan_partition(struct budget *b)
 	b->room -= b->enable_window;
 	if (sources && !b->enable_window)
 		hspv_diagnose(
-			b->p, HSPV_PLIC_TRAPS, b->p->instances[b->owner].node, "regions",
+			b->p, HSPV_PLIC_TRAPS, b->instance->node, "regions",
 			"the PLIC's %s cannot be mapped, so interrupts cost firmware "
 			"traps" HSPV_REMEDY "%s",
 			b->context_page ? "enable words" : "context pages",
@@ -338,9 +320,10 @@ void hspv_plan_pmp(struct hspv_planner *p)
 	struct budget b = { .p = p, .rules = { p->plan->granule, p->address_limit, &p->empty } };
 
 	b.kept.spans = hspv_arena_alloc(p->arena, HSPV_MAX_SPANS + 1, sizeof(struct hspv_span));
-	b.trial.spans = hspv_arena_alloc(p->arena, HSPV_MAX_SPANS + 1, sizeof(struct hspv_span));
+	b.spare = hspv_arena_alloc(p->arena, HSPV_MAX_SPANS + 1, sizeof(struct hspv_span));
 	for (; b.owner < p->plan->partition_count && !p->arena->exhausted; b.owner++) {
 		b.partition = &p->plan->partitions[b.owner];
+		b.instance = &p->instances[b.owner];
 		plan_partition(&b);
 	}
 }

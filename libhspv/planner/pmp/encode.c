@@ -4,7 +4,7 @@
  * which costs one, or TOR, which costs two. Entries before that one deny the gaps inside it and
  * what it overhangs, and correct the spans with other rights. Dynamic programming finds the cuts.
  */
-#include "planner/pmp/encode.h"
+#include "planner/pmp/pmp.h"
 
 #define MIN_NAPOT 8U
 #define IMPOSSIBLE 0x4000U

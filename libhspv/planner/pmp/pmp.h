@@ -16,4 +16,30 @@ void hspv_describe_entry(const struct hspv_build *build, const struct hspv_plan 
 			 const struct hspv_pmp_entry *entries, unsigned int index,
 			 struct hspv_text *text);
 
+/* encode.c */
+
+/* No layout of more spans fits in 64 entries. */
+#define HSPV_MAX_SPANS (2 * HSPV_MAX_PMP_ENTRIES)
+
+struct hspv_pmp_rules {
+	uint64_t granule;
+	uint64_t limit;		      /* No entry reaches beyond this. */
+	const struct hspv_set *empty; /* Where any rights will do. */
+};
+
+/*
+ * @spans are sorted, disjoint, at most HSPV_MAX_SPANS and made of whole granules. The entries give
+ * exactly their rights there, and none elsewhere but in @rules->empty, wherever in the PMP they
+ * are put. Returns how many that takes, and writes the first @room.
+ */
+uint32_t hspv_pmp_encode(const struct hspv_pmp_rules *rules, const struct hspv_span *spans,
+			 uint32_t count, struct hspv_pmp_entry *entries, uint32_t room);
+
+/* @range is a power of two of at least 8 bytes, and aligned to its size. */
+static inline struct hspv_pmp_entry hspv_pmp_napot(struct hspv_range range, uint8_t rights)
+{
+	return (struct hspv_pmp_entry){ (range.base + hspv_range_size(range) / 2 - 1) >> 2,
+					(uint8_t)(HSPV_PMP_NAPOT | rights) };
+}
+
 #endif

@@ -28,8 +28,8 @@ static void check_power_controller(struct hspv_planner *p, struct hspv_node *nod
 		    (!release || release >= known->release))
 			hspv_diagnose(
 				p, HSPV_UNSUPPORTED_BOARD, node, "compatible",
-				"OpenSBI's driver for %s turns stopped harts off, and they have "
-				"to run the firmware" HSPV_REMEDY "%s",
+				"OpenSBI's driver for %s turns stopped harts off, and they have to "
+				"run the firmware" HSPV_REMEDY "%s",
 				known->compatible,
 				node->parent
 					? "set status = \"disabled\""
@@ -43,14 +43,12 @@ void hspv_review_opensbi(struct hspv_planner *p)
 	hspv_for_each_node(node, &p->tree)
 		check_power_controller(p, node);
 	if (base % FULL_BUILD_ALIGNMENT)
-		hspv_diagnose(
-			p, base % SMALL_BUILD_ALIGNMENT ? HSPV_BAD_VALUE : HSPV_GUESSED, p->config,
-			"",
-			"OpenSBI runs only at a multiple of 512 KiB, or of 256 KiB if built for "
-			"size, "
-			"and the firmware is at 0x%lx" HSPV_REMEDY
-			"load it at 0x%lx, and give the tool that as --firmware-base",
-			base, hspv_align_up(base, FULL_BUILD_ALIGNMENT));
+		hspv_diagnose(p, base % SMALL_BUILD_ALIGNMENT ? HSPV_BAD_VALUE : HSPV_GUESSED,
+			      p->config, "",
+			      "OpenSBI runs only at a multiple of 512 KiB, or of 256 KiB if built "
+			      "for size, and the firmware is at 0x%lx" HSPV_REMEDY
+			      "load it at 0x%lx, and give the tool that as --firmware-base",
+			      base, hspv_align_up(base, FULL_BUILD_ALIGNMENT));
 }
 
 static void check_pmp_is_known(struct hspv_planner *p)
@@ -63,34 +61,26 @@ static void check_pmp_is_known(struct hspv_planner *p)
 	const struct hspv_hart *hart = &p->plan->harts[p->plan->partitions->boot_hart];
 
 	if ((!entries || !granule) && !p->input->hart_count && p->plan->hart_count)
-		hspv_diagnose(
-			p, HSPV_GUESSED, p->cpus, "",
-			"the PMP is not known, and is assumed to have %u entries and a granule of "
-			"%lu bytes; the firmware will measure it" HSPV_REMEDY
-			"give the tool --pmp-entries and --pmp-granule",
-			hart->pmp_available, p->plan->granule);
-}
-
-static bool has_segments(const struct hspv_planner *p)
-{
-	hspv_for_each(alias, p->aliases.at, p->aliases.count)
-		if (alias->segment)
-			return true;
-	return false;
+		hspv_diagnose(p, HSPV_GUESSED, p->cpus, "",
+			      "the PMP is not known, and is assumed to have %u entries and a "
+			      "granule of %lu bytes; the firmware will measure it" HSPV_REMEDY
+			      "give the tool --pmp-entries and --pmp-granule",
+			      hart->pmp_available, p->plan->granule);
 }
 
 void hspv_review_assumptions(struct hspv_planner *p)
 {
 	const struct hspv_input *input = p->input;
 	HSPV_TEXT(text, HSPV_DIAGNOSTIC_SIZE / 2);
+	bool segments = false;
 
 	if (!p->plan->granule)
 		return; /* Planning stopped before the machine was measured. */
 	if (!p->plan->soc)
-		hspv_diagnose(
-			p, HSPV_GUESSED, p->tree.root, "compatible",
-			"no table describes this SoC, so it is assumed to show no RAM at a second "
-			"address" HSPV_REMEDY "check that in its manual, or give it a table");
+		hspv_diagnose(p, HSPV_GUESSED, p->tree.root, "compatible",
+			      "no table describes this SoC, so it is assumed to show no RAM at a "
+			      "second address" HSPV_REMEDY
+			      "check that in its manual, or give it a table");
 	check_pmp_is_known(p);
 	if (!input->firmware_base)
 		hspv_text_add(&text, "the firmware is at 0x%lx (--firmware-base); ",
@@ -100,7 +90,9 @@ void hspv_review_assumptions(struct hspv_planner *p)
 			      p->next_address);
 	if (!input->opensbi_release)
 		hspv_text_add(&text, "OpenSBI is 1.8 (--opensbi); ");
-	if (has_segments(p) && !hspv_prop(p->config, "hspv,dram-segments"))
+	hspv_for_each(alias, p->aliases.at, p->aliases.count)
+		segments = segments || alias->segment;
+	if (segments && !hspv_prop(p->config, "hspv,dram-segments"))
 		hspv_text_add(&text, "all DRAM windows start at one byte (hspv,dram-segments); ");
 	if (p->plan->cache.usable)
 		hspv_text_add(&text, "the cache has ways 0x%x to share out; ",

@@ -3,7 +3,7 @@
  * Names each enabled node of the board that no partition's tree has, or that leaves the remainder's
  * without having been listed. It is a note where the configuration leaves no other choice.
  */
-#include "planner/dtb/memory.h"
+#include "planner/dtb/dtb.h"
 #include "planner/review/review.h"
 
 static const char *first_viewer(const struct hspv_planner *p, const struct hspv_node *node)
@@ -151,11 +151,11 @@ static void check_pool_is_whole(struct hspv_planner *p, struct hspv_node *node,
 		uint64_t own = hspv_range_size(hspv_pool_part(partition, node, range));
 
 		if ((node->visible & hspv_owner_bit(owner)) && own != hspv_range_size(range))
-			hspv_diagnose(
-				p, HSPV_POOL_RAM, node, "reg",
-				"%s can use only %lu KiB of this pool, and its tree has the pool "
-				"cut to that" HSPV_REMEDY "move it into the RAM of one partition",
-				partition->name, own >> 10);
+			hspv_diagnose(p, HSPV_POOL_RAM, node, "reg",
+				      "%s can use only %lu KiB of this pool, and its tree has the "
+				      "pool cut to that" HSPV_REMEDY
+				      "move it into the RAM of one partition",
+				      partition->name, own >> 10);
 	}
 }
 

@@ -19,9 +19,9 @@ void hspv_review_stock(struct hspv_planner *p);
 void hspv_review_nodes(struct hspv_planner *p);
 void hspv_review_flushes(struct hspv_planner *p);
 
-/* stock_rules.c: what stock OpenSBI 1.6 to 1.8 makes of the configuration. */
-bool hspv_stock_accepts(struct hspv_planner *p);
-/* The entry of the `regions` of @owner that decides on @address, or -1 for none. */
-int hspv_stock_entry(struct hspv_planner *p, uint8_t owner, uint64_t address);
+/* stock_rules.c. Whether stock OpenSBI 1.6 to 1.8 could accept the domain of @owner. */
+bool hspv_stock_accepts(const struct hspv_planner *p, uint8_t owner);
+/* The rights that stock OpenSBI would give that domain at @address. */
+uint8_t hspv_stock_rights(const struct hspv_planner *p, uint8_t owner, uint64_t address);
 
 #endif

@@ -11,24 +11,17 @@ struct comparison {
 	struct hspv_planner *p;
 	uint8_t owner;
 	const struct hspv_partition *partition;
-	const struct hspv_prop *list;
+	const struct hspv_instance *instance;
 	bool matter[HSPV_MAX_REGIONS]; /* By the index of a region: see matters(). */
 	bool whole; /* It has the remainder through a region of the whole address space. */
 };
 
 static bool lists(const struct comparison *c, const struct hspv_region *region)
 {
-	for (uint32_t i = 0; i < hspv_prop_cells(c->list) / 2; i++)
-		if (hspv_listed_region(c->p, c->list, i) == region)
+	hspv_for_each(entry, c->instance->listings.at, c->instance->listings.count)
+		if (entry->region == region)
 			return true;
 	return false;
-}
-
-static uint8_t stock_rights(const struct comparison *c, uint64_t address)
-{
-	int entry = hspv_stock_entry(c->p, c->owner, address);
-
-	return entry < 0 ? 0 : hspv_listed_rights(c->list, (uint32_t)entry);
 }
 
 /*
@@ -87,14 +80,12 @@ static bool differs_at(const struct comparison *c, const struct hspv_region *reg
 		       uint64_t address)
 {
 	HSPV_TEXT(remedy, HSPV_DIAGNOSTIC_SIZE / 4);
-	const struct hspv_area *area;
-	uint8_t stock, here;
+	const struct hspv_area *area = hspv_partition_area(c->partition, address);
+	uint8_t here = area && !area->device ? area->rights : 0, stock;
 
 	if (!is_decided_by(c, region, address))
 		return false;
-	area = hspv_partition_area(c->partition, address);
-	here = area && !area->device ? area->rights : 0;
-	stock = stock_rights(c, address);
+	stock = hspv_stock_rights(c->p, c->owner, address);
 	if (stock == here)
 		return false;
 	advise(c, &remedy, region, stock);
@@ -117,58 +108,53 @@ static void compare_region(const struct comparison *c, const struct hspv_region 
 			return;
 }
 
-static void compare_whole_space(const struct comparison *c, struct hspv_node *node, uint8_t stock)
+static void compare_whole_space(struct comparison *c, struct hspv_node *node, uint8_t stock)
 {
 	struct hspv_planner *p = c->p;
 	const char *name = c->partition->name;
-	uint8_t rights = p->instances[c->owner].remainder_rights;
+	uint8_t rights = c->instance->remainder_rights;
 
+	c->whole = true;
 	if (stock)
-		hspv_diagnose(
-			p, HSPV_WHOLE_SPACE, node, "",
-			"on stock OpenSBI it gives %s every address, and here the RAM and enabled "
-			"devices that are left: "
-			"not what no node describes, a reset block, the firmware's devices "
-			"or " HSPV_RANGE_FORMAT ", and no device is executable" HSPV_REMEDY
-			"list an mmio region for any address that it still needs",
-			name, HSPV_RANGE_ARGS(p->plan->firmware));
+		hspv_diagnose(p, HSPV_WHOLE_SPACE, node, "",
+			      "on stock OpenSBI it gives %s every address, and here the RAM and "
+			      "enabled devices that are left: not what no node describes, a reset "
+			      "block, the firmware's devices or " HSPV_RANGE_FORMAT
+			      ", and no device is executable" HSPV_REMEDY
+			      "list an mmio region for any address that it still needs",
+			      name, HSPV_RANGE_ARGS(p->plan->firmware));
 	if (stock != rights || (stock && (stock & HSPV_RW) != HSPV_RW))
-		hspv_diagnose(
-			p, HSPV_STOCK_REGION, node, "",
-			"on stock OpenSBI it gives %s rights %s, and here %s to RAM and rw- to "
-			"devices" HSPV_REMEDY "list regions with those rights in its place",
-			name, hspv_rights_text(stock), hspv_rights_text(rights));
+		hspv_diagnose(p, HSPV_STOCK_REGION, node, "",
+			      "on stock OpenSBI it gives %s rights %s, and here %s to RAM and rw- "
+			      "to devices" HSPV_REMEDY
+			      "list regions with those rights in its place",
+			      name, hspv_rights_text(stock), hspv_rights_text(rights));
 }
 
 static void compare_regions(struct comparison *c)
 {
 	struct hspv_planner *p = c->p;
 
-	for (uint32_t i = 0; i < hspv_prop_cells(c->list) / 2; i++) {
-		const struct hspv_region *region = hspv_listed_region(p, c->list, i);
-
-		if (region->whole && c->partition->owns_remainder) {
-			compare_whole_space(c, region->node, hspv_listed_rights(c->list, i));
-			c->whole = true;
-		}
-	}
+	hspv_for_each(entry, c->instance->listings.at, c->instance->listings.count)
+		if (entry->region->whole && c->partition->owns_remainder)
+			compare_whole_space(c, entry->region->node, entry->rights);
 	hspv_for_each(region, p->regions.at, p->regions.count)
 		c->matter[region - p->regions.at] = matters(c, region);
 	hspv_for_each(region, p->regions.at, p->regions.count)
 		if (c->matter[region - p->regions.at])
 			compare_region(c, region);
-	if (hspv_has_sources(c->partition) && !stock_rights(c, p->plan->plic.range.base))
-		hspv_diagnose(
-			p, HSPV_STOCK_PLIC, p->instances[c->owner].node, "regions",
-			"on stock OpenSBI it cannot reach %s, and here it has the registers of "
-			"its own sources and contexts",
-			hspv_path(p, p->tree.irqchip));
+	if (hspv_has_sources(c->partition) &&
+	    !hspv_stock_rights(p, c->owner, p->plan->plic.range.base))
+		hspv_diagnose(p, HSPV_STOCK_PLIC, c->instance->node, "regions",
+			      "on stock OpenSBI it cannot reach %s, and here it has the registers "
+			      "of its own sources and contexts",
+			      hspv_path(p, p->tree.irqchip));
 }
 
 static void compare_start(const struct comparison *c)
 {
 	struct hspv_planner *p = c->p;
-	struct hspv_node *node = p->instances[c->owner].node;
+	struct hspv_node *node = c->instance->node;
 	bool has_hart = hspv_prop(node, "boot-hart"), has_address = hspv_prop(node, "next-addr");
 
 	if (has_hart && has_address)
@@ -191,9 +177,8 @@ static void compare_hart(struct hspv_planner *p, const struct hspv_hart *hart,
 		return;
 	hspv_diagnose(
 		p, HSPV_STOCK_HART, cpu, "opensbi-domain",
-		"on stock OpenSBI hart %lu stays in the root domain, where it may run the "
-		"previous stage's payload, "
-		"and here it belongs to %s" HSPV_REMEDY
+		"on stock OpenSBI hart %lu stays in the root domain, where it may run the previous "
+		"stage's payload, and here it belongs to %s" HSPV_REMEDY
 		"set opensbi-domain = <&{%s}>%s if that is meant, or else disable the hart",
 		hart->id, hspv_owner_name(p->plan, hart->owner),
 		hspv_path(p, p->instances[hart->owner].node),
@@ -202,13 +187,14 @@ static void compare_hart(struct hspv_planner *p, const struct hspv_hart *hart,
 
 void hspv_review_stock(struct hspv_planner *p)
 {
-	if (!hspv_stock_accepts(p))
-		return;
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
+		if (!hspv_stock_accepts(p, owner))
+			return;
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
 		struct comparison c = { .p = p,
 					.owner = owner,
 					.partition = &p->plan->partitions[owner],
-					.list = hspv_prop(p->instances[owner].node, "regions") };
+					.instance = &p->instances[owner] };
 
 		compare_regions(&c);
 		compare_start(&c);

@@ -6,88 +6,53 @@
 #define MAX_LISTED 14U
 #define MASK_SUPERVISOR 0x38U
 
-static const struct hspv_prop *list_of(const struct hspv_planner *p, uint8_t owner)
+static struct hspv_range extent(const struct hspv_listing *entry)
 {
-	return hspv_prop(p->instances[owner].node, "regions");
+	return entry->region->whole ? (struct hspv_range){ 0, UINT64_MAX } : entry->region->range;
 }
 
-static uint32_t mask_at(const struct hspv_prop *list, uint32_t index)
-{
-	return hspv_prop_cell(list, 2 * index + 1);
-}
-
-static struct hspv_range extent(const struct hspv_region *region)
-{
-	return region->whole ? (struct hspv_range){ 0, UINT64_MAX } : region->range;
-}
-
-/* From 1.8, an entry does not count within a larger one of the same mask and kind, below order 64.
+/*
+ * From OpenSBI 1.8 on, an entry does not count if it lies within a larger one of the same mask and
+ * kind, unless that one has order 64.
  */
-static bool is_covered(struct hspv_planner *p, const struct hspv_prop *list, uint32_t index)
+static bool is_covered(const struct hspv_instance *instance, const struct hspv_listing *entry)
 {
-	const struct hspv_region *region = hspv_listed_region(p, list, index);
-
-	if (p->input->opensbi_release && p->input->opensbi_release < 108)
-		return false;
-	for (uint32_t i = 0; i < hspv_prop_cells(list) / 2; i++) {
-		const struct hspv_region *other = hspv_listed_region(p, list, i);
-
-		if (mask_at(list, i) == mask_at(list, index) && other->mmio == region->mmio &&
-		    hspv_node_u32(other->node, "order", 0) < 64 &&
-		    hspv_range_contains(extent(other), extent(region)) &&
-		    !hspv_range_contains(extent(region), extent(other)))
+	hspv_for_each(other, instance->listings.at, instance->listings.count)
+		if (other->mask == entry->mask && other->region->mmio == entry->region->mmio &&
+		    hspv_node_u32(other->region->node, "order", 0) < 64 &&
+		    hspv_range_contains(extent(other), extent(entry)) &&
+		    !hspv_range_contains(extent(entry), extent(other)))
 			return true;
-	}
 	return false;
 }
 
-int hspv_stock_entry(struct hspv_planner *p, uint8_t owner, uint64_t address)
+/* Of the entries that hold the address, the smallest decides. */
+uint8_t hspv_stock_rights(const struct hspv_planner *p, uint8_t owner, uint64_t address)
 {
-	const struct hspv_prop *list = list_of(p, owner);
-	uint64_t smallest = 0;
-	int found = -1;
+	const struct hspv_instance *instance = &p->instances[owner];
+	bool drops_covered = !p->input->opensbi_release || p->input->opensbi_release >= 108;
+	const struct hspv_listing *found = NULL;
 
-	for (uint32_t i = 0; i < hspv_prop_cells(list) / 2; i++) {
-		struct hspv_range range = extent(hspv_listed_region(p, list, i));
-
-		if (hspv_range_has(range, address) &&
-		    (found < 0 || hspv_range_size(range) < smallest) && !is_covered(p, list, i)) {
-			smallest = hspv_range_size(range);
-			found = (int)i;
-		}
-	}
-	return found;
+	hspv_for_each(entry, instance->listings.at, instance->listings.count)
+		if (hspv_range_has(extent(entry), address) &&
+		    (!found || hspv_range_size(extent(entry)) < hspv_range_size(extent(found))) &&
+		    !(drops_covered && is_covered(instance, entry)))
+			found = entry;
+	return found ? found->rights : 0;
 }
 
-static bool can_start_at(struct hspv_planner *p, uint8_t owner, uint64_t address)
+bool hspv_stock_accepts(const struct hspv_planner *p, uint8_t owner)
 {
-	const struct hspv_prop *list = list_of(p, owner);
-	int entry = hspv_stock_entry(p, owner, address);
+	const struct hspv_instance *instance = &p->instances[owner];
+	/* The default entry is the previous stage's address if the domain cold-boots, or else 0. */
+	uint64_t cold = hspv_node_number(instance->node, "next-addr", p->next_address);
+	uint64_t warm = hspv_node_number(instance->node, "next-addr", 0);
 
-	/* Releases differ on whether an mmio region may hold the entry. */
-	return entry >= 0 && (hspv_listed_rights(list, (uint32_t)entry) & HSPV_X);
-}
-
-static bool accepts_domain(struct hspv_planner *p, uint8_t owner)
-{
-	const struct hspv_node *node = p->instances[owner].node;
-	const struct hspv_prop *list = list_of(p, owner);
-
-	if (hspv_prop_cells(list) / 2 > MAX_LISTED)
-		return false;
-	for (uint32_t i = 0; i < hspv_prop_cells(list) / 2; i++)
-		if (!hspv_prop(hspv_listed_region(p, list, i)->node, "order") ||
-		    (mask_at(list, i) && !(mask_at(list, i) & MASK_SUPERVISOR)))
+	hspv_for_each(entry, instance->listings.at, instance->listings.count)
+		if (!hspv_prop(entry->region->node, "order") ||
+		    (entry->mask && !(entry->mask & MASK_SUPERVISOR)))
 			return false;
-	/* The default is the previous stage's address if the domain cold-boots, or else 0. */
-	return can_start_at(p, owner, hspv_node_number(node, "next-addr", p->next_address)) ||
-	       can_start_at(p, owner, hspv_node_number(node, "next-addr", 0));
-}
-
-bool hspv_stock_accepts(struct hspv_planner *p)
-{
-	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
-		if (!accepts_domain(p, owner))
-			return false;
-	return true;
+	/* Releases differ on whether an mmio region may hold the entry, so that is allowed. */
+	return instance->listings.count <= MAX_LISTED &&
+	       ((hspv_stock_rights(p, owner, cold) | hspv_stock_rights(p, owner, warm)) & HSPV_X);
 }

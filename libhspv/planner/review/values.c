@@ -29,13 +29,11 @@ void hspv_review_values(struct hspv_planner *p)
 /* Linux flushes such a device's buffers through the cache controller, which is the firmware's. */
 void hspv_review_flushes(struct hspv_planner *p)
 {
-	hspv_for_each_node(node, &p->tree) {
-		if (!p->cache || !hspv_prop(node, "dma-noncoherent") || !node->skeleton)
-			continue;
-		hspv_diagnose(p, HSPV_FLUSH_TRAPS, node, "dma-noncoherent",
-			      "a guest flushes DMA buffers through %s, and each flushed line "
-			      "traps" HSPV_REMEDY
-			      "give those devices an uncached DMA pool, or accept the cost",
-			      hspv_path(p, p->cache));
-	}
+	hspv_for_each_node(node, &p->tree)
+		if (p->cache && hspv_prop(node, "dma-noncoherent") && node->skeleton)
+			hspv_diagnose(p, HSPV_FLUSH_TRAPS, node, "dma-noncoherent",
+				      "a guest flushes DMA buffers through %s, and each flushed "
+				      "line traps" HSPV_REMEDY
+				      "give those devices an uncached DMA pool, or accept the cost",
+				      hspv_path(p, p->cache));
 }

@@ -9,10 +9,12 @@
 /* Look-ups are linear, so the limits checked here bound the planner's time and memory. */
 struct scan {
 	struct hspv_tree *tree;
-	struct hspv_node *open, *closed, *last;
+	struct hspv_node *open; /* The innermost node that has begun and not ended. */
+	/* Where the next node is linked in: as a child or a sibling, and in the order of the blob.
+	 */
+	struct hspv_node **link, **next;
 	unsigned int depth, nodes, props;
 	size_t lists_size;
-	size_t path_length; /* Of the open node, and 1 for the root. */
 };
 
 static const char damaged[] = "its structure is damaged";
@@ -20,6 +22,7 @@ static const char damaged[] = "its structure is damaged";
 static const char *begin_node(struct scan *scan, int offset)
 {
 	struct hspv_node *node = hspv_arena_alloc(scan->tree->arena, 1, sizeof(*node));
+	size_t length;
 
 	if (!node || (!scan->open && scan->tree->root))
 		return damaged;
@@ -27,25 +30,19 @@ static const char *begin_node(struct scan *scan, int offset)
 		return "it is nested more than 32 levels deep";
 	/* fdt_next_tag() has found the end of the name within the blob. */
 	node->name = fdt_offset_ptr(scan->tree->blob, offset + (int)FDT_TAGSIZE, 1);
-	node->parent = scan->open;
-	node->props = (void *)(node + 1);
-	if (!scan->open)
-		scan->tree->root = node;
-	else if (scan->closed)
-		scan->closed->sibling = node;
-	else
-		scan->open->child = node;
-	if (scan->last)
-		scan->last->next = node;
-	scan->open = scan->last = node;
-	scan->closed = NULL;
 	if (!node->name)
 		return damaged;
-	if (!node->parent && *node->name)
+	if (!scan->open && *node->name)
 		return "its root has a name";
-	scan->path_length += 1 + hspv_length(node->name);
-	if (scan->path_length > 1 + HSPV_MAX_PATH)
+	length = scan->open ? scan->open->path_length + 1U + hspv_length(node->name) : 0;
+	if (length > HSPV_MAX_PATH)
 		return "a node's path is longer than 511 characters";
+	node->path_length = (uint16_t)length;
+	node->parent = scan->open;
+	node->props = (void *)(node + 1);
+	scan->open = *scan->link = *scan->next = node;
+	scan->link = &node->child;
+	scan->next = &node->next;
 	return ++scan->nodes > HSPV_MAX_NODES ? "it has more than 16384 nodes" : NULL;
 }
 
@@ -55,16 +52,16 @@ bool hspv_prop_read(struct hspv_prop *prop, const void *blob, int offset, int ne
 
 	prop->data = fdt_getprop_by_offset(blob, offset, &prop->name, &size);
 	prop->size = (uint32_t)size;
-	prop->hidden = 0;
 	return prop->data && size >= 0 && size <= next - offset;
 }
 
 /* Properties come before children, so those of one node follow it in the arena. */
 static const char *add_prop(struct scan *scan, int offset, int next)
 {
-	struct hspv_prop found, *prop;
+	struct hspv_prop found = { 0 }, *prop;
 
-	if (!scan->open || scan->closed || !hspv_prop_read(&found, scan->tree->blob, offset, next))
+	if (!scan->open || scan->open->child ||
+	    !hspv_prop_read(&found, scan->tree->blob, offset, next))
 		return damaged;
 	/* There is one for each label, and the planner needs only what the peek looks at. */
 	if (scan->depth == 2 && hspv_equal(scan->open->name, "__symbols__") &&
@@ -104,8 +101,7 @@ static const char *scan_structure(struct scan *scan)
 		} else if (tag == FDT_END_NODE) {
 			if (!scan->open)
 				return damaged;
-			scan->path_length -= 1 + hspv_length(scan->open->name);
-			scan->closed = scan->open;
+			scan->link = &scan->open->sibling;
 			scan->open = scan->open->parent;
 			scan->depth--;
 		}
@@ -144,7 +140,7 @@ static const char *index_phandles(struct hspv_tree *tree)
 const char *hspv_tree_index(struct hspv_tree *tree, const void *blob, size_t size,
 			    struct hspv_arena *arena)
 {
-	struct scan scan = { .tree = tree };
+	struct scan scan = { .tree = tree, .link = &tree->root, .next = &tree->root };
 	const char *problem;
 
 	*tree = (struct hspv_tree){ .blob = blob, .arena = arena };

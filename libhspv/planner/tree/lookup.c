@@ -75,24 +75,21 @@ struct hspv_node *hspv_tree_find(const struct hspv_tree *tree, const char *path)
 
 const char *hspv_node_path(struct hspv_tree *tree, struct hspv_node *node)
 {
-	size_t length = 0;
 	char *path;
 
 	if (!node)
 		return "";
 	if (node->path)
 		return node->path;
-	for (const struct hspv_node *up = node; up->parent; up = up->parent)
-		length += 1 + hspv_length(up->name);
-	if (!length)
+	if (!node->parent)
 		return "/";
-	path = hspv_arena_alloc(tree->arena, length + 1, 1);
+	path = hspv_arena_alloc(tree->arena, node->path_length + 1U, 1);
 	if (!path)
 		return "?";
 	for (const struct hspv_node *up = node; up->parent; up = up->parent) {
-		for (size_t i = hspv_length(up->name); i-- > 0;)
-			path[--length] = up->name[i];
-		path[--length] = '/';
+		path[up->parent->path_length] = '/';
+		__builtin_memcpy(&path[up->parent->path_length + 1], up->name,
+				 hspv_length(up->name));
 	}
 	node->path = path;
 	return path;

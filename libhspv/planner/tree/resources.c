@@ -155,18 +155,14 @@ const char *hspv_node_sources(struct hspv_tree *tree, const struct hspv_node *no
 			      struct hspv_resources *resources)
 {
 	const struct hspv_prop *extended = hspv_prop(node, "interrupts-extended");
-	const struct hspv_prop *plain = hspv_prop(node, "interrupts");
+	const struct hspv_prop *plain = extended ? NULL : hspv_prop(node, "interrupts");
+	const struct hspv_node *parent = plain ? interrupt_parent(tree, node) : NULL;
 	const struct hspv_prop *map = hspv_prop(node, "interrupt-map");
 
-	if (extended) {
-		if (!add_sources(tree, extended, 0, NULL, resources))
-			return extended->name;
-	} else if (plain) {
-		const struct hspv_node *parent = interrupt_parent(tree, node);
-
-		if (!parent || !add_sources(tree, plain, 0, parent, resources))
-			return plain->name;
-	}
+	if (extended && !add_sources(tree, extended, 0, NULL, resources))
+		return extended->name;
+	if (plain && (!parent || !add_sources(tree, plain, 0, parent, resources)))
+		return plain->name;
 	resources->own_sources = resources->sources.count;
 	if (map) {
 		uint32_t address = hspv_address_cells(node);

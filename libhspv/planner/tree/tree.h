@@ -30,12 +30,13 @@ struct hspv_node {
 	struct hspv_node *next; /* In the order of the blob, so parents come first. */
 	struct hspv_prop *props;
 	uint32_t prop_count;
+	uint16_t path_length; /* 0 for the root. */
 
 	/* The planner's notes. */
-	uint32_t item;	      /* 1 + its index among the harts, devices or regions; 0 for none. */
+	uint16_t own_sources; /* How many of a device's sources are not of its `interrupt-map`. */
+	uint32_t item;	      /* 1 + its index among the harts or the devices; 0 for neither. */
 	uint32_t visible;     /* Bitmap of the partitions whose trees have it whole. */
 	uint32_t skeleton;    /* And of those that have it at least as the parent of something. */
-	uint16_t own_sources; /* How many of a device's sources are not of its `interrupt-map`. */
 	uint8_t role;
 	uint8_t owner;
 	bool owned : 1;	    /* @owner applies. Otherwise it is a description, open to all. */
@@ -139,7 +140,6 @@ void hspv_node_unwire(struct hspv_tree *tree, struct hspv_node *node, uint32_t s
 
 /* references.c: properties that point to other nodes. */
 enum hspv_supply {
-	HSPV_SUPPLY_OTHER = 0,
 	HSPV_SUPPLY_CLOCK = 1,
 	HSPV_SUPPLY_POWER_DOMAIN = 2,
 	HSPV_SUPPLY_REGULATOR = 4,
