@@ -2,9 +2,9 @@
 /* A refused image writes nothing. Any other writes only hashed bytes, to private, writable RAM. */
 #include <libfdt.h>
 
-#include "fuzz.h"
-#include "features/images/fit.h"
 #include "base/sha256.h"
+#include "features/images/image.h"
+#include "fuzz.h"
 
 #define PAGE 0x1000UL
 #define CODE 0x80000000UL

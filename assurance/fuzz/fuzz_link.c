@@ -5,8 +5,8 @@
  * third partition, on hart 2, gets nothing but faults.
  */
 #include "core/module.h"
+#include "core/virq.h"
 #include "drivers/plic/registers.h"
-#include "features/links/link.h"
 #include "fuzz.h"
 #include "snapshot.h"
 
@@ -17,6 +17,9 @@
 	"link { compatible = \"hspv,link\"; hspv,ends = <&linux &rt>; }; };"
 /* clang-format on */
 #define OUTSIDER 2
+#define FIFO 1024U
+
+extern const struct hspv_module_ops hspv_links_module;
 
 const char *const fuzz_goals[] = { "received", "full", "denied", NULL };
 
@@ -33,7 +36,7 @@ enum {
 
 static const unsigned int harts[] = { 1, 3 };
 static struct end {
-	uint8_t registers[8], divisor[2], queue[HSPV_LINK_FIFO];
+	uint8_t registers[8], divisor[2], queue[FIFO];
 	unsigned int first, count;
 	bool down;
 } ends[2];
@@ -70,10 +73,10 @@ static void write_register(unsigned int side, uint64_t offset, uint8_t value)
 	require(access_byte(side, offset, true, &value));
 	if (offset <= IER && (end->registers[LCR] & 0x80))
 		end->divisor[offset] = value;
-	else if (offset == RBR && peer->count == HSPV_LINK_FIFO)
+	else if (offset == RBR && peer->count == FIFO)
 		fuzz_reached("full");
 	else if (offset == RBR && !end->down && !peer->down)
-		peer->queue[(peer->first + peer->count++) % HSPV_LINK_FIFO] = value;
+		peer->queue[(peer->first + peer->count++) % FIFO] = value;
 	else if (offset == IIR && (value & 2))
 		end->count = 0;
 	else if (offset <= SCR)
@@ -89,14 +92,14 @@ static void read_register(unsigned int side, uint64_t offset)
 	if (offset <= IER && (end->registers[LCR] & 0x80)) {
 		require(value == end->divisor[offset]);
 	} else if (offset == RBR && end->count) {
-		require(value == end->queue[end->first++ % HSPV_LINK_FIFO]);
+		require(value == end->queue[end->first++ % FIFO]);
 		end->count--;
 		fuzz_reached("received");
 	} else if (offset == IIR) {
 		require(((value & 0xf) == 4) == ((end->registers[IER] & 1) && shows_data(end)));
 	} else if (offset == LSR) {
 		require((value & 1) == shows_data(end));
-		require(!(value & 0x20) == (peer->count + 16 > HSPV_LINK_FIFO));
+		require(!(value & 0x20) == (peer->count + 16 > FIFO));
 	} else if (offset == MSR) {
 		require(!(value & 0x80) || !peer->down);
 	} else {

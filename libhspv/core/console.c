@@ -8,14 +8,15 @@
 #define LINE_BITS (UINT64_C(2) * 10 * (HSPV_LINE_LENGTH + HSPV_MAX_NAME + 5))
 
 /* Sends "[tag] text" as one line, under the shared lock. False if it is dropped. */
-static bool send_line(const struct hspv_cpu *cpu, const char *tag, const char *text)
+static bool send(const struct hspv_cpu *cpu, const char *tag, const char *text)
 {
 	struct hspv_runtime *runtime = cpu->runtime;
 	HSPV_TEXT(start, HSPV_MAX_NAME + 48);
 	uint64_t deadline;
 	bool sent;
 
-	/* Only the count is shared: the text before the tag is the firmware's own. */
+	if (cpu->guest)
+		hspv_lock(&cpu->guest->console);
 	hspv_lock(&runtime->uart_lock);
 	deadline = hspv_now(cpu) + LINE_BITS * cpu->plan->timebase / cpu->plan->console.baud;
 	if (runtime->dropped_lines)
@@ -25,18 +26,8 @@ static bool send_line(const struct hspv_cpu *cpu, const char *tag, const char *t
 	       runtime->uart->put(cpu, text, deadline) && runtime->uart->put(cpu, "\r\n", deadline);
 	runtime->dropped_lines = sent ? 0 : runtime->dropped_lines + 1;
 	hspv_unlock(&runtime->uart_lock);
-	return sent;
-}
-
-static bool send(struct hspv_cpu *cpu, const char *tag, const char *text)
-{
-	bool sent;
-
-	if (!cpu->guest)
-		return send_line(cpu, tag, text);
-	hspv_lock(&cpu->guest->console);
-	sent = send_line(cpu, tag, text);
-	hspv_unlock(&cpu->guest->console);
+	if (cpu->guest)
+		hspv_unlock(&cpu->guest->console);
 	return sent;
 }
 

@@ -3,7 +3,6 @@
 #include "base/cause.h"
 #include "core/console.h"
 #include "core/decode.h"
-#include "core/guest.h"
 #include "core/mmio.h"
 #include "core/virq.h"
 #include "core/walk.h"
@@ -120,8 +119,8 @@ static uint64_t address_of(const struct hspv_regs *regs, const struct hspv_instr
 	return reported && !((reported ^ address) << 16) ? reported : address;
 }
 
-enum hspv_verdict hspv_guest_fault(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
-				   struct hspv_trap *trap)
+enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					 uint64_t satp, struct hspv_trap *trap)
 {
 	bool store = trap->cause == HSPV_CAUSE_STORE_ACCESS, decoded = false;
 	unsigned int right = trap->cause == HSPV_CAUSE_FETCH_ACCESS ? HSPV_X
@@ -133,6 +132,9 @@ enum hspv_verdict hspv_guest_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
 	struct hspv_instruction instruction;
 	uint32_t bits;
 
+	/* A paged guest's addresses are physical ones, whatever the firmware has put in satp. */
+	if (cpu->partition->paging)
+		satp = 0;
 	/* A virtual machine inside the partition would need a second stage of translation. */
 	if (!(regs->status & HSPV_STATUS_MPV)) {
 		uint64_t cause = right == HSPV_X

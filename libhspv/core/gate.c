@@ -5,43 +5,28 @@
  */
 #include "base/sbi.h"
 #include "core/console.h"
-#include "core/event_info.h"
-#include "core/fence.h"
 #include "core/guest.h"
 #include "core/irq.h"
 #include "core/partition.h"
 
 #define BASE_PROBE 3
 
-enum {
-	HSM_START,
-	HSM_STOP,
-	HSM_STATUS,
-	HSM_SUSPEND
-};
+#define HSM_STOP 1
+#define HSM_STATUS 2
+#define HSM_SUSPEND 3
 #define SUSPEND_NON_RETENTIVE 0x80000000U
 
-enum {
-	SRST_SHUTDOWN,
-	SRST_COLD_REBOOT,
-	SRST_WARM_REBOOT
-};
+#define SRST_SHUTDOWN 0U
+#define SRST_WARM_REBOOT 2U /* The last type. */
 #define SRST_LAST_REASON 1U
 
-enum {
-	DBCN_WRITE,
-	DBCN_READ,
-	DBCN_WRITE_BYTE
-};
+#define DBCN_READ 1
+#define DBCN_WRITE_BYTE 2
 #define DBCN_MAX_BYTES 1024U /* A call may be partial, and must end in bounded time. */
 
-enum {
-	PMU_CONFIGURE = 2,
-	PMU_START,
-	PMU_STOP,
-	PMU_SET_SNAPSHOT = 7,
-	PMU_EVENT_INFO
-};
+#define PMU_CONFIGURE 2
+#define PMU_SET_SNAPSHOT 7
+#define PMU_EVENT_INFO 8
 #define PMU_MAX_COUNTERS 64U
 #define PMU_SKIP_MATCH 1U
 #define PMU_FIXED_COUNTERS 0x5U /* cycle and instret */
@@ -49,12 +34,16 @@ enum {
 #define PMU_FIRMWARE_EVENTS 0xf0000U
 #define PMU_PLATFORM_EVENT 0xfffffU
 
-enum {
-	SSE_READ,
-	SSE_WRITE,
-	SSE_COMPLETE = 6,
-	SSE_INJECT
-};
+/* An entry of event_get_info holds a 32-bit event, a 32-bit answer and 64 bits of data. */
+#define ENTRY_SIZE 16U
+#define ENTRY_ANSWER 4U
+#define ENTRY_DATA 8U
+#define MAX_ENTRIES 256U /* The call must end in bounded time. Linux asks about 52. */
+
+#define SSE_READ 0
+#define SSE_WRITE 1
+#define SSE_COMPLETE 6
+#define SSE_INJECT 7
 #define SSE_GLOBAL 0x8000U
 
 static enum hspv_verdict reply(struct hspv_regs *regs, long error, uint64_t value)
@@ -203,6 +192,31 @@ static enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_regs *r
 	return reply(regs, HSPV_SBI_OK, done);
 }
 
+/*
+ * The PMU extension's event_get_info. Each entry is copied in and its answer out, so the SBI
+ * implementation never gets a guest's address. Not inlined, which would enlarge every call's frame.
+ */
+static __attribute__((noinline)) long event_info(struct hspv_cpu *cpu, const struct hspv_regs *regs)
+{
+	uint64_t address = regs->x[HSPV_A0], count = regs->x[HSPV_A2], event, data;
+	const struct hspv_port *port = cpu->port;
+
+	if (!port->counts_event)
+		return HSPV_SBI_NOT_SUPPORTED;
+	if (regs->x[HSPV_A3] || !count || count > MAX_ENTRIES || address % ENTRY_SIZE)
+		return HSPV_SBI_INVALID_PARAM;
+	if (regs->x[HSPV_A1] ||
+	    !hspv_partition_has_ram(cpu->partition, address, count * ENTRY_SIZE, HSPV_RW))
+		return HSPV_SBI_INVALID_ADDRESS;
+	for (; count; count--, address += ENTRY_SIZE)
+		if (!hspv_guest_read(cpu, address, 4, &event) ||
+		    !hspv_guest_read(cpu, address + ENTRY_DATA, 8, &data) ||
+		    !hspv_guest_write(cpu, address + ENTRY_ANSWER, 4,
+				      port->counts_event(port->context, (uint32_t)event, data)))
+			return HSPV_SBI_FAILED;
+	return HSPV_SBI_OK;
+}
+
 /* Counters must exist, and only the fixed ones may be configured without matching the event. */
 static enum hspv_verdict counters(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
@@ -212,7 +226,7 @@ static enum hspv_verdict counters(struct hspv_cpu *cpu, struct hspv_regs *regs)
 	if (function == PMU_SET_SNAPSHOT)
 		return reply(regs, HSPV_SBI_NOT_SUPPORTED, 0);
 	if (function == PMU_EVENT_INFO)
-		return reply_if_intact(cpu, regs, hspv_event_info(cpu, regs), 0);
+		return reply_if_intact(cpu, regs, event_info(cpu, regs), 0);
 	if (function && base >= PMU_MAX_COUNTERS)
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	if (function == PMU_CONFIGURE && (regs->x[HSPV_A2] & PMU_SKIP_MATCH) &&

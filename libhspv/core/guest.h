@@ -13,7 +13,8 @@ struct hspv_guest_ops {
 	bool (*load)(struct hspv_cpu *cpu, uint64_t *pc);
 	/* On each entry, after the PMP. Returns NULL, or the register that does not read back. */
 	const char *(*enter)(const struct hspv_cpu *cpu);
-	/* Every exception but an SBI call. Returns any verdict but HSPV_EVENT. */
+	/* Every exception but an SBI call or an access fault. Returns any verdict but HSPV_EVENT.
+	 */
 	enum hspv_verdict (*trap)(struct hspv_cpu *cpu, struct hspv_regs *regs,
 				  struct hspv_trap *trap);
 	/* Moves @address to where the firmware finds it. False if that has stopped the guest. */
@@ -21,10 +22,6 @@ struct hspv_guest_ops {
 	/* SSE's read or write of attributes, whose buffer is checked. Returns an SBI error code. */
 	long (*event_attributes)(struct hspv_cpu *cpu, const struct hspv_regs *regs, bool read);
 };
-
-/* Has the access that faulted at @regs emulated, under the page tables of @satp. */
-enum hspv_verdict hspv_guest_fault(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
-				   struct hspv_trap *trap);
 
 /* An access to an SBI call's buffer. If that fails, the partition may have been stopped. */
 static inline bool hspv_guest_read(struct hspv_cpu *cpu, uint64_t address, unsigned int width,

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A hart's way into and out of its guest. */
 #include "core/console.h"
-#include "core/fence.h"
 #include "core/guest.h"
 #include "core/irq.h"
 #include "core/module.h"

@@ -2,27 +2,43 @@
 /* Hands each M-mode interrupt to the module that has attached to it. */
 #include "core/irq.h"
 
+#include "core/module.h"
 #include "core/virq.h"
+
+_Static_assert(HSPV_MAX_NMIS <= 16, "hspv_cpu.claimed_nmis has a bit for each");
 
 bool hspv_hart_listens(const struct hspv_cpu *cpu)
 {
-	return cpu->irqs;
+	return cpu->hart->monitor || (cpu->partition && cpu->partition->nmi_count);
+}
+
+/*
+ * An NMI is the one interrupt whose latency a guest sees, so it goes through no module. Its source
+ * stays claimed until hspv_hart_event() hears that the guest's handler is done.
+ */
+static bool raise_if_nmi(struct hspv_cpu *cpu, uint64_t source)
+{
+	for (uint32_t index = 0; cpu->partition && index < cpu->partition->nmi_count; index++) {
+		if (cpu->partition->nmi_sources[index] == source) {
+			cpu->claimed_nmis |= (uint16_t)(1U << index);
+			cpu->port->raise_event(cpu->port->context, HSPV_EVENT_FIRST_DEVICE + index);
+			return true;
+		}
+	}
+	return false;
 }
 
 enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu)
 {
 	uint64_t source;
+	bool served = false;
 
 	if (cpu->claim && hspv_read(cpu, cpu->claim, 4, &source) && source) {
-		const struct hspv_irq *irq = cpu->irqs;
-		enum hspv_irq_result result;
-
-		while (irq && irq->source != source)
-			irq = irq->next;
-		result = irq ? irq->handler(cpu, irq->state) : HSPV_IRQ_STUCK;
-		if (result == HSPV_IRQ_EVENT)
+		if (raise_if_nmi(cpu, source))
 			return hspv_is_running(cpu) ? HSPV_EVENT : HSPV_STOP;
-		if (result == HSPV_IRQ_STUCK)
+		hspv_for_each_module(module, cpu->runtime, interrupt)
+			served = served || module->ops->interrupt(cpu, module->state, source);
+		if (!served)
 			cpu->runtime->irqchip->enable(cpu, source, false);
 		cpu->runtime->irqchip->complete(cpu, source);
 		/* The handler may have stopped a partition that this hart has a link to. */

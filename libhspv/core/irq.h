@@ -17,31 +17,8 @@ struct hspv_irqchip_ops {
 	void (*reset_hart)(const struct hspv_cpu *cpu);
 };
 
-enum hspv_irq_result {
-	HSPV_IRQ_DONE,
-	HSPV_IRQ_STUCK, /* The source will not clear, so the core masks it for good. */
-	HSPV_IRQ_EVENT, /* A software event is raised, and the module completes the source later. */
-};
-
-typedef enum hspv_irq_result hspv_irq_handler(struct hspv_cpu *cpu, void *state);
-
-/* A source that a module serves on one hart. It lies in that module's state. */
-struct hspv_irq {
-	uint64_t source;
-	hspv_irq_handler *handler;
-	void *state;
-	struct hspv_irq *next;
-};
-
-static inline void hspv_irq_attach(struct hspv_cpu *cpu, struct hspv_irq *place, uint32_t source,
-				   hspv_irq_handler *handler, void *state)
-{
-	*place = (struct hspv_irq){ source, handler, state, cpu->irqs };
-	cpu->irqs = place;
-}
-
 /* A module that takes a hart's M-mode timer also keeps the guest's, which may be the same one. */
-struct hspv_timer {
+struct hspv_timer_ops {
 	void (*interrupt)(struct hspv_cpu *cpu, uint64_t pc);
 	void (*set_guest_timer)(struct hspv_cpu *cpu, uint64_t time);
 	/* The SBI implementation has turned the timer off, as it does on a hart that stops. */

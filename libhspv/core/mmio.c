@@ -2,24 +2,24 @@
 /* Finds the emulated or mediated device that answers a trapped access. */
 #include "core/mmio.h"
 
-void hspv_mmio_attach(struct hspv_guest *guest, struct hspv_mmio *place, struct hspv_mmio device)
+void hspv_mmio_attach(struct hspv_guest *guest, struct hspv_mmio *device)
 {
-	*place = device;
-	place->next = guest->devices;
-	guest->devices = place;
+	device->next = guest->devices;
+	guest->devices = device;
 }
 
-void hspv_mmio_attach_all(struct hspv_runtime *runtime, struct hspv_mmio *places,
+/* All partitions' lists end in the same tail, so a device that they all have is stored once. */
+void hspv_mmio_attach_all(struct hspv_runtime *runtime, struct hspv_mmio *device,
 			  struct hspv_range range, hspv_mmio_handler *handler)
 {
-	hspv_for_each(guest, runtime->guests, runtime->plan->partition_count)
-		hspv_mmio_attach(guest, places++,
-				 (struct hspv_mmio){ .range = range, .handler = handler });
-}
+	*device = (struct hspv_mmio){ range, handler, device, NULL };
+	hspv_for_each(guest, runtime->guests, runtime->plan->partition_count) {
+		struct hspv_mmio **end = &guest->devices;
 
-size_t hspv_mmio_size(const struct hspv_plan *plan)
-{
-	return plan->partition_count * sizeof(struct hspv_mmio);
+		while (*end && *end != device)
+			end = &(*end)->next;
+		*end = device;
+	}
 }
 
 enum hspv_access_result hspv_mmio_pass(struct hspv_cpu *cpu, struct hspv_access *access)
@@ -49,8 +49,7 @@ enum hspv_access_result hspv_mmio_dispatch(struct hspv_cpu *cpu, struct hspv_acc
 	if (access->address % access->width)
 		return HSPV_ACCESS_DENIED;
 	for (const struct hspv_mmio *device = cpu->guest->devices; device; device = device->next) {
-		if (hspv_range_has(device->range, access->address) &&
-		    (access->store || !device->stores_only)) {
+		if (hspv_range_has(device->range, access->address)) {
 			access->offset = access->address - device->range.base;
 			access->state = device->state;
 			return device->handler(cpu, access);

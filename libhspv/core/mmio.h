@@ -25,22 +25,19 @@ enum hspv_access_result {
 
 typedef enum hspv_access_result hspv_mmio_handler(struct hspv_cpu *cpu, struct hspv_access *access);
 
-/* A range that a module emulates for one partition. It lies in that module's state. */
+/* A range of registers that a module emulates. The structure lies in that module's state. */
 struct hspv_mmio {
 	struct hspv_range range;
 	hspv_mmio_handler *handler;
 	void *state;
-	bool stores_only; /* Loads go to whatever lies beneath. */
 	struct hspv_mmio *next;
 };
 
-/* Copies @device into @place. It hides whatever was attached at the same addresses before. */
-void hspv_mmio_attach(struct hspv_guest *guest, struct hspv_mmio *place, struct hspv_mmio device);
-
-/* The same for every partition, in hspv_mmio_size() bytes at @places. */
-void hspv_mmio_attach_all(struct hspv_runtime *runtime, struct hspv_mmio *places,
+/* Gives one partition @device, which hides whatever else it has at those addresses. */
+void hspv_mmio_attach(struct hspv_guest *guest, struct hspv_mmio *device);
+/* Gives every partition a device, beneath all that it has so far. @device is also its state. */
+void hspv_mmio_attach_all(struct hspv_runtime *runtime, struct hspv_mmio *device,
 			  struct hspv_range range, hspv_mmio_handler *handler);
-size_t hspv_mmio_size(const struct hspv_plan *plan);
 
 /* Has the partition's device at that address answer, or else mediates. */
 hspv_mmio_handler hspv_mmio_dispatch;

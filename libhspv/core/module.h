@@ -19,6 +19,8 @@ struct hspv_module_ops {
 	bool (*apply)(struct hspv_cpu *cpu, void *state, const struct hspv_input *input);
 	/* Runs once on the cold-boot hart, before any partition starts. */
 	void (*boot)(struct hspv_cpu *cpu);
+	/* In place of hspv_partition_load_tree(), for a partition with an image. Sets @pc. */
+	bool (*load)(struct hspv_cpu *cpu, uint64_t *pc);
 	/*
 	 * The first runs on a partition's boot hart, once its image is loaded. The second cuts the
 	 * partition @owner off from the others, on whichever hart stops it and again before a
@@ -30,8 +32,8 @@ struct hspv_module_ops {
 	void (*enter)(struct hspv_cpu *cpu);
 	/* The calling hart, which is a partition's, is about to stop. */
 	void (*leave)(struct hspv_cpu *cpu);
-	/* Serves hspv_cpu.requests at the guest's @pc. True if it has raised a software event. */
-	bool (*end_trap)(struct hspv_cpu *cpu, uint64_t pc);
+	/* Serves an M-mode interrupt. If no module returns true, @source is masked for good. */
+	bool (*interrupt)(struct hspv_cpu *cpu, void *state, uint64_t source);
 	/* Adds the boot report's lines for a partition. */
 	void (*report)(struct hspv_report *report, uint8_t owner);
 	/* Adds its lines for what no partition has. */

@@ -26,9 +26,9 @@ void hspv_runtime_start(struct hspv_cpu *cpu)
 	hspv_for_each_module(module, cpu->runtime, boot)
 		module->ops->boot(cpu);
 	/* A parked hart goes as far as hspv_hart_enter(), and then rests listening. */
-	hspv_for_each(other, cpu->runtime->cpus, plan->hart_count)
-		if (other->irqs && !other->guest)
-			(void)cpu->port->hart_start(cpu->port->context, other->hart->id, 0, 0);
+	hspv_for_each(hart, plan->harts, plan->hart_count)
+		if (hart->monitor && hart->owner == HSPV_NOBODY)
+			(void)cpu->port->hart_start(cpu->port->context, hart->id, 0, 0);
 	for (uint8_t owner = 0; owner < plan->partition_count; owner++)
 		start_boot_hart(cpu, owner);
 }

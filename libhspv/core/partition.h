@@ -32,4 +32,27 @@ void hspv_partition_prepare(struct hspv_cpu *cpu, struct hspv_entry *entry);
 bool hspv_partition_load(struct hspv_cpu *cpu, uint64_t *pc);
 bool hspv_partition_load_tree(struct hspv_cpu *cpu);
 
+/*
+ * The sender of a remote fence waits for every target, so no hart of the partition may stop
+ * meanwhile. Sender and stopping hart each announce themselves before they look for the other;
+ * sequential consistency lets at least one of them see it. hspv_hart_leave() is the other side.
+ *
+ * False if a hart is stopping, and the call must be tried again later.
+ */
+static inline bool hspv_fence_begin(struct hspv_cpu *cpu)
+{
+	atomic_fetch_add(&cpu->guest->fences, 1);
+	cpu->fencing = !atomic_load(&cpu->guest->withdrawals);
+	if (!cpu->fencing)
+		atomic_fetch_sub(&cpu->guest->fences, 1);
+	return cpu->fencing;
+}
+
+static inline void hspv_fence_end(struct hspv_cpu *cpu)
+{
+	if (cpu->fencing)
+		atomic_fetch_sub(&cpu->guest->fences, 1);
+	cpu->fencing = false;
+}
+
 #endif

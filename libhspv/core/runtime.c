@@ -33,8 +33,10 @@ struct hspv_runtime *hspv_core_create(const struct hspv_plan *plan, const struct
 	*runtime = (struct hspv_runtime){
 		.plan = plan, .port = port, .cpus = cpus, .guests = guests, .modules = modules
 	};
-	for (uint8_t owner = 0; owner < plan->partition_count; owner++)
+	for (uint8_t owner = 0; owner < plan->partition_count; owner++) {
 		guests[owner].live = 1; /* Its boot hart. */
+		guests[owner].image_size = hspv_range_size(plan->partitions[owner].image);
+	}
 	hspv_for_each(hart, plan->harts, plan->hart_count) {
 		*cpus = (struct hspv_cpu){
 			.runtime = runtime, .port = port, .plan = plan, .hart = hart
@@ -48,10 +50,9 @@ struct hspv_runtime *hspv_core_create(const struct hspv_plan *plan, const struct
 	hspv_for_each(each, ops, count) {
 		size_t size = state_size(plan, *each);
 
-		if (!*each || ((*each)->size && !size))
-			continue;
-		modules[runtime->module_count++] =
-			(struct hspv_module){ *each, hspv_arena_alloc(arena, 1, size) };
+		if (*each && (size || !(*each)->size))
+			modules[runtime->module_count++] =
+				(struct hspv_module){ *each, hspv_arena_alloc(arena, 1, size) };
 	}
 	if (arena->exhausted)
 		return NULL;

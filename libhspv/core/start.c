@@ -19,7 +19,10 @@ bool hspv_partition_load_tree(struct hspv_cpu *cpu)
 
 bool hspv_partition_load(struct hspv_cpu *cpu, uint64_t *pc)
 {
-	return cpu->guest->load ? cpu->guest->load(cpu, pc) : hspv_partition_load_tree(cpu);
+	hspv_for_each_module(module, cpu->runtime, load)
+		if (!hspv_range_empty(cpu->partition->image))
+			return module->ops->load(cpu, pc);
+	return hspv_partition_load_tree(cpu);
 }
 
 static void connect(struct hspv_cpu *cpu)

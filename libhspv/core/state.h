@@ -17,16 +17,18 @@
 
 /* The state of one partition. */
 struct hspv_guest {
-	/* Protects each change of state, and the fields down to @new_image. Never held for long. */
+	/* Protects each change of state, and the fields down to @image_sealed. Never held for long.
+	 */
 	struct hspv_lock lock;
 	atomic_uint state; /* HSPV_STATE_* */
 	atomic_uint live;  /* Harts that are started or starting, and those that are stopping it. */
-	bool restart;	   /* It starts again once @live is zero. */
 	uint32_t starts, faults, last_fault;
 	uint32_t restarts; /* After faults. */
 	uint64_t fault_address;
 	uint64_t image_size; /* Bytes of its image region that the next start loads. */
-	bool new_image;	     /* A manager has replaced the image. */
+	bool restart;	     /* It starts again once @live is zero. */
+	bool image_sealed; /* Each start must load the same as the last. A manager's load ends that.
+			    */
 
 	atomic_bool was_down;	 /* This is not its first start, even if that was never entered. */
 	atomic_uint denied;	 /* Accesses that faulted. */
@@ -45,11 +47,8 @@ struct hspv_guest {
 	/* Modules set the rest when the run time is created, and it never changes after. */
 	struct hspv_mmio *devices;
 	struct hspv_virq *virqs;
-	/* Loads its image and tree, and sets @pc. NULL: only the tree is loaded. */
-	bool (*load)(struct hspv_cpu *cpu, uint64_t *pc);
 	const struct hspv_guest_ops *ops; /* NULL for a guest that runs natively. */
-	void *ops_state;
-	struct hspv_range page_tables; /* Where they are, if the firmware makes them. */
+	void *ops_state, *timer_state;
 };
 
 /* The state of one hart. Only that hart writes it, but for the atomic members. */
@@ -60,15 +59,17 @@ struct hspv_cpu {
 	const struct hspv_hart *hart;
 	const struct hspv_partition *partition; /* NULL for a parked hart, as is @guest. */
 	struct hspv_guest *guest;
-	uint64_t claim;		  /* The register that claims its M-mode interrupts, or 0. */
-	struct hspv_irq *irqs;	  /* The M-mode interrupts that it serves. */
-	struct hspv_timer *timer; /* NULL while the M-mode timer is the SBI implementation's. */
-	uint32_t start;		  /* The partition's start in which it last ran. */
-	bool fencing;		  /* It counts among its partition's @fences. */
-	bool claims_trap;	  /* Its guest's claim register is closed: see virq.h. */
-	atomic_bool entered;	  /* From hspv_hart_enter() to hspv_hart_leave(). */
-	atomic_uint stale;	  /* A virtual interrupt has changed. */
-	atomic_uint requests;	  /* Non-zero: the modules' end_trap() have work here. */
+	uint64_t claim; /* The register that claims its M-mode interrupts, or 0. */
+	const struct hspv_timer_ops
+		*timer;	       /* NULL while the M-mode timer is the SBI implementation's. */
+	uint32_t start;	       /* The partition's start in which it last ran. */
+	atomic_uint stale;     /* A virtual interrupt has changed. */
+	atomic_uint requests;  /* Bits that other harts set for hspv_runtime.serve_requests. */
+	bool fencing;	       /* It counts among its partition's @fences. */
+	bool claims_trap;      /* Its guest's claim register is closed: see virq.h. */
+	atomic_bool entered;   /* From hspv_hart_enter() to hspv_hart_leave(). */
+	uint16_t claimed_nmis; /* Bitmap of its partition's NMI sources that it has yet to complete.
+				*/
 
 	/* Unfinished lines of the guest and of the SBI implementation. */
 	uint16_t line_length, sbi_output_length;
@@ -85,9 +86,10 @@ struct hspv_runtime {
 	const struct hspv_irqchip_ops *irqchip;
 	const struct hspv_virq_ops *virq;
 	const struct hspv_uart_ops *uart;
+	/* Serves hspv_cpu.requests at the guest's @pc. True if it has raised a software event. */
+	bool (*serve_requests)(struct hspv_cpu *cpu, uint64_t pc);
 	struct hspv_lock uart_lock; /* Held for one line, within a deadline. */
-	uint32_t dropped_lines;
-	uint32_t module_count;
+	uint32_t dropped_lines, module_count;
 };
 
 static inline bool hspv_read(const struct hspv_cpu *cpu, uint64_t address, unsigned int width,

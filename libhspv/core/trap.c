@@ -2,9 +2,8 @@
 /* Routes each trap of a guest, and ends them all in one way. */
 #include "base/cause.h"
 #include "core/console.h"
-#include "core/fence.h"
 #include "core/guest.h"
-#include "core/module.h"
+#include "core/partition.h"
 #include "core/virq.h"
 
 enum hspv_verdict hspv_hart_poll(struct hspv_cpu *cpu)
@@ -22,10 +21,9 @@ static __attribute__((noinline)) enum hspv_verdict settle(struct hspv_cpu *cpu, 
 {
 	if (hspv_hart_poll(cpu) == HSPV_STOP)
 		verdict = HSPV_STOP;
-	if (atomic_load(&cpu->requests))
-		hspv_for_each_module(module, cpu->runtime, end_trap)
-			if (module->ops->end_trap(cpu, pc) && verdict == HSPV_RESUME)
-				verdict = HSPV_EVENT;
+	if (atomic_load(&cpu->requests) && cpu->runtime->serve_requests(cpu, pc) &&
+	    verdict == HSPV_RESUME)
+		verdict = HSPV_EVENT;
 	return verdict;
 }
 
@@ -42,13 +40,6 @@ enum hspv_verdict hspv_hart_end_trap(struct hspv_cpu *cpu, uint64_t pc, enum hsp
 	return work || !hspv_is_running(cpu) ? settle(cpu, pc, verdict) : verdict;
 }
 
-enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
-					 uint64_t satp, struct hspv_trap *trap)
-{
-	return cpu->guest->ops ? cpu->guest->ops->trap(cpu, regs, trap)
-			       : hspv_guest_fault(cpu, regs, satp, trap);
-}
-
 static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
 			       struct hspv_trap *trap)
 {
@@ -61,10 +52,10 @@ static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uin
 	if (trap->cause >> 63)
 		return trap->cause == HSPV_CAUSE_TIMER ? hspv_hart_timer(cpu, regs->pc)
 						       : HSPV_FORWARD;
-	if (cpu->guest->ops || trap->cause == HSPV_CAUSE_LOAD_ACCESS ||
-	    trap->cause == HSPV_CAUSE_STORE_ACCESS || trap->cause == HSPV_CAUSE_FETCH_ACCESS)
+	if (trap->cause == HSPV_CAUSE_LOAD_ACCESS || trap->cause == HSPV_CAUSE_STORE_ACCESS ||
+	    trap->cause == HSPV_CAUSE_FETCH_ACCESS)
 		return hspv_hart_access_fault(cpu, regs, satp, trap);
-	return HSPV_FORWARD;
+	return cpu->guest->ops ? cpu->guest->ops->trap(cpu, regs, trap) : HSPV_FORWARD;
 }
 
 enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "../hspv/form.h"
-#include "features/images/fit.h"
 #include "base/sha256.h"
+#include "features/images/image.h"
 
 #define USE_PACK "hspv pack --partition %s"
 

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A link and its virtual interrupt, on the small board: "linux" sends, and "rt" receives. */
-#include "core/fence.h"
 #include "core/module.h"
 #include "core/partition.h"
 #include "drivers/plic/registers.h"
 #include "features/control/control.h"
-#include "features/links/link.h"
 #include "support/machine.h"
 #include "support/soc.h"
+
+extern const struct hspv_module_ops hspv_links_module;
 
 #define LINK(name)                                                                                 \
 	"&config { " name " { compatible = \"hspv,link\"; hspv,ends = <&rt &linux>; }; };"

@@ -48,7 +48,7 @@ static enum hspv_access_result access_cache(struct hspv_cpu *cpu, struct hspv_ac
 
 static size_t size(const struct hspv_plan *plan)
 {
-	return hspv_range_empty(plan->cache.range) ? 0 : hspv_mmio_size(plan);
+	return hspv_range_empty(plan->cache.range) ? 0 : sizeof(struct hspv_mmio);
 }
 
 static void init(struct hspv_runtime *runtime, void *state)

@@ -8,8 +8,7 @@
 #define MAX_VIOLATIONS 256 /* In one interrupt: more than a filter can hold. */
 #define MAX_SPURIOUS 64	   /* Interrupts under a second apart that block no master. */
 
-/* The module's state is one of these for each filter, its harts' hspv_irq, and its driver's memory.
- */
+/* The module's state is one of these for each filter, and then their drivers' memory. */
 struct filter {
 	struct hspv_dma_unit unit;
 	struct hspv_lock lock; /* Held for one call of the driver. */
@@ -103,9 +102,8 @@ static bool handle_violation(struct hspv_cpu *cpu, struct filter *filter,
 }
 
 /* The PLIC gives the source to one hart at a time, so only the driver needs the lock. */
-static enum hspv_irq_result interrupt(struct hspv_cpu *cpu, void *state)
+static bool serve(struct hspv_cpu *cpu, struct filter *filter)
 {
-	struct filter *filter = state;
 	struct hspv_dma_violation violation;
 	bool old;
 
@@ -120,12 +118,20 @@ static enum hspv_irq_result interrupt(struct hspv_cpu *cpu, void *state)
 				: HSPV_MAX(filter->spurious, 1U);
 	/* The source may have other causes, which must not take a partition's hart for good. */
 	if (++filter->spurious <= MAX_SPURIOUS)
-		return HSPV_IRQ_DONE;
+		return true;
 	hspv_log_about(
 		cpu, HSPV_FIRMWARE,
 		"source %u will not clear: stray DMA is still refused, but no longer reported",
 		filter->unit.filter->source);
-	return HSPV_IRQ_STUCK;
+	return false;
+}
+
+static bool interrupt(struct hspv_cpu *cpu, void *state, uint64_t source)
+{
+	hspv_for_each(filter, (struct filter *)state, cpu->plan->filter_count)
+		if (filter->unit.filter->source == source)
+			return serve(cpu, filter);
+	return false;
 }
 
 /* Empties the filters first, or the new start would answer for the last one's violations. */
@@ -171,8 +177,7 @@ static size_t size(const struct hspv_plan *plan)
 	size_t bytes = 0;
 
 	hspv_for_each(filter, plan->filters, plan->filter_count)
-		bytes += sizeof(struct filter) + plan->hart_count * sizeof(struct hspv_irq) +
-			 driver_memory(filter);
+		bytes += sizeof(struct filter) + driver_memory(filter);
 	return bytes;
 }
 
@@ -180,15 +185,11 @@ static void init(struct hspv_runtime *runtime, void *state)
 {
 	const struct hspv_plan *plan = runtime->plan;
 	struct filter *filter = state;
-	struct hspv_irq *irqs = (void *)(filter + plan->filter_count);
-	uint8_t *memory = (void *)(irqs + (size_t)plan->filter_count * plan->hart_count);
+	uint8_t *memory = (void *)(filter + plan->filter_count);
 
 	hspv_for_each(planned, plan->filters, plan->filter_count) {
 		filter->unit =
 			(struct hspv_dma_unit){ planned, runtime->port, memory, plan->emulated };
-		hspv_for_each(cpu, runtime->cpus, plan->hart_count)
-			if (cpu->hart->monitor)
-				hspv_irq_attach(cpu, irqs++, planned->source, interrupt, filter);
 		memory += driver_memory(planned);
 		filter++;
 	}
@@ -236,6 +237,7 @@ const struct hspv_module_ops hspv_dma_module = {
 	.connect = connect,
 	.disconnect = disconnect,
 	.enter = enter,
+	.interrupt = interrupt,
 	.report = report_masters,
 	.report_machine = report_monitors,
 };

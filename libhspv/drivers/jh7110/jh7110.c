@@ -34,7 +34,6 @@ static bool apply_settings(const struct hspv_cpu *cpu)
 /* U-Boot turns on all four. A partition has the first register of its own harts'; all else is 0. */
 static enum hspv_access_result access_prefetcher(struct hspv_cpu *cpu, struct hspv_access *access)
 {
-
 	hspv_for_each(hart, cpu->plan->harts, cpu->plan->hart_count)
 		if (hart->owner == cpu->hart->owner && access->width == 4 &&
 		    access->offset % JH7110_PREFETCHER_SIZE == 0 &&
@@ -44,15 +43,11 @@ static enum hspv_access_result access_prefetcher(struct hspv_cpu *cpu, struct hs
 	return HSPV_ACCESS_DONE;
 }
 
-static enum hspv_access_result access_block(struct hspv_cpu *cpu, struct hspv_access *access)
+static enum hspv_access_result store_to_block(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	uint64_t block = access->offset / JH7110_WINDOW;
 	uint32_t open = UINT32_MAX;
 
-	if (!access->store)
-		return hspv_mmio_pass(cpu, access);
-	if (access->width != 4)
-		return HSPV_ACCESS_DENIED;
 	/* Not a fault, as Linux's driver looks for the QSPI's pads there. */
 	if (access->offset % JH7110_WINDOW >= block_sizes[block])
 		return HSPV_ACCESS_DONE;
@@ -65,7 +60,7 @@ static enum hspv_access_result access_block(struct hspv_cpu *cpu, struct hspv_ac
 
 const struct hspv_shared_ops hspv_jh7110_ops = {
 	.apply = apply_settings,
-	.filter = access_block,
+	.store = store_to_block,
 	.stub = { JH7110_PREFETCHERS, JH7110_PREFETCHERS_END },
 	.access_stub = access_prefetcher,
 };

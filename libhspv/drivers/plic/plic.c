@@ -8,14 +8,10 @@
 #include "core/irq.h"
 #include "core/module.h"
 
-void hspv_plic_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t priority)
-{
-	(void)hspv_write(cpu, cpu->plan->plic.range.base + 4 * source, 4, priority);
-}
-
+/* A PLIC delivers no source whose priority is 0. */
 static void enable(const struct hspv_cpu *cpu, uint64_t source, bool enabled)
 {
-	hspv_plic_set_priority(cpu, source, enabled);
+	(void)hspv_write(cpu, cpu->plan->plic.range.base + 4 * source, 4, enabled);
 }
 
 static void listen(const struct hspv_cpu *cpu, uint32_t source, bool listening)
@@ -45,7 +41,7 @@ static void set_priorities(const struct hspv_cpu *cpu, const struct hspv_partiti
 {
 	for (uint32_t source = 1; source <= cpu->plan->plic.source_count; source++)
 		if (has_source(partition, source))
-			hspv_plic_set_priority(cpu, source, priority);
+			enable(cpu, source, priority);
 }
 
 /* Clears the enable bits of @context, but for those in @kept, which may be NULL. */
@@ -125,6 +121,12 @@ static void reset_hart(const struct hspv_cpu *cpu)
 		(void)disable(cpu, cpu->hart->context, cpu->partition->sources);
 }
 
+static size_t size(const struct hspv_plan *plan)
+{
+	(void)plan;
+	return sizeof(struct hspv_mmio);
+}
+
 static void init(struct hspv_runtime *runtime, void *state)
 {
 	static const struct hspv_irqchip_ops ops = { enable, listen, complete, reset_hart };
@@ -139,5 +141,5 @@ static void init(struct hspv_runtime *runtime, void *state)
 }
 
 const struct hspv_module_ops hspv_plic_module = {
-	.size = hspv_mmio_size, .init = init, .apply = apply, .connect = connect
+	.size = size, .init = init, .apply = apply, .connect = connect
 };

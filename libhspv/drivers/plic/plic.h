@@ -9,6 +9,4 @@
 /* A guest's access. Foreign bits read as zero and ignore writes, as drivers set up every source. */
 hspv_mmio_handler hspv_plic_access;
 
-void hspv_plic_set_priority(const struct hspv_cpu *cpu, uint64_t source, uint32_t priority);
-
 #endif

@@ -2,27 +2,26 @@
 /* Gathers from the plan what shortcut_store.c needs. What does not fit takes the plain path. */
 #include <hspv/shortcut.h>
 
+#include "base/set.h"
 #include "core/virq.h"
 
-#define TABLE_SIZE 4096U
-
-static void list_ram(const struct hspv_cpu *cpu, struct hspv_shortcut_range *ram)
+static void list_ram(const struct hspv_partition *partition, struct hspv_shortcut_range *ram)
 {
-	const struct hspv_partition *partition = cpu->partition;
-	struct hspv_range tables = cpu->guest->page_tables;
+	const struct hspv_paging *paging = partition->paging;
 	unsigned int count = 0;
 
-	if (!hspv_range_empty(tables)) {
-		*ram = (struct hspv_shortcut_range){ tables.base, hspv_range_size(tables) };
+	if (paging) {
+		ram->base = paging->trusted.base;
+		ram->size = paging->hashes - paging->trusted.base;
 		return;
 	}
 	hspv_for_each(area, partition->areas, partition->area_count) {
-		uint64_t base = (area->range.base + TABLE_SIZE - 1) / TABLE_SIZE * TABLE_SIZE;
-		uint64_t end = area->range.end / TABLE_SIZE * TABLE_SIZE;
+		struct hspv_range pages = hspv_round_in(area->range, HSPV_PAGE_SIZE);
 
 		if (area->kind == HSPV_AREA_RAM && (area->rights & HSPV_R) && !area->shared &&
-		    base < end && count < HSPV_SHORTCUT_RANGES)
-			ram[count++] = (struct hspv_shortcut_range){ base, end - base };
+		    !hspv_range_empty(pages) && count < HSPV_SHORTCUT_RANGES)
+			ram[count++] =
+				(struct hspv_shortcut_range){ pages.base, hspv_range_size(pages) };
 	}
 }
 
@@ -32,7 +31,7 @@ void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *sho
 
 	*shortcut =
 		(struct hspv_shortcut){ .plic = plan->plic.range.base, .plain_timer = !cpu->timer };
-	list_ram(cpu, shortcut->ram);
+	list_ram(cpu->partition, shortcut->ram);
 	for (size_t i = 0; i < HSPV_COUNT(shortcut->sources); i++)
 		shortcut->sources[i] = cpu->partition->sources[i];
 	for (uint32_t context = 0; context < HSPV_MIN(plan->plic.context_count, 64); context++)

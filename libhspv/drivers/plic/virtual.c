@@ -151,7 +151,9 @@ static enum hspv_access_result access_plic(struct hspv_cpu *cpu, struct hspv_acc
 
 static size_t size(const struct hspv_plan *plan)
 {
-	return sizeof(struct virtual_plic) + hspv_mmio_size(plan);
+	return plan->link_end_count ? sizeof(struct virtual_plic) +
+					      plan->partition_count * sizeof(struct hspv_mmio)
+				    : 0;
 }
 
 /* The list has this module after every one that attaches a line. */
@@ -159,27 +161,27 @@ static void init(struct hspv_runtime *runtime, void *state)
 {
 	static const struct hspv_virq_ops ops = { signal, refresh };
 	struct virtual_plic *plic = state;
-	struct hspv_mmio device = { .range = runtime->plan->plic.range,
-				    .handler = access_plic,
-				    .state = plic };
 
 	runtime->virq = &ops;
 	plic->highest_priority = 7; /* Until it is measured. */
-	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++)
+	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
+		plic->mmio[owner] =
+			(struct hspv_mmio){ runtime->plan->plic.range, access_plic, plic, NULL };
 		if (runtime->guests[owner].virqs)
-			hspv_mmio_attach(&runtime->guests[owner], &plic->mmio[owner], device);
+			hspv_mmio_attach(&runtime->guests[owner], &plic->mmio[owner]);
+	}
 }
 
 /* A priority register keeps only the bits that it has. */
 static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)
 {
-	uint64_t highest;
+	uint64_t address = cpu->plan->plic.range.base + 4, highest; /* Source 1's priority. */
 
 	(void)input;
-	hspv_plic_set_priority(cpu, 1, UINT32_MAX);
-	if (hspv_read(cpu, cpu->plan->plic.range.base + 4, 4, &highest) && highest)
+	(void)hspv_write(cpu, address, 4, UINT32_MAX);
+	if (hspv_read(cpu, address, 4, &highest) && highest)
 		((struct virtual_plic *)state)->highest_priority = (uint32_t)highest;
-	hspv_plic_set_priority(cpu, 1, 0);
+	(void)hspv_write(cpu, address, 4, 0);
 	return true;
 }
 

@@ -20,14 +20,18 @@ enum hspv_access_result hspv_shared_store(const struct hspv_cpu *cpu,
 		       : HSPV_ACCESS_BUS_ERROR;
 }
 
-static enum hspv_access_result filter_by_fields(struct hspv_cpu *cpu, struct hspv_access *access)
+static enum hspv_access_result filter(struct hspv_cpu *cpu, struct hspv_access *access)
 {
+	const struct hspv_shared_ops *driver = cpu->plan->shared;
 	uint32_t own = 0;
 
-	if (access->width != 4)
+	/* Only a controller with a driver takes loads of other widths. */
+	if (access->width != 4 && (access->store || !driver))
 		return HSPV_ACCESS_DENIED;
 	if (!access->store)
 		return hspv_mmio_pass(cpu, access);
+	if (driver)
+		return driver->store(cpu, access);
 	hspv_for_each(field, cpu->plan->guard.fields, cpu->plan->guard.field_count)
 		if (field->offset == access->offset && field->owner == cpu->hart->owner)
 			own |= field->mask;
@@ -36,8 +40,7 @@ static enum hspv_access_result filter_by_fields(struct hspv_cpu *cpu, struct hsp
 
 static enum hspv_access_result access_page(struct hspv_cpu *cpu, struct hspv_access *access)
 {
-	return hspv_mmio_mediate(cpu, access,
-				 cpu->plan->shared ? cpu->plan->shared->filter : filter_by_fields);
+	return hspv_mmio_mediate(cpu, access, filter);
 }
 
 /* A partition that does have those registers reaches the real ones. */
@@ -50,18 +53,18 @@ static enum hspv_access_result access_stub(struct hspv_cpu *cpu, struct hspv_acc
 
 static size_t size(const struct hspv_plan *plan)
 {
-	return plan->shared || !hspv_range_empty(plan->guard.page) ? 2 * hspv_mmio_size(plan) : 0;
+	return plan->shared || !hspv_range_empty(plan->guard.page) ? 2 * sizeof(struct hspv_mmio)
+								   : 0;
 }
 
 static void init(struct hspv_runtime *runtime, void *state)
 {
 	const struct hspv_plan *plan = runtime->plan;
-	struct hspv_mmio *places = state;
+	struct hspv_mmio *devices = state;
 
+	hspv_mmio_attach_all(runtime, &devices[0], plan->guard.page, access_page);
 	if (plan->shared && plan->shared->access_stub)
-		hspv_mmio_attach_all(runtime, places + plan->partition_count, plan->shared->stub,
-				     access_stub);
-	hspv_mmio_attach_all(runtime, places, plan->guard.page, access_page);
+		hspv_mmio_attach_all(runtime, &devices[1], plan->shared->stub, access_stub);
 }
 
 static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)

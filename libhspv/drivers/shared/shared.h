@@ -13,8 +13,8 @@
 struct hspv_shared_ops {
 	/* Optional, at boot. False if a register does not answer or does not settle. */
 	bool (*apply)(const struct hspv_cpu *cpu);
-	/* Performs an access to hspv_plan.guard.page, by a partition that has that address. */
-	hspv_mmio_handler *filter;
+	/* Performs a 32-bit store to hspv_plan.guard.page, by a partition that has that address. */
+	hspv_mmio_handler *store;
 	/* Optional: registers that a boot loader uses, though no tree gives them to its partition.
 	 */
 	struct hspv_range stub;

@@ -33,15 +33,11 @@ static void stop(struct hspv_cpu *cpu, const struct hspv_setting *pin)
 						.restart = restart });
 }
 
-static enum hspv_access_result filter_pins(struct hspv_cpu *cpu, struct hspv_access *access)
+static enum hspv_access_result store_to_pins(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	uint64_t base = cpu->plan->guard.page.base, enabled, levels;
 	uint32_t kept = 0;
 
-	if (!access->store)
-		return hspv_mmio_pass(cpu, access);
-	if (access->width != 4)
-		return HSPV_ACCESS_DENIED;
 	/* A store past the last register is dropped, as it may hit a mirror of one. */
 	if (access->offset > OUTPUT_XOR)
 		return HSPV_ACCESS_DONE;
@@ -76,7 +72,7 @@ static enum hspv_access_result access_otp(struct hspv_cpu *cpu, struct hspv_acce
 	return HSPV_ACCESS_DONE;
 }
 
-const struct hspv_shared_ops hspv_fu540_ops = { .filter = filter_pins,
+const struct hspv_shared_ops hspv_fu540_ops = { .store = store_to_pins,
 						.stub = { 0x10070000, 0x10071000 },
 						.access_stub = access_otp };
-const struct hspv_shared_ops hspv_fu740_ops = { .filter = filter_pins };
+const struct hspv_shared_ops hspv_fu740_ops = { .store = store_to_pins };

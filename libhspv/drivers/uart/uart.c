@@ -32,20 +32,16 @@ static bool try_put(const struct hspv_cpu *cpu, char byte)
 	const struct hspv_uart *uart = &cpu->plan->console;
 	uint64_t status;
 
-	switch (uart->kind) {
-	case HSPV_UART_8250:
+	if (uart->kind == HSPV_UART_8250)
 		return is_8250_ready(cpu, NS16550_LSR_THRE) &&
 		       hspv_write(cpu, uart->base + NS16550_THR, uart->width, (uint8_t)byte);
-	case HSPV_UART_SIFIVE:
+	if (uart->kind == HSPV_UART_SIFIVE)
 		return hspv_read(cpu, uart->base + UART_SIFIVE_TX, 4, &status) &&
 		       !(status & UART_SIFIVE_BLOCKED) &&
 		       hspv_write(cpu, uart->base + UART_SIFIVE_TX, 4, (uint8_t)byte);
-	case HSPV_UART_OTHER:
+	if (uart->kind == HSPV_UART_OTHER)
 		cpu->port->console_put(cpu->port->context, byte);
-		return true;
-	default:
-		return true;
-	}
+	return true;
 }
 
 static int get(const struct hspv_cpu *cpu)

@@ -3,19 +3,9 @@
 #include "features/control/control.h"
 
 #include "core/console.h"
-#include "core/module.h"
-
-/* The module's state is one of these for each partition. */
-struct block {
-	struct hspv_mmio mmio;
-	_Atomic uint64_t nmi_pc;
-	atomic_uint nmis;
-};
-
-extern const struct hspv_module_ops hspv_control_module;
 
 static uint64_t status(const struct hspv_partition *partition, struct hspv_guest *guest,
-		       struct block *block, uint64_t offset)
+		       struct hspv_control_block *block, uint64_t offset)
 {
 	switch (offset) {
 	case HSPV_CONTROL_STATE:
@@ -45,18 +35,21 @@ static uint64_t status(const struct hspv_partition *partition, struct hspv_guest
 	}
 }
 
-static enum hspv_access_result read_page(struct hspv_cpu *cpu, struct hspv_access *access)
+static enum hspv_access_result access_page(struct hspv_cpu *cpu, struct hspv_access *access)
 {
+	struct hspv_control *control = access->state;
 	uint64_t target = access->offset / HSPV_CONTROL_STRIDE;
+	bool own = target == cpu->hart->owner, managed = cpu->partition->managed >> target & 1;
+	hspv_mmio_handler *store = own ? control->store_own : control->store_managed;
 	struct hspv_guest *guest;
 
-	if (access->store || access->width != 8 ||
-	    (target != cpu->hart->owner && !(cpu->partition->managed >> target & 1)))
+	if (access->width != 8 || !hspv_has_control_page(cpu->partition) || !(own || managed))
 		return HSPV_ACCESS_DENIED;
+	if (access->store)
+		return store ? store(cpu, access) : HSPV_ACCESS_DENIED;
 	guest = &cpu->runtime->guests[target];
 	hspv_lock(&guest->lock);
-	access->value = status(&cpu->plan->partitions[target], guest,
-			       (struct block *)access->state + target,
+	access->value = status(&cpu->plan->partitions[target], guest, &control->blocks[target],
 			       access->offset % HSPV_CONTROL_STRIDE);
 	hspv_unlock(&guest->lock);
 	return HSPV_ACCESS_DONE;
@@ -76,36 +69,30 @@ void hspv_control_send_nmi(struct hspv_cpu *cpu, const struct hspv_guest *guest,
 bool hspv_hart_take_nmi(struct hspv_cpu *cpu, uint64_t pc)
 {
 	unsigned int requests = atomic_exchange(&cpu->requests, 0);
-	struct block *blocks;
+	struct hspv_control *control;
 
 	if ((requests & HSPV_NMI_LOG) && hspv_log_allowed(cpu))
 		hspv_log(cpu, "hart %lu was at pc 0x%lx", cpu->hart->id, pc);
 	if (!(requests & HSPV_NMI_RAISE))
 		return false;
-	blocks = hspv_module_state(cpu->runtime, &hspv_control_module);
-	atomic_store(&blocks[cpu->hart->owner].nmi_pc, pc);
-	atomic_fetch_add(&blocks[cpu->hart->owner].nmis, 1);
+	control = hspv_module_state(cpu->runtime, &hspv_control_module);
+	atomic_store(&control->blocks[cpu->hart->owner].nmi_pc, pc);
+	atomic_fetch_add(&control->blocks[cpu->hart->owner].nmis, 1);
 	cpu->port->raise_event(cpu->port->context, HSPV_EVENT_SOFTWARE);
 	return true;
 }
 
 static size_t size(const struct hspv_plan *plan)
 {
-	return hspv_range_empty(plan->control) ? 0 : plan->partition_count * sizeof(struct block);
+	size_t blocks = plan->partition_count * sizeof(struct hspv_control_block);
+
+	return hspv_range_empty(plan->control) ? 0 : sizeof(struct hspv_control) + blocks;
 }
 
 static void init(struct hspv_runtime *runtime, void *state)
 {
-	struct hspv_mmio page = { .range = runtime->plan->control,
-				  .handler = read_page,
-				  .state = state };
-
-	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++)
-		if (hspv_has_control_page(&runtime->plan->partitions[owner]))
-			hspv_mmio_attach(&runtime->guests[owner],
-					 &((struct block *)state)[owner].mmio, page);
+	hspv_mmio_attach_all(runtime, state, runtime->plan->control, access_page);
+	runtime->serve_requests = hspv_hart_take_nmi;
 }
 
-const struct hspv_module_ops hspv_control_module = { .size = size,
-						     .init = init,
-						     .end_trap = hspv_hart_take_nmi };
+const struct hspv_module_ops hspv_control_module = { .size = size, .init = init };

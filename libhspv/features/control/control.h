@@ -1,16 +1,37 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The control page of hspv/control.h. This module answers its loads and delivers the software NMI.
- * The watchdog and the manager attach their own handlers for the stores.
+ * The control page of hspv/control.h. This module decides who may reach which block, answers
+ * loads, and delivers the software NMI. The watchdog and the manager take the stores.
  */
 #ifndef HSPV_FEATURES_CONTROL_CONTROL_H
 #define HSPV_FEATURES_CONTROL_CONTROL_H
 
 #include "core/mmio.h"
+#include "core/module.h"
 
 /* Bits of hspv_cpu.requests. */
 #define HSPV_NMI_RAISE 1U /* Raise the software event. */
 #define HSPV_NMI_LOG 2U	  /* Log the pc. */
+
+/* The registers of a partition's block that are not in its struct hspv_guest. */
+struct hspv_control_block {
+	_Atomic uint64_t nmi_pc;
+	atomic_uint nmis;
+	/* The partition's lock protects these two. */
+	bool loading;	 /* A manager is writing its image. */
+	uint64_t loaded; /* Bytes of the image so far. */
+};
+
+/* The module's state, which the two handlers find in hspv_access.state. */
+struct hspv_control {
+	struct hspv_mmio mmio;
+	/* For a 64-bit store to the partition's own block, and to one that it manages. NULL denies.
+	 */
+	hspv_mmio_handler *store_own, *store_managed;
+	struct hspv_control_block blocks[];
+};
+
+extern const struct hspv_module_ops hspv_control_module;
 
 /* To each hart that runs @guest, the calling one too. Requests not yet taken count as one. */
 void hspv_control_send_nmi(struct hspv_cpu *cpu, const struct hspv_guest *guest,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-#include "features/images/fit.h"
+#include "features/images/image.h"
 
 #include <libfdt.h>
 

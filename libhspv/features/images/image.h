@@ -11,6 +11,27 @@ struct hspv_loaded {
 	struct hspv_range initrd; /* Empty for none. */
 };
 
+#define HSPV_MAX_PARTS 16
+
+/* Bytes of an image, and where they go. */
+struct hspv_part {
+	const uint8_t *data;
+	const uint8_t *digest; /* SHA-256. NULL only for a raw image. */
+	uint64_t address, size;
+};
+
+struct hspv_contents {
+	struct hspv_part parts[HSPV_MAX_PARTS];
+	size_t count;
+	struct hspv_loaded loaded;
+};
+
+/*
+ * Adds the default configuration's parts to @contents, and sets the entry and the initrd if it
+ * has them. @fit is 8-byte aligned. Returns NULL, or what is wrong with it.
+ */
+const char *hspv_fit_read(const uint8_t *fit, uint64_t size, struct hspv_contents *contents);
+
 /*
  * Takes the first @size bytes of @partition->image. Returns NULL, or why the partition must stay
  * down; nothing is written before every check has passed. Memory is reached through @port->map.

@@ -39,15 +39,4 @@ static bool load(struct hspv_cpu *cpu, uint64_t *pc)
 	return true;
 }
 
-static void init(struct hspv_runtime *runtime, void *state)
-{
-	(void)state;
-	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
-		struct hspv_guest *guest = &runtime->guests[owner];
-
-		guest->image_size = hspv_range_size(runtime->plan->partitions[owner].image);
-		guest->load = guest->image_size ? load : NULL;
-	}
-}
-
-const struct hspv_module_ops hspv_images_module = { .init = init };
+const struct hspv_module_ops hspv_images_module = { .load = load };

@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 #include "base/sha256.h"
-#include "features/images/fit.h"
+#include "features/images/image.h"
 
 #define ELF_MAGIC 0x7f454c46
 
@@ -33,9 +33,8 @@ static bool is_private_ram(const struct hspv_partition *partition, struct hspv_r
 {
 	if (!hspv_partition_has_ram(partition, range.base, hspv_range_size(range), HSPV_W))
 		return false;
-	for (uint32_t i = 0; i < partition->area_count; i++)
-		if (partition->areas[i].shared &&
-		    hspv_range_overlaps(partition->areas[i].range, range))
+	hspv_for_each(area, partition->areas, partition->area_count)
+		if (area->shared && hspv_range_overlaps(area->range, range))
 			return false;
 	return true;
 }

@@ -1,38 +1,63 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Each end of a link is a 16550 UART, wired to the other with flow control and carrier detect. */
-#include "features/links/link.h"
-
+#include "core/mmio.h"
 #include "core/report.h"
+#include "core/virq.h"
 #include "drivers/uart/ns16550.h"
 
+#define FIFO_SIZE 1024U /* Bytes that an end can receive before its owner reads any. */
 /* A driver that is told of room writes a whole transmit FIFO without asking again. */
 #define BURST 16U
 
 #define CARRIER_CHANGED 1U
 #define CARRIER_LOST 2U
 
-_Static_assert(!(HSPV_LINK_FIFO & (HSPV_LINK_FIFO - 1)), "the counts of bytes wrap around");
+_Static_assert(!(FIFO_SIZE & (FIFO_SIZE - 1)), "the counts of bytes wrap around");
 
-static unsigned int unread(const struct hspv_link_uart *uart)
+/*
+ * The module's state is one of these for each hspv_link_end. The two ends of a link share no lock,
+ * so neither partition ever waits for the other.
+ */
+struct uart {
+	struct hspv_mmio mmio;
+	struct uart *peer;
+	struct hspv_virq virq; /* Both ends raise this line; only this end lowers it. */
+
+	struct hspv_lock lock; /* Held by a hart of its owner for one access, with no I/O. */
+	/* Written under that lock, and read by the peer too. */
+	atomic_bool up;	  /* Its owner is running. */
+	atomic_bool thri; /* The THR-empty interrupt is due, once the peer has room. */
+	atomic_uchar ier, mcr;
+	atomic_uint taken; /* Bytes that its owner has ever read. */
+	/* Only under that lock. */
+	uint8_t lcr, scr, divisor[2];
+
+	/* Written by the peer. */
+	atomic_uint carrier_events; /* Reading MSR clears them. */
+	atomic_uint arrived;	    /* Bytes that the peer has ever sent. */
+	uint8_t received[FIFO_SIZE];
+};
+
+static unsigned int unread(const struct uart *uart)
 {
 	return uart->arrived - uart->taken;
 }
 
-static bool has_room(const struct hspv_link_uart *peer)
+static bool has_room(const struct uart *peer)
 {
-	return !peer->up || unread(peer) <= HSPV_LINK_FIFO - BURST;
+	return !peer->up || unread(peer) <= FIFO_SIZE - BURST;
 }
 
 /*
  * A driver whose own buffers are full drops RTS, but goes on reading whatever the UART shows it.
  * One that never raises DTR does not use these lines.
  */
-static bool has_data(const struct hspv_link_uart *uart)
+static bool has_data(const struct uart *uart)
 {
 	return unread(uart) && (uart->mcr & (NS16550_MCR_DTR | NS16550_MCR_RTS)) != NS16550_MCR_DTR;
 }
 
-static uint8_t iir(const struct hspv_link_uart *uart)
+static uint8_t iir(const struct uart *uart)
 {
 	if ((uart->ier & NS16550_IER_RDI) && has_data(uart))
 		return NS16550_IIR_RDI;
@@ -43,19 +68,19 @@ static uint8_t iir(const struct hspv_link_uart *uart)
 	return NS16550_IIR_NO_INT;
 }
 
-static uint8_t take_byte(struct hspv_link_uart *uart)
+static uint8_t take_byte(struct uart *uart)
 {
 	uint8_t byte;
 
 	if (!unread(uart))
 		return 0;
-	byte = uart->received[uart->taken % HSPV_LINK_FIFO];
+	byte = uart->received[uart->taken % FIFO_SIZE];
 	uart->taken++;
 	return byte;
 }
 
 /* Drivers act on the level, so a loss shows once even if the peer is already back. */
-static uint8_t take_msr(struct hspv_link_uart *uart)
+static uint8_t take_msr(struct uart *uart)
 {
 	unsigned int events = atomic_exchange(&uart->carrier_events, 0);
 	bool carrier = uart->peer->up;
@@ -67,7 +92,7 @@ static uint8_t take_msr(struct hspv_link_uart *uart)
 	return (uint8_t)((carrier ? NS16550_MSR_CARRIER : 0) | (events ? NS16550_MSR_DELTAS : 0));
 }
 
-static uint8_t load(struct hspv_link_uart *uart, uint64_t offset)
+static uint8_t load(struct uart *uart, uint64_t offset)
 {
 	uint8_t value;
 
@@ -94,13 +119,13 @@ static uint8_t load(struct hspv_link_uart *uart, uint64_t offset)
 	}
 }
 
-static void store(struct hspv_link_uart *uart, uint64_t offset, uint8_t value)
+static void store(struct uart *uart, uint64_t offset, uint8_t value)
 {
-	struct hspv_link_uart *peer = uart->peer;
+	struct uart *peer = uart->peer;
 
 	if (offset == NS16550_THR) {
-		if (uart->up && peer->up && unread(peer) < HSPV_LINK_FIFO) {
-			peer->received[peer->arrived % HSPV_LINK_FIFO] = value;
+		if (uart->up && peer->up && unread(peer) < FIFO_SIZE) {
+			peer->received[peer->arrived % FIFO_SIZE] = value;
 			peer->arrived++;
 		}
 		uart->thri = true;
@@ -119,7 +144,7 @@ static void store(struct hspv_link_uart *uart, uint64_t offset, uint8_t value)
 }
 
 /* Raises the line if an interrupt is due. Returns whether that made it rise. */
-static bool raise_if_due(struct hspv_link_uart *uart)
+static bool raise_if_due(struct uart *uart)
 {
 	return !uart->virq.level && iir(uart) != NS16550_IIR_NO_INT &&
 	       !atomic_exchange(&uart->virq.level, 1);
@@ -129,7 +154,7 @@ static bool raise_if_due(struct hspv_link_uart *uart)
  * Only a line that rises costs its owner anything, so any number of bytes interrupt once. This
  * end's line is judged again after it is lowered, since the peer may have found it still high.
  */
-static void unlock_and_signal(struct hspv_cpu *cpu, struct hspv_link_uart *uart)
+static void unlock_and_signal(struct hspv_cpu *cpu, struct uart *uart)
 {
 	bool fell = uart->virq.level && iir(uart) == NS16550_IIR_NO_INT, rose, peer_rose;
 
@@ -146,7 +171,7 @@ static void unlock_and_signal(struct hspv_cpu *cpu, struct hspv_link_uart *uart)
 
 static enum hspv_access_result access_uart(struct hspv_cpu *cpu, struct hspv_access *access)
 {
-	struct hspv_link_uart *uart = access->state;
+	struct uart *uart = access->state;
 
 	if (access->width != 1)
 		return HSPV_ACCESS_DENIED;
@@ -166,8 +191,7 @@ static enum hspv_access_result access_uart(struct hspv_cpu *cpu, struct hspv_acc
 
 /* Resets the ends of @owner. What it has sent can still be read; what it had not read is dropped.
  */
-static const char *set_up(struct hspv_cpu *cpu, struct hspv_link_uart *uarts, uint8_t owner,
-			  bool up)
+static const char *set_up(struct hspv_cpu *cpu, struct uart *uarts, uint8_t owner, bool up)
 {
 	hspv_for_each(uart, uarts, cpu->plan->link_end_count) {
 		if (uart->virq.guest != &cpu->runtime->guests[owner])
@@ -202,24 +226,21 @@ static const char *disconnect(struct hspv_cpu *cpu, void *state, uint8_t owner)
 
 static size_t size(const struct hspv_plan *plan)
 {
-	return plan->link_end_count * sizeof(struct hspv_link_uart);
+	return plan->link_end_count * sizeof(struct uart);
 }
 
 /* From the last end to the first, so that the first link's line wins a tie of priorities. */
 static void init(struct hspv_runtime *runtime, void *state)
 {
-	struct hspv_link_uart *uarts = state;
+	struct uart *uarts = state;
 
 	for (uint32_t i = runtime->plan->link_end_count; i--;) {
 		const struct hspv_link_end *end = &runtime->plan->link_ends[i];
-		struct hspv_mmio registers = { { end->base, end->base + HSPV_LINK_SIZE },
-					       access_uart,
-					       &uarts[i],
-					       false,
-					       NULL };
+		struct hspv_range range = { end->base, end->base + HSPV_LINK_SIZE };
 
 		uarts[i].peer = &uarts[i ^ 1];
-		hspv_mmio_attach(&runtime->guests[end->owner], &uarts[i].mmio, registers);
+		uarts[i].mmio = (struct hspv_mmio){ range, access_uart, &uarts[i], NULL };
+		hspv_mmio_attach(&runtime->guests[end->owner], &uarts[i].mmio);
 		hspv_virq_attach(&runtime->guests[end->owner], &uarts[i].virq, end->source);
 	}
 }

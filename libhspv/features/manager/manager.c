@@ -4,19 +4,12 @@
 #include "core/report.h"
 #include "features/control/control.h"
 
-/* The module's state is one of these for each partition. Its lock protects the last two. */
-struct managed {
-	struct hspv_mmio mmio; /* If it is a manager itself. */
-	uint64_t loaded;       /* Bytes of the image that a manager is writing. */
-	bool loading;
-};
-
 /* The partition is halted and its lock is held, so nothing reads the image meanwhile. */
 static void manage_halted(struct hspv_cpu *cpu, uint8_t target, const struct hspv_access *access)
 {
 	struct hspv_range image = cpu->plan->partitions[target].image;
 	struct hspv_guest *guest = &cpu->runtime->guests[target];
-	struct managed *load = (struct managed *)access->state + target;
+	struct hspv_control_block *load = &((struct hspv_control *)access->state)->blocks[target];
 
 	if (access->offset % HSPV_CONTROL_STRIDE == HSPV_CONTROL_IMAGE_DATA) {
 		/* One word too many spoils the load: an image is never cut short. */
@@ -25,7 +18,8 @@ static void manage_halted(struct hspv_cpu *cpu, uint8_t target, const struct hsp
 		load->loaded += 8;
 	} else if (access->value == HSPV_COMMAND_LOAD) {
 		guest->image_size = load->loaded = 0;
-		guest->new_image = load->loading = true;
+		guest->image_sealed = false;
+		load->loading = true;
 	} else if (access->value == HSPV_COMMAND_LOADED && load->loading) {
 		guest->image_size = load->loaded;
 		load->loading = false;
@@ -35,15 +29,12 @@ static void manage_halted(struct hspv_cpu *cpu, uint8_t target, const struct hsp
 	}
 }
 
-static enum hspv_access_result write_page(struct hspv_cpu *cpu, struct hspv_access *access)
+static enum hspv_access_result store_managed(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	uint8_t target = (uint8_t)(access->offset / HSPV_CONTROL_STRIDE);
 	uint64_t offset = access->offset % HSPV_CONTROL_STRIDE;
-	struct hspv_guest *guest;
+	struct hspv_guest *guest = &cpu->runtime->guests[target];
 
-	if (access->width != 8 || !(cpu->partition->managed >> target & 1))
-		return HSPV_ACCESS_DENIED;
-	guest = &cpu->runtime->guests[target];
 	if (offset == HSPV_CONTROL_COMMAND && access->value == HSPV_COMMAND_STOP) {
 		hspv_partition_stop(cpu, target,
 				    (struct hspv_stop){ .reason = "stopped by ",
@@ -61,19 +52,13 @@ static enum hspv_access_result write_page(struct hspv_cpu *cpu, struct hspv_acce
 	return HSPV_ACCESS_DONE;
 }
 
-static size_t size(const struct hspv_plan *plan)
-{
-	return hspv_range_empty(plan->control) ? 0 : plan->partition_count * sizeof(struct managed);
-}
-
 static void init(struct hspv_runtime *runtime, void *state)
 {
-	struct hspv_mmio page = { runtime->plan->control, write_page, state, true, NULL };
+	struct hspv_control *control = hspv_module_state(runtime, &hspv_control_module);
 
-	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++)
-		if (runtime->plan->partitions[owner].managed)
-			hspv_mmio_attach(&runtime->guests[owner],
-					 &((struct managed *)state)[owner].mmio, page);
+	(void)state;
+	if (control)
+		control->store_managed = store_managed;
 }
 
 static void report_managed(struct hspv_report *report, uint8_t owner)
@@ -84,6 +69,4 @@ static void report_managed(struct hspv_report *report, uint8_t owner)
 					 report->plan->partitions[other].name);
 }
 
-const struct hspv_module_ops hspv_manager_module = { .size = size,
-						     .init = init,
-						     .report = report_managed };
+const struct hspv_module_ops hspv_manager_module = { .init = init, .report = report_managed };

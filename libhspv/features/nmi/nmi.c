@@ -7,40 +7,22 @@
 #include "core/irq.h"
 #include "core/report.h"
 
-/* The module's state is one of these for each NMI source on each hart of its partition. */
-struct nmi {
-	struct hspv_irq irq;
-	uint32_t event;
-	bool claimed; /* This hart has yet to complete the source. */
-};
-
-static enum hspv_irq_result raise_event(struct hspv_cpu *cpu, void *state)
-{
-	struct nmi *nmi = state;
-
-	nmi->claimed = true;
-	cpu->port->raise_event(cpu->port->context, nmi->event);
-	return HSPV_IRQ_EVENT;
-}
-
 void hspv_hart_event(struct hspv_cpu *cpu, uint32_t event, enum hspv_event_change change)
 {
 	const struct hspv_irqchip_ops *irqchip = cpu->runtime->irqchip;
+	uint32_t index = event - HSPV_EVENT_FIRST_DEVICE, source;
 
-	for (const struct hspv_irq *irq = cpu->irqs; irq; irq = irq->next) {
-		struct nmi *nmi = irq->state;
-
-		if (irq->handler != raise_event || nmi->event != event)
-			continue;
-		/* First, as a PLIC ignores the completion of a source that is not enabled. */
-		if (nmi->claimed)
-			irqchip->complete(cpu, irq->source);
-		nmi->claimed = false;
-		if (change == HSPV_EVENT_ENABLED)
-			irqchip->enable(cpu, irq->source, true);
-		if (change != HSPV_EVENT_COMPLETED)
-			irqchip->listen(cpu, (uint32_t)irq->source, change == HSPV_EVENT_ENABLED);
-	}
+	if (!cpu->partition || index >= cpu->partition->nmi_count)
+		return;
+	source = cpu->partition->nmi_sources[index];
+	/* First, as a PLIC ignores the completion of a source that is not enabled. */
+	if (cpu->claimed_nmis >> index & 1)
+		irqchip->complete(cpu, source);
+	cpu->claimed_nmis &= (uint16_t) ~(1U << index);
+	if (change == HSPV_EVENT_ENABLED)
+		irqchip->enable(cpu, source, true);
+	if (change != HSPV_EVENT_COMPLETED)
+		irqchip->listen(cpu, source, change == HSPV_EVENT_ENABLED);
 }
 
 /* OpenSBI disables a stopping hart's events without telling. */
@@ -62,30 +44,6 @@ static const char *connect(struct hspv_cpu *cpu, void *state)
 	return NULL;
 }
 
-static size_t size(const struct hspv_plan *plan)
-{
-	size_t count = 0;
-
-	hspv_for_each(hart, plan->harts, plan->hart_count)
-		count += hart->owner == HSPV_NOBODY ? 0 : plan->partitions[hart->owner].nmi_count;
-	return count * sizeof(struct nmi);
-}
-
-/* From the last source to the first, as the one that is attached last is found soonest. */
-static void init(struct hspv_runtime *runtime, void *state)
-{
-	struct nmi *nmi = state;
-
-	hspv_for_each(cpu, runtime->cpus, runtime->plan->hart_count) {
-		for (uint32_t index = cpu->partition ? cpu->partition->nmi_count : 0; index--;
-		     nmi++) {
-			nmi->event = HSPV_EVENT_FIRST_DEVICE + index;
-			hspv_irq_attach(cpu, &nmi->irq, cpu->partition->nmi_sources[index],
-					raise_event, nmi);
-		}
-	}
-}
-
 static void report_nmis(struct hspv_report *report, uint8_t owner)
 {
 	const struct hspv_partition *partition = &report->plan->partitions[owner];
@@ -95,6 +53,6 @@ static void report_nmis(struct hspv_report *report, uint8_t owner)
 				 partition->nmi_sources[i]);
 }
 
-const struct hspv_module_ops hspv_nmi_module = {
-	.size = size, .init = init, .connect = connect, .leave = leave, .report = report_nmis
-};
+const struct hspv_module_ops hspv_nmi_module = { .connect = connect,
+						 .leave = leave,
+						 .report = report_nmis };

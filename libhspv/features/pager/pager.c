@@ -19,17 +19,12 @@ static bool load_and_seal(struct hspv_cpu *cpu, uint64_t *pc)
 static bool load(struct hspv_cpu *cpu, uint64_t *pc)
 {
 	struct hspv_pager *pager = cpu->guest->ops_state;
+	bool preloaded = !pager->started && cpu->guest->image_sealed; /* By boot(). */
 
-	if (cpu->guest->new_image)
-		pager->stage = HSPV_UNSEALED;
-	cpu->guest->new_image = false;
-	/* For the first start, boot() has loaded it already. */
-	if (pager->stage == HSPV_SEALED)
+	pager->started = true;
+	if (preloaded)
 		*pc = pager->entry;
-	else if (!load_and_seal(cpu, pc))
-		return false;
-	pager->stage = HSPV_ENTERED;
-	return true;
+	return preloaded || load_and_seal(cpu, pc);
 }
 
 /* Loads before any partition runs, so that no neighbour's DMA comes between a FIT's hash and the
@@ -85,7 +80,6 @@ static void init(struct hspv_runtime *runtime, void *state)
 		((struct hspv_pager *)state)->plan = plan;
 		guest->ops = &ops;
 		guest->ops_state = state;
-		guest->page_tables = (struct hspv_range){ plan->trusted.base, plan->hashes };
 		state = (uint8_t *)state + pager_size(plan);
 	}
 }

@@ -28,13 +28,9 @@ struct hspv_pager {
 	} transfer;
 
 	/* What was loaded first, which every restart must load again. */
-	enum {
-		HSPV_UNSEALED,
-		HSPV_SEALED,
-		HSPV_ENTERED
-	} stage;
 	uint64_t entry;
 	uint8_t seal[HSPV_SHA256_SIZE];
+	bool started; /* The first start has used up what was loaded at boot. */
 
 	uint32_t residents[]; /* The page in each frame. */
 };
@@ -43,16 +39,13 @@ struct hspv_pager {
 const char *hspv_pager_open(const struct hspv_cpu *cpu);
 const char *hspv_pager_seal(const struct hspv_cpu *cpu, uint64_t entry);
 
-/* swap.c */
-enum hspv_swap_result {
-	HSPV_SWAP_DONE,
-	HSPV_SWAP_INTERRUPTED, /* Ask again. */
-	HSPV_SWAP_ALTERED,     /* The transfer's page, which may be another, fails its hash. */
-};
-
-/* Maps @page, and for @store makes it dirty. Gives way to interrupts if there is a @port. */
-enum hspv_swap_result hspv_swap_in(struct hspv_pager *pager, uint32_t page, bool store,
-				   const struct hspv_port *port);
+/*
+ * swap.c. Maps @page, and for @store makes it dirty. With a @port it gives way to an interrupt, and
+ * the guest then faults again. Returns HSPV_NO_PAGE, or a page that fails its hash: that may be
+ * another, whose transfer was interrupted.
+ */
+uint32_t hspv_swap_in(struct hspv_pager *pager, uint32_t page, bool store,
+		      const struct hspv_port *port);
 
 /* traps.c: see struct hspv_guest_ops. */
 bool hspv_pager_resolve(struct hspv_cpu *cpu, uint64_t *address, bool store);

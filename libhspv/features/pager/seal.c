@@ -78,22 +78,23 @@ static bool pin(struct hspv_pager *pager)
 		for (uint64_t at = range->base; at < range->end; at += HSPV_PAGE_SIZE, count++)
 			if (hspv_swap_in(pager,
 					 (uint32_t)((at - plan->region.base) / HSPV_PAGE_SIZE),
-					 plan->rights & HSPV_W, NULL) != HSPV_SWAP_DONE)
+					 plan->rights & HSPV_W, NULL) != HSPV_NO_PAGE)
 				return false;
 	pager->pinned = count;
 	return true;
 }
 
 /* An image lies in ordinary RAM with its own hashes, so only this shows that it is the same. */
-static bool is_as_at_first(struct hspv_pager *pager, size_t pages, uint64_t entry)
+static bool is_as_at_first(struct hspv_guest *guest, size_t pages, uint64_t entry)
 {
+	struct hspv_pager *pager = guest->ops_state;
 	uint8_t seal[HSPV_SHA256_SIZE];
 
 	hspv_sha256(pager->hashes, pages * HSPV_SHA256_SIZE, seal);
-	if (pager->stage == HSPV_UNSEALED) {
+	if (!guest->image_sealed) {
 		__builtin_memcpy(pager->seal, seal, sizeof(seal));
 		pager->entry = entry;
-		pager->stage = HSPV_SEALED;
+		guest->image_sealed = true;
 	}
 	return hspv_sha256_equal(seal, pager->seal) && entry == pager->entry;
 }
@@ -106,7 +107,7 @@ const char *hspv_pager_seal(const struct hspv_cpu *cpu, uint64_t entry)
 	for (size_t page = 0; page < pages; page++)
 		hspv_sha256(pager->store + page * HSPV_PAGE_SIZE, HSPV_PAGE_SIZE,
 			    pager->hashes[page]);
-	if (!pin(pager) || !is_as_at_first(pager, pages, entry))
+	if (!pin(pager) || !is_as_at_first(cpu->guest, pages, entry))
 		return "its pages have changed since they were first loaded";
 	return NULL;
 }

@@ -80,8 +80,8 @@ static void look_for_frame(struct hspv_pager *pager, uint32_t page)
 	}
 }
 
-enum hspv_swap_result hspv_swap_in(struct hspv_pager *pager, uint32_t page, bool store,
-				   const struct hspv_port *port)
+uint32_t hspv_swap_in(struct hspv_pager *pager, uint32_t page, bool store,
+		      const struct hspv_port *port)
 {
 	while (!pager->entries[page]) {
 		if (pager->transfer.page == HSPV_NO_PAGE)
@@ -89,10 +89,10 @@ enum hspv_swap_result hspv_swap_in(struct hspv_pager *pager, uint32_t page, bool
 		else if (pager->transfer.done < HSPV_PAGE_SIZE)
 			transfer_block(pager);
 		else if (!end_transfer(pager))
-			return HSPV_SWAP_ALTERED;
+			return pager->transfer.page;
 		if (port && port->pager->interrupted(port->context))
-			return HSPV_SWAP_INTERRUPTED;
+			return HSPV_NO_PAGE;
 	}
 	pager->entries[page] |= HSPV_PTE_VALID | (store ? HSPV_PTE_RIGHTS(HSPV_W) : 0);
-	return HSPV_SWAP_DONE;
+	return HSPV_NO_PAGE;
 }

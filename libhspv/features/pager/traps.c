@@ -18,19 +18,18 @@
 static bool swap_in(struct hspv_cpu *cpu, uint64_t address, bool store, bool interruptible)
 {
 	struct hspv_pager *pager = cpu->guest->ops_state;
-	uint64_t base = pager->plan->region.base;
-	uint32_t page = (uint32_t)((address - base) / HSPV_PAGE_SIZE);
+	uint32_t page = (uint32_t)((address - pager->plan->region.base) / HSPV_PAGE_SIZE);
 	uint64_t entry = pager->entries[page];
+	uint32_t altered = hspv_swap_in(pager, page, store, interruptible ? cpu->port : NULL);
 
-	if (hspv_swap_in(pager, page, store, interruptible ? cpu->port : NULL) !=
-	    HSPV_SWAP_ALTERED) {
+	if (altered == HSPV_NO_PAGE) {
 		/* A page fault may come from a stale TLB alone; the firmware's own accesses use
 		 * none. */
 		if (interruptible || pager->entries[page] != entry)
 			cpu->port->pager->fence(cpu->port->context, !entry);
 		return true;
 	}
-	address = base + pager->transfer.page * HSPV_PAGE_SIZE;
+	address = pager->plan->region.base + altered * HSPV_PAGE_SIZE;
 	hspv_log(cpu, "the page at 0x%lx fails its hash", address);
 	hspv_partition_fault(cpu, cpu->hart->owner, "integrity failure", HSPV_FAULT_INTEGRITY,
 			     address);
@@ -47,7 +46,7 @@ static enum hspv_verdict page_fault(struct hspv_cpu *cpu, struct hspv_regs *regs
 		return swap_in(cpu, trap->value, right == HSPV_W, true) ? HSPV_RESUME : HSPV_STOP;
 	trap->cause = refusal;
 	if (!user)
-		return hspv_guest_fault(cpu, regs, 0, trap);
+		return hspv_hart_access_fault(cpu, regs, 0, trap);
 	if (hspv_log_allowed(cpu))
 		hspv_log(cpu, "denied U-mode at pc 0x%lx, as the partition is paged", regs->pc);
 	return HSPV_FAULT;
@@ -77,12 +76,6 @@ enum hspv_verdict hspv_hart_paged_trap(struct hspv_cpu *cpu, struct hspv_regs *r
 		return page_fault(cpu, regs, trap, HSPV_R, HSPV_CAUSE_LOAD_ACCESS);
 	case HSPV_CAUSE_STORE_PAGE:
 		return page_fault(cpu, regs, trap, HSPV_W, HSPV_CAUSE_STORE_ACCESS);
-	case HSPV_CAUSE_FETCH_ACCESS:
-	case HSPV_CAUSE_LOAD_ACCESS:
-	case HSPV_CAUSE_STORE_ACCESS:
-		/* The guest's addresses are physical ones, whatever the firmware has put in satp.
-		 */
-		return hspv_guest_fault(cpu, regs, 0, trap);
 	case HSPV_CAUSE_ILLEGAL:
 		return illegal_instruction(cpu, regs, (uint32_t)trap->value);
 	default:

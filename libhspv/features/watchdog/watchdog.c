@@ -4,14 +4,11 @@
  * Without Sstc the guest's timer is the same one, so on that hart the two are merged here.
  */
 #include "core/irq.h"
-#include "core/module.h"
 #include "core/partition.h"
 #include "features/control/control.h"
 
 /* The module's state is one of these for each partition. */
 struct watchdog {
-	struct hspv_timer timer; /* First, so that hspv_cpu.timer points to the whole. */
-	struct hspv_mmio mmio;
 	_Atomic uint64_t expiry;
 	/* Only the boot hart uses these three. */
 	uint64_t guest_timer; /* UINT64_MAX if it is not set, or if the guest has Sstc. */
@@ -19,20 +16,11 @@ struct watchdog {
 	uint32_t start;	      /* The partition's start in which the period last began. */
 };
 
-/* NULL on any hart but the boot hart of a partition with a watchdog. */
-static struct watchdog *watchdog_of(const struct hspv_cpu *cpu)
-{
-	return (struct watchdog *)cpu->timer;
-}
-
 static void arm(struct hspv_cpu *cpu)
 {
-	struct watchdog *watchdog = watchdog_of(cpu);
-	uint64_t due;
+	struct watchdog *watchdog = cpu->guest->timer_state;
+	uint64_t due = hspv_is_running(cpu) ? atomic_load(&watchdog->expiry) : UINT64_MAX;
 
-	if (!watchdog)
-		return;
-	due = hspv_is_running(cpu) ? atomic_load(&watchdog->expiry) : UINT64_MAX;
 	if (due != UINT64_MAX && due != watchdog->warned)
 		due -= cpu->partition->warning;
 	cpu->port->set_alarm(cpu->port->context, HSPV_MIN(due, watchdog->guest_timer));
@@ -40,16 +28,18 @@ static void arm(struct hspv_cpu *cpu)
 
 static void set_guest_timer(struct hspv_cpu *cpu, uint64_t time)
 {
+	struct watchdog *watchdog = cpu->guest->timer_state;
+
 	if (cpu->port->set_guest_timer(cpu->port->context, time))
 		return;
-	watchdog_of(cpu)->guest_timer = time;
+	watchdog->guest_timer = time;
 	cpu->port->set_pending(cpu->port->context, HSPV_PENDING_TIMER, false);
 	arm(cpu);
 }
 
 static void interrupt(struct hspv_cpu *cpu, uint64_t pc)
 {
-	struct watchdog *watchdog = watchdog_of(cpu);
+	struct watchdog *watchdog = cpu->guest->timer_state;
 	uint64_t now = hspv_now(cpu), expiry;
 
 	if (now >= watchdog->guest_timer) {
@@ -69,37 +59,36 @@ static void interrupt(struct hspv_cpu *cpu, uint64_t pc)
 	arm(cpu);
 }
 
-static void renew(const struct hspv_cpu *cpu, struct watchdog *watchdog)
+static void hart_stopped(struct hspv_cpu *cpu)
 {
-	atomic_store(&watchdog->expiry, hspv_now(cpu) + cpu->partition->watchdog);
+	((struct watchdog *)cpu->guest->timer_state)->guest_timer = UINT64_MAX;
+	arm(cpu);
 }
 
 /* The first period begins at the entry, so that no part of the start counts against the guest. */
 static void enter(struct hspv_cpu *cpu)
 {
-	struct watchdog *watchdog = watchdog_of(cpu);
+	struct watchdog *watchdog = cpu->timer ? cpu->guest->timer_state : NULL;
 
-	if (watchdog && watchdog->start != cpu->start) {
-		watchdog->start = cpu->start;
-		renew(cpu, watchdog);
-	}
+	if (!watchdog)
+		return;
+	if (watchdog->start != cpu->start)
+		atomic_store(&watchdog->expiry, hspv_now(cpu) + cpu->partition->watchdog);
+	watchdog->start = cpu->start;
 	arm(cpu);
 }
 
 /* If another hart feeds it, the boot hart wakes once at the old time and sleeps again. */
 static enum hspv_access_result feed(struct hspv_cpu *cpu, struct hspv_access *access)
 {
-	if (access->width != 8)
-		return HSPV_ACCESS_DENIED;
-	renew(cpu, (struct watchdog *)access->state + cpu->hart->owner);
-	arm(cpu);
-	return HSPV_ACCESS_DONE;
-}
+	struct watchdog *watchdog = cpu->guest->timer_state;
 
-static void hart_stopped(struct hspv_cpu *cpu)
-{
-	watchdog_of(cpu)->guest_timer = UINT64_MAX;
-	arm(cpu);
+	if (access->offset % HSPV_CONTROL_STRIDE != HSPV_CONTROL_WATCHDOG)
+		return HSPV_ACCESS_DENIED;
+	atomic_store(&watchdog->expiry, hspv_now(cpu) + cpu->partition->watchdog);
+	if (cpu->timer)
+		arm(cpu);
+	return HSPV_ACCESS_DONE;
 }
 
 static size_t size(const struct hspv_plan *plan)
@@ -110,19 +99,16 @@ static size_t size(const struct hspv_plan *plan)
 
 static void init(struct hspv_runtime *runtime, void *state)
 {
-	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
-		const struct hspv_partition *partition = &runtime->plan->partitions[owner];
-		uint64_t address = runtime->plan->control.base + owner * HSPV_CONTROL_STRIDE +
-				   HSPV_CONTROL_WATCHDOG;
-		struct hspv_mmio word = { { address, address + 8 }, feed, state, true, NULL };
-		struct watchdog *watchdog = (struct watchdog *)state + owner;
+	static const struct hspv_timer_ops ops = { interrupt, set_guest_timer, hart_stopped };
+	struct hspv_control *control = hspv_module_state(runtime, &hspv_control_module);
+	struct watchdog *watchdogs = state;
 
-		if (hspv_has_control_page(partition))
-			hspv_mmio_attach(&runtime->guests[owner], &watchdog->mmio, word);
-		watchdog->timer = (struct hspv_timer){ interrupt, set_guest_timer, hart_stopped };
-		watchdog->guest_timer = UINT64_MAX;
-		if (partition->watchdog)
-			runtime->cpus[partition->boot_hart].timer = &watchdog->timer;
+	control->store_own = feed;
+	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
+		watchdogs[owner].guest_timer = UINT64_MAX;
+		runtime->guests[owner].timer_state = &watchdogs[owner];
+		if (runtime->plan->partitions[owner].watchdog)
+			runtime->cpus[runtime->plan->partitions[owner].boot_hart].timer = &ops;
 	}
 }
 
