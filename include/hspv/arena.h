@@ -11,6 +11,7 @@
 extern "C" {
 #endif
 
+/** A block of memory, of which the first @used bytes are taken. */
 struct hspv_arena {
 	uint8_t *base;
 	size_t size, used;

@@ -10,6 +10,7 @@
 extern "C" {
 #endif
 
+/** How much a diagnostic matters. */
 enum hspv_severity {
 	HSPV_ERROR,   /**< Nothing may start. */
 	HSPV_WARNING, /**< The system runs, but something is slower or not isolated. */

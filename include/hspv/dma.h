@@ -10,6 +10,7 @@
 extern "C" {
 #endif
 
+/** A range that a master may reach, with HSPV_R, HSPV_W or both. */
 struct hspv_dma_window {
 	struct hspv_range range;
 	uint8_t rights;
@@ -25,6 +26,7 @@ struct hspv_dma_master {
 	const struct hspv_dma_window *windows;
 };
 
+/** One IOMMU or block of MPUs, and the masters behind it. */
 struct hspv_dma_filter {
 	const struct hspv_dma_driver *driver;
 	uint64_t base;
@@ -41,12 +43,14 @@ struct hspv_dma_unit {
 	bool emulated; /**< A register may read as zero. */
 };
 
+/** An access that a filter has refused to the requester @id. */
 struct hspv_dma_violation {
 	uint64_t address;
 	uint32_t id;
 	bool write;
 };
 
+/** The limits and operations of one kind of filter. */
 struct hspv_dma_driver {
 	const char *name;
 	/** Of the node that `iommus` and `iommu-map` point to. NULL if a SoC table names the
@@ -71,6 +75,7 @@ struct hspv_dma_driver {
 			       struct hspv_dma_violation *violation);
 };
 
+/** The library's drivers. */
 extern const struct hspv_dma_driver hspv_polarfire_mpu, hspv_riscv_iommu;
 
 #ifdef __cplusplus

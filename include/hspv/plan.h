@@ -15,37 +15,40 @@
 extern "C" {
 #endif
 
-/* Input past these limits is refused. */
+/** Bytes of a flattened tree. Input past this limit, or any of the next, is refused. */
 #define HSPV_MAX_TREE_SIZE (4U << 20)
-#define HSPV_MAX_TREE_DEPTH 32
-#define HSPV_MAX_NODES 16384
-#define HSPV_MAX_PROPERTIES 65536 /**< Neither this nor the next counts dtc's symbols. */
-#define HSPV_MAX_NODE_PROPERTIES 256
-#define HSPV_MAX_PROPERTY_NAME 127
-#define HSPV_MAX_PATH 511
-#define HSPV_MAX_SEARCHED_SIZE 4096 /**< Of a `compatible` or a `ranges`. */
+#define HSPV_MAX_TREE_DEPTH 32	     /**< Levels of nodes. */
+#define HSPV_MAX_NODES 16384	     /**< In a tree. */
+#define HSPV_MAX_PROPERTIES 65536    /**< Neither this nor the next counts dtc's symbols. */
+#define HSPV_MAX_NODE_PROPERTIES 256 /**< In one node. */
+#define HSPV_MAX_PROPERTY_NAME 127   /**< Characters. */
+#define HSPV_MAX_PATH 511	     /**< Characters of a node's path. */
+#define HSPV_MAX_SEARCHED_SIZE 4096  /**< Of a `compatible` or a `ranges`. */
 #define HSPV_MAX_LISTS_SIZE                                                                        \
-	(256U << 10) /**< Of all lists of interrupts or phandles over 16 bytes. */
-#define HSPV_MAX_HARTS 128
-#define HSPV_MAX_PARTITIONS 32
-#define HSPV_MAX_REGIONS 256
-#define HSPV_MAX_BANKS 64
-#define HSPV_MAX_WINDOWS 8192
-#define HSPV_MAX_LINKS 16
-#define HSPV_MAX_NMIS 16 /**< Sources, in one partition. */
-#define HSPV_MAX_PAGED_SIZE (256U << 20)
-#define HSPV_MAX_NAME 31
-#define HSPV_MAX_SOURCES 1024
+	(256U << 10)	       /**< Of all lists of interrupts or phandles over 16 bytes. */
+#define HSPV_MAX_HARTS 128     /**< In a system. */
+#define HSPV_MAX_PARTITIONS 32 /**< In a system. */
+#define HSPV_MAX_REGIONS 256   /**< In a configuration. */
+#define HSPV_MAX_BANKS 64      /**< Of RAM. */
+#define HSPV_MAX_WINDOWS 8192  /**< Of all devices together. */
+#define HSPV_MAX_LINKS 16      /**< In a system. */
+#define HSPV_MAX_NMIS 16       /**< Sources, in one partition. */
+#define HSPV_MAX_PAGED_SIZE (256U << 20) /**< Bytes, in one partition. */
+#define HSPV_MAX_NAME 31		 /**< Characters of a partition's name. */
+#define HSPV_MAX_SOURCES 1024		 /**< Of a PLIC, with source 0. */
 #define HSPV_MAX_ACKNOWLEDGED_SIZE 16384 /**< Of `hspv,acknowledged`. */
 
 /** Further errors are not reported. */
 #define HSPV_MAX_ERRORS 1000
 
+/** Bytes that the firmware keeps if there is no `hspv,firmware-size`. */
 #define HSPV_DEFAULT_FIRMWARE_SIZE (1U << 20)
+/** In place of a PLIC context that a hart lacks. */
 #define HSPV_NO_CONTEXT 0xffffU
 
-/** SBI software events: that of the first NMI source, and that of the watchdog and managers. */
+/** The SBI software event of a partition's first NMI source. The others follow it. */
 #define HSPV_EVENT_FIRST_DEVICE 0x4000U
+/** The SBI software event of the watchdog and of managers. */
 #define HSPV_EVENT_SOFTWARE 0xffff0000U
 
 /** An owner is the index of a partition, or one of these. */
@@ -54,6 +57,7 @@ enum {
 	HSPV_NOBODY = 0xff,
 };
 
+/** What an area holds. */
 enum hspv_area_kind {
 	HSPV_AREA_RAM,
 	HSPV_AREA_MMIO,	  /**< A region marked `mmio`, or a block of the firmware. */
@@ -102,6 +106,7 @@ struct hspv_device {
 	bool dma;      /**< It is taken for a DMA master. */
 };
 
+/** A hart: its owner, its PLIC contexts and its PMP entries. */
 struct hspv_hart {
 	uint64_t id;
 	uint8_t owner; /**< HSPV_NOBODY: it never leaves M-mode. */
@@ -129,6 +134,7 @@ struct hspv_paging {
 	uint8_t rights;
 };
 
+/** What one partition owns, and how it starts. */
 struct hspv_partition {
 	const char *name;
 	/** All that it may reach but the PLIC: sorted, and disjoint. */
@@ -157,6 +163,7 @@ struct hspv_partition {
 	bool blanks_foreign_devices; /**< Their registers read as zero and ignore writes. */
 };
 
+/** The interrupt controller, and the owner of each of its contexts. */
 struct hspv_plic {
 	struct hspv_range range;
 	uint32_t source_count; /**< The highest source number. */
@@ -164,6 +171,7 @@ struct hspv_plic {
 	const uint8_t *context_owners;
 };
 
+/** How the firmware drives its UART. */
 enum hspv_uart_kind {
 	HSPV_UART_NONE,
 	HSPV_UART_8250,
@@ -180,6 +188,7 @@ struct hspv_uart {
 	uint8_t reader; /**< The owner that may read input through SBI. */
 };
 
+/** Bytes of address space that a link takes. */
 #define HSPV_LINK_SIZE UINT64_C(0x100)
 
 /** An emulated 16550 UART. Ends 2n and 2n + 1 are link n, and have the same address. */
@@ -191,6 +200,7 @@ struct hspv_link_end {
 	bool console; /**< Its owner's stdout-path names it. */
 };
 
+/** The ways that the cache masters behind mask @index may fill. */
 struct hspv_way_mask {
 	uint32_t index, ways;
 	uint32_t owners; /**< Bitmap of the partitions whose masters use it. */
@@ -202,6 +212,7 @@ struct hspv_scratchpad {
 	uint32_t ways;
 };
 
+/** How the last-level cache is shared out. */
 struct hspv_cache {
 	struct hspv_range range; /**< The controller's registers; empty if there is none. */
 	uint32_t usable;	 /**< The ways that are shared out; 0 leaves the masks alone. */
@@ -220,6 +231,7 @@ struct hspv_field {
 	bool preset; /**< Its owner does not have the page, so the firmware sets it running. */
 };
 
+/** A shared controller's page, in which the firmware filters each store. */
 struct hspv_guard {
 	struct hspv_range page;
 	const struct hspv_field *fields;
@@ -234,6 +246,7 @@ struct hspv_setting {
 	bool awaited;	      /**< It waits until they have it, and writes nothing. */
 };
 
+/** Who owns what. It never changes once hspv_plan_make() has returned. */
 struct hspv_plan {
 	const struct hspv_soc *soc; /**< NULL if no table matches. */
 	struct hspv_range firmware;
@@ -296,6 +309,7 @@ struct hspv_input {
 	bool scratch_full;    /**< It has no room for a hart's struct hspv_shortcut. */
 };
 
+/** How planning has ended. */
 enum hspv_outcome {
 	HSPV_ACCEPTED,
 	HSPV_UNCONFIGURED, /**< No configuration node: the firmware behaves as stock OpenSBI. */
@@ -347,11 +361,13 @@ const char *hspv_owner_name(const struct hspv_plan *plan, unsigned int owner);
 /** The owner of @address; of a shared region, the first. */
 unsigned int hspv_owner_of(const struct hspv_plan *plan, uint64_t address);
 
+/** Whether @partition sees the page of hspv/control.h. */
 static inline bool hspv_has_control_page(const struct hspv_partition *partition)
 {
 	return partition->watchdog || partition->managed;
 }
 
+/** Whether @source interrupts @partition in S-mode, as its NMIs do not. Safe for any number. */
 static inline bool hspv_partition_has_source(const struct hspv_partition *partition,
 					     uint64_t source)
 {

@@ -9,6 +9,7 @@
 extern "C" {
 #endif
 
+/** The most that the privileged architecture allows a hart. */
 #define HSPV_MAX_PMP_ENTRIES 64
 
 /** A pmpcfg byte, above the rights. */
@@ -36,6 +37,7 @@ struct hspv_pmp_port {
 	uint64_t (*read_configs)(void *context, unsigned int first);
 };
 
+/** The most that hspv_hart_facts.locked describes. */
 #define HSPV_MAX_LOCKED_ENTRIES 8
 
 /** What one hart found out about itself. */

@@ -27,8 +27,9 @@ struct hspv_range {
 	uint64_t base, end;
 };
 
-/** printf format and arguments that show a range by its first and last byte. */
+/** A printf format that shows a range by its first and last byte. */
 #define HSPV_RANGE_FORMAT "0x%lx-0x%lx"
+/** The arguments for HSPV_RANGE_FORMAT. */
 #define HSPV_RANGE_ARGS(r) (unsigned long)(r).base, (unsigned long)((r).end - 1)
 
 /** Makes a range from untrusted numbers. False if it would pass HSPV_ADDRESS_LIMIT. */
@@ -41,21 +42,25 @@ static inline bool hspv_range_make(struct hspv_range *range, uint64_t base, uint
 	return true;
 }
 
+/** Bytes. @range must not end before its base. */
 static inline uint64_t hspv_range_size(struct hspv_range range)
 {
 	return range.end - range.base;
 }
 
+/** Whether @range has no byte. */
 static inline bool hspv_range_empty(struct hspv_range range)
 {
 	return range.base >= range.end;
 }
 
+/** Whether @address is in @range. */
 static inline bool hspv_range_has(struct hspv_range range, uint64_t address)
 {
 	return address >= range.base && address < range.end;
 }
 
+/** Whether both ends of @inner lie within @outer. */
 static inline bool hspv_range_contains(struct hspv_range outer, struct hspv_range inner)
 {
 	return inner.base >= outer.base && inner.end <= outer.end;
@@ -70,6 +75,7 @@ static inline struct hspv_range hspv_range_common(struct hspv_range a, struct hs
 	return common;
 }
 
+/** Whether @a and @b share a byte. */
 static inline bool hspv_range_overlaps(struct hspv_range a, struct hspv_range b)
 {
 	return !hspv_range_empty(hspv_range_common(a, b));

@@ -22,6 +22,7 @@
 extern "C" {
 #endif
 
+/** How a call has ended. */
 enum hspv_ring_result {
 	HSPV_RING_OK,
 	HSPV_RING_AGAIN,     /* Empty, full, or the peer has not answered yet. */
@@ -43,6 +44,7 @@ enum {
 	HSPV_RING_HEADER_WORDS = 8
 };
 
+/** Bytes of the smallest region that holds a ring. */
 #define HSPV_RING_MIN_SIZE 256
 
 /* Private to one end: keep it outside the region. */

@@ -18,6 +18,7 @@ struct hspv_regs {
 	uint64_t pc, status; /**< mepc and mstatus. */
 };
 
+/** Why the guest has trapped. The library may change it before it is delivered. */
 struct hspv_trap {
 	uint64_t cause, value; /**< mcause and mtval. */
 };
@@ -27,6 +28,7 @@ struct hspv_entry {
 	uint64_t pc, argument, mode;
 };
 
+/** What the caller must do next with the hart. */
 enum hspv_verdict {
 	HSPV_RESUME,  /**< Done: return to the guest with the registers as they now are. */
 	HSPV_FORWARD, /**< Let the SBI implementation handle it, then call hspv_hart_poll(). */
@@ -35,12 +37,14 @@ enum hspv_verdict {
 	HSPV_EVENT,   /**< Deliver the hart's pending software events, then return to the guest. */
 };
 
+/** What a guest has done with a software event, for hspv_hart_event(). */
 enum hspv_event_change {
 	HSPV_EVENT_ENABLED,
 	HSPV_EVENT_DISABLED,
 	HSPV_EVENT_COMPLETED,
 };
 
+/** The run-time state of the machine. */
 struct hspv_runtime;
 struct hspv_cpu; /**< The run-time state of one hart. */
 
@@ -81,6 +85,7 @@ enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry
 /**
  * Any trap from the guest. It routes the trap to one of the functions below or to the port's
  * forward() or redirect(), and always ends with hspv_hart_end_trap(), whose verdict it returns.
+ * A parked hart has no guest, and must not call it.
  */
 enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
 				 struct hspv_trap *trap);

@@ -12,6 +12,7 @@
 extern "C" {
 #endif
 
+/** The ranges of RAM in which a shortcut can follow page tables. */
 #define HSPV_SHORTCUT_RANGES 4
 
 /** All that the shortcuts need to know of one hart. */
@@ -26,6 +27,7 @@ struct hspv_shortcut {
 	bool plain_timer; /**< No watchdog shares it. */
 };
 
+/** Fills in @shortcut for a partition's hart, before that enters its guest. */
 void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *shortcut);
 
 /**

@@ -6,6 +6,7 @@
 #ifndef HSPV_VERSION_H
 #define HSPV_VERSION_H
 
+/** Releases that share this number keep the interface of the earlier ones. */
 #define HSPV_VERSION_MAJOR 0
 #define HSPV_VERSION_MINOR 2
 #define HSPV_VERSION_PATCH 0
