@@ -17,6 +17,7 @@ pytestmark = pytest.mark.usefixtures("in_own_directory")
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"^(.*)\n[ \t]*```dts *\n((?s:.*?))^[ \t]*```", re.MULTILINE)
 MARKER = re.compile(r"<!-- board: (\S+)(?: base: (\S+))? -->")
+TOP_PAGES = [ROOT / name for name in ("README.md", "CONTRIBUTING.md", "SECURITY.md")]
 MANUAL = sorted(ROOT.glob("docs/*.md"))
 
 
@@ -61,7 +62,7 @@ def anchors(page):
             for heading in re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)}
 
 
-@pytest.mark.parametrize("page", [ROOT / "SECURITY.md", *MANUAL], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*TOP_PAGES, *MANUAL], ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     assert [f"{file}#{anchor}" for file, anchor in links(page)
             if not file.exists() or anchor and anchor not in anchors(file)] == []
