@@ -7,28 +7,28 @@
 #define HSPV_FEATURES_H
 
 #ifndef HSPV_WITH_CACHE
-#define HSPV_WITH_CACHE 1
+#define HSPV_WITH_CACHE 1 /* Cache ways and scratchpads. */
 #endif
 #ifndef HSPV_WITH_IOMMU
-#define HSPV_WITH_IOMMU 1
+#define HSPV_WITH_IOMMU 1 /* The RISC-V IOMMU's driver. */
 #endif
-#ifndef HSPV_WITH_IMAGES /* And so restarts. */
-#define HSPV_WITH_IMAGES 1
+#ifndef HSPV_WITH_IMAGES
+#define HSPV_WITH_IMAGES 1 /* Images, and so restarts. */
 #endif
 #ifndef HSPV_WITH_WATCHDOG
-#define HSPV_WITH_WATCHDOG 1
+#define HSPV_WITH_WATCHDOG 1 /* Partitions' watchdogs. */
 #endif
 #ifndef HSPV_WITH_MANAGER
-#define HSPV_WITH_MANAGER 1
+#define HSPV_WITH_MANAGER 1 /* Partitions that manage others. */
 #endif
-#ifndef HSPV_WITH_NMI /* Of devices. */
-#define HSPV_WITH_NMI 1
+#ifndef HSPV_WITH_NMI
+#define HSPV_WITH_NMI 1 /* Devices' NMIs. */
 #endif
 #ifndef HSPV_WITH_PAGER
-#define HSPV_WITH_PAGER 1
+#define HSPV_WITH_PAGER 1 /* The secure pager. */
 #endif
 #ifndef HSPV_WITH_LINKS
-#define HSPV_WITH_LINKS 1
+#define HSPV_WITH_LINKS 1 /* Links between partitions. */
 #endif
 
 /* HSPV_CHOSEN_SOCS is a row of HSPV_SOC(name): the only tables of the library to build in. */
@@ -38,6 +38,7 @@
 #define HSPV_WITH_EVERY_SOC 1
 #endif
 
+/* The control page. */
 #define HSPV_WITH_CONTROL (HSPV_WITH_WATCHDOG || HSPV_WITH_MANAGER)
 
 #endif

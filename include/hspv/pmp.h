@@ -52,6 +52,7 @@ struct hspv_hart_facts {
 	bool lockdown;	 /**< Smepmp's mseccfg.MML or MMWP is set. */
 	/** Locked entries that match something. The count may exceed the array. */
 	uint8_t locked_count;
+	/** What one such entry matches and allows. */
 	struct hspv_locked_entry {
 		struct hspv_range range;
 		uint8_t index, rights;

@@ -78,6 +78,7 @@ struct hspv_soc_guard {
 
 /** Code that guards a SoC's shared registers, where a hspv_soc_guard cannot describe them. */
 struct hspv_soc_driver;
+/** For the clocks, resets and pins of the JH7110. */
 extern const struct hspv_soc_driver hspv_jh7110_driver;
 
 /** Every array ends with a zeroed element, and may be NULL. */

@@ -8,7 +8,9 @@
 
 /** Releases that share this number keep the interface of the earlier ones. */
 #define HSPV_VERSION_MAJOR 0
+/** Counts the releases that add to the interface. */
 #define HSPV_VERSION_MINOR 2
+/** Counts those that only mend. */
 #define HSPV_VERSION_PATCH 0
 
 /* Two steps, because the preprocessor does not expand the operand of #. */
