@@ -45,46 +45,34 @@ static void make_trees(struct hspv_planner *p)
 	}
 }
 
+/*
+ * The planner's own stages, by the phase that they lead up to. The modules' stages of that phase
+ * follow them. Each stage uses what those before it have found, so the order matters.
+ */
+static void (*const stages[HSPV_PHASES + 1][5])(struct hspv_planner *p) = {
+	[HSPV_PHASE_BOARD] = { hspv_read_aliases, hspv_read_regions, hspv_assign_harts,
+			       hspv_measure_pmp },
+	[HSPV_PHASE_RESERVE] = { hspv_keep_firmware },
+	[HSPV_PHASE_OWN] = { hspv_grant_regions, hspv_find_remainder, hspv_assign_devices },
+	[HSPV_PHASE_ROUTE] = { hspv_assign_sources },
+	[HSPV_PHASE_CHECK] = { hspv_claim_remainder, hspv_make_map },
+	[HSPV_PHASE_FINISH] = { hspv_choose_entries, hspv_warn_of_parked_harts,
+				hspv_check_locked_entries, hspv_plan_pmp, hspv_warn_of_hazards },
+	[HSPV_PHASES] = { hspv_prune_trees, make_trees, check_firmware_size },
+};
+
+/* No stage runs once the arena is exhausted, so each may rely on the earlier ones' arrays. */
 static void plan_partitions(struct hspv_planner *p)
 {
-	static const struct stage {
-		void (*run)(struct hspv_planner *p);
-		enum hspv_phase phase; /* If @run is NULL. */
-	} stages[] = {
-		{ .run = hspv_read_aliases },
-		{ .run = hspv_read_regions },
-		{ .run = hspv_assign_harts },
-		{ .run = hspv_measure_pmp },
-		{ .phase = HSPV_PHASE_BOARD },
-		{ .run = hspv_keep_firmware },
-		{ .phase = HSPV_PHASE_RESERVE },
-		{ .run = hspv_grant_regions },
-		{ .run = hspv_find_remainder },
-		{ .run = hspv_assign_devices },
-		{ .phase = HSPV_PHASE_OWN },
-		{ .run = hspv_assign_sources },
-		{ .phase = HSPV_PHASE_ROUTE },
-		{ .run = hspv_claim_remainder },
-		{ .run = hspv_make_map },
-		{ .phase = HSPV_PHASE_CHECK },
-		{ .run = hspv_choose_entries },
-		{ .run = hspv_warn_of_parked_harts },
-		{ .run = hspv_check_locked_entries },
-		{ .run = hspv_plan_pmp },
-		{ .run = hspv_warn_of_hazards },
-		{ .phase = HSPV_PHASE_FINISH },
-		{ .run = hspv_prune_trees },
-		{ .run = make_trees },
-		{ .run = check_firmware_size },
-	};
-
 	p->plan->emulated = hspv_prop(p->config, "hspv,emulated");
-	hspv_for_each(stage, stages, HSPV_COUNT(stages)) {
-		if (stage->run && !p->arena->exhausted)
-			stage->run(p);
-		hspv_for_each_plan_ops(ops, p->build, stage[stage->phase])
-			if (!stage->run && !p->arena->exhausted)
-				(*ops)->stage[stage->phase](p);
+	for (unsigned int phase = 0; phase <= HSPV_PHASES; phase++) {
+		hspv_for_each(stage, stages[phase], HSPV_COUNT(stages[phase]))
+			if (*stage && !p->arena->exhausted)
+				(*stage)(p);
+		if (phase < HSPV_PHASES)
+			hspv_for_each_plan_ops(ops, p->build, stage[phase])
+				if (!p->arena->exhausted)
+					(*ops)->stage[phase](p);
 	}
 }
 

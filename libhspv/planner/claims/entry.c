@@ -23,24 +23,15 @@ static struct hspv_range initrd_of(const struct hspv_planner *p)
 	return range;
 }
 
-/* Where the partition could start instead, or 0. */
-static uint64_t other_entry(const struct hspv_planner *p, uint8_t owner)
-{
-	const struct hspv_partition *partition = &p->plan->partitions[owner];
-	uint64_t entry = partition->owns_remainder ? hspv_suggest_entry(p) : 0;
-
-	if (!can_execute(partition, entry))
-		entry = p->instances[owner].code.base;
-	return can_execute(partition, entry) ? entry : 0;
-}
-
 static void refuse_entry(struct hspv_planner *p, uint8_t owner, bool given)
 {
 	const struct hspv_partition *partition = &p->plan->partitions[owner];
 	const struct hspv_area *area = hspv_partition_area(partition, partition->entry);
 	struct hspv_node *node = p->instances[owner].node;
-	uint64_t other = other_entry(p, owner);
+	uint64_t other = partition->owns_remainder ? hspv_suggest_entry(p) : 0;
 
+	if (!can_execute(partition, other))
+		other = p->instances[owner].code.base;
 	if (area && area->device) {
 		struct hspv_range whole = area->range;
 		HSPV_TEXT(remedy, HSPV_DIAGNOSTIC_SIZE / 4);
@@ -54,7 +45,7 @@ static void refuse_entry(struct hspv_planner *p, uint8_t owner, bool given)
 			      "0x%lx is in %s, and a device is executable only through a region "
 			      "over all of it" HSPV_REMEDY "%s",
 			      partition->entry, area->name, remedy.at);
-	} else if (other) {
+	} else if (other && can_execute(partition, other)) {
 		hspv_diagnose(p, HSPV_BAD_ENTRY, node, "next-addr",
 			      "%s0x%lx is not an address that it can execute; the owner there is "
 			      "%s" HSPV_REMEDY "set next-addr = " HSPV_CELLS_FORMAT
@@ -75,6 +66,7 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 	struct hspv_node *node = instance->node;
 	bool given = hspv_prop(node, "next-addr");
 	uint32_t mode = hspv_node_u32(node, "next-mode", 1);
+	uint64_t start = instance->start;
 
 	if (mode > 1)
 		hspv_diagnose(
@@ -82,11 +74,10 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 			"it must be 1 (S-mode) or 0 (U-mode): nothing confines M-mode" HSPV_REMEDY
 			"set next-mode = <1>, as stock OpenSBI would");
 	partition->mode = mode != 0;
-	partition->entry = instance->start && can_execute(partition, instance->start)
-				   ? instance->start
-				   : instance->code.base;
-	partition->entry = hspv_node_number(
-		node, "next-addr", partition->owns_remainder ? p->next_address : partition->entry);
+	if (!start || !can_execute(partition, start))
+		start = instance->code.base;
+	partition->entry = hspv_node_number(node, "next-addr",
+					    partition->owns_remainder ? p->next_address : start);
 	if (can_execute(partition, partition->entry)) {
 		if (!given && partition->entry != p->next_address &&
 		    can_execute(partition, p->next_address))

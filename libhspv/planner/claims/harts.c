@@ -20,9 +20,9 @@ static bool is_usable(const struct hspv_hart *hart)
 	return hart->enabled && hart->supervisor;
 }
 
-static const char *hart_path(struct hspv_planner *p, const struct hspv_hart *hart)
+static struct hspv_node *cpu_of(const struct hspv_planner *p, const struct hspv_hart *hart)
 {
-	return hspv_path(p, p->hart_nodes[hart - p->plan->harts]);
+	return p->hart_nodes[hart - p->plan->harts];
 }
 
 bool hspv_lists_hart(struct hspv_planner *p, uint8_t owner, const struct hspv_node *cpu)
@@ -55,14 +55,13 @@ static void take_listed_harts(struct hspv_planner *p, uint8_t owner)
 			continue;
 		if (hart->owner == HSPV_NOBODY)
 			hart->owner = owner;
-		else if (hspv_assigned_domain(p, p->hart_nodes[hart - p->plan->harts]) !=
-			 hart->owner)
+		else if (hspv_assigned_domain(p, cpu_of(p, hart)) != hart->owner)
 			hspv_diagnose(p, HSPV_HART_CONFLICT, node, prop->name,
 				      "hart %lu already belongs to %s" HSPV_REMEDY
 				      "take it out of one list, or name its owner in the "
 				      "opensbi-domain of %s",
 				      hart->id, hspv_owner_name(p->plan, hart->owner),
-				      hart_path(p, hart));
+				      hspv_path(p, cpu_of(p, hart)));
 	}
 }
 
@@ -89,11 +88,11 @@ static void check_cpu_node(struct hspv_planner *p, const struct hspv_hart *hart,
 static bool check_unusable(struct hspv_planner *p, uint8_t owner, const struct hspv_hart *hart,
 			   bool needed)
 {
-	if (is_usable(hart) || !hspv_lists_hart(p, owner, p->hart_nodes[hart - p->plan->harts]))
+	if (is_usable(hart) || !hspv_lists_hart(p, owner, cpu_of(p, hart)))
 		return false;
 	hspv_diagnose(p, needed ? HSPV_HART_UNUSABLE : HSPV_NO_EFFECT, p->instances[owner].node,
 		      "possible-harts", "hart %lu (%s) %s" HSPV_REMEDY "%s", hart->id,
-		      hart_path(p, hart),
+		      hspv_path(p, cpu_of(p, hart)),
 		      hart->supervisor ? "is disabled"
 				       : "has no S-mode, so nothing could take a guest's traps and "
 					 "interrupts there",
@@ -115,21 +114,19 @@ static void choose_boot_hart(struct hspv_planner *p, uint8_t owner)
 			boot = hart;
 	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
 		refused |= check_unusable(p, owner, hart, !boot || hart == named);
-	if (refused)
+	if (!boot && !refused && !p->instances[owner].harts_refused)
+		hspv_diagnose(
+			p, HSPV_NO_HART, node, "possible-harts",
+			"the partition has no hart of its own, and none is ever shared" HSPV_REMEDY
+			"list one here that no other partition lists or is given by "
+			"opensbi-domain");
+	if (!boot || refused)
 		return;
-	if (!boot) {
-		if (!p->instances[owner].harts_refused)
-			hspv_diagnose(p, HSPV_NO_HART, node, "possible-harts",
-				      "the partition has no hart of its own, and none is ever "
-				      "shared" HSPV_REMEDY "list one here that no other partition "
-							   "lists or is given by opensbi-domain");
-		return;
-	}
 	if (named && named->owner != owner)
 		hspv_diagnose(p, HSPV_BOOT_HART, node, prop->name,
 			      "hart %lu belongs to %s" HSPV_REMEDY "set boot-hart = <&{%s}>",
 			      named->id, hspv_owner_name(p->plan, named->owner),
-			      hart_path(p, boot));
+			      hspv_path(p, cpu_of(p, boot)));
 	else if (named)
 		boot = named;
 	p->plan->partitions[owner].boot_hart = (uint32_t)(boot - p->plan->harts);
@@ -160,7 +157,7 @@ void hspv_assign_harts(struct hspv_planner *p)
 		if (hspv_probed(p, hart->id) && !hspv_probed(p, hart->id)->supervisor)
 			hart->supervisor = false;
 		if (is_usable(hart))
-			hart->owner = hspv_assigned_domain(p, p->hart_nodes[hart - plan->harts]);
+			hart->owner = hspv_assigned_domain(p, cpu_of(p, hart));
 	}
 	for (uint8_t owner = 0; owner < plan->partition_count; owner++) {
 		unsigned int errors = p->errors;
@@ -171,7 +168,7 @@ void hspv_assign_harts(struct hspv_planner *p)
 	hspv_for_each(hart, plan->harts, plan->hart_count) {
 		if (hart->owner == HSPV_NOBODY && is_usable(hart))
 			hart->owner = p->remainder;
-		check_cpu_node(p, hart, p->hart_nodes[hart - plan->harts]);
+		check_cpu_node(p, hart, cpu_of(p, hart));
 	}
 	for (uint8_t owner = 0; owner < plan->partition_count; owner++)
 		choose_boot_hart(p, owner);
@@ -189,12 +186,12 @@ void hspv_warn_of_parked_harts(struct hspv_planner *p)
 
 	hspv_for_each(partition, p->plan->partitions, p->plan->partition_count)
 		runs = runs || partition->entry == p->next_address;
-	for (uint32_t i = 0; i < p->plan->hart_count; i++) {
-		if (p->plan->harts[i].owner != HSPV_NOBODY || !is_usable(&p->plan->harts[i]))
+	hspv_for_each(hart, p->plan->harts, p->plan->hart_count) {
+		if (hart->owner != HSPV_NOBODY || !is_usable(hart))
 			continue;
 		if (++count <= MAX_NAMED_HARTS)
-			hspv_text_add(&text, " %lu", p->plan->harts[i].id);
-		first = first ? first : p->hart_nodes[i];
+			hspv_text_add(&text, " %lu", hart->id);
+		first = first ? first : cpu_of(p, hart);
 	}
 	if (first)
 		hspv_diagnose(p, HSPV_ROOT_UNUSED, first, "",

@@ -2,42 +2,37 @@
 /* Gives each device to its owner. */
 #include "planner/claims/claims.h"
 
-static void list_device(struct hspv_planner *p, uint8_t owner, const struct hspv_prop *list,
-			struct hspv_node *node)
-{
-	struct hspv_node *instance = p->instances[owner].node;
-
-	if (node->role != HSPV_ROLE_OTHER || !node->parent) {
-		hspv_diagnose(p, HSPV_BAD_REFERENCE, instance, list->name,
-			      "it takes devices, not %s", hspv_path(p, node));
-	} else if (node->firmware) {
-		hspv_diagnose(p, HSPV_FIRMWARE_OVERLAP, instance, list->name,
-			      "%s serves every partition, so none may own it" HSPV_REMEDY
-			      "take it out of the list%s",
-			      hspv_path(p, node),
-			      node == p->tree.irqchip
-				      ? ", as a device brings its interrupts with it"
-				      : "");
-	} else if (node->listed && node->owner != owner) {
-		hspv_diagnose(p, HSPV_DEVICE_CONFLICT, instance, list->name,
-			      "%s is also listed by %s" HSPV_REMEDY "take it out of one list",
-			      hspv_path(p, node), hspv_owner_name(p->plan, node->owner));
-	} else {
-		node->listed = true;
-		node->owner = owner;
-		node->direct = node->direct || hspv_equal(list->name, "hspv,direct-devices");
-	}
-}
-
 static void list_devices(struct hspv_planner *p, uint8_t owner, const char *property)
 {
-	const struct hspv_prop *list = hspv_prop(p->instances[owner].node, property);
+	struct hspv_node *instance = p->instances[owner].node;
+	const struct hspv_prop *list = hspv_prop(instance, property);
 
 	for (uint32_t i = 0; i < hspv_prop_cells(list); i++) {
-		struct hspv_node *node = hspv_follow(p, p->instances[owner].node, list, i);
+		struct hspv_node *node = hspv_follow(p, instance, list, i);
 
-		if (node)
-			list_device(p, owner, list, node);
+		if (!node)
+			continue;
+		if (node->role != HSPV_ROLE_OTHER || !node->parent) {
+			hspv_diagnose(p, HSPV_BAD_REFERENCE, instance, property,
+				      "it takes devices, not %s", hspv_path(p, node));
+		} else if (node->firmware) {
+			hspv_diagnose(p, HSPV_FIRMWARE_OVERLAP, instance, property,
+				      "%s serves every partition, so none may own it" HSPV_REMEDY
+				      "take it out of the list%s",
+				      hspv_path(p, node),
+				      node == p->tree.irqchip
+					      ? ", as a device brings its interrupts with it"
+					      : "");
+		} else if (node->listed && node->owner != owner) {
+			hspv_diagnose(p, HSPV_DEVICE_CONFLICT, instance, property,
+				      "%s is also listed by %s" HSPV_REMEDY
+				      "take it out of one list",
+				      hspv_path(p, node), hspv_owner_name(p->plan, node->owner));
+		} else {
+			node->listed = true;
+			node->owner = owner;
+			node->direct |= hspv_equal(property, "hspv,direct-devices");
+		}
 	}
 }
 

@@ -4,15 +4,13 @@
 
 #include "planner/dtb/dtb.h"
 
+/* Whether two entries have the same phandle and specifier. */
 static bool same_clock(const struct hspv_reference *a, const struct hspv_reference *b)
 {
-	if (a->next - a->first != b->next - b->first || a->next > hspv_prop_cells(a->prop) ||
-	    b->next > hspv_prop_cells(b->prop))
-		return false;
-	for (uint32_t i = 0; i < a->next - a->first; i++)
-		if (hspv_prop_cell(a->prop, a->first + i) != hspv_prop_cell(b->prop, b->first + i))
-			return false;
-	return true;
+	return a->next - a->first == b->next - b->first && a->next <= hspv_prop_cells(a->prop) &&
+	       b->next <= hspv_prop_cells(b->prop) &&
+	       !__builtin_memcmp(a->prop->data + 4UL * a->first, b->prop->data + 4UL * b->first,
+				 4UL * (a->next - a->first));
 }
 
 static uint32_t assigned_rate(struct hspv_planner *p, const struct hspv_node *node,

@@ -5,7 +5,7 @@
 size_t hspv_put_range(fdt32_t *cells, const struct hspv_node *bus, struct hspv_range range)
 {
 	uint64_t values[] = { range.base, hspv_range_size(range) };
-	uint32_t widths[] = { bus ? hspv_address_cells(bus) : 2, bus ? hspv_size_cells(bus) : 2 };
+	uint32_t widths[] = { hspv_address_cells(bus), hspv_size_cells(bus) };
 	size_t count = 0;
 
 	for (size_t i = 0; i < 2; i++) {

@@ -14,10 +14,11 @@ static bool is_special(const struct hspv_writer *w, const struct hspv_area *area
 static void add_reservation(struct hspv_writer *w, const struct hspv_node *node,
 			    struct hspv_range range)
 {
+	bool no_map =
+		hspv_set_overlaps(&w->foreign, range) || hspv_set_overlaps(&w->special, range);
+
 	*hspv_append(w->p->arena, &w->reservations) =
-		(struct hspv_reservation){ range, node,
-					   hspv_set_overlaps(&w->foreign, range) ||
-						   hspv_set_overlaps(&w->special, range) };
+		(struct hspv_reservation){ range, node, no_map };
 	hspv_set_remove(w->p->arena, &w->foreign, range);
 	hspv_set_remove(w->p->arena, &w->special, range);
 }
@@ -150,34 +151,24 @@ static void write_special(struct hspv_writer *w, const struct hspv_node *bus,
 	}
 }
 
-void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *node)
+void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *bus)
 {
-	const struct hspv_node *bus = node ? node : w->p->tree.root;
-
-	if (!node) {
-		hspv_write_begin(w, "reserved-memory");
-		hspv_write_u32(w, "#address-cells", hspv_address_cells(bus));
-		hspv_write_u32(w, "#size-cells", hspv_size_cells(bus));
-		hspv_write_bytes(w, "ranges", "", 0);
-	}
 	hspv_for_each(area, w->partition->areas, w->partition->area_count)
 		if (is_special(w, area))
 			write_special(w, bus, area);
 	/* A boot loader may replace the memory nodes, or the whole tree, but it keeps these. */
 	hspv_for_each(range, w->foreign.at, w->foreign.count)
 		write_foreign(w, bus, *range);
-	if (!node)
-		hspv_write_end(w);
 }
 
 /* Each entry is cut to the areas for which the tree has no no-map node. */
 void hspv_write_reservation_block(struct hspv_writer *w)
 {
 	hspv_for_each(range, w->p->memreserve.at, w->p->memreserve.count) {
-		hspv_for_each(area, w->partition->areas, w->error ? 0 : w->partition->area_count) {
+		hspv_for_each(area, w->partition->areas, w->partition->area_count) {
 			struct hspv_range own = hspv_range_common(area->range, *range);
 
-			if (!hspv_range_empty(own) && !is_special(w, area))
+			if (!w->error && !hspv_range_empty(own) && !is_special(w, area))
 				w->error = fdt_add_reservemap_entry(w->blob, own.base,
 								    hspv_range_size(own));
 		}

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Copies the system tree, cut down as prune.c decided. */
-#include <libfdt.h>
-
 #include "planner/dtb/writer.h"
 
 #define FREE_SPACE 4096U
@@ -111,8 +109,14 @@ static void close_node(struct hspv_writer *w, const struct hspv_node *node)
 		hspv_write_modules(w, HSPV_PART_DEVICES);
 		if (!hspv_tree_find(&w->p->tree, "/aliases"))
 			hspv_write_modules(w, HSPV_PART_ALIASES);
-		if (!w->p->reservations)
-			hspv_write_no_map(w, NULL);
+		if (!w->p->reservations) {
+			hspv_write_begin(w, "reserved-memory");
+			hspv_write_u32(w, "#address-cells", hspv_address_cells(node));
+			hspv_write_u32(w, "#size-cells", hspv_size_cells(node));
+			hspv_write_bytes(w, "ranges", "", 0);
+			hspv_write_no_map(w, node);
+			hspv_write_end(w);
+		}
 		if (!w->p->chosen) {
 			hspv_write_begin(w, "chosen");
 			hspv_write_chosen(w);

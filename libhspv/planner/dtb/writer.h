@@ -53,8 +53,8 @@ void hspv_find_reservations(struct hspv_writer *w);
 void hspv_write_reservation_block(struct hspv_writer *w);
 /* Writes the `reg` of @node if that is a reservation of the board. False for any other node. */
 bool hspv_write_reservation(struct hspv_writer *w, const struct hspv_node *node);
-/* Into @node, the open /reserved-memory; if that is NULL, into a new one. */
-void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *node);
+/* Writes the no-map nodes into the open /reserved-memory, which has the cells of @bus. */
+void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *bus);
 
 /* chosen.c: the properties of the open /chosen. */
 void hspv_write_chosen(struct hspv_writer *w);

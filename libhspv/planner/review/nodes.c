@@ -167,13 +167,11 @@ static void review_reservation(struct hspv_planner *p, struct hspv_node *node)
 
 	if (!hspv_node_windows(&p->tree, node, &found) && found.windows.count)
 		first = found.windows.at[0];
-	if (node->visible && hspv_is_pool(node) && !hspv_range_empty(first))
+	if (node->visible && hspv_is_pool(node))
 		check_pool_is_whole(p, node, first);
-	if (node->visible)
-		return;
-	if (hspv_is_pool(node) && p->payload_owner != HSPV_NOBODY)
+	else if (hspv_is_pool(node) && p->payload_owner != HSPV_NOBODY)
 		report_pool(p, node, first);
-	else
+	else if (!node->visible)
 		hspv_diagnose(p, HSPV_NODE_GONE, node, "",
 			      "no tree has it, as no partition has that memory");
 }

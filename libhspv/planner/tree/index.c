@@ -83,6 +83,24 @@ static const char *add_prop(struct scan *scan, int offset, int next)
 	return ++scan->props > HSPV_MAX_PROPERTIES ? "it has more than 65536 properties" : NULL;
 }
 
+static const char *index_phandles(struct hspv_tree *tree)
+{
+	hspv_for_each_node(node, tree) {
+		uint32_t value = hspv_node_u32(node, "phandle", 0);
+
+		if (!value)
+			value = hspv_node_u32(node, "linux,phandle", 0);
+		if (value)
+			*hspv_append(tree->arena, &tree->phandles) =
+				(struct hspv_phandle){ value, node };
+	}
+	hspv_sort(tree->phandles.at, tree->phandles.count, sizeof(*tree->phandles.at));
+	for (uint32_t i = 1; i < tree->phandles.count; i++)
+		if (tree->phandles.at[i].value == tree->phandles.at[i - 1].value)
+			return "two nodes have the same phandle";
+	return NULL;
+}
+
 static const char *scan_structure(struct scan *scan)
 {
 	const char *problem = NULL;
@@ -93,7 +111,8 @@ static const char *scan_structure(struct scan *scan)
 		if (next <= offset)
 			return damaged;
 		if (tag == FDT_END)
-			return scan->tree->root && !scan->open ? NULL : damaged;
+			return scan->tree->root && !scan->open ? index_phandles(scan->tree)
+							       : damaged;
 		if (tag == FDT_BEGIN_NODE) {
 			problem = begin_node(scan, offset);
 		} else if (tag == FDT_PROP) {
@@ -119,29 +138,10 @@ static bool names_are_short(const void *blob)
 	return length <= HSPV_MAX_PROPERTY_NAME;
 }
 
-static const char *index_phandles(struct hspv_tree *tree)
-{
-	hspv_for_each_node(node, tree) {
-		uint32_t value = hspv_node_u32(node, "phandle", 0);
-
-		if (!value)
-			value = hspv_node_u32(node, "linux,phandle", 0);
-		if (value)
-			*hspv_append(tree->arena, &tree->phandles) =
-				(struct hspv_phandle){ value, node };
-	}
-	hspv_sort(tree->phandles.at, tree->phandles.count, sizeof(*tree->phandles.at));
-	for (uint32_t i = 1; i < tree->phandles.count; i++)
-		if (tree->phandles.at[i].value == tree->phandles.at[i - 1].value)
-			return "two nodes have the same phandle";
-	return NULL;
-}
-
 const char *hspv_tree_index(struct hspv_tree *tree, const void *blob, size_t size,
 			    struct hspv_arena *arena)
 {
 	struct scan scan = { .tree = tree, .link = &tree->root, .next = &tree->root };
-	const char *problem;
 
 	*tree = (struct hspv_tree){ .blob = blob, .arena = arena };
 	if (size < sizeof(fdt32_t) || fdt_magic(blob) != FDT_MAGIC)
@@ -155,6 +155,5 @@ const char *hspv_tree_index(struct hspv_tree *tree, const void *blob, size_t siz
 		return "its header is damaged";
 	if (!names_are_short(blob))
 		return "a property's name is longer than 127 characters";
-	problem = scan_structure(&scan);
-	return problem ? problem : index_phandles(tree);
+	return scan_structure(&scan);
 }
