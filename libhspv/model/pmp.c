@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Probes and programs the calling hart's PMP. */
+/*
+ * Probes and programs the calling hart's PMP, through a port. The firmware runs this on every hart,
+ * and reads back all that it writes, as a register may be locked or missing.
+ */
 #include <hspv/pmp.h>
 
 #define ADDRESS_MASK ((HSPV_ADDRESS_LIMIT >> 2) - 1)
@@ -7,6 +10,7 @@
 
 struct hspv_range hspv_pmp_range(struct hspv_pmp_entry entry, uint64_t previous)
 {
+	/* The trailing ones of a NAPOT address, and the zero above them, give the size. */
 	uint64_t address = entry.address & ADDRESS_MASK, low = address ^ (address + 1);
 
 	switch (entry.config & HSPV_PMP_MODE) {
@@ -47,7 +51,7 @@ static bool is_pinned(const struct hspv_pmp_port *port, unsigned int index)
 
 void hspv_pmp_probe(const struct hspv_pmp_port *port, struct hspv_hart_facts *facts)
 {
-	uint8_t run = 0;
+	uint8_t run = 0; /* Free entries in a row, up to this one. */
 
 	facts->entries = facts->first_free = facts->free = facts->locked_count = 0;
 	for (uint8_t index = 0; index < HSPV_MAX_PMP_ENTRIES; index++, facts->entries++) {
@@ -57,12 +61,16 @@ void hspv_pmp_probe(const struct hspv_pmp_port *port, struct hspv_hart_facts *fa
 		if (entry.config & HSPV_PMP_LOCKED)
 			note_locked(port, index, entry, facts);
 		if ((entry.config & HSPV_PMP_LOCKED) || is_pinned(port, index)) {
+			/* This turns off an entry that is only pinned. A locked one ignores it. */
 			port->write(port->context, index,
 				    (struct hspv_pmp_entry){ entry.address, 0 });
 			run = 0;
 			continue;
 		}
-		/* As the specification says: of all ones, only the implemented bits stay. */
+		/*
+		 * Write all ones, as the privileged specification advises. The lowest bit that
+		 * stays gives the granule, and the highest the address limit.
+		 */
 		port->write(port->context, index, (struct hspv_pmp_entry){ ADDRESS_MASK, 0 });
 		bits = port->read(port->context, index).address & ADDRESS_MASK;
 		port->write(port->context, index, (struct hspv_pmp_entry){ 0 });
@@ -77,7 +85,7 @@ void hspv_pmp_probe(const struct hspv_pmp_port *port, struct hspv_hart_facts *fa
 	}
 }
 
-/* False if the entry stays on and grants something. */
+/* Turns entry @index off. False if it stays on, being locked, and grants something. */
 static bool turn_off(const struct hspv_pmp_port *port, unsigned int index)
 {
 	uint8_t config;
@@ -101,7 +109,10 @@ bool hspv_pmp_apply(const struct hspv_pmp_port *port, unsigned int first,
 		    (found.address & ADDRESS_MASK) != entries[i].address)
 			return false;
 	}
-	/* A register at a time, as each read of one that does not exist is a trap. */
+	/*
+	 * No other entry may grant anything. They are read a pmpcfg register at a time, as each
+	 * read of a register that does not exist is a trap.
+	 */
 	for (unsigned int group = 0; group < HSPV_MAX_PMP_ENTRIES; group += GROUP) {
 		uint64_t configs = port->read_configs(port->context, group);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The names and value types of the binding. As on stock OpenSBI, other names are ignored, unless
- * they look like a slip for one of these.
+ * Checks the configuration's names and value types against the binding, and lists its partitions.
+ * As on stock OpenSBI, an unknown name is ignored, unless it looks like a typo of a known one.
  */
 #include "planner/stages.h"
 
@@ -9,6 +9,7 @@
 #define STANDARD_NAMES                                                                             \
 	"name phandle linux,phandle #address-cells #size-cells status label bootph-* u-boot,*"
 
+/* The core's own properties. Each module adds those of its feature. */
 static const struct hspv_property properties[] = {
 	{ "compatible", HSPV_STRINGS, UINT32_MAX },
 	{ "cold-boot-harts", HSPV_CELLS, HSPV_ON_OPTIONS },
@@ -78,7 +79,7 @@ static void add_properties(struct binding *b, const struct hspv_property *table,
 	}
 }
 
-static void gather(struct binding *b)
+static void gather_binding(struct binding *b)
 {
 	unsigned int bit = 0;
 
@@ -110,14 +111,14 @@ static bool refuse_if_left_out(struct hspv_planner *p, struct hspv_node *node, c
 	return left_out;
 }
 
-/* "500" has the size of a cell too, and would count as 892,350,464. */
+/* The string "500" has the size of a cell too, and would be read as 892,350,464. */
 static bool is_quoted_number(const struct hspv_prop *prop)
 {
 	return (hspv_prop_cell(prop, 0) & 0xf0f0f0ff) == 0x30303000;
 }
 
-/* What the value should have been, or NULL if it is that. */
-static const char *wanted(const struct hspv_prop *prop, enum hspv_value_type type)
+/* The form that @prop should have, in words, or NULL if it has that form. */
+static const char *expected_form(const struct hspv_prop *prop, enum hspv_value_type type)
 {
 	const char *string = hspv_prop_next_string(prop, NULL);
 
@@ -154,8 +155,8 @@ static unsigned int sum_of_letters(const char *name)
 	return sum;
 }
 
-/* The property of @place for which @name is probably a slip, or NULL. */
-static const char *near_property(const struct binding *b, const char *name, unsigned int place)
+/* The property of a node of kind @place of which @name is probably a typo, or NULL. */
+static const char *nearest_property(const struct binding *b, const char *name, unsigned int place)
 {
 	unsigned int best = UINT32_MAX;
 	const char *nearest = NULL;
@@ -165,9 +166,10 @@ static const char *near_property(const struct binding *b, const char *name, unsi
 		size_t length = hspv_length(known->name);
 		bool swapped = sum_of_letters(name) == sum_of_letters(known->name);
 
-		/* Leaving out the prefix is one slip, not five. */
+		/* Leaving out the prefix is one typo, not five. */
 		if (hspv_matches(known->name, "hspv,*"))
 			distance = HSPV_MIN(distance, 1 + hspv_distance(name, known->name + 5));
+		/* A longer name may have more typos, and two swapped letters count as two. */
 		if ((known->places & place) && distance < best &&
 		    distance <= 1U + (length > 7 || swapped) + (length > 11)) {
 			best = distance;
@@ -177,10 +179,10 @@ static const char *near_property(const struct binding *b, const char *name, unsi
 	return nearest;
 }
 
-static void check_unknown(const struct binding *b, struct hspv_node *node, const char *name,
-			  unsigned int place)
+static void check_unknown_property(const struct binding *b, struct hspv_node *node,
+				   const char *name, unsigned int place)
 {
-	const char *nearest = near_property(b, name, place);
+	const char *nearest = nearest_property(b, name, place);
 	struct hspv_planner *p = b->p;
 
 	if (refuse_if_left_out(p, node, name, name))
@@ -204,7 +206,7 @@ static void check_unknown(const struct binding *b, struct hspv_node *node, const
 static void check_value(struct hspv_planner *p, struct hspv_node *node,
 			const struct hspv_prop *prop, enum hspv_value_type type)
 {
-	const char *form = wanted(prop, type);
+	const char *form = expected_form(prop, type);
 
 	if (form && type == HSPV_TWO_CELLS && prop->size == 4)
 		hspv_diagnose(p, HSPV_BAD_VALUE, node, prop->name,
@@ -220,6 +222,7 @@ static void check_value(struct hspv_planner *p, struct hspv_node *node,
 			      "no partition may suspend the machine, as that stops the others");
 }
 
+/* The `compatible` of the first kind of node among @places. */
 static const char *compatible_of(const struct binding *b, unsigned int places)
 {
 	for (unsigned int bit = 1; b->kinds[bit]; bit++)
@@ -238,7 +241,7 @@ static void check_properties(const struct binding *b, struct hspv_node *node, un
 		if (p->errors > HSPV_MAX_ERRORS)
 			return;
 		if (!match && !hspv_matches(prop->name, STANDARD_NAMES))
-			check_unknown(b, node, prop->name, place);
+			check_unknown_property(b, node, prop->name, place);
 		else if (match && !(match->places & place))
 			hspv_diagnose(p, HSPV_UNKNOWN_NAME, node, prop->name,
 				      "this property belongs on another kind of node" HSPV_REMEDY
@@ -253,8 +256,8 @@ static void check_properties(const struct binding *b, struct hspv_node *node, un
 			      "delete the node to leave it out");
 }
 
-/* A node that has no place here is other software's, unless it looks like one of the binding's. */
-static void check_stranger(const struct binding *b, struct hspv_node *node)
+/* A node of no known kind is other software's, unless it looks like one of the binding's. */
+static void check_unknown_node(const struct binding *b, struct hspv_node *node)
 {
 	struct hspv_planner *p = b->p;
 	const char *compatible = hspv_node_string(node, "compatible");
@@ -270,6 +273,7 @@ static void check_stranger(const struct binding *b, struct hspv_node *node)
 	hspv_for_each_prop(prop, node)
 		if (find_property(b, prop->name) && !hspv_equal(prop->name, "compatible"))
 			places |= find_property(b, prop->name)->places;
+	/* Its properties may tell which kind was meant. */
 	if (!nearest && places && (!*compatible || hspv_matches(compatible, "opensbi* hspv*")))
 		nearest = compatible_of(b, places);
 	if (nearest && node->parent != p->config)
@@ -302,7 +306,7 @@ static unsigned int check_child(const struct binding *b, struct hspv_node *node)
 	for (unsigned int bit = 1; b->kinds[bit]; bit++)
 		places |= hspv_node_compatible(node, b->kinds[bit]) ? 1U << bit : 0;
 	if (!places) {
-		check_stranger(b, node);
+		check_unknown_node(b, node);
 		return 0;
 	}
 	if (places & (places - 1))
@@ -310,7 +314,7 @@ static unsigned int check_child(const struct binding *b, struct hspv_node *node)
 			      "a node is of one kind" HSPV_REMEDY "keep one of these strings");
 	check_properties(b, node, places);
 	hspv_for_each_child(child, node)
-		check_stranger(b, child);
+		check_unknown_node(b, child);
 	return places;
 }
 
@@ -320,6 +324,7 @@ static void add_partition(struct hspv_planner *p, struct hspv_node *node)
 	/* The plan must not point into the tree, and the path is a copy. */
 	const char *name = hspv_base_name(hspv_path(p, node));
 	const struct hspv_prop *inherit = hspv_prop(node, "root-regions-inheritance");
+	/* These names stand for other owners in messages and reports. */
 	bool taken = hspv_matches(node->name, "hspv firmware nobody");
 
 	hspv_for_each(other, plan->partitions, plan->partition_count)
@@ -348,12 +353,16 @@ bool hspv_check_binding(struct hspv_planner *p)
 	uint32_t partitions = 0, regions = 0;
 	struct binding b = { .p = p };
 
-	gather(&b);
+	gather_binding(&b);
 	if (!hspv_node_compatible(p->config, HSPV_CONFIG_COMPATIBLE))
 		hspv_diagnose(p, HSPV_UNKNOWN_NAME, p->config, "compatible",
 			      "this is taken for the configuration node, but is \"%s\"" HSPV_REMEDY
 			      "set compatible = \"" HSPV_CONFIG_COMPATIBLE "\"",
 			      hspv_node_string(p->config, "compatible"));
+	/*
+	 * If a misplaced domain made /chosen or the root the configuration, its properties are not
+	 * ours.
+	 */
 	if (p->config != p->chosen && p->config != p->tree.root)
 		check_properties(&b, p->config, HSPV_ON_CONFIG);
 	hspv_for_each_child(node, p->config) {

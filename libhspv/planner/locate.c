@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Finds the configuration node. A typo must not leave a machine running unpartitioned, so a near
- * miss counts, and is refused later.
+ * Finds the configuration node: in the index, and for hspv_plan_peek() in the bare blob. The two
+ * searches must agree. A typo must not leave a machine running unpartitioned, so a near miss counts
+ * as a configuration, and binding.c then refuses it.
  */
 #include <libfdt.h>
 
 #include "planner/stages.h"
 
-#define NEAR_MISS 3
+#define NEAR_MISS 3 /* Edits. */
 
 static bool is_near(const char *name, const char *known)
 {
@@ -17,10 +18,11 @@ static bool is_near(const char *name, const char *known)
 	       hspv_distance(name, known) <= NEAR_MISS;
 }
 
+/* Which node a property shows to be the configuration. */
 enum sign {
 	SIGN_NONE,
-	SIGN_SELF,
-	SIGN_PARENT,
+	SIGN_SELF,   /* Its own node. */
+	SIGN_PARENT, /* The parent, as its own node is a domain or a region. */
 };
 
 static enum sign sign_of(const struct hspv_prop *prop)
@@ -60,10 +62,10 @@ void hspv_find_config(struct hspv_planner *p)
 	}
 }
 
-/* @parents holds the offset of the open node at each depth. */
+/* The offset of the configuration node, or -1 if there is certainly none. */
 static int peek_config(const void *tree)
 {
-	int parents[HSPV_MAX_TREE_DEPTH], depth = 0, next;
+	int parents[HSPV_MAX_TREE_DEPTH], depth = 0, next; /* The open nodes' offsets. */
 
 	for (int offset = 0;; offset = next) {
 		uint32_t tag = fdt_next_tag(tree, offset, &next);
@@ -94,7 +96,10 @@ static int peek_config(const void *tree)
 	}
 }
 
-/* 0 if there is none. fdt_getprop() would need the node to be sound, which is not known yet. */
+/*
+ * The `hspv,firmware-size` of the node at @config, or 0. fdt_getprop() would need the node to be
+ * sound, which is not known yet.
+ */
 static uint64_t peek_size(const void *tree, int config)
 {
 	struct hspv_prop prop;

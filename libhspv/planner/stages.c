@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Runs the planner's stages, and between them the modules'. */
+/* Runs the planner's stages in order, and the modules' stages between them. */
 #include "planner/stages.h"
 
 #include "planner/claims/claims.h"
@@ -21,11 +21,15 @@ static uint64_t firmware_bound(const struct hspv_planner *p)
 	return (564 + 24 * harts) * 1024 + HSPV_MAX(heap, hspv_node_u32(options, "heap-size", 0));
 }
 
+/* The firmware's RAM holds OpenSBI, the arena with the plan, and the run time's state. */
 static void check_firmware_size(struct hspv_planner *p)
 {
 	uint64_t used = p->input->firmware_used ? p->input->firmware_used : firmware_bound(p);
 	uint64_t needed = used + p->arena->used + p->build->runtime_size(p->plan);
-	/* A larger firmware may split a range, and a refused plan lacks the partitions' trees. */
+	/*
+	 * The advice has some slack, as the next plan may be larger: a larger firmware may split a
+	 * range, and a refused plan lacks the partitions' trees.
+	 */
 	uint64_t enough = hspv_align_up(needed + 4 * HSPV_PAGE_SIZE, HSPV_DEFAULT_FIRMWARE_SIZE);
 
 	if (needed > hspv_range_size(p->plan->firmware))
@@ -76,6 +80,7 @@ static void plan_partitions(struct hspv_planner *p)
 	}
 }
 
+/* The board is checked even without a configuration, so that a tool can say whether it would do. */
 static void plan_tree(struct hspv_planner *p)
 {
 	bool usable;

@@ -5,11 +5,18 @@
 
 #include "planner/common/module.h"
 
-/* @p must be zeroed but for its plan, input, build and arena, and keeps the planner's state. */
+/*
+ * Makes the plan. @p must be zeroed but for its plan, input, build and arena. Afterwards it still
+ * holds the planner's state, for the review.
+ */
 enum hspv_outcome hspv_plan_run(struct hspv_planner *p);
 
+/* locate.c. Sets hspv_planner.config, which stays NULL if the tree has no configuration. */
 void hspv_find_config(struct hspv_planner *p);
-/* Checks every name and the form of every value, and lists the partitions. False if it cannot. */
+/*
+ * binding.c. Checks every name and the form of every value, and lists the partitions. False if
+ * there are none, or too many partitions or regions.
+ */
 bool hspv_check_binding(struct hspv_planner *p);
 
 #endif

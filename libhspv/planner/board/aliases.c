@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Windows that show the same DRAM or devices at several addresses. */
+/*
+ * Aliases: windows that show the same DRAM or devices at several addresses. A claim must hold at
+ * all of them, or a partition could reach another's memory at its second address.
+ */
 #include "planner/board/board.h"
 
+/* A segment register of the PolarFire SoC says which DRAM a window shows. */
 #define SEGMENT_OFFSET_BITS 0x7fffU
 #define SEGMENT_SIGN 0x4000U
 #define SEGMENT_UNIT_SHIFT 24
@@ -9,7 +13,10 @@
 /* Added to every offset, as a segment can move a window to below the start of DRAM. */
 #define BIAS (UINT64_C(1) << 48)
 
-/* The register if it answers, which an emulator's does not; else what the configuration says. */
+/*
+ * The register at @address if it answers, which an emulator's does not. Otherwise cell @index of
+ * `hspv,dram-segments`, or 0.
+ */
 static uint64_t read_segment(struct hspv_planner *p, uint64_t address, uint32_t index)
 {
 	const struct hspv_prop *given = hspv_prop(p->config, "hspv,dram-segments");
@@ -48,6 +55,7 @@ static struct hspv_range moved(struct hspv_range range, uint64_t from, uint64_t 
 	return (struct hspv_range){ range.base - from + to, range.end - from + to };
 }
 
+/* Tries each pair of windows: the bytes that @from shows, wherever @to shows them too. */
 bool hspv_next_alias(const struct hspv_planner *p, struct hspv_alias_walk *alias)
 {
 	for (; alias->from < p->aliases.count; alias->from++, alias->to = 0) {

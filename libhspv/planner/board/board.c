@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The board's SoC table, harts and RAM, and whether it can be partitioned at all. */
+/* Reads the board's SoC table, harts and RAM, and checks that it can be partitioned at all. */
 #include "planner/board/board.h"
 
 #define AIA_COMPATIBLE "riscv,aplic riscv,imsics"
@@ -37,6 +37,7 @@ static enum hspv_role role_of(const struct hspv_planner *p, const struct hspv_no
 									   : HSPV_ROLE_OTHER;
 }
 
+/* Adds the ranges of a memory node to the RAM. False if there are too many banks. */
 static bool read_bank(struct hspv_planner *p, struct hspv_node *node)
 {
 	struct hspv_resources found = { 0 };
@@ -79,6 +80,7 @@ static void read_hart(struct hspv_planner *p, struct hspv_node *node)
 		.id = id,
 		.owner = HSPV_NOBODY,
 		.enabled = hspv_node_okay(node),
+		/* The interrupt controller's contexts and the hart's own probe may correct this. */
 		.supervisor = *mmu && !hspv_equal(mmu, "riscv,none"),
 		.broadcasts = hspv_node_compatible(node, "thead,c910"),
 		.context = HSPV_NO_CONTEXT,
@@ -114,10 +116,14 @@ static bool read_harts(struct hspv_planner *p)
 
 bool hspv_read_board(struct hspv_planner *p)
 {
+	/* The BSP's own tables come first, so that one can replace a built-in table. */
 	p->plan->soc = match_soc(p->tree.root, p->input->socs);
 	if (!p->plan->soc)
 		p->plan->soc = match_soc(p->tree.root, p->build->socs);
-	/* It may be a SoC whose table was left out, with aliases and masters that no tree shows. */
+	/*
+	 * The board's SoC may be one whose table was left out of the build. Planning without the
+	 * table would miss the aliases and masters that no tree shows.
+	 */
 	if (!p->plan->soc && !p->build->every_soc) {
 		hspv_diagnose(p, HSPV_UNSUPPORTED_BOARD, p->tree.root, "compatible",
 			      "the firmware was built without a SoC table for %s" HSPV_REMEDY
@@ -136,6 +142,7 @@ bool hspv_read_board(struct hspv_planner *p)
 	return read_harts(p);
 }
 
+/* The firmware needs one PLIC, a timer, and a device that sends IPIs. */
 static void check_controllers(struct hspv_planner *p)
 {
 	bool timer = false, ipi = false, aia = false;

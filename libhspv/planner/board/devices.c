@@ -7,14 +7,16 @@
 	"riscv,aplic riscv,iommu cache *-ccache sifive,ccache* riscv,debug-013 "                   \
 	"riscv,rpmi-shmem-mbox"
 
-/* No property marks a DMA master, so they are known by class. */
+/* No property marks every DMA master, so they are known by their names or by these properties. */
 #define DMA_NAMES                                                                                  \
 	"ethernet* mmc* sdhci* sdio* usb@* pci* dma* crypto* gpu* vpu* npu* isp* mixer* sata* "    \
 	"display* video* jpeg* virtio* fw-cfg*"
 #define DMA_PROPERTIES "#dma-cells dma-coherent dma-noncoherent iommus iommu-map"
 
+/* Devices that do nothing but reset or power off the machine. */
 #define RESET_COMPATIBLE "sifive,test0 sifive,test1 ucb,htif0"
 
+/* Takes @node for the interrupt controller, if @driver knows it. There may be only one. */
 static void find_irqchip(struct hspv_planner *p, struct hspv_node *node,
 			 const struct hspv_irqchip_plan_ops *driver)
 {
@@ -79,6 +81,7 @@ bool hspv_read_devices(struct hspv_planner *p)
 
 	hspv_for_each_node(node, &p->tree)
 		count += may_be_device(node);
+	/* The controller comes first, as a device's sources are only those that go to it. */
 	hspv_for_each_plan_ops(ops, p->build, irqchip)
 		hspv_for_each_node(node, &p->tree)
 			find_irqchip(p, node, (*ops)->irqchip);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Where each partition starts, and where its tree goes. */
+/* Chooses where each partition starts, and where in its RAM its device tree goes. */
 #include <libfdt.h>
 
 #include "planner/claims/claims.h"
@@ -23,11 +23,13 @@ static struct hspv_range initrd_of(const struct hspv_planner *p)
 	return range;
 }
 
+/* Reports an entry that the partition cannot execute. @given: `next-addr` names it. */
 static void refuse_entry(struct hspv_planner *p, uint8_t owner, bool given)
 {
 	const struct hspv_partition *partition = &p->plan->partitions[owner];
 	const struct hspv_area *area = hspv_partition_area(partition, partition->entry);
 	struct hspv_node *node = p->instances[owner].node;
+	/* Where the partition could start instead. */
 	uint64_t other = partition->owns_remainder ? hspv_suggest_entry(p) : 0;
 
 	if (!can_execute(partition, other))
@@ -59,6 +61,10 @@ static void refuse_entry(struct hspv_planner *p, uint8_t owner, bool given)
 	}
 }
 
+/*
+ * Without `next-addr`, the remainder's owner starts the payload, and any other partition starts at
+ * its first executable region.
+ */
 static void choose_entry(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_partition *partition = &p->plan->partitions[owner];
@@ -98,7 +104,7 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 			HSPV_CELLS_ARGS(hspv_suggest_entry(p)));
 		/* `hspv init` takes the suggestion from the refused plan. */
 		partition->entry = hspv_suggest_entry(p);
-	} else if (!p->errors || (!instance->suspect && p->ram.count)) {
+	} else if (!p->errors || (!instance->regions_refused && p->ram.count)) {
 		refuse_entry(p, owner, given);
 	}
 }
@@ -115,6 +121,9 @@ void hspv_choose_entries(struct hspv_planner *p)
 	}
 	if (p->payload_owner == HSPV_NOBODY)
 		p->payload_owner = p->remainder;
+	/*
+	 * A partition with an image gets its initrd from that image, not from the previous stage.
+	 */
 	if (p->payload_owner != HSPV_NOBODY && !hspv_range_empty(initrd) &&
 	    hspv_range_empty(p->plan->partitions[p->payload_owner].image) &&
 	    !hspv_partition_has_ram(&p->plan->partitions[p->payload_owner], initrd.base,
@@ -149,6 +158,10 @@ static struct hspv_range top_slot(struct hspv_range within, const struct hspv_se
 	return (struct hspv_range){ 0 };
 }
 
+/*
+ * The highest free @size bytes in the first private, writable RAM that has them. They keep clear of
+ * the initrd, the entry, the boot tree and other partitions' trees.
+ */
 static struct hspv_range find_slot(struct hspv_planner *p, uint8_t owner, uint64_t size)
 {
 	const struct hspv_partition *partition = &p->plan->partitions[owner];
@@ -170,7 +183,7 @@ static struct hspv_range find_slot(struct hspv_planner *p, uint8_t owner, uint64
 		if (!hspv_range_empty(slot) || area->kind != HSPV_AREA_RAM || area->shared ||
 		    !(area->rights & HSPV_W))
 			continue;
-		/* The board's reservations are for others, unless a region names them. */
+		/* Only a region, whose name is a path, may use what the board reserves. */
 		slot = top_slot(area->range, &occupied, *area->name == '/' ? NULL : &p->reserved,
 				size);
 	}
@@ -192,7 +205,7 @@ void hspv_place_tree(struct hspv_planner *p, uint8_t owner)
 
 	if (hspv_prop(node, "next-arg1")) {
 		partition->argument = hspv_node_number(node, "next-arg1", 0);
-		/* Stock OpenSBI fixes the boot tree up in place; here ours replaces it. */
+		/* Stock OpenSBI edits the boot tree in place, so the partition's replaces it. */
 		if (partition->argument && partition->argument == p->input->tree_address &&
 		    hspv_partition_has_ram(partition, partition->argument, size, HSPV_W))
 			(void)hspv_range_make(&partition->tree_slot, partition->argument, size);

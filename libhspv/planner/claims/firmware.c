@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the firmware keeps for itself. */
+/* Claims what the firmware keeps for itself: its RAM, its devices, and the SoC table's blocks. */
 #include "planner/claims/claims.h"
 
 /* Where OpenSBI's fw_jump and QEMU put the next stage. */
 #define PAYLOAD_OFFSET (UINT64_C(2) << 20)
 
+/* Claims @range, and adds it with its aliases to what the remainder can never have. */
 static void keep(struct hspv_planner *p, struct hspv_range range, const char *name,
 		 enum hspv_area_kind kind)
 {
@@ -40,7 +41,7 @@ static void keep_ram(struct hspv_planner *p)
 	p->next_address = input->next_address_known ? input->next_address : base + PAYLOAD_OFFSET;
 }
 
-/* All of it but the scratchpads, which become RAM. */
+/* Keeps all of @block but the scratchpads within it, which become RAM. */
 static void keep_block(struct hspv_planner *p, const struct hspv_soc_block *block)
 {
 	struct hspv_set pieces = { 0 };
@@ -56,6 +57,10 @@ static void keep_block(struct hspv_planner *p, const struct hspv_soc_block *bloc
 void hspv_keep_firmware(struct hspv_planner *p)
 {
 	const struct hspv_soc *soc = p->plan->soc;
+	/*
+	 * This stage makes the first claims. An estimate of them all saves growing the map in the
+	 * arena.
+	 */
 	uint32_t claims = 2 * p->regions.count + 2 * p->ram.count + 8 * p->aliases.count + 16;
 
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Gives each hart to its partition. */
+/* Gives each hart to its partition, and chooses each partition's boot hart. No hart is shared. */
 #include "planner/claims/claims.h"
 
 #define MAX_NAMED_HARTS 8
@@ -65,6 +65,7 @@ static void take_listed_harts(struct hspv_planner *p, uint8_t owner)
 	}
 }
 
+/* Checks that the `opensbi-domain` of a CPU node agrees with the hart's owner. */
 static void check_cpu_node(struct hspv_planner *p, const struct hspv_hart *hart,
 			   struct hspv_node *node)
 {
@@ -82,8 +83,8 @@ static void check_cpu_node(struct hspv_planner *p, const struct hspv_hart *hart,
 }
 
 /*
- * A listed hart that cannot run a guest is left out, as on stock OpenSBI, unless the partition
- * would have to start there. Returns whether it would.
+ * A listed hart that cannot run a guest is left out with a warning, as on stock OpenSBI. If it is
+ * @needed, because the partition would start there, that is an error, and this returns true.
  */
 static bool check_unusable(struct hspv_planner *p, uint8_t owner, const struct hspv_hart *hart,
 			   bool needed)
@@ -101,6 +102,7 @@ static bool check_unusable(struct hspv_planner *p, uint8_t owner, const struct h
 	return needed;
 }
 
+/* The boot hart is the one that `boot-hart` names, or else the one with the lowest ID. */
 static void choose_boot_hart(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_node *node = p->instances[owner].node;
@@ -132,6 +134,7 @@ static void choose_boot_hart(struct hspv_planner *p, uint8_t owner)
 	p->plan->partitions[owner].boot_hart = (uint32_t)(boot - p->plan->harts);
 }
 
+/* OpenSBI's option `cold-boot-harts`, on a child of @parent, must leave it a hart to boot on. */
 static void check_cold_boot_harts(struct hspv_planner *p, struct hspv_node *parent)
 {
 	hspv_for_each_child(node, parent) {
@@ -149,6 +152,7 @@ static void check_cold_boot_harts(struct hspv_planner *p, struct hspv_node *pare
 	}
 }
 
+/* A hart goes by its `opensbi-domain`, or else by `possible-harts`, or else with the remainder. */
 void hspv_assign_harts(struct hspv_planner *p)
 {
 	struct hspv_plan *plan = p->plan;
@@ -176,7 +180,7 @@ void hspv_assign_harts(struct hspv_planner *p)
 	check_cold_boot_harts(p, p->config);
 }
 
-/* Stock OpenSBI would run the previous stage's payload on these harts, in its root domain. */
+/* Stock OpenSBI would run the payload on the harts that nobody owns, in its root domain. */
 void hspv_warn_of_parked_harts(struct hspv_planner *p)
 {
 	HSPV_TEXT(text, 11 * MAX_NAMED_HARTS + 1);

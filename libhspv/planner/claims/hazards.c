@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Warns of what the hardware cannot isolate. */
+/* Warns of what the hardware cannot isolate: unfiltered DMA, ways to reset, and TLB broadcasts. */
 #include "planner/claims/claims.h"
 
 /* Whether any register of @device lies in an area of @partition, which need not own it. */
@@ -17,6 +17,7 @@ static bool reaches(const struct hspv_partition *partition, const struct hspv_de
 	return false;
 }
 
+/* @node resets the machine by means of the device @through, which may be itself, or NULL. */
 static void warn_of_reset_path(struct hspv_planner *p, struct hspv_node *node,
 			       const struct hspv_node *through)
 {
@@ -37,6 +38,7 @@ static void warn_of_reset_path(struct hspv_planner *p, struct hspv_node *node,
 
 void hspv_warn_of_hazards(struct hspv_planner *p)
 {
+	/* A filter confines a master to its owner's RAM, which is foreign to any other user. */
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)
 		for (uint8_t owner = 0; device->dma && owner < p->plan->partition_count; owner++)
 			if (reaches(&p->plan->partitions[owner], device) &&
@@ -46,6 +48,7 @@ void hspv_warn_of_hazards(struct hspv_planner *p)
 						 "not isolated: no filter confines its DMA, so %s "
 						 "can reach all memory",
 						 hspv_owner_name(p->plan, owner));
+	/* The firmware turns a C910's broadcasts off, but not those of other T-Head cores. */
 	for (uint32_t i = 0; i < p->plan->hart_count && p->plan->partition_count > 1; i++)
 		if (p->plan->harts[i].owner != HSPV_NOBODY && !p->plan->harts[i].broadcasts &&
 		    hspv_node_compatible(p->hart_nodes[i], "thead,*"))

@@ -31,7 +31,10 @@ static void claim_devices(struct hspv_planner *p)
 	}
 }
 
-/* A device in a shared region belongs to one partition and is reached by the others too. */
+/*
+ * Whether the owner of a device's @window lends it through the shared @region. The device then
+ * still belongs to one partition, and the region's other users reach it too.
+ */
 static bool is_lent(struct hspv_planner *p, const struct hspv_area *window,
 		    const struct hspv_area *region)
 {
@@ -40,17 +43,21 @@ static bool is_lent(struct hspv_planner *p, const struct hspv_area *window,
 				 hspv_range_common(window->range, region->range));
 }
 
+/* The rule of isolation: whether the overlapping claims @a and @b can both stand. */
 static bool may_overlap(struct hspv_planner *p, const struct hspv_area *a,
 			const struct hspv_area *b)
 {
 	if (a->owner == HSPV_NOBODY || b->owner == HSPV_NOBODY)
 		return true;
-	/* Claims that meet through aliases meet in every window. They are judged in the lower
-	 * one's. */
+	/*
+	 * Claims that meet through aliases meet in every window. To report them only once, they are
+	 * judged at the lower claim's own address.
+	 */
 	if (a->alias == HSPV_ALIAS_ABOVE || b->alias == HSPV_ALIAS_ABOVE || (a->alias && b->alias))
 		return true;
 	if ((a->alias || b->alias) && (a->owner == b->owner || (a->shared && b->shared)))
 		return true;
+	/* A partition's region may cover its devices, but two of its regions never overlap. */
 	if (a->owner == b->owner)
 		return a->owner == HSPV_FIRMWARE || a->device || b->device;
 	return (a->shared && a->name == b->name) || is_lent(p, a, b) || is_lent(p, b, a);
@@ -72,6 +79,9 @@ static void check_granule(struct hspv_planner *p, struct hspv_area *window,
 	hspv_report_shared_granule(p, window, other);
 }
 
+/*
+ * The map is sorted by base, so each area meets only those that start before its last granule ends.
+ */
 static void check_pairs(struct hspv_planner *p)
 {
 	struct hspv_area *end = p->map.at + p->map.count;
@@ -93,12 +103,15 @@ static void check_pairs(struct hspv_planner *p)
 	}
 }
 
-/* A partition's regions come first, with their own rights; its windows fill what is left. */
+/*
+ * Gives the partition its sorted, disjoint areas. Its regions come first, with their own rights,
+ * and its devices' windows fill what is left.
+ */
 static void collect_areas(struct hspv_planner *p, uint8_t owner)
 {
 	HSPV_LIST(struct hspv_area) areas = { 0 };
 	struct hspv_set regions = { 0 }, pieces = { 0 };
-	uint64_t done = 0;
+	uint64_t done = 0; /* Where the windows so far end. */
 	uint32_t count = 0;
 
 	hspv_for_each(area, p->map.at, p->map.count)
@@ -133,6 +146,10 @@ static void collect_areas(struct hspv_planner *p, uint8_t owner)
 	p->plan->partitions[owner].area_count = areas.count;
 }
 
+/*
+ * A PMP entry may span a range that the SoC's table lists as empty, unless the tree or the
+ * configuration has put something there.
+ */
 static void find_empty_ranges(struct hspv_planner *p)
 {
 	const struct hspv_soc *soc = p->plan->soc;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Words the overlaps that map.c finds, each with the edit that parts the two areas. */
+/* The messages for the overlaps that map.c finds, each with the edit that parts the two areas. */
 #include "planner/claims/claims.h"
 
 /* The whole region of which @area may be only a piece. */
@@ -11,7 +11,7 @@ static struct hspv_range declared(const struct hspv_planner *p, const struct hsp
 	return area->range;
 }
 
-/* With `order` where that will do, as stock OpenSBI then takes the configuration too. */
+/* The advice has `order` where that will do, as stock OpenSBI then accepts the region too. */
 void hspv_advise_region(struct hspv_planner *p, struct hspv_text *remedy, struct hspv_range range,
 			bool mmio, uint8_t owner, unsigned int mask)
 {
@@ -81,7 +81,10 @@ static void advise_on_partitions(struct hspv_planner *p, struct hspv_text *remed
 void hspv_refuse_overlap(struct hspv_planner *p, const struct hspv_area *a,
 			 const struct hspv_area *b)
 {
-	/* Blame what the user wrote: a region first, never the firmware or the remainder. */
+	/*
+	 * Blame what the user wrote: a region first, never the firmware or the remainder. The name
+	 * of a region or a device is a path.
+	 */
 	bool swap = a->owner == HSPV_FIRMWARE || *a->name != '/' ||
 		    (a->device && !b->device && b->owner != HSPV_FIRMWARE && *b->name == '/');
 	const struct hspv_area *blamed = swap ? b : a, *other = swap ? a : b;

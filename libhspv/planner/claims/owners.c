@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Gives each device to its owner. */
+/*
+ * Gives each device to its owner: the partition that lists it or an ancestor, or else one whose
+ * regions cover it, or else the remainder's. Some devices never go with the remainder.
+ */
 #include "planner/claims/claims.h"
 
 static void list_devices(struct hspv_planner *p, uint8_t owner, const char *property)
@@ -36,7 +39,11 @@ static void list_devices(struct hspv_planner *p, uint8_t owner, const char *prop
 	}
 }
 
-/* A block with another job, such as a clock controller, stays; hazards.c warns of it. */
+/*
+ * Marks the register block behind @trigger, such as a `syscon-reboot`, if resetting is its only
+ * job. A block that also provides something, such as clocks, is not marked, and hazards.c warns of
+ * it.
+ */
 static void mark_reset_block(struct hspv_planner *p, struct hspv_node *trigger)
 {
 	struct hspv_node *block = hspv_reset_target(p, trigger);
@@ -64,7 +71,10 @@ bool hspv_in_region(struct hspv_planner *p, const struct hspv_region *region,
 	return hspv_tree_lists(&p->tree, region->devices, node);
 }
 
-/* OpenSBI's way to give a device: regions that cover it. Of several takers the remainder wins. */
+/*
+ * OpenSBI's way to give a device is by regions that cover it. If those of several partitions do,
+ * only the remainder's owner can have it.
+ */
 static uint8_t owner_by_regions(struct hspv_planner *p, const struct hspv_device *device)
 {
 	uint8_t found = HSPV_NOBODY;
@@ -93,6 +103,7 @@ static bool touches(const struct hspv_device *device, const struct hspv_set *set
 	return false;
 }
 
+/* Whether @node is a DMA engine that no filter confines and no partition has asked for. */
 static bool is_unlisted_engine(const struct hspv_node *node, const struct hspv_device *device)
 {
 	for (const struct hspv_node *up = node; up; up = up->parent)
@@ -117,9 +128,10 @@ static void find_sensitive(struct hspv_planner *p, struct hspv_set *sensitive)
 	}
 }
 
-/* U-Boot's trees have these, for SPL. */
+/* U-Boot's trees have nodes for these, which its SPL needs. */
 #define DRAM_CONTROLLERS "sifive,fu540-c000-ddr sifive,fu740-c000-ddr starfive,jh7110-dmc"
 
+/* Why the remainder does not get @node unless it lists it, or NULL if it does get it. */
 static const char *why_withheld(const struct hspv_node *node, const struct hspv_device *device,
 				const struct hspv_set *sensitive)
 {
@@ -132,6 +144,7 @@ static const char *why_withheld(const struct hspv_node *node, const struct hspv_
 	return touches(device, sensitive) ? "it overlaps a reset block or a DMA engine" : NULL;
 }
 
+/* The owner of an enabled device that no partition has asked for. */
 static uint8_t unlisted_owner(struct hspv_planner *p, struct hspv_node *node,
 			      const struct hspv_set *sensitive)
 {
@@ -159,6 +172,7 @@ static uint8_t unlisted_owner(struct hspv_planner *p, struct hspv_node *node,
 	return p->remainder;
 }
 
+/* Parents come first in the index, so @node can inherit what its parent has been given. */
 static void own_node(struct hspv_planner *p, struct hspv_node *node,
 		     const struct hspv_set *sensitive)
 {
@@ -198,6 +212,7 @@ static void check_listed(struct hspv_planner *p, struct hspv_node *node)
 			hspv_path(p, parent));
 }
 
+/* How badly the device needs a PMP entry. The console counts as listed. */
 static enum hspv_need need_of(const struct hspv_planner *p, const struct hspv_node *node,
 			      const struct hspv_device *device)
 {

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Declared regions, what each partition is granted of them, and the remainder's RAM. */
+/* Reads the region nodes and each partition's `regions`, and grants the partitions their parts. */
 #include "planner/claims/claims.h"
 
 #define MIN_ORDER 3
-#define WHOLE_ORDER 56 /* From here to 64, a region at 0 covers every physical address. */
-#define MASK_SUPERVISOR_SHIFT 3
-#define MASK_KNOWN 0x3fU
+#define WHOLE_ORDER 56	 /* From here to 64, a region at 0 covers every physical address. */
+#define MASK_KNOWN 0x3fU /* The rights of M-mode and of the guest. */
 
+/* Sets the range of @region, which stays empty after an error. */
 static void read_extent(struct hspv_planner *p, struct hspv_region *region)
 {
 	struct hspv_node *node = region->node;
@@ -26,7 +26,7 @@ static void read_extent(struct hspv_planner *p, struct hspv_region *region)
 			      "it stands in place of order, not beside it" HSPV_REMEDY
 			      "remove order");
 	} else if (base->size != 8 || (order ? order->size != 4 : size->size != 8)) {
-		return; /* The binding has said so. */
+		return; /* binding.c has reported the malformed value. */
 	} else if (order && (bits < MIN_ORDER || bits > 64)) {
 		hspv_diagnose(p, HSPV_BAD_VALUE, node, order->name,
 			      "it must be from 3 to 64, not %u" HSPV_REMEDY
@@ -72,6 +72,7 @@ struct hspv_region *hspv_follow_region(struct hspv_planner *p, struct hspv_node 
 	return NULL;
 }
 
+/* @property is what asks for the remainder: `hspv,owns-remainder` or `regions`. */
 static void take_remainder(struct hspv_planner *p, uint8_t owner, const char *property,
 			   uint8_t rights)
 {
@@ -82,7 +83,7 @@ static void take_remainder(struct hspv_planner *p, uint8_t owner, const char *pr
 			"list the regions and devices that this one needs in place of %s",
 			hspv_owner_name(p->plan, p->remainder),
 			*property == 'r' ? "the whole address space" : property);
-		p->instances[owner].suspect = true;
+		p->instances[owner].regions_refused = true;
 		return;
 	}
 	p->remainder = owner;
@@ -90,6 +91,7 @@ static void take_remainder(struct hspv_planner *p, uint8_t owner, const char *pr
 	p->instances[owner].remainder_rights = rights;
 }
 
+/* Reads the partition's `regions` into its listings, less the entries that point to no region. */
 static void read_list(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_node *node = p->instances[owner].node;
@@ -106,8 +108,7 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 		struct hspv_region *region = region_of(p, target);
 		uint32_t mask = hspv_prop_cell(list, 2 * i + 1), known = mask & MASK_KNOWN;
 		/* The paper's binding has the rights in bits 0-2, and OpenSBI's in bits 3-5. */
-		uint8_t rights =
-			(uint8_t)(known > HSPV_RWX ? known >> MASK_SUPERVISOR_SHIFT : known);
+		uint8_t rights = (uint8_t)(known > HSPV_RWX ? known >> HSPV_MASK_SHIFT : known);
 
 		if (target && !region)
 			hspv_diagnose(p, HSPV_BAD_REFERENCE, node, list->name,
@@ -124,8 +125,7 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 			hspv_diagnose(p, HSPV_BAD_RIGHTS, node, list->name,
 				      "mask 0x%x of %s is write without read, which a PMP cannot "
 				      "express" HSPV_REMEDY "make the mask 0x%x",
-				      mask, target->name,
-				      (rights | HSPV_R) << MASK_SUPERVISOR_SHIFT);
+				      mask, target->name, (rights | HSPV_R) << HSPV_MASK_SHIFT);
 		if (rights && region->whole)
 			take_remainder(p, owner, list->name, rights);
 		if (rights)
@@ -133,7 +133,7 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 		*hspv_append(p->arena, &p->instances[owner].listings) =
 			(struct hspv_listing){ region, mask, rights };
 	}
-	p->instances[owner].suspect = p->errors != errors || (list && list->size % 8);
+	p->instances[owner].regions_refused = p->errors != errors || (list && list->size % 8);
 }
 
 void hspv_read_regions(struct hspv_planner *p)
@@ -156,6 +156,7 @@ void hspv_read_regions(struct hspv_planner *p)
 		read_list(p, owner);
 }
 
+/* Refuses and empties a region that no PMP entries could match exactly. */
 static void check_against_pmp(struct hspv_planner *p, struct hspv_region *region)
 {
 	struct hspv_range range = region->range;
@@ -193,7 +194,7 @@ static void grant(struct hspv_planner *p, uint8_t owner, const struct hspv_regio
 {
 	struct hspv_instance *instance = &p->instances[owner];
 
-	/* Over the firmware it gets a better error from the map. */
+	/* A piece over the firmware gets a better error from map.c. */
 	if (!region->mmio && p->ram.count && !hspv_prop(region->node, "hspv,scratchpad") &&
 	    !hspv_set_shows(p, &p->ram, piece) && !hspv_set_overlaps(&p->kept, piece))
 		hspv_diagnose(p, HSPV_NOT_RAM, region->node, "base",
@@ -220,7 +221,7 @@ static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv
 	if (region->whole || !entry->rights)
 		return;
 	if (hspv_range_empty(region->range)) {
-		instance->suspect = true;
+		instance->regions_refused = true;
 		return;
 	}
 	hspv_set_add(p->arena, &pieces, region->range);
@@ -242,7 +243,7 @@ static void grant_entry(struct hspv_planner *p, uint8_t owner, const struct hspv
 				      "keep one of the two entries",
 				      other->node->name, region->node->name,
 				      HSPV_RANGE_ARGS(region->range));
-			instance->suspect = true;
+			instance->regions_refused = true;
 			return;
 		}
 		if ((carves || inside) && !around)
@@ -260,6 +261,7 @@ void hspv_grant_regions(struct hspv_planner *p)
 {
 	hspv_for_each(region, p->regions.at, p->regions.count) {
 		check_against_pmp(p, region);
+		/* The map also shows the regions that nobody is granted. */
 		if (!region->users && !region->kept)
 			claim_region(p, region, region->range, HSPV_NOBODY, 0);
 	}

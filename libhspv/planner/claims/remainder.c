@@ -6,6 +6,7 @@
 
 #define KERNEL_ALIGNMENT (UINT64_C(2) << 20)
 
+/* Notes the windows of a child of /reserved-memory, and warns of granted regions over them. */
 static void read_reservation(struct hspv_planner *p, struct hspv_node *node)
 {
 	struct hspv_resources found = { 0 };
@@ -50,6 +51,7 @@ static void read_reservations(struct hspv_planner *p)
 		hspv_set_add(p->arena, &p->reserved, p->reserved.at[i]);
 }
 
+/* Takes @range and its aliases from the remainder. */
 static void take_out(struct hspv_planner *p, struct hspv_range range)
 {
 	hspv_set_remove(p->arena, &p->rest, range);
@@ -87,6 +89,9 @@ void hspv_find_remainder(struct hspv_planner *p)
 		take_out(p, region->range);
 }
 
+/*
+ * This is a later stage than hspv_find_remainder(), as DMA filters may shrink the RAM in between.
+ */
 void hspv_claim_remainder(struct hspv_planner *p)
 {
 	struct hspv_area area = { .name = "the remainder",

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Gives each interrupt source to the owner of its device. */
+/* Gives each interrupt source to the owner of its device, or to the partition that names it. */
 #include "planner/claims/claims.h"
 
 /* Gives @source to the owner of @node. @holders has, for each source, the node that took it first.
@@ -56,6 +56,9 @@ void hspv_assign_sources(struct hspv_planner *p)
 
 	if (p->arena->exhausted)
 		return;
+	/*
+	 * The firmware's sources go first, so that a conflict is reported at the partition's node.
+	 */
 	hspv_for_each(filter, plan->filters, plan->filter_count)
 		if (p->tree.irqchip && filter->source <= plan->plic.source_count)
 			holders[filter->source] = p->tree.irqchip;

@@ -4,6 +4,7 @@
 
 #define PROPERTY "hspv,acknowledged"
 
+/* An entry is a code, which covers every node, or "code:/path", which covers that node alone. */
 bool hspv_is_acknowledged(const struct hspv_prop *list, const char *code, const char *path)
 {
 	for (const char *entry = NULL; (entry = hspv_prop_next_string(list, entry));) {
@@ -17,6 +18,7 @@ bool hspv_is_acknowledged(const struct hspv_prop *list, const char *code, const 
 	return false;
 }
 
+/* Refuses an entry that could never match a warning, as it is probably a mistake. */
 static void check_entry(struct hspv_planner *p, const char *entry)
 {
 	HSPV_TEXT(text, 32);

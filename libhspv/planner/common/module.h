@@ -15,7 +15,7 @@ enum {
 	HSPV_ON_INSTANCE = 4,
 	/* OpenSBI's own options, which older releases kept in the configuration node. */
 	HSPV_ON_OPTIONS = 8,
-	HSPV_ON_OWN_NODE = 0, /* The kind of node that the module adds. */
+	HSPV_ON_OWN_NODE = 0, /* The kind of node that the module adds. It stands alone. */
 };
 
 enum hspv_value_type {
@@ -30,10 +30,11 @@ enum hspv_value_type {
 	HSPV_UNCHECKED, /* The module checks the value. */
 };
 
+/* A row of the binding. The name is an array, as a pointer would cost the firmware a relocation. */
 struct hspv_property {
 	char name[27];
-	uint8_t type;
-	uint32_t places;
+	uint8_t type;	 /* enum hspv_value_type */
+	uint32_t places; /* HSPV_ON_* */
 };
 
 /* The points between the planner's own stages at which modules run. */
@@ -64,22 +65,24 @@ enum hspv_irqchip_window {
 	HSPV_WINDOW_PRIORITY, /* Of a source. Those of successive sources adjoin. */
 };
 
+/* What the planner needs of an interrupt controller's driver. */
 struct hspv_irqchip_plan_ops {
-	const char *compatible;	 /* Patterns. */
+	const char *compatible;	 /* Patterns, as for hspv_matches(). */
 	const char *last_source; /* The property that gives its highest source. */
 	/* Fills in hspv_plan.plic and the harts' contexts from the node tree.irqchip. */
 	void (*read)(struct hspv_planner *p);
+	/* The registers of @kind for the context or source @index. */
 	struct hspv_range (*window)(const struct hspv_plan *plan, enum hspv_irqchip_window kind,
 				    uint32_t index);
-	/* Writes the `interrupts-extended` of the controller's own node, and of an emulated device.
-	 */
+	/* Writes the controller's own `interrupts-extended`, of which @prop is the board's. */
 	void (*write_contexts)(struct hspv_writer *w, const struct hspv_prop *prop);
+	/* Writes the interrupt property of an emulated device. */
 	void (*write_interrupt)(struct hspv_writer *w, uint32_t source);
 };
 
 struct hspv_plan_ops {
-	const char *compatible; /* Of a kind of node that it adds to the configuration. */
-	const struct hspv_property *properties; /* Ending with a zeroed one. */
+	const char *compatible; /* Of a kind of node that the module adds to the binding. */
+	const struct hspv_property *properties; /* The last row is zeroed. */
 	void (*stage[HSPV_PHASES])(struct hspv_planner *p);
 	void (*write[HSPV_PARTS])(struct hspv_writer *w);
 	/* What a PMP entry for @range is for, if the module has asked for it. Otherwise NULL. */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The planner's working state, which every stage shares. A stage reports all that it finds and
- * leaves out what is wrong, so that later stages can report too.
+ * leaves out what is wrong, so that later stages can report too. An "owner" is a partition's index,
+ * HSPV_FIRMWARE or HSPV_NOBODY. The "payload" is what the previous boot stage has loaded.
  */
 #ifndef HSPV_PLANNER_COMMON_PLANNER_H
 #define HSPV_PLANNER_COMMON_PLANNER_H
@@ -23,13 +24,14 @@
 	"add the node `rest { compatible = \"" HSPV_INSTANCE_COMPATIBLE                            \
 	"\"; hspv,owns-remainder; };` to the configuration"
 
+/* A region node of the configuration. */
 struct hspv_region {
-	struct hspv_range range; /* Empty if it is refused, or @whole. */
+	struct hspv_range range; /* Empty if the region is refused, or is @whole. */
 	struct hspv_node *node;
 	const struct hspv_prop *devices;
 	uint32_t users; /* Bitmap of the partitions that have some right to it. */
 	bool mmio, shared;
-	bool kept;  /* The firmware has it, for a module. */
+	bool kept;  /* The firmware has the region, for a module. */
 	bool whole; /* The whole address space: another way to say "the remainder". */
 };
 
@@ -50,20 +52,25 @@ struct hspv_listing {
 struct hspv_instance {
 	struct hspv_node *node;
 	HSPV_LIST(struct hspv_listing) listings;
-	struct hspv_set granted; /* By its regions. */
+	struct hspv_set granted; /* The addresses that its regions give it. */
 	struct hspv_range code;	 /* Its first executable range. */
 	struct hspv_range data;	 /* Its first private writable range. */
-	/* Its default entry: where its first executable region starts, past what is carved out. */
+	/* Its default entry: the start of its first executable region, past any carve-out. */
 	uint64_t start;
-	/* RAM that it reaches only through the firmware, and what its PMP allows in its place. */
+	/*
+	 * RAM that the partition reaches only through the firmware, and the spans that its PMP
+	 * allows in place of that RAM.
+	 */
 	struct hspv_range unmapped;
 	struct hspv_span substitutes[2];
 	uint8_t remainder_rights;
 	uint8_t supplies; /* enum hspv_supply: what other partitions need of its controllers. */
-	bool suspect; /* One of its regions was refused, so what follows from that goes unsaid. */
-	bool harts_refused; /* The same for one of its harts. */
+	/* An error has cost it a region, or a hart. Errors that follow from that are not reported.
+	 */
+	bool regions_refused, harts_refused;
 };
 
+/* A `fixed-clock` node that stands for a foreign clock in the tree of @owner. */
 struct hspv_fixed_clock {
 	uint32_t phandle, rate;
 	uint8_t owner;
@@ -78,18 +85,20 @@ struct hspv_planner {
 	unsigned int errors;
 	const struct hspv_prop *acknowledged;
 
+	/* Each is NULL if the tree lacks it. @reservations is /reserved-memory. */
 	struct hspv_node *config, *chosen, *cpus, *reservations, *console, *cache;
 	const struct hspv_irqchip_plan_ops *irqchip; /* The driver of tree.irqchip. */
+	/* The node of each hart and device of the plan, by its index there. */
 	struct hspv_node **hart_nodes, **device_nodes;
 	struct hspv_set ram;
 	struct hspv_set rest;	  /* The RAM of the remainder. */
-	struct hspv_set lost;	  /* What it gave up to fit its DMA masters. */
-	struct hspv_set reserved; /* By the board, in /reserved-memory or /memreserve/. */
+	struct hspv_set lost;	  /* RAM that the remainder gave up to fit its DMA masters. */
+	struct hspv_set reserved; /* What /reserved-memory and /memreserve/ reserve. */
 	struct hspv_set kept;	  /* The firmware's RAM and devices. */
-	struct hspv_set empty;	  /* Known to hold nothing, in whole granules. */
-	uint32_t virtual_sources[HSPV_MAX_SOURCES / 32]; /* Those of emulated devices. */
-	uint64_t address_limit;
-	uint64_t next_address; /* The previous stage's. */
+	struct hspv_set empty;	  /* Whole granules that are known to hold nothing. */
+	uint32_t virtual_sources[HSPV_MAX_SOURCES / 32]; /* Bitmap: of emulated devices. */
+	uint64_t address_limit;				 /* No PMP entry can reach beyond this. */
+	uint64_t next_address; /* Where the previous stage would start its payload. */
 
 	HSPV_LIST(struct hspv_range) memreserve; /* The entries of /memreserve/, in their order. */
 	HSPV_LIST(struct hspv_soc_alias) aliases;
@@ -99,16 +108,20 @@ struct hspv_planner {
 	/* Properties that refer to clocks, resets or pins which the firmware sets up and keeps. */
 	HSPV_LIST(const void *) kept_references;
 	struct hspv_instance *instances;
-	uint8_t remainder;     /* Its owner, or HSPV_NOBODY. */
-	uint8_t payload_owner; /* The owner of @next_address, who gets the previous stage's
-				  arguments. */
+	uint8_t remainder; /* The partition that owns the remainder, or HSPV_NOBODY. */
+	/* The partition that runs the payload, and so gets the board's /chosen. Or HSPV_NOBODY. */
+	uint8_t payload_owner;
 };
 
+/* acknowledged.c. The stage that reads and checks `hspv,acknowledged`. */
 void hspv_read_acknowledged(struct hspv_planner *p);
 /* Whether an entry of @list names the warning @code at @path. */
 bool hspv_is_acknowledged(const struct hspv_prop *list, const char *code, const char *path);
 
-/* diagnostic.c. The format may end with HSPV_REMEDY and a remedy for this case. */
+/*
+ * diagnostic.c. Reports an error, a warning or a note about @property of @node. Either may be
+ * absent: NULL and "". The format may end with HSPV_REMEDY and a remedy in place of the code's.
+ */
 void hspv_diagnose(struct hspv_planner *p, enum hspv_code code, struct hspv_node *node,
 		   const char *property, const char *format, ...) HSPV_PRINTF(5, 6);
 /* The same for an area or a device of the plan, which has a path or a name but no node. */
@@ -125,11 +138,13 @@ static inline bool hspv_is_partition(unsigned int owner)
 	return owner < HSPV_MAX_PARTITIONS;
 }
 
+/* The bit of @owner in a bitmap of partitions. The firmware and nobody have none. */
 static inline uint32_t hspv_owner_bit(unsigned int owner)
 {
 	return hspv_is_partition(owner) ? UINT32_C(1) << owner : 0;
 }
 
+/* The plan's device for @node, or NULL if the node has neither windows nor sources. */
 static inline struct hspv_device *hspv_device_of(struct hspv_planner *p,
 						 const struct hspv_node *node)
 {
@@ -146,6 +161,7 @@ static inline bool hspv_has_sources(const struct hspv_partition *partition)
 	return sources;
 }
 
+/* Whether the firmware sets up and keeps all that the property @reference points to. */
 static inline bool hspv_is_kept(const struct hspv_planner *p, const struct hspv_prop *reference)
 {
 	hspv_for_each(kept, p->kept_references.at, p->kept_references.count)
@@ -166,7 +182,7 @@ static inline bool hspv_is_unmapped(const struct hspv_planner *p, const struct h
  */
 struct hspv_node *hspv_follow(struct hspv_planner *p, struct hspv_node *node,
 			      const struct hspv_prop *prop, uint32_t index);
-/* The same for a partition. Returns its index, or HSPV_NOBODY. */
+/* As hspv_follow(), for the node of a partition. Returns its index, or HSPV_NOBODY. */
 uint8_t hspv_follow_partition(struct hspv_planner *p, struct hspv_node *node,
 			      const struct hspv_prop *prop, uint32_t index);
 

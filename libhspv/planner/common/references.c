@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Follows the phandles of the configuration. */
+/* Follows the phandles in the configuration's properties, and reports those that lead nowhere. */
 #include "planner/common/planner.h"
 
 struct hspv_node *hspv_follow(struct hspv_planner *p, struct hspv_node *node,

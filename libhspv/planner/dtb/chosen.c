@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The /chosen node of a partition's tree. */
+/* Writes the /chosen of a partition's tree. Only the payload's owner inherits the board's. */
 #include "planner/dtb/writer.h"
 
 static void write_bootargs(struct hspv_writer *w)
@@ -12,14 +12,18 @@ static void write_bootargs(struct hspv_writer *w)
 
 	if (!given && w->owner == w->p->payload_owner)
 		given = hspv_prop(w->p->chosen, "bootargs");
-	/* Linux turns off what none of its own drivers uses. First, as "--" ends its arguments. */
+	/*
+	 * Linux turns off the clocks, power domains and regulators that none of its own drivers
+	 * uses, even if other partitions need them. These arguments stop that. They come first, as
+	 * "--" ends the kernel's arguments.
+	 */
 	hspv_text_add(&keep, "%s%s%s",
 		      instance->supplies & HSPV_SUPPLY_CLOCK ? "clk_ignore_unused " : "",
 		      instance->supplies & HSPV_SUPPLY_POWER_DOMAIN ? "pd_ignore_unused " : "",
 		      instance->supplies & HSPV_SUPPLY_REGULATOR ? "regulator_ignore_unused " : "");
 	length = hspv_length(hspv_prop_string(given));
 	if (!length && keep.length)
-		keep.length--;
+		keep.length--; /* The last space. */
 	room = given || keep.length ? hspv_write_room(w, "bootargs", keep.length + length + 1)
 				    : NULL;
 	if (room) {
@@ -28,6 +32,7 @@ static void write_bootargs(struct hspv_writer *w)
 	}
 }
 
+/* The console is a module's, or else the board's, or else the partition's first UART. */
 static void write_console(struct hspv_writer *w)
 {
 	const struct hspv_planner *p = w->p;
@@ -54,12 +59,16 @@ void hspv_write_chosen(struct hspv_writer *w)
 	bool reloaded = !hspv_range_empty(w->partition->image);
 	const uint64_t none = 0;
 
-	/* What the previous stage left is for one guest; its initrd and seeds, for one start. */
+	/*
+	 * The previous stage's properties are for one guest, and its initrd and seeds for one
+	 * start.
+	 */
 	if (w->p->chosen && w->owner == w->p->payload_owner)
 		hspv_for_each_prop(prop, w->p->chosen)
 			if (!hspv_matches(prop->name, "bootargs *stdout-path boot-hartid") &&
 			    !(reloaded && hspv_matches(prop->name, "linux,initrd-* *-seed")))
 				hspv_write_bytes(w, prop->name, prop->data, prop->size);
+	/* Each load of the image fills these in, in the guest's copy of the tree. */
 	if (reloaded) {
 		hspv_write_bytes(w, "linux,initrd-start", &none, sizeof(none));
 		hspv_write_bytes(w, "linux,initrd-end", &none, sizeof(none));

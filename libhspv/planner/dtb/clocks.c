@@ -13,6 +13,7 @@ static bool same_clock(const struct hspv_reference *a, const struct hspv_referen
 				 4UL * (a->next - a->first));
 }
 
+/* The rate that the `assigned-clock-rates` of @node gives @clock, or 0. */
 static uint32_t assigned_rate(struct hspv_planner *p, const struct hspv_node *node,
 			      const struct hspv_reference *clock)
 {
@@ -29,6 +30,7 @@ static uint32_t assigned_rate(struct hspv_planner *p, const struct hspv_node *no
 	return 0;
 }
 
+/* The rate of @clock, an entry in the `clocks` of @node, or 0 if the tree does not tell it. */
 static uint32_t rate_of(struct hspv_planner *p, const struct hspv_node *node,
 			const struct hspv_reference *clock)
 {
@@ -51,6 +53,7 @@ bool hspv_fix_clocks(struct hspv_planner *p, const struct hspv_node *node, struc
 	uint32_t count = 0, made = p->clocks.count;
 
 	while (cells && hspv_reference_next(&p->tree, &at) && at.next <= hspv_prop_cells(clocks)) {
+		/* A new clock gets a phandle above all of the tree's. */
 		uint64_t phandle =
 			p->tree.phandles.at[p->tree.phandles.count - 1].value + 1 + p->clocks.count;
 		uint32_t rate;

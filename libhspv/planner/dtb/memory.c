@@ -27,7 +27,10 @@ void hspv_write_range(struct hspv_writer *w, const struct hspv_node *bus, const 
 	hspv_write_bytes(w, "reg", cells, 4 * hspv_put_range(cells, bus, range));
 }
 
-/* An OS puts anything anywhere, so ordinary memory has all rights, if the partition has such. */
+/*
+ * An OS puts code and data anywhere, so ordinary memory is private RAM with all rights. In a
+ * partition that has none, private RAM that is readable and writable must do.
+ */
 bool hspv_is_ordinary(const struct hspv_partition *partition, const struct hspv_area *area)
 {
 	if (area->kind != HSPV_AREA_RAM || area->shared || area->rights != HSPV_RW)

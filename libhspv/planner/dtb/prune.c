@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Decides which nodes and properties each partition's tree has, for all partitions at once. */
+/*
+ * Decides which nodes and properties each partition's tree has, for all partitions at once. A
+ * device goes to its owner. A "description" is a node that nobody owns, such as a fixed clock or an
+ * LED. No tree keeps a reference to a node that it lacks.
+ */
 #include "planner/dtb/dtb.h"
 
 #define EVERYONE UINT32_MAX
-#define MAX_CHAIN 8 /* Of descriptions that depend on one another. */
+#define MAX_CHAIN 8 /* The longest chain of dependent descriptions that is followed. */
 
 /* A property that holds phandles. */
 struct reference {
@@ -29,6 +33,7 @@ static bool has_room_for(const struct hspv_planner *p, uint8_t owner, const stru
 	return false;
 }
 
+/* The partitions that can use some of @window, a range of the reservation @node. */
 static uint32_t users_of(const struct hspv_planner *p, const struct hspv_node *node,
 			 struct hspv_range window)
 {
@@ -44,7 +49,9 @@ static uint32_t users_of(const struct hspv_planner *p, const struct hspv_node *n
 	return users;
 }
 
-/* A fixed reservation goes to those who have some of it, and a dynamic one to the payload_owner. */
+/*
+ * A fixed reservation goes to those who have some of it, and a dynamic one to the payload's owner.
+ */
 static uint32_t reservation_users(struct hspv_planner *p, const struct hspv_node *node)
 {
 	struct hspv_resources found = { 0 };
@@ -63,6 +70,7 @@ static uint32_t reservation_users(struct hspv_planner *p, const struct hspv_node
 	return users;
 }
 
+/* The partitions whose trees have @node, before its references are considered. */
 static uint32_t first_visibility(struct hspv_planner *p, const struct hspv_node *node)
 {
 	switch (node->role) {
@@ -89,7 +97,7 @@ static bool is_description(const struct hspv_node *node)
 	return node->role == HSPV_ROLE_OTHER && !node->owned && node->parent;
 }
 
-/* A description, such as an LED or a fixed clock, goes only where all that it needs goes. */
+/* A description goes only where all that it needs goes. True if another round may change more. */
 static bool narrow_descriptions(struct hspv_planner *p, const struct reference *refs,
 				uint32_t count)
 {
@@ -122,6 +130,7 @@ static uint8_t user_of(struct hspv_planner *p, const struct hspv_node *node)
 		       : HSPV_NOBODY;
 }
 
+/* Reports that @user loses the reference @ref, and notes what the target's owner must leave on. */
 static void warn_of_crossing(struct hspv_planner *p, const struct reference *ref, uint8_t user,
 			     bool replaced)
 {
@@ -148,6 +157,9 @@ static void warn_of_crossing(struct hspv_planner *p, const struct reference *ref
 			replaced ? "has a fixed clock instead" : "lacks the reference");
 }
 
+/*
+ * Hides @ref and its companions in the trees that lack a target, unless fixed clocks can stand in.
+ */
 static void cut_reference(struct hspv_planner *p, const struct reference *ref)
 {
 	uint8_t user = user_of(p, ref->node);
@@ -213,6 +225,7 @@ void hspv_prune_trees(struct hspv_planner *p)
 		cut_reference(p, ref);
 	hide_dangling_aliases(p);
 
+	/* A tree that has a node needs all of its ancestors. */
 	hspv_for_each_node(node, &p->tree)
 		for (struct hspv_node *up = node; up && (node->visible & ~up->skeleton);
 		     up = up->parent)

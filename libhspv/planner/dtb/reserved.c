@@ -6,21 +6,23 @@
  */
 #include "planner/dtb/writer.h"
 
-static bool is_special(const struct hspv_writer *w, const struct hspv_area *area)
+/* Whether @area is RAM that the partition's OS must not use as ordinary memory. */
+static bool is_restricted(const struct hspv_writer *w, const struct hspv_area *area)
 {
 	return area->kind == HSPV_AREA_RAM && !hspv_is_ordinary(w->partition, area);
 }
 
+/* The board's node now covers @range, so it takes the place of a no-map node there. */
 static void add_reservation(struct hspv_writer *w, const struct hspv_node *node,
 			    struct hspv_range range)
 {
 	bool no_map =
-		hspv_set_overlaps(&w->foreign, range) || hspv_set_overlaps(&w->special, range);
+		hspv_set_overlaps(&w->foreign, range) || hspv_set_overlaps(&w->restricted, range);
 
 	*hspv_append(w->p->arena, &w->reservations) =
 		(struct hspv_reservation){ range, node, no_map };
 	hspv_set_remove(w->p->arena, &w->foreign, range);
-	hspv_set_remove(w->p->arena, &w->special, range);
+	hspv_set_remove(w->p->arena, &w->restricted, range);
 }
 
 /*
@@ -60,8 +62,8 @@ void hspv_find_reservations(struct hspv_writer *w)
 	hspv_set_add(p->arena, &w->foreign, p->plan->firmware);
 	hspv_for_each(area, w->partition->areas, w->partition->area_count) {
 		hspv_set_remove(p->arena, &w->foreign, area->range);
-		if (is_special(w, area))
-			hspv_set_add(p->arena, &w->special, area->range);
+		if (is_restricted(w, area))
+			hspv_set_add(p->arena, &w->restricted, area->range);
 	}
 	hspv_for_each_child(node, p->reservations)
 		read_reservation(w, node);
@@ -103,14 +105,15 @@ bool hspv_write_reservation(struct hspv_writer *w, const struct hspv_node *node)
 		write_reg(w, first, count);
 	if (no_map && !hspv_prop(node, "no-map") && !hspv_prop(node, "reusable"))
 		hspv_write_bytes(w, "no-map", "", 0);
-	/* It takes the label of a region that it matches. */
+	/* A reservation that matches a restricted region exactly takes that region's label. */
 	area = hspv_partition_area(w->partition, first->range.base);
-	if (area && is_special(w, area) && hspv_range_contains(first->range, area->range) &&
+	if (area && is_restricted(w, area) && hspv_range_contains(first->range, area->range) &&
 	    hspv_range_contains(area->range, first->range) && !hspv_prop(node, "label"))
 		hspv_write_string(w, "label", hspv_base_name(area->name));
 	return true;
 }
 
+/* Writes no-map nodes over @rest, in pieces if the bus has only one cell for a size. */
 static void write_foreign(struct hspv_writer *w, const struct hspv_node *bus,
 			  struct hspv_range rest)
 {
@@ -135,10 +138,10 @@ static void write_foreign(struct hspv_writer *w, const struct hspv_node *bus,
 }
 
 /* A guest takes a labelled node for the whole region, so a piece has no label. */
-static void write_special(struct hspv_writer *w, const struct hspv_node *bus,
-			  const struct hspv_area *area)
+static void write_restricted(struct hspv_writer *w, const struct hspv_node *bus,
+			     const struct hspv_area *area)
 {
-	hspv_for_each(range, w->special.at, w->special.count) {
+	hspv_for_each(range, w->restricted.at, w->restricted.count) {
 		struct hspv_range piece = hspv_range_common(*range, area->range);
 
 		if (hspv_range_empty(piece))
@@ -154,8 +157,8 @@ static void write_special(struct hspv_writer *w, const struct hspv_node *bus,
 void hspv_write_no_map(struct hspv_writer *w, const struct hspv_node *bus)
 {
 	hspv_for_each(area, w->partition->areas, w->partition->area_count)
-		if (is_special(w, area))
-			write_special(w, bus, area);
+		if (is_restricted(w, area))
+			write_restricted(w, bus, area);
 	/* A boot loader may replace the memory nodes, or the whole tree, but it keeps these. */
 	hspv_for_each(range, w->foreign.at, w->foreign.count)
 		write_foreign(w, bus, *range);
@@ -168,7 +171,7 @@ void hspv_write_reservation_block(struct hspv_writer *w)
 		hspv_for_each(area, w->partition->areas, w->partition->area_count) {
 			struct hspv_range own = hspv_range_common(area->range, *range);
 
-			if (!w->error && !hspv_range_empty(own) && !is_special(w, area))
+			if (!w->error && !hspv_range_empty(own) && !is_restricted(w, area))
 				w->error = fdt_add_reservemap_entry(w->blob, own.base,
 								    hspv_range_size(own));
 		}

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Copies the system tree, cut down as prune.c decided. */
+/*
+ * Writes a partition's tree: the board's, cut down as prune.c has decided, with its own additions.
+ */
 #include "planner/dtb/writer.h"
 
-#define FREE_SPACE 4096U
+#define FREE_SPACE 4096U /* Bytes at the end of the payload's tree. */
 
 /* What a foreign node keeps where it is only the parent of an owned one. */
 #define SKELETON_PROPERTIES                                                                        \
@@ -58,6 +60,10 @@ void hspv_write_modules(struct hspv_writer *w, enum hspv_tree_part part)
 		(*ops)->write[part](w);
 }
 
+/*
+ * A listed device is enabled, and a foreign hart is disabled. A node that the tree has only as a
+ * parent becomes a plain bus, so that no driver binds to it.
+ */
 static void write_properties(struct hspv_writer *w, const struct hspv_node *node)
 {
 	const struct hspv_hart *hart = hspv_hart_of(w->p, node);
@@ -99,6 +105,7 @@ static void write_fixed_clocks(struct hspv_writer *w)
 	}
 }
 
+/* New nodes go at the end of their parents, as properties must come before children. */
 static void close_node(struct hspv_writer *w, const struct hspv_node *node)
 {
 	if (node == w->p->reservations)
@@ -168,6 +175,7 @@ void hspv_write_tree(struct hspv_planner *p, uint8_t owner)
 	w.error = fdt_create_with_flags(w.blob, (int)room, FDT_CREATE_FLAG_NO_NAME_DEDUP);
 	hspv_write_reservation_block(&w);
 	write_nodes(&w);
+	/* The board's tree has been checked, so only a lack of room can fail. */
 	if (w.error || fdt_finish(w.blob)) {
 		arena->exhausted = true;
 		return;

@@ -18,14 +18,14 @@ struct hspv_writer {
 	struct hspv_planner *p;
 	const struct hspv_partition *partition;
 	uint8_t owner;
-	uint32_t bit; /* Of the owner. */
+	uint32_t bit; /* The owner's bit in a bitmap of partitions. */
 	void *blob;
 	int error;
 	bool has_stdout;				 /* A module has written `stdout-path`. */
 	HSPV_LIST(struct hspv_reservation) reservations; /* The board's. */
-	/* These two are less those reservations, as no two may overlap. */
-	struct hspv_set foreign; /* The RAM that is not the owner's. */
-	struct hspv_set special; /* Its RAM that is shared, or has fewer rights. */
+	/* What needs a no-map node. Both sets lack @reservations, as no two nodes may overlap. */
+	struct hspv_set foreign;    /* The RAM that is not the owner's. */
+	struct hspv_set restricted; /* The owner's RAM that is shared, or lacks rights. */
 };
 
 /* write.c */
@@ -35,7 +35,7 @@ void hspv_write_end(struct hspv_writer *w);
 void hspv_write_bytes(struct hspv_writer *w, const char *name, const void *data, size_t size);
 void hspv_write_string(struct hspv_writer *w, const char *name, const char *string);
 void hspv_write_u32(struct hspv_writer *w, const char *name, uint32_t value);
-/* Returns where to put the value, or NULL. */
+/* Adds a property of @size bytes. Returns where to put its value, or NULL after an error. */
 void *hspv_write_room(struct hspv_writer *w, const char *name, size_t size);
 
 /* memory.c */
@@ -47,9 +47,12 @@ void hspv_write_range(struct hspv_writer *w, const struct hspv_node *bus, const 
 void hspv_write_memory(struct hspv_writer *w);
 
 /* reserved.c */
-/* Fills in the reservations and the two sets. It allocates, so it comes before the tree is begun.
+/*
+ * Fills in the writer's reservations and sets. It allocates, so it must come before the tree is
+ * begun in the arena's free end.
  */
 void hspv_find_reservations(struct hspv_writer *w);
+/* Writes the /memreserve/ entries, which come before every node. */
 void hspv_write_reservation_block(struct hspv_writer *w);
 /* Writes the `reg` of @node if that is a reservation of the board. False for any other node. */
 bool hspv_write_reservation(struct hspv_writer *w, const struct hspv_node *node);

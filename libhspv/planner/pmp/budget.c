@@ -2,11 +2,12 @@
 /*
  * Spends each partition's PMP entries in order of need: its regions, the hart's PLIC context page,
  * devices that must be direct, a read-only window on the PLIC's enable words, other devices, and
- * the priority words of its own sources.
+ * the priority words of its own sources. A device that gets no entry is mediated. A "run" is a row
+ * of the partition's device windows with nothing but empty addresses between them.
  */
 #include "planner/pmp/pmp.h"
 
-/* A count above HSPV_MAX_SPANS means that spans were lost, and that the layout cannot fit. */
+/* Sorted spans. A count above HSPV_MAX_SPANS means that some were lost, and that it cannot fit. */
 struct layout {
 	struct hspv_span *spans;
 	uint32_t count;
@@ -20,15 +21,17 @@ struct budget {
 	uint8_t owner;
 	struct layout kept;
 	struct hspv_span *spare; /* Room for a trial layout. */
-	uint32_t room; /* For the layout: what the poorest hart has, less the PLIC's entries. */
-	bool context_page, enable_window;
+	uint32_t room; /* Entries for the layout: the fewest of any hart, less the PLIC's. */
+	bool context_page, enable_window; /* Each of these takes one entry on every hart. */
 };
 
+/* One entry may cover both ranges only if the gap between them is known to be empty. */
 static bool can_join(const struct budget *b, struct hspv_range low, struct hspv_range high)
 {
 	return hspv_set_contains(&b->p->empty, (struct hspv_range){ low.end, high.base });
 }
 
+/* Appends @span, or extends the last span over it. */
 static void push(const struct budget *b, struct layout *layout, struct hspv_span span)
 {
 	struct hspv_span *last = layout->count ? &layout->spans[layout->count - 1] : NULL;
@@ -53,11 +56,13 @@ static struct hspv_range granules(const struct budget *b, const struct hspv_area
 	return hspv_round_out(area->range, b->rules.granule);
 }
 
+/* Whether @area is a device's window that may have a PMP entry. */
 static bool is_candidate(const struct budget *b, const struct hspv_area *area)
 {
 	return area->device && !area->mediated && granules(b, area).end <= b->rules.limit;
 }
 
+/* Whether the kept layout covers all of @area. */
 static bool is_kept(const struct budget *b, const struct hspv_area *area)
 {
 	const struct hspv_span *spans = b->kept.spans;
@@ -66,7 +71,7 @@ static bool is_kept(const struct budget *b, const struct hspv_area *area)
 	return count && area->range.end <= spans[count - 1].range.end;
 }
 
-/* The last of the candidates from @area on that one entry can span. */
+/* The last window of the run that starts at @area. */
 static const struct hspv_area *run_end(const struct budget *b, const struct hspv_area *area)
 {
 	const struct hspv_area *end = b->partition->areas + b->partition->area_count;
@@ -125,7 +130,10 @@ static uint32_t lay_out_required(struct budget *b, bool devices, bool runs)
 	return cost(b, &b->kept) + b->context_page;
 }
 
-/* Runs with several devices that are due come first, as a run costs two entries at most. */
+/*
+ * Adds the devices of @need that fit. A whole run is tried first if it has several devices of at
+ * least that need, as a run costs two entries at most.
+ */
 static void add_devices(struct budget *b, enum hspv_need need)
 {
 	const struct hspv_area *areas = b->partition->areas;
@@ -155,8 +163,9 @@ static struct hspv_range irqchip_window(const struct budget *b, enum hspv_irqchi
 }
 
 /*
- * Drivers mask an interrupt by its priority. Only granules that are wholly the partition's count,
- * and the firmware keeps a virtual source's priority itself, so that word must trap.
+ * Drivers mask an interrupt by its priority, so direct priority words save traps. Only granules
+ * that are wholly the partition's can be opened. The firmware emulates the priority of a virtual
+ * source, so that word must trap.
  */
 static void add_priorities(struct budget *b)
 {
@@ -179,6 +188,7 @@ static void add_priorities(struct budget *b)
 	}
 }
 
+/* Lists, as notes, what the entries of a layout that does not fit would be for. */
 static void explain_entries(struct budget *b)
 {
 	struct hspv_pmp_entry entries[HSPV_MAX_PMP_ENTRIES];
@@ -202,6 +212,7 @@ static void explain_entries(struct budget *b)
 		      "the firmware uses none: what no entry allows is denied");
 }
 
+/* Lays out what cannot be mediated. False after an error, if that needs over @available entries. */
 static bool fit_required(struct budget *b, uint32_t available)
 {
 	bool devices; /* Without the direct devices it would fit. */
@@ -224,6 +235,7 @@ static bool fit_required(struct budget *b, uint32_t available)
 	return false;
 }
 
+/* Marks each window that has no entry, and its device, as mediated. */
 static void mediate_the_rest(struct budget *b)
 {
 	hspv_for_each(area, b->partition->areas, b->partition->area_count) {
@@ -255,6 +267,7 @@ static void mediate_the_rest(struct budget *b)
 	}
 }
 
+/* All harts of a partition have the same layout, after the entries for their own PLIC context. */
 static void program_hart(struct budget *b, struct hspv_hart *hart)
 {
 	uint32_t count = 0, room = cost(b, &b->kept) + b->context_page + b->enable_window;
@@ -268,6 +281,7 @@ static void program_hart(struct budget *b, struct hspv_hart *hart)
 		hart->pmp[count++] = hspv_pmp_napot(
 			irqchip_window(b, HSPV_WINDOW_CLAIM, hart->context), HSPV_RW);
 		hart->context_mapped = true;
+		/* Read-only, as a store there could enable a foreign source. */
 		if (b->enable_window)
 			hart->pmp[count++] =
 				hspv_pmp_napot(hspv_round_out(enable, b->rules.granule), HSPV_R);
@@ -287,7 +301,8 @@ static void plan_partition(struct budget *b)
 		if (hart->owner == b->owner)
 			available = HSPV_MIN(available, hart->pmp_available);
 	if (!available || available == UINT32_MAX)
-		return; /* It has no PMP or no hart, and has been told so. */
+		return; /* An earlier stage has reported that it has no PMP or no hart. */
+	/* A granule larger than a context's page would open other contexts too. */
 	b->context_page =
 		sources &&
 		b->rules.granule <= hspv_range_size(irqchip_window(b, HSPV_WINDOW_CLAIM, 0));

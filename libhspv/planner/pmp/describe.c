@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Says what a PMP entry is for. */
+/* Says in words what a PMP entry matches and is for, in reports and messages. */
 #include "planner/pmp/pmp.h"
 
 void hspv_describe_entry(const struct hspv_build *build, const struct hspv_plan *plan,

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The spans are cut into groups of neighbours. A group has one entry that allows all of it: NAPOT,
- * which costs one, or TOR, which costs two. Entries before that one deny the gaps inside it and
- * what it overhangs, and correct the spans with other rights. Dynamic programming finds the cuts.
+ * Turns what a hart may reach into as few PMP entries as possible. The spans are cut into groups of
+ * neighbours. A group has one entry that allows all of it: NAPOT, which costs one register, or TOR,
+ * which costs two. The first entry that matches an access decides, so entries before the group's
+ * deny the gaps inside it and what it overhangs, and correct the spans with other rights. Dynamic
+ * programming finds the cuts.
  */
 #include "planner/pmp/pmp.h"
 
 #define MIN_NAPOT 8U
-#define IMPOSSIBLE 0x4000U
+#define IMPOSSIBLE 0x4000U /* A cost above any real one. */
 
 struct encoder {
 	const struct hspv_pmp_rules *rules;
@@ -16,9 +18,10 @@ struct encoder {
 	/* While @entries is NULL, entries are only counted. */
 	struct hspv_pmp_entry *entries;
 	uint32_t used, room;
-	uint64_t top; /* Of the last entry if it is TOR, which the next TOR entry can start from. */
+	uint64_t top; /* Where the last entry ends if it is TOR, or else 0. */
 };
 
+/* The smallest range that holds @range and that one NAPOT entry can match. */
 static struct hspv_range napot_hull(const struct encoder *e, struct hspv_range range)
 {
 	uint64_t differing =
@@ -36,6 +39,10 @@ static void put(struct encoder *e, struct hspv_pmp_entry entry)
 	e->used++;
 }
 
+/*
+ * A TOR entry starts at the address of the entry before it, so it needs one that is off below it,
+ * unless it follows a TOR entry that ends there. The cost does not count on that saving.
+ */
 static unsigned int put_tor(struct encoder *e, struct hspv_range range, uint8_t rights)
 {
 	if (e->entries) {
@@ -62,7 +69,7 @@ static unsigned int cover(struct encoder *e, struct hspv_range range, struct hsp
 	return 1;
 }
 
-/* The gap before span @index, which may be the count. */
+/* The gap before span @index. If that is the count, the gap after the last span. */
 static struct hspv_range gap(const struct encoder *e, uint32_t index)
 {
 	return (struct hspv_range){ index ? e->spans[index - 1].range.end : 0,
@@ -97,7 +104,10 @@ static unsigned int member(struct encoder *e, uint32_t index, uint8_t rights)
 	       (span->rights == rights ? 0 : cover(e, span->range, span->range, span->rights));
 }
 
-/* The allowing entry of the group from span @first to span @last, and what its overhang needs. */
+/*
+ * The cost of the entry that allows the group from span @first to span @last, and of those that
+ * deny what it overhangs.
+ */
 static unsigned int outline(struct encoder *e, uint32_t first, uint32_t last, bool napot)
 {
 	struct hspv_range range = { e->spans[first].range.base, e->spans[last].range.end };
@@ -121,6 +131,7 @@ struct choice {
 	bool napot;
 };
 
+/* The cheapest choice for the spans from @first on. @rest has those for every later span. */
 static struct choice choose(struct encoder *e, uint32_t first, const struct choice *rest)
 {
 	struct choice best = { .cost = IMPOSSIBLE };
@@ -153,6 +164,7 @@ uint32_t hspv_pmp_encode(const struct hspv_pmp_rules *rules, const struct hspv_s
 	for (uint32_t first = count; first-- > 0;)
 		choices[first] = choose(&e, first, choices);
 
+	/* The same functions now write the entries of the chosen groups. */
 	e.entries = room ? entries : &unused;
 	for (uint32_t first = 0; first < count; first = choices[first].last + 1U) {
 		for (uint32_t index = first + 1; index <= choices[first].last; index++)

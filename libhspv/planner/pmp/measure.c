@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* How much PMP the plan may use, from the harts' own facts, the SoC table and the configuration. */
+/*
+ * Finds how much PMP the plan may use, from the harts' probes, the SoC's table and the
+ * configuration, and checks the entries that an earlier boot stage has locked.
+ */
 #include "planner/pmp/pmp.h"
 
 /* What the smallest of the supported SoCs have, for a tool that cannot ask the hart. */
@@ -7,6 +10,7 @@
 #define ASSUMED_GRANULE 4096U
 #define MIN_GRANULE 4U
 
+/* A hart that was not probed is taken to be like the first probed one with S-mode. */
 static const struct hspv_hart_facts *facts_for(const struct hspv_planner *p, uint64_t hart_id)
 {
 	const struct hspv_hart_facts *own = hspv_probed(p, hart_id);
@@ -29,6 +33,10 @@ static uint64_t requested_granule(struct hspv_planner *p)
 	return MIN_GRANULE;
 }
 
+/*
+ * Gives @hart at most @entries. The plan has one granule and one address limit, which must suit
+ * every hart.
+ */
 static void measure_hart(struct hspv_planner *p, struct hspv_hart *hart, uint32_t entries)
 {
 	const struct hspv_hart_facts *facts = facts_for(p, hart->id);

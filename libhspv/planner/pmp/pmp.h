@@ -10,15 +10,13 @@ void hspv_measure_pmp(struct hspv_planner *p);
 void hspv_check_locked_entries(struct hspv_planner *p);
 void hspv_plan_pmp(struct hspv_planner *p);
 
-/* Adds to @text what hspv_pmp_describe() gives. */
+/* describe.c. Adds to @text what hspv_pmp_describe() gives. */
 void hspv_describe_entry(const struct hspv_build *build, const struct hspv_plan *plan,
 			 const struct hspv_partition *partition,
 			 const struct hspv_pmp_entry *entries, unsigned int index,
 			 struct hspv_text *text);
 
-/* encode.c */
-
-/* No layout of more spans fits in 64 entries. */
+/* No layout of more spans than this fits in 64 entries. */
 #define HSPV_MAX_SPANS (2 * HSPV_MAX_PMP_ENTRIES)
 
 struct hspv_pmp_rules {
@@ -28,9 +26,9 @@ struct hspv_pmp_rules {
 };
 
 /*
- * @spans are sorted, disjoint, at most HSPV_MAX_SPANS and made of whole granules. The entries give
- * exactly their rights there, and none elsewhere but in @rules->empty, wherever in the PMP they
- * are put. Returns how many that takes, and writes the first @room.
+ * encode.c. @spans are sorted, disjoint, at most HSPV_MAX_SPANS and made of whole granules. The
+ * entries give exactly the spans' rights there, and none elsewhere but in @rules->empty, wherever
+ * in the PMP they are put. Returns how many entries that takes, and writes the first @room of them.
  */
 uint32_t hspv_pmp_encode(const struct hspv_pmp_rules *rules, const struct hspv_span *spans,
 			 uint32_t count, struct hspv_pmp_entry *entries, uint32_t room);

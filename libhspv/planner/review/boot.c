@@ -1,16 +1,22 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the firmware learns only at boot: the refusals that a tree foretells, and the guesses. */
+/*
+ * What the firmware learns only at boot. A tool reports the refusals that the tree foretells, and
+ * says what it has assumed in place of the rest.
+ */
 #include "planner/review/review.h"
 
-/* OpenSBI stops unless it is aligned to its read-only part, rounded up to a power of two. */
+/*
+ * OpenSBI stops unless its base is aligned to its read-only part's size, rounded up to a power of
+ * 2.
+ */
 #define FULL_BUILD_ALIGNMENT 0x80000U
 #define SMALL_BUILD_ALIGNMENT 0x40000U
 
 /* The drivers of OpenSBI's default configuration that power a stopped hart off. */
 static const struct power_controller {
 	const char *compatible;
-	const char *board; /* If the driver serves only that. */
-	uint32_t release;  /* The first of those that libhspv builds on. */
+	const char *board; /* The only board that the driver serves, or NULL. */
+	uint32_t release;  /* The first supported release that has the driver. */
 } controllers[] = {
 	{ "riscv,rpmi-hsm", NULL, 106 },
 	{ "andestech,atcsmu", "andestech,ae350", 106 },

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Names each enabled node of the board that no partition's tree has, or that leaves the remainder's
- * without having been listed. It is a note where the configuration leaves no other choice.
+ * tree without having been listed. That is a warning, or only a note where the configuration leaves
+ * no other choice.
  */
 #include "planner/dtb/dtb.h"
 #include "planner/review/review.h"
 
-static const char *first_viewer(const struct hspv_planner *p, const struct hspv_node *node)
+/* The name of the first partition whose tree has @node, or NULL. */
+static const char *first_with_node(const struct hspv_planner *p, const struct hspv_node *node)
 {
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
 		if (node->visible & hspv_owner_bit(owner))
@@ -50,9 +52,12 @@ static void report_unowned(struct hspv_planner *p, struct hspv_node *node)
 			      "owner" HSPV_REMEDY "list it in possible-devices if it is needed");
 }
 
-/* What keeps @node, a description, from the remainder's tree. */
-static struct hspv_node *missing_need(struct hspv_planner *p, const struct hspv_node *node,
-				      const char **property)
+/*
+ * The node whose absence keeps the description @node from the remainder's tree, and in @property
+ * the reference to it. Without such a reference it is the parent.
+ */
+static struct hspv_node *missing_dependency(struct hspv_planner *p, const struct hspv_node *node,
+					    const char **property)
 {
 	hspv_for_each_prop(prop, node) {
 		struct hspv_reference at = { .prop = prop,
@@ -69,11 +74,11 @@ static struct hspv_node *missing_need(struct hspv_planner *p, const struct hspv_
 
 static void report_description(struct hspv_planner *p, struct hspv_node *node)
 {
-	const char *property, *viewer = first_viewer(p, node);
-	struct hspv_node *need = missing_need(p, node, &property);
+	const char *property, *other = first_with_node(p, node);
+	struct hspv_node *need = missing_dependency(p, node, &property);
 
 	if (p->remainder == HSPV_NOBODY) {
-		if (!viewer)
+		if (!other)
 			hspv_diagnose(p, HSPV_NODE_GONE, node, "",
 				      "no tree has it, as no partition has all that it refers to");
 		return;
@@ -81,8 +86,8 @@ static void report_description(struct hspv_planner *p, struct hspv_node *node)
 	hspv_diagnose(p, HSPV_NODE_MOVED, node, property,
 		      "it leaves the tree of %s%s%s, as it needs %s" HSPV_REMEDY
 		      "give %s that too, or delete the reference",
-		      hspv_owner_name(p->plan, p->remainder), viewer ? " for that of " : "",
-		      viewer ? viewer : "", hspv_path(p, need),
+		      hspv_owner_name(p->plan, p->remainder), other ? " for that of " : "",
+		      other ? other : "", hspv_path(p, need),
 		      hspv_owner_name(p->plan, p->remainder));
 }
 
@@ -107,7 +112,10 @@ static void review_node(struct hspv_planner *p, struct hspv_node *node)
 		report_unowned(p, node);
 }
 
-/* The first RAM that a pool may lie in, and that its user lacks. */
+/*
+ * The first RAM that the pool @node may lie in, and that the remainder gave up for its DMA masters.
+ * @range is the pool's fixed place, or empty if `alloc-ranges` decides.
+ */
 static struct hspv_range wanted_ram(struct hspv_planner *p, const struct hspv_node *node,
 				    struct hspv_range range)
 {
@@ -123,6 +131,7 @@ static struct hspv_range wanted_ram(struct hspv_planner *p, const struct hspv_no
 	return range;
 }
 
+/* Says why no tree has the pool @node. @fixed is its `reg`, or empty. */
 static void report_pool(struct hspv_planner *p, struct hspv_node *node, struct hspv_range fixed)
 {
 	struct hspv_range ram = wanted_ram(p, node, fixed);
@@ -159,7 +168,7 @@ static void check_pool_is_whole(struct hspv_planner *p, struct hspv_node *node,
 	}
 }
 
-/* The planner has warned of each reservation that a granted region takes along. */
+/* claims/remainder.c has already warned of each reservation that a granted region overlaps. */
 static void review_reservation(struct hspv_planner *p, struct hspv_node *node)
 {
 	struct hspv_resources found = { 0 };

@@ -18,7 +18,7 @@ enum hspv_outcome hspv_review_run(struct hspv_planner *p)
 		hspv_review_nodes(p);
 		hspv_review_flushes(p);
 	}
-	/* The review would lack some of its warnings. */
+	/* With the arena exhausted, the review may lack some of its warnings. */
 	if (p->arena->exhausted)
 		hspv_diagnose(p, HSPV_FIRMWARE_SIZE, p->config, "",
 			      "the arena does not hold the review" HSPV_REMEDY

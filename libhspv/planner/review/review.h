@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * What a tool says of a finished plan. These stages change nothing in it, and no firmware links
- * them, so they cost M-mode no code.
+ * The review: what a tool says of a finished plan. These stages change nothing in the plan, and no
+ * firmware links them, so they cost M-mode no code.
  */
 #ifndef HSPV_PLANNER_REVIEW_REVIEW_H
 #define HSPV_PLANNER_REVIEW_REVIEW_H

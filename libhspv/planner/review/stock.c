@@ -5,14 +5,13 @@
  */
 #include "planner/review/review.h"
 
-#define MASK_SHIFT 3
-
+/* The comparison of one partition with the domain that stock OpenSBI would make of it. */
 struct comparison {
 	struct hspv_planner *p;
 	uint8_t owner;
 	const struct hspv_partition *partition;
 	const struct hspv_instance *instance;
-	bool matter[HSPV_MAX_REGIONS]; /* By the index of a region: see matters(). */
+	bool relevant[HSPV_MAX_REGIONS]; /* is_relevant(), by the index of a region. */
 	bool whole; /* It has the remainder through a region of the whole address space. */
 };
 
@@ -25,10 +24,11 @@ static bool lists(const struct comparison *c, const struct hspv_region *region)
 }
 
 /*
- * A partition without the whole address space is touched only by the regions that it lists. A
- * region that is granted to nobody changes nothing within one that is granted.
+ * Whether @region can change what the partition reaches. One that it lists can. Any other can only
+ * if it has the whole address space, and not if that region is granted to nobody and lies within a
+ * granted one.
  */
-static bool matters(const struct comparison *c, const struct hspv_region *region)
+static bool is_relevant(const struct comparison *c, const struct hspv_region *region)
 {
 	bool within = false;
 
@@ -51,11 +51,12 @@ static bool is_decided_by(const struct comparison *c, const struct hspv_region *
 	hspv_for_each(other, p->regions.at, p->regions.count)
 		if (hspv_range_has(other->range, address) &&
 		    hspv_range_size(other->range) < hspv_range_size(region->range) &&
-		    c->matter[other - p->regions.at])
+		    c->relevant[other - p->regions.at])
 			return false;
 	return true;
 }
 
+/* Adds to @remedy the edit that gives @region the rights @stock here too. */
 static void advise(const struct comparison *c, struct hspv_text *remedy,
 		   const struct hspv_region *region, uint8_t stock)
 {
@@ -70,12 +71,13 @@ static void advise(const struct comparison *c, struct hspv_text *remedy,
 	else
 		hspv_text_add(remedy, "%slist it in the regions of %s with rights 0x%x%s",
 			      must_share ? "add hspv,shared to it and " : "", name,
-			      (unsigned int)stock << MASK_SHIFT,
+			      (unsigned int)stock << HSPV_MASK_SHIFT,
 			      lists(c, region) ? " instead, as stock drops an entry within a "
 						 "larger one of the same mask"
 					       : ", or with 0 if that is meant");
 }
 
+/* Warns, and returns true, if @region gives other rights at @address than on stock OpenSBI. */
 static bool differs_at(const struct comparison *c, const struct hspv_region *region,
 		       uint64_t address)
 {
@@ -108,6 +110,7 @@ static void compare_region(const struct comparison *c, const struct hspv_region 
 			return;
 }
 
+/* The partition lists the region @node of the whole address space, with the rights @stock. */
 static void compare_whole_space(struct comparison *c, struct hspv_node *node, uint8_t stock)
 {
 	struct hspv_planner *p = c->p;
@@ -139,9 +142,9 @@ static void compare_regions(struct comparison *c)
 		if (entry->region->whole && c->partition->owns_remainder)
 			compare_whole_space(c, entry->region->node, entry->rights);
 	hspv_for_each(region, p->regions.at, p->regions.count)
-		c->matter[region - p->regions.at] = matters(c, region);
+		c->relevant[region - p->regions.at] = is_relevant(c, region);
 	hspv_for_each(region, p->regions.at, p->regions.count)
-		if (c->matter[region - p->regions.at])
+		if (c->relevant[region - p->regions.at])
 			compare_region(c, region);
 	if (hspv_has_sources(c->partition) &&
 	    !hspv_stock_rights(p, c->owner, p->plan->plic.range.base))

@@ -2,7 +2,7 @@
 /* Values and board properties that are accepted, but are unlikely to do what is meant. */
 #include "planner/review/review.h"
 
-/* "5ms" has the size of a cell, and counts as ten days. */
+/* The string "5ms" has the size of a cell, and as milliseconds would be ten days. */
 static bool is_text(const struct hspv_prop *prop)
 {
 	if (prop->size != 4 || prop->data[3])
@@ -26,7 +26,7 @@ void hspv_review_values(struct hspv_planner *p)
 					hspv_prop_string(prop), hspv_prop_cell(prop, 0));
 }
 
-/* Linux flushes such a device's buffers through the cache controller, which is the firmware's. */
+/* Linux flushes a non-coherent device's buffers through the cache controller, the firmware's. */
 void hspv_review_flushes(struct hspv_planner *p)
 {
 	hspv_for_each_node(node, &p->tree)

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Checks a flattened tree, and builds its index. The planner's look-ups are linear, so the limits
+ * that are checked here bound its time and memory.
+ */
 #include <hspv/plan.h>
 #include <libfdt.h>
 
 #include "planner/tree/tree.h"
 
+/* Lists of interrupts or phandles of up to this many bytes do not count against their limit. */
 #define SHORT_LIST 16
 
-/* Look-ups are linear, so the limits checked here bound the planner's time and memory. */
+/* The state of the one pass over the structure block. */
 struct scan {
 	struct hspv_tree *tree;
 	struct hspv_node *open; /* The innermost node that has begun and not ended. */
@@ -55,7 +60,7 @@ bool hspv_prop_read(struct hspv_prop *prop, const void *blob, int offset, int ne
 	return prop->data && size >= 0 && size <= next - offset;
 }
 
-/* Properties come before children, so those of one node follow it in the arena. */
+/* A node's properties come before its children, so they follow it in the arena as one array. */
 static const char *add_prop(struct scan *scan, int offset, int next)
 {
 	struct hspv_prop found = { 0 }, *prop;
@@ -63,7 +68,10 @@ static const char *add_prop(struct scan *scan, int offset, int next)
 	if (!scan->open || scan->open->child ||
 	    !hspv_prop_read(&found, scan->tree->blob, offset, next))
 		return damaged;
-	/* There is one for each label, and the planner needs only what the peek looks at. */
+	/*
+	 * /__symbols__ has a property for each label, and the planner needs none. A `compatible`
+	 * there is still indexed, because hspv_plan_peek() would see it.
+	 */
 	if (scan->depth == 2 && hspv_equal(scan->open->name, "__symbols__") &&
 	    !hspv_equal(found.name, "compatible"))
 		return NULL;
@@ -128,6 +136,7 @@ static const char *scan_structure(struct scan *scan)
 	return problem;
 }
 
+/* Many properties can share one name, so a long name would be compared many times over. */
 static bool names_are_short(const void *blob)
 {
 	const char *names = (const char *)blob + fdt_off_dt_strings(blob);

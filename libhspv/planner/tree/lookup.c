@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/* Finds nodes and properties in the index, and reads their values. */
 #include "planner/tree/tree.h"
 
 struct hspv_node *hspv_tree_phandle(const struct hspv_tree *tree, uint32_t phandle)
@@ -34,7 +35,7 @@ static size_t component_length(const char *path)
 	return length;
 }
 
-/* As in any device tree path, the unit address may be left out. */
+/* Whether @name is the @length characters at @component, which may lack the unit address. */
 static bool is_named(const char *name, const char *component, size_t length)
 {
 	for (size_t i = 0; i < length; i++)
@@ -108,6 +109,7 @@ const char *hspv_prop_next_string(const struct hspv_prop *prop, const char *prev
 {
 	const char *next;
 
+	/* Without a final terminator, the last string would run past the property. */
 	if (!prop || !prop->size || prop->data[prop->size - 1])
 		return NULL;
 	next = previous ? previous + hspv_length(previous) + 1 : (const char *)prop->data;

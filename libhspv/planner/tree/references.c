@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A blob does not mark its phandles, so the properties that hold them are known by name. */
+/*
+ * Walks the properties that point to other nodes. A flattened tree does not mark its phandles, so
+ * those properties are known by their names.
+ */
 #include "planner/tree/tree.h"
 
 /* More cells than any property has: only the first cell is a phandle. */
@@ -40,7 +43,9 @@ static const struct hspv_reference_kind kinds[] = {
 
 const struct hspv_reference_kind *hspv_reference_kind(const char *name)
 {
-	/* The commonest properties leave at once, and so do counts that look like GPIO lists. */
+	/*
+	 * The commonest names skip the search. So does a count of GPIOs, which looks like a list.
+	 */
 	if (*name == '#' || hspv_matches(name, "reg compatible phandle status riscv,* *nr-gpios"))
 		return NULL;
 	hspv_for_each(kind, kinds, HSPV_COUNT(kinds))

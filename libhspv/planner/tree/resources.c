@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The physical windows and PLIC sources of a node. */
+/* Reads a node's windows as physical addresses, and its interrupts as sources of the PLIC. */
 #include <hspv/plan.h>
 
 #include "planner/tree/tree.h"
@@ -17,12 +17,16 @@ uint32_t hspv_size_cells(const struct hspv_node *bus)
 	return hspv_node_u32(bus, "#size-cells", 1);
 }
 
+/* Whether so many cells make a number of at most 64 bits. */
 static bool is_number(uint32_t cells)
 {
 	return cells == 1 || cells == 2;
 }
 
-/* Not so on I2C or SPI, which have no `ranges`, nor on PCI, which its host's windows cover. */
+/*
+ * Whether the children of @bus have physical addresses. On I2C or SPI they do not, as those have no
+ * `ranges`. On PCI they do not count, as the host's windows cover them.
+ */
 static bool is_memory_mapped(const struct hspv_node *bus)
 {
 	for (; bus->parent; bus = bus->parent)
@@ -101,7 +105,7 @@ const char *hspv_node_windows(struct hspv_tree *tree, const struct hspv_node *no
 static const struct hspv_node *interrupt_parent(const struct hspv_tree *tree,
 						const struct hspv_node *node)
 {
-	/* The bound ends a loop of `interrupt-parent` properties, and soon. */
+	/* A phandle counts as 8 steps, so that a cycle of `interrupt-parent` soon ends. */
 	for (unsigned int step = 0; node && step < 2 * HSPV_MAX_TREE_DEPTH;) {
 		uint32_t phandle = hspv_node_u32(node, "interrupt-parent", 0);
 
@@ -175,6 +179,7 @@ const char *hspv_node_sources(struct hspv_tree *tree, const struct hspv_node *no
 	return NULL;
 }
 
+/* The blob is the caller's, so add_sources() may zero the source only in a copy. */
 void hspv_node_unwire(struct hspv_tree *tree, struct hspv_node *node, uint32_t source)
 {
 	struct hspv_resources found = { .unwired = source };

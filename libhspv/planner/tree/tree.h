@@ -35,18 +35,18 @@ struct hspv_node {
 	/* The planner's notes. */
 	uint16_t own_sources; /* How many of a device's sources are not of its `interrupt-map`. */
 	uint32_t item;	      /* 1 + its index among the harts or the devices; 0 for neither. */
-	uint32_t visible;     /* Bitmap of the partitions whose trees have it whole. */
-	uint32_t skeleton;    /* And of those that have it at least as the parent of something. */
+	uint32_t visible;     /* Bitmap of the partitions whose trees have the whole node. */
+	uint32_t skeleton;    /* The same, with those that have it only as a parent. */
 	uint8_t role;
 	uint8_t owner;
-	bool owned : 1;	    /* @owner applies. Otherwise it is a description, open to all. */
-	bool listed : 1;    /* It is named in `possible-devices`. */
-	bool asked : 1;	    /* It or a parent is. */
+	bool owned : 1;	    /* @owner applies. Otherwise the node is a description, open to all. */
+	bool listed : 1;    /* `possible-devices` or `hspv,direct-devices` names the node. */
+	bool asked : 1;	    /* The node or an ancestor is @listed. */
 	bool reset : 1;	    /* It does nothing but reset or power off the machine. */
-	bool enabled : 1;   /* It and its parents are, or it is listed. */
-	bool firmware : 1;  /* No partition may list it. */
+	bool enabled : 1;   /* It is @listed, or its status is okay and its parent is enabled. */
+	bool firmware : 1;  /* It is the firmware's, so no partition may list it. */
 	bool malformed : 1; /* Its windows or sources cannot be read. */
-	bool direct : 1;    /* It must not be mediated. */
+	bool direct : 1;    /* `hspv,direct-devices` forbids mediating it. */
 	bool filtered : 1;  /* A shared controller: a store changes only the writer's own bits. */
 	bool withheld : 1;  /* The remainder does not get it, and a warning has said why. */
 };
@@ -60,10 +60,10 @@ struct hspv_tree {
 	const void *blob;
 	struct hspv_arena *arena;
 	struct hspv_node *root;
-	/* The interrupt controller whose sources count, and the highest of them. */
+	/* The interrupt controller that is partitioned, and its highest source. */
 	struct hspv_node *irqchip;
 	uint32_t last_source;
-	HSPV_LIST(struct hspv_phandle) phandles;
+	HSPV_LIST(struct hspv_phandle) phandles; /* Sorted by value. */
 };
 
 #define hspv_for_each_child(node, parent)                                                          \
@@ -72,7 +72,7 @@ struct hspv_tree {
 	for (struct hspv_node *node = (tree)->root; node; node = node->next)
 #define hspv_for_each_prop(prop, node) hspv_for_each(prop, (node)->props, (node)->prop_count)
 
-/* index.c. Returns NULL, or what is wrong with the blob. */
+/* index.c. Checks the untrusted @blob and indexes it. Returns NULL, or what is wrong with it. */
 const char *hspv_tree_index(struct hspv_tree *tree, const void *blob, size_t size,
 			    struct hspv_arena *arena);
 
@@ -87,22 +87,24 @@ struct hspv_node *hspv_tree_target(const struct hspv_tree *tree, const struct hs
 /* Whether one of the phandles in @list is that of @node. */
 bool hspv_tree_lists(const struct hspv_tree *tree, const struct hspv_prop *list,
 		     const struct hspv_node *node);
-/* By path or alias, up to a ':'. */
+/* Finds a node by its path or its alias. A ':' ends @path, as in `stdout-path`. */
 struct hspv_node *hspv_tree_find(const struct hspv_tree *tree, const char *path);
+/* A copy in the arena, which the plan may keep. Each node has one, so pointers can be compared. */
 const char *hspv_node_path(struct hspv_tree *tree, struct hspv_node *node);
 struct hspv_prop *hspv_prop(const struct hspv_node *node, const char *name);
-/* The first string of @prop, or "" if it is none. */
+/* The first string of @prop, or "" if it does not hold strings. */
 const char *hspv_prop_string(const struct hspv_prop *prop);
 /* The string of @prop after @previous, or the first if that is NULL. NULL at the end. */
 const char *hspv_prop_next_string(const struct hspv_prop *prop, const char *previous);
 /* @count cells from cell @first as one number. The caller has checked that they exist. */
 uint64_t hspv_prop_number(const struct hspv_prop *prop, uint32_t first, uint32_t count);
+/* The property @name if it is one cell, or else @otherwise. */
 uint32_t hspv_node_u32(const struct hspv_node *node, const char *name, uint32_t otherwise);
 /* The first string of the property @name, or "". */
 const char *hspv_node_string(const struct hspv_node *node, const char *name);
-/* One or two cells. */
+/* The property @name if it is one or two cells, or else @otherwise. */
 uint64_t hspv_node_number(const struct hspv_node *node, const char *name, uint64_t otherwise);
-/* @patterns are as for hspv_matches(). */
+/* Whether a string of the node's `compatible` matches @patterns, as for hspv_matches(). */
 bool hspv_node_compatible(const struct hspv_node *node, const char *patterns);
 /* Whether the name of one of the node's properties matches @patterns. */
 bool hspv_node_has(const struct hspv_node *node, const char *patterns);
@@ -113,17 +115,21 @@ static inline uint32_t hspv_prop_cells(const struct hspv_prop *prop)
 	return prop ? prop->size / 4 : 0;
 }
 
+/* The caller has checked that cell @index exists. */
 static inline uint32_t hspv_prop_cell(const struct hspv_prop *prop, uint32_t index)
 {
 	return (uint32_t)hspv_prop_number(prop, index, 1);
 }
 
-/* resources.c. These append, and return NULL or the name of a malformed property. */
+/*
+ * resources.c. What hspv_node_windows() and hspv_node_sources() append to. Start with all zero.
+ * Both return NULL, or the name of a malformed property.
+ */
 struct hspv_resources {
 	HSPV_LIST(struct hspv_range) windows;
 	HSPV_LIST(uint16_t) sources;
-	uint32_t own_sources; /* These come first. The rest are of `interrupt-map`. */
-	uint32_t unwired;     /* For hspv_node_unwire(). */
+	uint32_t own_sources; /* How many of @sources come before those of `interrupt-map`. */
+	uint32_t unwired;     /* The source that hspv_node_unwire() is removing, or 0. */
 };
 
 uint32_t hspv_address_cells(const struct hspv_node *bus);
@@ -138,7 +144,10 @@ const char *hspv_node_sources(struct hspv_tree *tree, const struct hspv_node *no
 /* Makes @source 0, which means "not wired", in a copy of the node's properties that have it. */
 void hspv_node_unwire(struct hspv_tree *tree, struct hspv_node *node, uint32_t source);
 
-/* references.c: properties that point to other nodes. */
+/*
+ * references.c: properties that point to other nodes. These bits are what Linux would turn off if
+ * none of its own drivers used it.
+ */
 enum hspv_supply {
 	HSPV_SUPPLY_CLOCK = 1,
 	HSPV_SUPPLY_POWER_DOMAIN = 2,
@@ -146,10 +155,10 @@ enum hspv_supply {
 };
 
 struct hspv_reference_kind {
-	const char *names;	/* Patterns. */
+	const char *names;	/* Patterns for the name of the property. */
 	const char *cells;	/* The target's property that counts a specifier's cells. */
 	const char *companions; /* Patterns of properties that mean nothing without it. */
-	const char *what;	/* For a warning. NULL if dropping it deserves none. */
+	const char *what;	/* The target, in a warning. NULL if its loss deserves none. */
 	uint8_t supply;		/* enum hspv_supply */
 	uint8_t before, after;	/* Further cells around each phandle. */
 };
@@ -164,6 +173,7 @@ struct hspv_reference {
 
 /* NULL if a property of this name is not known to hold phandles. */
 const struct hspv_reference_kind *hspv_reference_kind(const char *name);
+/* Moves to the next entry. False at the end of the list, or at a phandle of no node. */
 bool hspv_reference_next(const struct hspv_tree *tree, struct hspv_reference *reference);
 
 #endif
