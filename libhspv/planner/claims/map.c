@@ -57,7 +57,7 @@ static bool may_overlap(struct hspv_planner *p, const struct hspv_area *a,
 		return true;
 	if ((a->alias || b->alias) && (a->owner == b->owner || (a->shared && b->shared)))
 		return true;
-	/* A partition's region may cover its devices, but two of its regions never overlap. */
+	/* A partition's region may cover its devices, but two of its regions may not overlap. */
 	if (a->owner == b->owner)
 		return a->owner == HSPV_FIRMWARE || a->device || b->device;
 	return (a->shared && a->name == b->name) || is_lent(p, a, b) || is_lent(p, b, a);

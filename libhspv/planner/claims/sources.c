@@ -2,8 +2,7 @@
 /* Gives each interrupt source to the owner of its device, or to the partition that names it. */
 #include "planner/claims/claims.h"
 
-/* Gives @source to the owner of @node. @holders has, for each source, the node that took it first.
- */
+/* Gives @source to the owner of @node. @holders has the first node to take each source. */
 static void give_source(struct hspv_planner *p, struct hspv_node *node, const char *property,
 			uint32_t source, struct hspv_node **holders)
 {

@@ -8,7 +8,7 @@
 
 #include "planner/common/planner.h"
 
-/* The nodes on which a property may stand. */
+/* The nodes on which a property may stand. binding.c lists the kinds in the order of these bits. */
 enum {
 	HSPV_ON_CONFIG = 1,
 	HSPV_ON_REGION = 2,

@@ -65,8 +65,7 @@ struct hspv_instance {
 	struct hspv_span substitutes[2];
 	uint8_t remainder_rights;
 	uint8_t supplies; /* enum hspv_supply: what other partitions need of its controllers. */
-	/* An error has cost it a region, or a hart. Errors that follow from that are not reported.
-	 */
+	/* An error has cost it a region or a hart, so errors that would follow go unreported. */
 	bool regions_refused, harts_refused;
 };
 

@@ -15,8 +15,7 @@
 struct scan {
 	struct hspv_tree *tree;
 	struct hspv_node *open; /* The innermost node that has begun and not ended. */
-	/* Where the next node is linked in: as a child or a sibling, and in the order of the blob.
-	 */
+	/* The links that the next node fills in: @child or @sibling, and @next. */
 	struct hspv_node **link, **next;
 	unsigned int depth, nodes, props;
 	size_t lists_size;
