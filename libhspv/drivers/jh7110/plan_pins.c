@@ -21,11 +21,15 @@
 /* Groups and pins, over all devices. A board has about a hundred. */
 #define MAX_STEPS 4096U
 
+/* The bits of a pad's register that a pin group sets, and their values. */
 struct pad {
 	uint32_t mask, value;
 };
 
-/* A function other than 0 takes a GPIO away from the arrays above. GPIOs 0 to 5 have no other. */
+/*
+ * A function other than 0 takes a GPIO away from the arrays above. GPIOs 0 to 5 have no other. In
+ * each run the GPIOs from @first on have @width bits each, from bit @shift of the register @offset.
+ */
 static const struct function_run {
 	uint8_t first, shift, width;
 	uint16_t offset;
@@ -57,60 +61,53 @@ static void change(struct pad *pad, uint32_t mask, uint32_t value)
 static struct pad read_pad(const struct hspv_node *group)
 {
 	uint32_t milliamperes = hspv_node_u32(group, "drive-strength", 0);
+	/* The steps are 2, 4, 8 and 12 mA. */
+	uint32_t step = (uint32_t)((milliamperes > 2) + (milliamperes > 4) + (milliamperes > 8));
 	struct pad pad = { 0 };
 
 	hspv_for_each(flag, pad_flags, HSPV_COUNT(pad_flags))
 		if (hspv_prop(group, flag->property))
 			change(&pad, flag->mask, flag->value);
-	/* The steps are 2, 4, 8 and 12 mA. */
 	if (hspv_prop(group, "drive-strength"))
-		change(&pad, PAD_DRIVE,
-		       (uint32_t)((milliamperes > 2) + (milliamperes > 4) + (milliamperes > 8))
-			       << 1);
+		change(&pad, PAD_DRIVE, step << 1);
 	if (hspv_prop(group, "slew-rate"))
 		change(&pad, PAD_FAST, hspv_node_u32(group, "slew-rate", 0) ? PAD_FAST : 0);
 	return pad;
 }
 
-/* @field has the bits of the byte that are in use. */
+/* Keeps a byte of the arrays. @field has the bits of that byte that are in use. */
 static void keep_byte(struct jh7110_planner *j, uint32_t offset, uint32_t field, uint32_t value)
 {
-	uint32_t shift = 8 * (offset % 4), mask = j->set ? field << shift : 0;
+	uint32_t address = JH7110_PINS + offset / 4 * 4, shift = 8 * (offset % 4);
 
-	hspv_jh7110_add(j, JH7110_PINS + offset / 4 * 4, 0xffU << shift, mask,
-			(value << shift) & mask);
+	hspv_jh7110_keep(j, address, 0xffU << shift, field << shift, value << shift);
 }
 
 static void keep_function(struct jh7110_planner *j, uint32_t gpio)
 {
 	hspv_for_each(run, function_runs, HSPV_COUNT(function_runs)) {
-		uint32_t mask;
+		if (gpio >= run->first) {
+			uint32_t shift = run->shift + run->width * (gpio - run->first);
+			uint32_t mask = ((1U << run->width) - 1) << shift;
 
-		if (gpio < run->first)
-			continue;
-		mask = ((1U << run->width) - 1) << (run->shift + run->width * (gpio - run->first));
-		hspv_jh7110_add(j, JH7110_PINS + run->offset, mask, j->set ? mask : 0, 0);
-		return;
+			hspv_jh7110_keep(j, JH7110_PINS + run->offset, mask, mask, 0);
+			return;
+		}
 	}
-}
-
-/* One bit of the syscon chooses 3.3 V or 1.8 V for a whole bank of GPIOs. */
-static void keep_voltage(struct jh7110_planner *j, uint32_t gpio)
-{
-	uint32_t bank = gpio >= 36 ? 1 : gpio >= 21 ? 0 : gpio >= 7 ? 3 : 2;
-
-	hspv_jh7110_add(j, JH7110_SYSCON + 0xc, 1U << bank, 0, 0);
 }
 
 /* The output is chosen before it is enabled, so that the pin shows no other signal meanwhile. */
 static void keep_gpio(struct jh7110_planner *j, uint32_t gpio, struct pad pad, uint32_t output,
 		      uint32_t enable)
 {
-	hspv_jh7110_add(j, PAD(gpio), UINT32_MAX, j->set ? pad.mask : 0, j->set ? pad.value : 0);
+	/* One bit of the syscon chooses 3.3 V or 1.8 V for a whole bank of GPIOs. */
+	uint32_t bank = gpio >= 36 ? 1 : gpio >= 21 ? 0 : gpio >= 7 ? 3 : 2;
+
+	hspv_jh7110_keep(j, PAD(gpio), UINT32_MAX, pad.mask, pad.value);
 	keep_byte(j, OUTPUTS + gpio, 0x7f, output);
 	keep_byte(j, OUTPUT_ENABLES + gpio, 0x3f, enable);
 	keep_function(j, gpio);
-	keep_voltage(j, gpio);
+	hspv_jh7110_keep(j, JH7110_SYSCON + 0xc, 1U << bank, 0, 0);
 }
 
 bool hspv_jh7110_keep_gpio(struct jh7110_planner *j, uint32_t gpio)
@@ -120,6 +117,7 @@ bool hspv_jh7110_keep_gpio(struct jh7110_planner *j, uint32_t gpio)
 	return gpio < JH7110_GPIO_COUNT;
 }
 
+/* Records that the node wants the GPIO or input signal @number, and warns if another owner does. */
 static void note_user(struct jh7110_planner *j, struct jh7110_user *user, const char *what,
 		      uint32_t number)
 {
@@ -135,7 +133,9 @@ static void note_user(struct jh7110_planner *j, struct jh7110_user *user, const 
 	*user = (struct jh7110_user){ j->node, j->owner };
 }
 
-/* From the top, a `pinmux` cell has the input signal, the output signal, its enable, and the pin.
+/*
+ * From its high bits down, a `pinmux` cell has the input signal, the output signal, the output's
+ * enable signal, the function and the GPIO. False if the firmware cannot keep such a pin.
  */
 static bool use_pin(struct jh7110_planner *j, uint32_t cell, struct pad pad)
 {
@@ -149,7 +149,7 @@ static bool use_pin(struct jh7110_planner *j, uint32_t cell, struct pad pad)
 		return false;
 	if (input != NO_INPUT)
 		note_user(j, &j->input_users[input], "input signal", input);
-	if (!j->keep)
+	if (!j->keep_pins)
 		return true;
 	if (j->set)
 		hspv_jh7110_start_pin_controller(j);
@@ -159,6 +159,7 @@ static bool use_pin(struct jh7110_planner *j, uint32_t cell, struct pad pad)
 	return true;
 }
 
+/* Bounds the work, as every device may name the same large state. False once past the limit. */
 static bool take_step(struct jh7110_planner *j)
 {
 	if (++j->steps == MAX_STEPS + 1)
@@ -167,7 +168,7 @@ static bool take_step(struct jh7110_planner *j)
 	return j->steps <= MAX_STEPS;
 }
 
-bool hspv_jh7110_pins(struct jh7110_planner *j, const struct hspv_node *state)
+bool hspv_jh7110_keep_pins(struct jh7110_planner *j, const struct hspv_node *state)
 {
 	bool kept = state->child;
 

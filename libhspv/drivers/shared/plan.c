@@ -2,6 +2,7 @@
 /* Plans a shared controller: by its driver, or else by the fields in the SoC's table. */
 #include "drivers/shared/plan.h"
 
+/* Who has the device at @address: by its node, at any alias, or else by a region. */
 static uint8_t owner_at(struct hspv_planner *p, uint64_t address)
 {
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)
@@ -10,37 +11,31 @@ static uint8_t owner_at(struct hspv_planner *p, uint64_t address)
 	return (uint8_t)hspv_owner_of(p->plan, address);
 }
 
+/* Mediates the table's page, and gives each field to the owner of the device that it controls. */
 static void plan_fields(struct hspv_planner *p, const struct hspv_soc_guard *table)
 {
 	HSPV_LIST(struct hspv_field) fields = { 0 };
-	uint32_t holders = 0;
+	uint32_t holders = 0; /* Bitmap of the partitions that have the page. */
 
-	p->plan->guard.page = table->page;
 	for (uint32_t i = 0; i < p->plan->device_count; i++)
 		p->device_nodes[i]->filtered =
 			p->plan->devices[i].window_count &&
 			hspv_range_overlaps(*p->plan->devices[i].windows, table->page);
-	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
-		const struct hspv_partition *partition = &p->plan->partitions[owner];
-
-		hspv_for_each(area, partition->areas, partition->area_count) {
-			if (!hspv_exposes(p, area, table->page))
-				continue;
-			if (!area->device || area->device->need == HSPV_NEED_DIRECT)
-				hspv_diagnose_at(
-					p, area->device ? HSPV_NOT_DIRECT : HSPV_FIRMWARE_OVERLAP,
-					area->name, area->device ? "reg" : "base",
-					"the page at 0x%lx serves every partition and the "
-					"firmware, so it can only be had as a mediated "
-					"device" HSPV_REMEDY "%s",
-					table->page.base,
-					area->device ? "move it from hspv,direct-devices to "
-						       "possible-devices"
-						     : "keep the region off that page, and "
-						       "list the device in possible-devices");
-			area->mediated = area->device != NULL;
-			holders |= hspv_owner_bit(owner);
-		}
+	/* A PMP entry would let its holder write every field, so no area here may need one. */
+	hspv_for_each_exposing(area, p, table->page) {
+		if (!area->device || area->device->need == HSPV_NEED_DIRECT)
+			hspv_diagnose_at(
+				p, area->device ? HSPV_NOT_DIRECT : HSPV_FIRMWARE_OVERLAP,
+				area->name, area->device ? "reg" : "base",
+				"the page at 0x%lx serves every partition and the firmware, so it "
+				"can only be had as a mediated device" HSPV_REMEDY "%s",
+				table->page.base,
+				area->device
+					? "move it from hspv,direct-devices to possible-devices"
+					: "keep the region off that page, and list the device in "
+					  "possible-devices");
+		area->mediated = area->device != NULL;
+		holders |= hspv_owner_bit(area->owner);
 	}
 	for (const struct hspv_soc_field *field = table->fields; field->mask; field++) {
 		uint8_t owner = owner_at(p, field->device);
@@ -54,8 +49,7 @@ static void plan_fields(struct hspv_planner *p, const struct hspv_soc_guard *tab
 				.preset = !(holders & hspv_owner_bit(owner)),
 			};
 	}
-	p->plan->guard.fields = fields.at;
-	p->plan->guard.field_count = fields.count;
+	p->plan->guard = (struct hspv_guard){ table->page, fields.at, fields.count };
 }
 
 static void plan_controller(struct hspv_planner *p)

@@ -19,4 +19,10 @@ static inline bool hspv_exposes(const struct hspv_planner *p, const struct hspv_
 	return hspv_range_overlaps(hspv_round_out(area->range, p->plan->granule), range);
 }
 
+/* Visits each area, of any partition, that exposes some of @range. */
+#define hspv_for_each_exposing(area, p, range)                                                     \
+	hspv_for_each(area##_holder, (p)->plan->partitions, (p)->plan->partition_count)            \
+		hspv_for_each(area, area##_holder->areas, area##_holder->area_count)               \
+			if (hspv_exposes(p, area, range))
+
 #endif

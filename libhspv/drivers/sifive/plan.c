@@ -1,23 +1,24 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Mediates a GPIO controller that a partition got unasked, if one of its pins resets the board. */
+/*
+ * On the HiFive boards a GPIO resets or powers off the machine. If a partition that may not do that
+ * got the GPIO controller without asking for it, the firmware mediates it and keeps those pins.
+ */
 #include "drivers/shared/plan.h"
 #include "drivers/sifive/sifive.h"
 
 #define GPIO_SIZE 0x1000U
 #define GPIO_ACTIVE_LOW 1U /* In the second cell of a specifier. */
 
-/* What a configuration asks for stays as it is, and hazards.c warns of it. */
+/* False if a region or a listed device exposes @registers: that stays direct, with a warning. */
 static bool can_mediate(const struct hspv_planner *p, struct hspv_range registers)
 {
-	hspv_for_each(partition, p->plan->partitions, p->plan->partition_count)
-		hspv_for_each(area, partition->areas, partition->area_count)
-			if (hspv_exposes(p, area, registers) && !area->mediated &&
-			    (!area->device || area->device->need <= HSPV_NEED_LISTED))
-				return false;
+	hspv_for_each_exposing(area, p, registers)
+		if (!area->mediated && (!area->device || area->device->need <= HSPV_NEED_LISTED))
+			return false;
 	return true;
 }
 
-/* Only one controller can be filtered, and these SoCs have no more. */
+/* True if @controller is now mediated. The plan has room for one, and these SoCs have no more. */
 static bool mediate(struct hspv_planner *p, const struct hspv_node *controller)
 {
 	const struct hspv_device *device = hspv_device_of(p, controller);
