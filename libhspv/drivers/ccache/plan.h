@@ -7,15 +7,17 @@
 
 /* Bitmaps of ways. */
 struct hspv_ways {
-	uint32_t enabled, usable, pinned;
-	uint32_t earlier; /* Those that the earlier stage has enabled. */
-	uint32_t lim;	  /* Those that are memory in the plan. */
-	bool measured;	  /* From the registers, which a tool or an emulator lacks. */
+	uint32_t earlier; /* Enabled by the earlier boot stage. */
+	uint32_t enabled; /* Cache after boot. */
+	uint32_t usable;  /* Free to be shared out. */
+	uint32_t pinned;  /* Scratchpads of the configuration. */
+	uint32_t lim;	  /* Kept off, because the plan has memory in them. */
+	bool measured;	  /* @earlier is from the registers, which a tool or an emulator lacks. */
 };
 
-/* Works out which ways are cache after boot, and which of them may be shared out. */
-void hspv_ccache_read_ways(struct hspv_planner *p, struct hspv_ways *ways);
-/* A register of the controller, or 0. Only in the firmware, which has hspv_input.read. */
+/* Works out all but @pinned, and sets hspv_plan.enabled_ways and the size of a way. */
+struct hspv_ways hspv_ccache_read_ways(struct hspv_planner *p);
+/* A register of the controller. 0 after a bus error, and in a tool. */
 uint64_t hspv_ccache_read(struct hspv_planner *p, uint64_t offset, unsigned int width);
 
 static inline const struct hspv_soc_cache *hspv_ccache_table(const struct hspv_planner *p)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The planning of DMA filters: plan_masters.c finds who has each master, and then its windows. */
+/* DMA filters: plan_masters.c finds who has each master, and plan_windows.c what it may reach. */
 #ifndef HSPV_DRIVERS_DMA_PLAN_H
 #define HSPV_DRIVERS_DMA_PLAN_H
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Gives each DMA master its owner's RAM as windows, which are never rounded outwards. */
+/*
+ * Gives each DMA master its owner's RAM as windows. A window is never rounded outwards, so RAM that
+ * a filter cannot express is refused in a region, and taken away from the remainder.
+ */
 #include "drivers/dma/plan.h"
 
-struct windows {
-	struct hspv_dma_window *at;
-	uint32_t count, room;
-};
+typedef HSPV_LIST(struct hspv_dma_window) window_list;
 
 /* The largest aligned power of two at the start of @range. */
 static struct hspv_range first_block(struct hspv_range range)
@@ -17,6 +17,7 @@ static struct hspv_range first_block(struct hspv_range range)
 	return (struct hspv_range){ range.base, range.base + size };
 }
 
+/* The part of @range that the filter's windows can cover. */
 static struct hspv_range usable(const struct hspv_dma_driver *driver, struct hspv_range range)
 {
 	return hspv_range_common(hspv_round_in(range, driver->granule),
@@ -24,7 +25,7 @@ static struct hspv_range usable(const struct hspv_dma_driver *driver, struct hsp
 }
 
 static void add_set(struct hspv_planner *p, const struct hspv_dma_driver *driver,
-		    struct windows *windows, const struct hspv_set *set, uint8_t rights)
+		    window_list *windows, const struct hspv_set *set, uint8_t rights)
 {
 	hspv_for_each(whole, set->at, set->count) {
 		for (struct hspv_range rest = usable(driver, *whole); !hspv_range_empty(rest);) {
@@ -36,18 +37,20 @@ static void add_set(struct hspv_planner *p, const struct hspv_dma_driver *driver
 	}
 }
 
+/* Whether @area is RAM that a region gives to @owner, and that its masters may reach. */
 static bool is_listed_ram(const struct hspv_planner *p, const struct hspv_area *area, uint8_t owner)
 {
 	return area->owner == owner && area->kind == HSPV_AREA_RAM && !area->alias &&
 	       (area->rights & HSPV_R) && !hspv_is_unmapped(p, area);
 }
 
-/* Neighbouring regions with the same rights may make one window. */
-static struct windows listed_windows(struct hspv_planner *p, const struct hspv_dma_driver *driver,
-				     uint8_t owner)
+/* The windows for the regions of @owner. Neighbours with the same rights may make one window. */
+static window_list listed_windows(struct hspv_planner *p, const struct hspv_dma_driver *driver,
+				  uint8_t owner)
 {
-	struct windows windows = { 0 };
+	window_list windows = { 0 };
 
+	/* HSPV_R is the lowest bit, so this visits each set of rights that has it. */
 	for (uint8_t rights = HSPV_R; rights <= (uint8_t)HSPV_RWX; rights += 2) {
 		struct hspv_set set = { 0 };
 
@@ -59,7 +62,10 @@ static struct windows listed_windows(struct hspv_planner *p, const struct hspv_d
 	return windows;
 }
 
-/* What the remainder would lose with all else in one aligned block at the start of RAM. */
+/*
+ * The warning also says how much less the remainder would lose if the firmware and all regions lay
+ * in one aligned block at the start of RAM. Each slot then covers half of what is left of the bank.
+ */
 static void warn_of_loss(struct hspv_planner *p, const struct hspv_dma_master *master,
 			 uint32_t slots, uint64_t lost)
 {
@@ -83,15 +89,6 @@ static void warn_of_loss(struct hspv_planner *p, const struct hspv_dma_master *m
 		      master->slots, better.at);
 }
 
-static uint64_t total_size(const struct hspv_set *set)
-{
-	uint64_t size = 0;
-
-	hspv_for_each(range, set->at, set->count)
-		size += hspv_range_size(*range);
-	return size;
-}
-
 /* The remainder keeps the largest blocks that the master has slots for. */
 static void shrink(struct hspv_planner *p, const struct hspv_dma_driver *driver,
 		   const struct hspv_dma_master *master)
@@ -99,64 +96,67 @@ static void shrink(struct hspv_planner *p, const struct hspv_dma_driver *driver,
 	uint32_t listed = listed_windows(p, driver, master->owner).count;
 	uint32_t slots =
 		master->slots ? master->slots - HSPV_MIN(master->slots, listed) : UINT32_MAX;
-	struct windows blocks = { 0 };
-	struct hspv_set kept = { 0 };
+	window_list blocks = { 0 };
+	struct hspv_set lost = p->rest;
+	uint64_t lost_size = 0;
 
 	add_set(p, driver, &blocks, &p->rest, 0);
+	p->rest = (struct hspv_set){ 0 };
 	for (uint32_t count = 0; count < HSPV_MIN(slots, blocks.count); count++) {
 		struct hspv_dma_window *largest = blocks.at;
 
 		hspv_for_each(block, blocks.at, blocks.count)
 			if (hspv_range_size(block->range) > hspv_range_size(largest->range))
 				largest = block;
-		hspv_set_add(p->arena, &kept, largest->range);
+		hspv_set_add(p->arena, &p->rest, largest->range);
+		hspv_set_remove(p->arena, &lost, largest->range);
 		largest->range.end = largest->range.base;
 	}
-	if (total_size(&kept) == total_size(&p->rest))
-		return;
-	warn_of_loss(p, master, slots, total_size(&p->rest) - total_size(&kept));
-	hspv_for_each(range, p->rest.at, p->rest.count)
+	hspv_for_each(range, lost.at, lost.count) {
 		hspv_set_add(p->arena, &p->lost, *range);
-	hspv_for_each(range, kept.at, kept.count)
-		hspv_set_remove(p->arena, &p->lost, *range);
-	p->rest = kept;
+		lost_size += hspv_range_size(*range);
+	}
+	if (lost_size)
+		warn_of_loss(p, master, slots, lost_size);
 }
 
-/* The master with the fewest slots goes first, so that one warning gives the whole loss. */
-static void shrink_for_all(struct hspv_planner *p, const struct hspv_dma_filter *filter)
+/* What fits the remainder's master with the fewest slots fits its others too. */
+static void fit_remainder(struct hspv_planner *p, const struct hspv_dma_filter *filter)
 {
-	const struct hspv_dma_master *poorest = NULL;
+	const struct hspv_dma_master *fewest = NULL;
 
+	/* 0 slots means any number, and the subtraction wraps it to the most. */
 	hspv_for_each(master, filter->masters, filter->master_count)
 		if (master->owner == p->remainder &&
-		    (!poorest || master->slots - 1 < poorest->slots - 1))
-			poorest = master;
-	if (poorest && p->remainder != HSPV_NOBODY && p->rest.count)
-		shrink(p, filter->driver, poorest);
+		    (!fewest || master->slots - 1 < fewest->slots - 1))
+			fewest = master;
+	if (fewest && p->remainder != HSPV_NOBODY && p->rest.count)
+		shrink(p, filter->driver, fewest);
 }
 
+/* Refuses a region that the filter can cover only in part, if its owner has a master there. */
 static void check_regions(struct hspv_planner *p, const struct hspv_dma_filter *filter)
 {
+	const struct hspv_dma_driver *driver = filter->driver;
 	uint32_t owners = 0;
 
 	hspv_for_each(master, filter->masters, filter->master_count)
 		owners |= hspv_owner_bit(master->owner);
 	hspv_for_each(area, p->map.at, p->map.count)
 		if ((owners & hspv_owner_bit(area->owner)) && is_listed_ram(p, area, area->owner) &&
-		    !hspv_range_contains(usable(filter->driver, area->range), area->range))
+		    !hspv_range_contains(usable(driver, area->range), area->range))
 			hspv_diagnose_at(
 				p, HSPV_DMA_FULL, area->name, "base",
 				"%s takes only whole blocks of %lu bytes below 0x%lx" HSPV_REMEDY
 				"move or resize it to fit",
-				filter->driver->name, filter->driver->granule,
-				filter->driver->limit);
+				driver->name, driver->granule, driver->limit);
 }
 
 static void give_windows(struct hspv_planner *p, const struct hspv_dma_filter *filter,
 			 struct hspv_dma_master *master)
 {
 	const struct hspv_instance *instance = &p->instances[master->owner];
-	struct windows windows = listed_windows(p, filter->driver, master->owner);
+	window_list windows = listed_windows(p, filter->driver, master->owner);
 
 	if (master->owner == p->remainder && (instance->remainder_rights & HSPV_R))
 		add_set(p, filter->driver, &windows, &p->rest, instance->remainder_rights);
@@ -168,6 +168,7 @@ static void give_windows(struct hspv_planner *p, const struct hspv_dma_filter *f
 	master->window_count = windows.count;
 }
 
+/* The firmware cannot change a locked window, so one is refused even on nobody's master. */
 static void check_locks(struct hspv_planner *p, const struct hspv_dma_filter *filter,
 			const struct hspv_dma_master *master)
 {
@@ -185,8 +186,9 @@ static void check_locks(struct hspv_planner *p, const struct hspv_dma_filter *fi
 
 void hspv_dma_plan_windows(struct hspv_planner *p)
 {
+	/* Every filter may shrink the remainder, so all do that before any master gets its RAM. */
 	hspv_for_each(filter, p->plan->filters, p->plan->filter_count)
-		shrink_for_all(p, filter);
+		fit_remainder(p, filter);
 	hspv_for_each(filter, p->plan->filters, p->plan->filter_count) {
 		check_regions(p, filter);
 		hspv_for_each(master, filter->masters, filter->master_count) {

@@ -3,27 +3,21 @@
 #include "drivers/plic/registers.h"
 #include "planner/dtb/writer.h"
 
-/*
- * The HiFive boards' trees, and any that has been through OpenSBI, hide the M-mode contexts. On the
- * SoCs that have a table, a hart's first context is the one, and only its S-mode one may follow.
- */
-static bool is_hidden_machine_context(const struct hspv_planner *p,
-				      const struct hspv_prop *contexts, uint32_t context)
-{
-	uint32_t cell = 2 * context, local = hspv_prop_cell(contexts, cell);
-
-	return p->plan->soc && hspv_prop_cell(contexts, cell + 1) == UINT32_MAX &&
-	       (!context || hspv_prop_cell(contexts, cell - 2) != local);
-}
-
+/* Entry @context of `interrupts-extended` is a hart's local controller, and the line into that. */
 static void read_context(struct hspv_planner *p, const struct hspv_prop *contexts, uint16_t context)
 {
-	const struct hspv_node *local =
-		hspv_tree_phandle(&p->tree, hspv_prop_cell(contexts, 2U * context));
-	struct hspv_hart *hart = local ? hspv_hart_of(p, local->parent) : NULL;
+	uint32_t phandle = hspv_prop_cell(contexts, 2U * context);
 	uint32_t line = hspv_prop_cell(contexts, 2U * context + 1);
+	const struct hspv_node *local = hspv_tree_phandle(&p->tree, phandle);
+	struct hspv_hart *hart = local ? hspv_hart_of(p, local->parent) : NULL;
+	bool is_first = !context || hspv_prop_cell(contexts, 2U * context - 2) != phandle;
 
-	if (hart && (line == HSPV_LINE_MACHINE || is_hidden_machine_context(p, contexts, context)))
+	/*
+	 * The HiFive boards' trees, and any that has been through OpenSBI, hide the M-mode contexts
+	 * behind the line -1. On the SoCs that have a table, a hart's first context is its M-mode
+	 * one.
+	 */
+	if (hart && (line == HSPV_LINE_MACHINE || (p->plan->soc && line == UINT32_MAX && is_first)))
 		hart->machine_context = context;
 	if (!hart || line != HSPV_LINE_SUPERVISOR)
 		return;
@@ -31,10 +25,9 @@ static void read_context(struct hspv_planner *p, const struct hspv_prop *context
 		hspv_diagnose(p, HSPV_BAD_DEVICE, p->tree.irqchip, contexts->name,
 			      "hart %lu has two S-mode contexts", hart->id);
 	hart->context = context;
-	/* The K210 has such contexts, and an S-mode of an older specification. */
-	hart->supervisor =
-		!hspv_equal(hspv_prop_string(hspv_prop(local->parent, "mmu-type")), "riscv,none") ||
-		!hspv_node_compatible(local->parent, "canaan,k210");
+	/* The hart has S-mode, unless it is a K210's, whose S-mode is of an older specification. */
+	hart->supervisor = !hspv_equal(hspv_node_string(local->parent, "mmu-type"), "riscv,none") ||
+			   !hspv_node_compatible(local->parent, "canaan,k210");
 }
 
 static void read_plic(struct hspv_planner *p)
@@ -46,7 +39,6 @@ static void read_plic(struct hspv_planner *p)
 	uint32_t count = hspv_prop_cells(contexts) / 2;
 
 	node->firmware = true;
-
 	if (!sources || sources >= HSPV_MAX_SOURCES) {
 		hspv_diagnose(p, HSPV_BAD_DEVICE, node, "riscv,ndev",
 			      "a PLIC has 1 to 1023 sources");
@@ -64,6 +56,7 @@ static void read_plic(struct hspv_planner *p)
 	}
 }
 
+/* A partition has only its harts' S-mode contexts. Every other context is nobody's. */
 static void assign_contexts(struct hspv_planner *p)
 {
 	uint8_t *owners = hspv_arena_alloc(p->arena, p->plan->plic.context_count, 1);
@@ -80,6 +73,7 @@ static void assign_contexts(struct hspv_planner *p)
 static struct hspv_range window(const struct hspv_plan *plan, enum hspv_irqchip_window kind,
 				uint32_t index)
 {
+	/* Both are indexed by @kind. */
 	static const uint32_t first[] = { HSPV_PLIC_CONTEXT, HSPV_PLIC_ENABLE, 0 };
 	static const uint32_t stride[] = { HSPV_PLIC_CONTEXT_STRIDE, HSPV_PLIC_ENABLE_STRIDE, 4 };
 	uint64_t base = plan->plic.range.base + first[kind] + (uint64_t)stride[kind] * index;
@@ -100,7 +94,7 @@ static const char *describe(const struct hspv_plan *plan, const struct hspv_part
 					    : "PLIC priority words";
 }
 
-/* A context's number is its position, so foreign ones stay, with an interrupt that is none. */
+/* A context's number is its position, so other owners' contexts stay, with the line -1. */
 static void write_contexts(struct hspv_writer *w, const struct hspv_prop *prop)
 {
 	const struct hspv_plic *plic = &w->p->plan->plic;

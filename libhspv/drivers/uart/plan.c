@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Finds the firmware's UART. */
+/* Finds the firmware's UART, and decides whether the firmware can drive it and who may read it. */
 #include "planner/board/board.h"
 
 #define DEFAULT_BAUD 115200
@@ -13,19 +13,18 @@ static enum hspv_uart_kind kind_of(const struct hspv_node *node)
 	return HSPV_UART_OTHER;
 }
 
-/* As OpenSBI chooses it, which has also set it up. */
+/* Chooses as OpenSBI does, because OpenSBI has set that UART up: `stdout-path`, or the first. */
 static void find_console(struct hspv_planner *p)
 {
-	const char *path = hspv_prop_string(hspv_prop(p->chosen, "stdout-path"));
-	struct hspv_node *node = *path ? hspv_tree_find(&p->tree, path) : NULL;
+	const char *path = hspv_node_string(p->chosen, "stdout-path");
 
-	for (uint32_t i = 0; !node && i < p->plan->device_count; i++)
-		if (kind_of(p->device_nodes[i]) != HSPV_UART_OTHER &&
-		    hspv_node_okay(p->device_nodes[i]))
-			node = p->device_nodes[i];
-	p->console = node;
+	p->console = *path ? hspv_tree_find(&p->tree, path) : NULL;
+	hspv_for_each(node, p->device_nodes, p->plan->device_count)
+		if (!p->console && kind_of(*node) != HSPV_UART_OTHER && hspv_node_okay(*node))
+			p->console = *node;
 }
 
+/* Runs last, as it needs to know the owner of the UART. */
 static void choose_console(struct hspv_planner *p)
 {
 	struct hspv_node *node = p->console;
@@ -39,14 +38,13 @@ static void choose_console(struct hspv_planner *p)
 	*uart = (struct hspv_uart){ .baud = DEFAULT_BAUD, .reader = HSPV_NOBODY };
 	if (!device || !device->window_count)
 		return;
-	*uart = (struct hspv_uart){
-		.base = device->windows->base + offset,
-		.baud = baud ? baud : DEFAULT_BAUD,
-		.kind = (uint8_t)kind_of(node),
-		.shift = (uint8_t)shift,
-		.width = (uint8_t)width,
-		.reader = hspv_is_partition(device->owner) ? device->owner : p->payload_owner,
-	};
+	uart->base = device->windows->base + offset;
+	uart->baud = baud ? baud : DEFAULT_BAUD;
+	uart->kind = (uint8_t)kind_of(node);
+	uart->shift = (uint8_t)shift;
+	uart->width = (uint8_t)width;
+	uart->reader = hspv_is_partition(device->owner) ? device->owner : p->payload_owner;
+	/* The firmware's own drivers need a usual layout, and six registers within the window. */
 	if (shift > 4 || width > 4 || !hspv_is_power_of_two(width) ||
 	    offset + (UINT64_C(6) << shift) > hspv_range_size(*device->windows))
 		uart->kind = HSPV_UART_OTHER;

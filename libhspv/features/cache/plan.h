@@ -6,8 +6,13 @@
 #include "drivers/ccache/plan.h"
 #include "drivers/ccache/registers.h"
 
-/* The index of way mask @which of a hart, counted from 0. False if it has no more. */
+#define HSPV_CACHE_MASTERS "hspv,cache-masters"
+
+/*
+ * Gives the @index of a hart's way mask number @which, from its node or else from the SoC's table.
+ * The first is its data cache's. False if it has no such mask.
+ */
 bool hspv_hart_cache_mask(struct hspv_planner *p, uint32_t hart, uint32_t which, uint32_t *index);
-void hspv_plan_cache_masks(struct hspv_planner *p);
+void hspv_cache_plan_masks(struct hspv_planner *p);
 
 #endif

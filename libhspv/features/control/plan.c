@@ -16,8 +16,7 @@ static void place_page(struct hspv_planner *p)
 static void write_control(struct hspv_writer *w)
 {
 	const struct hspv_plan *plan = w->p->plan;
-	size_t size = 0;
-	char *names;
+	HSPV_TEXT(names, HSPV_MAX_PARTITIONS * (HSPV_MAX_NAME + 1) + 1);
 
 	if (!hspv_has_control_page(w->partition))
 		return;
@@ -25,13 +24,10 @@ static void write_control(struct hspv_writer *w)
 	hspv_write_string(w, "compatible", "hspv,control");
 	hspv_write_u32(w, "hspv,self", w->owner);
 	hspv_write_u32(w, "hspv,managed", w->partition->managed);
+	/* A list of strings, in the order of the partitions' numbers. The form feed ends each. */
 	hspv_for_each(partition, plan->partitions, plan->partition_count)
-		size += hspv_length(partition->name) + 1;
-	names = hspv_write_room(w, "hspv,names", size);
-	hspv_for_each(partition, plan->partitions, names ? plan->partition_count : 0) {
-		__builtin_memcpy(names, partition->name, hspv_length(partition->name) + 1);
-		names += hspv_length(partition->name) + 1;
-	}
+		hspv_text_add(&names, "%s\f", partition->name);
+	hspv_write_bytes(w, "hspv,names", names.at, names.length);
 	hspv_write_end(w);
 }
 

@@ -4,6 +4,7 @@
 
 #define DEFAULT_RESTART_LIMIT 3
 
+/* The firmware keeps an image's region, so that no guest can change what a restart loads. */
 static void read_image(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_node *node = p->instances[owner].node;
@@ -33,34 +34,34 @@ static void read_image(struct hspv_planner *p, uint8_t owner)
 	}
 }
 
-static void read_fault_policy(struct hspv_planner *p, uint8_t owner)
+/* Returns how often the partition @node is restarted after a fault. 0: the first fault halts it. */
+static uint32_t read_restart_limit(struct hspv_planner *p, struct hspv_node *node)
 {
-	struct hspv_node *node = p->instances[owner].node;
-	const struct hspv_prop *policy = hspv_prop(node, "hspv,on-fault");
+	const char *policy = hspv_node_string(node, "hspv,on-fault");
 
-	if (!hspv_equal(hspv_prop_string(policy), "restart")) {
-		if (policy && !hspv_equal(hspv_prop_string(policy), "halt"))
-			hspv_diagnose(p, HSPV_BAD_VALUE, node, policy->name,
+	if (!hspv_equal(policy, "restart")) {
+		if (hspv_prop(node, "hspv,on-fault") && !hspv_equal(policy, "halt"))
+			hspv_diagnose(p, HSPV_BAD_VALUE, node, "hspv,on-fault",
 				      "it is \"halt\" or \"restart\"" HSPV_REMEDY
 				      "write one of the two");
 		if (hspv_prop(node, "hspv,restart-limit"))
 			hspv_diagnose(p, HSPV_NO_EFFECT, node, "hspv,restart-limit",
 				      "it needs hspv,on-fault = \"restart\"");
-		return;
+		return 0;
 	}
 	if (!hspv_prop(node, "hspv,image"))
 		hspv_diagnose(p, HSPV_MISSING, node, "hspv,image",
 			      "a restart needs an image to reload" HSPV_REMEDY
 			      "remove hspv,on-fault, or name a region that nobody lists here");
-	p->plan->partitions[owner].restart_limit =
-		hspv_node_u32(node, "hspv,restart-limit", DEFAULT_RESTART_LIMIT);
+	return hspv_node_u32(node, "hspv,restart-limit", DEFAULT_RESTART_LIMIT);
 }
 
 static void plan_images(struct hspv_planner *p)
 {
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
 		read_image(p, owner);
-		read_fault_policy(p, owner);
+		p->plan->partitions[owner].restart_limit =
+			read_restart_limit(p, p->instances[owner].node);
 	}
 }
 

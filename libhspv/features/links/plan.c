@@ -4,8 +4,9 @@
 #include "planner/dtb/writer.h"
 
 #define COMPATIBLE "hspv,link"
-#define LINK_CLOCK 1843200 /* Drivers want one; a link has no baud rate. */
+#define LINK_CLOCK 1843200 /* A 16550's driver needs a clock, but a link has no baud rate. */
 
+/* The partitions whose console is the link @node. Both that and @ends are bitmaps. */
 static uint32_t read_consoles(struct hspv_planner *p, struct hspv_node *node, uint32_t ends)
 {
 	const struct hspv_prop *list = hspv_prop(node, "hspv,console");
@@ -20,6 +21,10 @@ static uint32_t read_consoles(struct hspv_planner *p, struct hspv_node *node, ui
 	return consoles;
 }
 
+/*
+ * No PMP allows the firmware's own addresses, so they can stand for devices. The links lie in its
+ * last page but one, below the control page.
+ */
 static void add_link(struct hspv_planner *p, struct hspv_node *node, struct hspv_link_end *list)
 {
 	const struct hspv_prop *ends = hspv_prop(node, "hspv,ends");
@@ -55,7 +60,6 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node, struct hspv
 			hspv_diagnose(p, HSPV_LIMIT, node, "",
 				      "the PLIC has no unused source for this link" HSPV_REMEDY
 				      "remove it, or delete the node of an unused device");
-
 		list[p->plan->link_end_count++] = (struct hspv_link_end){
 			.base = base,
 			.name = hspv_base_name(hspv_path(p, node)),
@@ -104,7 +108,10 @@ static void write_path(struct hspv_writer *w, const char *property, const struct
 	hspv_write_string(w, property, path.at);
 }
 
-/* Each end gets the first free alias from serial1 on, which fixes its number in the guest. */
+/*
+ * Each end gets the first free alias from serial1 on, which fixes its number in the guest. An alias
+ * of the board is free if the guest's tree lacks it.
+ */
 static void write_aliases(struct hspv_writer *w)
 {
 	const struct hspv_node *aliases = hspv_tree_find(&w->p->tree, "/aliases");
@@ -130,6 +137,7 @@ static void write_aliases(struct hspv_writer *w)
 		hspv_write_end(w);
 }
 
+/* Of several links that are a partition's console, the first becomes its `stdout-path`. */
 static void write_stdout(struct hspv_writer *w)
 {
 	hspv_for_each(end, w->p->plan->link_ends, w->p->plan->link_end_count) {

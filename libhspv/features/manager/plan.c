@@ -1,28 +1,24 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads which partitions each one manages. */
+/* Reads `hspv,manages`: the partitions that each one may watch, halt and restart. */
 #include "planner/common/module.h"
-
-static void read_managed(struct hspv_planner *p, uint8_t owner)
-{
-	struct hspv_node *node = p->instances[owner].node;
-	const struct hspv_prop *list = hspv_prop(node, "hspv,manages");
-
-	for (uint32_t i = 0; i < hspv_prop_cells(list); i++) {
-		uint8_t other = hspv_follow_partition(p, node, list, i);
-
-		if (other == owner)
-			hspv_diagnose(p, HSPV_BAD_VALUE, node, list->name,
-				      "a partition cannot manage itself" HSPV_REMEDY
-				      "take it out of the list");
-		else
-			p->plan->partitions[owner].managed |= hspv_owner_bit(other);
-	}
-}
 
 static void plan_managers(struct hspv_planner *p)
 {
-	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
-		read_managed(p, owner);
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
+		struct hspv_node *node = p->instances[owner].node;
+		const struct hspv_prop *list = hspv_prop(node, "hspv,manages");
+
+		for (uint32_t i = 0; i < hspv_prop_cells(list); i++) {
+			uint8_t other = hspv_follow_partition(p, node, list, i);
+
+			if (other == owner)
+				hspv_diagnose(p, HSPV_BAD_VALUE, node, list->name,
+					      "a partition cannot manage itself" HSPV_REMEDY
+					      "take it out of the list");
+			else
+				p->plan->partitions[owner].managed |= hspv_owner_bit(other);
+		}
+	}
 }
 
 static const struct hspv_property properties[] = {

@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Turns some of a partition's PLIC sources into software events. */
+/*
+ * Reads `hspv,nmi-devices`. The sources of those devices leave the partition's own set: the
+ * firmware takes them in M-mode, and delivers each as an SBI software event, even with interrupts
+ * off.
+ */
 #include "planner/common/module.h"
 
 #define PROPERTY "hspv,nmi-devices"
 
-/* Such a device would lose its interrupt without a word. */
+/* Refuses a device that raises @source and is not listed: it would silently lose its interrupt. */
 static void check_sharers(struct hspv_planner *p, uint8_t owner, uint32_t source)
 {
 	struct hspv_node *node = p->instances[owner].node;
@@ -83,13 +87,11 @@ static void plan_partition(struct hspv_planner *p, uint8_t owner)
 			"remove it, or build on a later release");
 	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
 		if (hart->owner == owner && hart->machine_context == HSPV_NO_CONTEXT)
-			hspv_diagnose(
-				p, HSPV_BAD_DEVICE, p->tree.irqchip, "interrupts-extended",
-				PROPERTY
-				" needs an M-mode context (interrupt 11) for hart %lu, which a "
-				"running system's tree hides" HSPV_REMEDY
-				"use the board's DTB file",
-				hart->id);
+			hspv_diagnose(p, HSPV_BAD_DEVICE, p->tree.irqchip, "interrupts-extended",
+				      "hspv,nmi-devices needs an M-mode context (interrupt 11) for "
+				      "hart %lu, which a running system's tree hides" HSPV_REMEDY
+				      "use the board's DTB file",
+				      hart->id);
 	for (uint32_t i = 0; i < hspv_prop_cells(list); i++) {
 		struct hspv_node *target = hspv_follow(p, node, list, i);
 
@@ -105,7 +107,7 @@ static void plan_nmis(struct hspv_planner *p)
 }
 
 static const struct hspv_property properties[] = {
-	{ "hspv,nmi-devices", HSPV_CELLS, HSPV_ON_INSTANCE },
+	{ PROPERTY, HSPV_CELLS, HSPV_ON_INSTANCE },
 	{ "", 0, 0 },
 };
 

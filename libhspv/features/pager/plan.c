@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Checks a paged partition, and lays out its trusted memory. */
+/*
+ * Checks a paged partition, and lays out its trusted memory: the page tables, a hash for each page
+ * of the paged region, and the frames that those pages run from. The tables map all else to itself.
+ */
 #include "base/pte.h"
 #include "base/sha256.h"
 #include "planner/claims/claims.h"
@@ -43,6 +46,7 @@ static void read_pinned(struct hspv_planner *p, struct hspv_node *node, struct h
 	paging->pinned_count = pinned.count;
 }
 
+/* Claims the trusted memory for the firmware, and warns if it is no safer than the paged region. */
 static void keep_trusted(struct hspv_planner *p, struct hspv_region *trusted)
 {
 	if (!hspv_keep_region(p, trusted,
@@ -109,14 +113,16 @@ static void read_paging(struct hspv_planner *p)
 		read_partition(p, owner);
 }
 
+/* Whether the hart has the H extension, by either form of the ISA in its node. */
 static bool has_hypervisor(const struct hspv_node *cpu)
 {
 	const struct hspv_prop *list = hspv_prop(cpu, "riscv,isa-extensions");
-	const char *letter = hspv_prop_string(hspv_prop(cpu, "riscv,isa"));
+	const char *letter = hspv_node_string(cpu, "riscv,isa");
 
 	for (const char *name = NULL; (name = hspv_prop_next_string(list, name));)
 		if (hspv_equal(name, "h"))
 			return true;
+	/* The single letters end where the first longer name begins. */
 	while (*letter && *letter != 'h' && *letter != '_' && *letter != 's' && *letter != 'x' &&
 	       *letter != 'z')
 		letter++;
@@ -150,6 +156,10 @@ static void check_harts(struct hspv_planner *p, uint8_t owner)
 			      "a paged partition has no U-mode" HSPV_REMEDY "set next-mode = <1>");
 }
 
+/*
+ * Checks that Sv39 can map every area, that only one area shows the paged region, and that DMA has
+ * unpaged RAM. Notes the paged region's rights.
+ */
 static void check_areas(struct hspv_planner *p, uint8_t owner)
 {
 	const struct hspv_partition *partition = &p->plan->partitions[owner];
@@ -191,14 +201,13 @@ static void split_at(struct hspv_planner *p, struct hspv_set *set, uint64_t addr
 }
 
 /*
- * The large pages that need a table. One that maps to itself must lie within one area, as the FU540
- * faults on any that the PMP allows only in part.
+ * The large pages of @size that need a table. A large page without one must lie within one area, as
+ * the FU540 faults on any page that the PMP allows only in part.
  */
-static struct hspv_set split_pages(struct hspv_planner *p, uint8_t owner, uint64_t size)
+static struct hspv_set split_pages(struct hspv_planner *p, const struct hspv_partition *partition,
+				   uint64_t size)
 {
-	const struct hspv_partition *partition = &p->plan->partitions[owner];
 	uint16_t context = p->plan->harts[partition->boot_hart].context;
-
 	struct hspv_set set = { 0 };
 
 	hspv_set_add(p->arena, &set, hspv_round_out(partition->paging->region, size));
@@ -206,6 +215,7 @@ static struct hspv_set split_pages(struct hspv_planner *p, uint8_t owner, uint64
 		split_at(p, &set, area->range.base, size);
 		split_at(p, &set, area->range.end, size);
 	}
+	/* The PMP may open the registers of the hart's context, which are in no area. */
 	if (context != HSPV_NO_CONTEXT && hspv_has_sources(partition)) {
 		split_at(p, &set, p->irqchip->window(p->plan, HSPV_WINDOW_ENABLE, context).base,
 			 size);
@@ -215,14 +225,14 @@ static struct hspv_set split_pages(struct hspv_planner *p, uint8_t owner, uint64
 	return set;
 }
 
-static void list_tables(struct hspv_planner *p, uint8_t owner)
+/* Lists the range that each page table maps: those of 2 MiB, those of 1 GiB, and then the root. */
+static void list_tables(struct hspv_planner *p, const struct hspv_partition *partition)
 {
-	struct hspv_paging *paging = p->plan->partitions[owner].paging;
 	HSPV_LIST(struct hspv_range) tables = { 0 };
 
 	for (uint64_t size = HSPV_SV39_ENTRIES * HSPV_PAGE_SIZE; size < HSPV_SV39_END;
 	     size *= HSPV_SV39_ENTRIES) {
-		struct hspv_set set = split_pages(p, owner, size);
+		struct hspv_set set = split_pages(p, partition, size);
 
 		hspv_for_each(range, set.at, set.count)
 			for (uint64_t base = range->base; base < range->end; base += size)
@@ -230,42 +240,43 @@ static void list_tables(struct hspv_planner *p, uint8_t owner)
 					(struct hspv_range){ base, base + size };
 	}
 	*hspv_append(p->arena, &tables) = (struct hspv_range){ 0, 2 * HSPV_SV39_END };
-	paging->tables = tables.at;
-	paging->table_count = tables.count;
+	partition->paging->tables = tables.at;
+	partition->paging->table_count = tables.count;
 }
 
+/* The frames start on a PMP granule, because the guest has other rights there than before them. */
 static void lay_out(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_paging *paging = p->plan->partitions[owner].paging;
 	struct hspv_instance *instance = &p->instances[owner];
+	struct hspv_range trusted = paging->trusted, frames = trusted;
 	uint64_t size = hspv_range_size(paging->region), least = LEAST_FRAMES * HSPV_PAGE_SIZE;
 	uint64_t alignment = HSPV_MAX(p->plan->granule, HSPV_PAGE_SIZE), end;
 
 	hspv_for_each(pinned, paging->pinned, paging->pinned_count)
 		least += hspv_range_size(*pinned);
-	paging->hashes = paging->trusted.base + paging->table_count * HSPV_PAGE_SIZE;
-	paging->frames =
+	paging->hashes = trusted.base + paging->table_count * HSPV_PAGE_SIZE;
+	frames.base =
 		hspv_align_up(paging->hashes + size / HSPV_PAGE_SIZE * HSPV_SHA256_SIZE, alignment);
-	end = hspv_align_up(paging->frames + HSPV_MIN(least, size), alignment);
-	if (end > paging->trusted.end) {
+	end = hspv_align_up(frames.base + HSPV_MIN(least, size), alignment);
+	if (end > trusted.end) {
 		hspv_diagnose(p, HSPV_TRUSTED_SIZE, instance->node, PAGED,
 			      "the trusted memory has 0x%lx bytes, and needs at least 0x%lx",
-			      hspv_range_size(paging->trusted), end - paging->trusted.base);
+			      hspv_range_size(trusted), end - trusted.base);
 		p->plan->partitions[owner].paging = NULL;
 		instance->unmapped = (struct hspv_range){ 0 };
 		return;
 	}
-	/* The hart reads page tables with the guest's rights. */
-	instance->substitutes[0] =
-		(struct hspv_span){ { paging->trusted.base, paging->frames }, HSPV_R };
-	instance->substitutes[1] =
-		(struct hspv_span){ { paging->frames, paging->trusted.end }, paging->rights };
-	if (paging->trusted.end - paging->frames >= size) {
+	/* The hart reads page tables with the guest's rights, so the PMP must let it read them. */
+	instance->substitutes[0] = (struct hspv_span){ { trusted.base, frames.base }, HSPV_R };
+	instance->substitutes[1] = (struct hspv_span){ frames, paging->rights };
+	/* A region that fits in the frames is never swapped. */
+	if (hspv_range_size(frames) >= size) {
 		paging->pinned = &paging->region;
 		paging->pinned_count = 1;
 	}
-	paging->frame_count =
-		(uint32_t)(HSPV_MIN(paging->trusted.end - paging->frames, size) / HSPV_PAGE_SIZE);
+	paging->frames = frames.base;
+	paging->frame_count = (uint32_t)(HSPV_MIN(hspv_range_size(frames), size) / HSPV_PAGE_SIZE);
 }
 
 static void plan_paging(struct hspv_planner *p)
@@ -275,7 +286,7 @@ static void plan_paging(struct hspv_planner *p)
 			continue;
 		check_harts(p, owner);
 		check_areas(p, owner);
-		list_tables(p, owner);
+		list_tables(p, &p->plan->partitions[owner]);
 		lay_out(p, owner);
 	}
 }
@@ -290,8 +301,8 @@ static const char *describe(const struct hspv_plan *plan, const struct hspv_part
 }
 
 static const struct hspv_property properties[] = {
-	{ "hspv,paged", HSPV_UNCHECKED, HSPV_ON_INSTANCE },
-	{ "hspv,pinned", HSPV_CELLS, HSPV_ON_INSTANCE },
+	{ PAGED, HSPV_UNCHECKED, HSPV_ON_INSTANCE },
+	{ PINNED, HSPV_CELLS, HSPV_ON_INSTANCE },
 	{ "", 0, 0 },
 };
 
