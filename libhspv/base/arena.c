@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/* A bump allocator. It zeroes by words, as OpenSBI's memset() stores single bytes. */
 #include <hspv/arena.h>
 
 void hspv_arena_init(struct hspv_arena *arena, void *memory, size_t size)

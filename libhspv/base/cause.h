@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Values of mcause. */
+/* Values of mcause, from the RISC-V privileged specification. */
 #ifndef HSPV_BASE_CAUSE_H
 #define HSPV_BASE_CAUSE_H
 

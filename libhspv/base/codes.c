@@ -16,7 +16,7 @@
 #define BUILT_CODES HSPV_CODES
 #endif
 
-/* One string a code, not two pointers: each pointer costs the firmware a relocation. */
+/* A code and its remedy are one string, because each pointer costs the firmware a relocation. */
 static const char *const texts[] = { BUILT_CODES(CODE_ROW) };
 static const uint8_t severities[] = { BUILT_CODES(SEVERITY_ROW) };
 

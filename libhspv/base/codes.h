@@ -105,10 +105,11 @@ enum hspv_code {
 	HSPV_CODES(HSPV_CODE_NAME) HSPV_PAGER_CODES(HSPV_CODE_NAME)
 };
 
+/* A diagnostic with the severity, the code and the default remedy of the row @code. */
 struct hspv_diagnostic hspv_diagnostic_of(enum hspv_code code, const char *path,
 					  const char *property, const char *message);
 
-/* The first row whose code is nearest to @name. */
+/* The first row whose code is the fewest edits from @name. */
 enum hspv_code hspv_nearest_code(const char *name);
 
 #endif

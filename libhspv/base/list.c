@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/* Grows lists, and sorts arrays. Both move whole words, as every allocation is 8-byte aligned. */
 #include "base/list.h"
 
 void *hspv_list_grow(struct hspv_arena *arena, void *at, uint32_t count, uint32_t *room,
@@ -28,6 +29,7 @@ static void swap(hspv_any64 *a, hspv_any64 *b, size_t words)
 	}
 }
 
+/* Moves the element @root down the heap, until neither of its children has a larger key. */
 static void sift(hspv_any64 *heap, size_t root, size_t count, size_t words)
 {
 	for (size_t child; (child = 2 * root + 1) < count; root = child) {
@@ -39,7 +41,7 @@ static void sift(hspv_any64 *heap, size_t root, size_t count, size_t words)
 	}
 }
 
-/* Heapsort: it needs no stack and has no bad case. */
+/* Heapsort, which needs no recursion and has no slow case. It does not keep equal keys in order. */
 void hspv_sort(void *array, uint32_t count, size_t size)
 {
 	size_t words = size / sizeof(hspv_any64);

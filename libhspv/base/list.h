@@ -12,12 +12,14 @@
 /* A word through which memory of any type may be copied. OpenSBI's memcpy() moves single bytes. */
 typedef uint64_t __attribute__((may_alias)) hspv_any64;
 
+/* A list that starts zeroed. Its @count elements are at @at, which has room for @room. */
 #define HSPV_LIST(type)                                                                            \
 	struct {                                                                                   \
 		type *at;                                                                          \
 		uint32_t count, room;                                                              \
 	}
 
+/* Points @item at each element in turn. @array may be NULL if @count is 0. */
 #define hspv_for_each(item, array, count)                                                          \
 	for (__typeof__((array)[0]) *item = (array); (count) && item != (array) + (count); item++)
 
@@ -36,10 +38,11 @@ typedef uint64_t __attribute__((may_alias)) hspv_any64;
 	((list)->at = hspv_arena_alloc(arena, n, sizeof((list)->at[0])),                           \
 	 (list)->room = (list)->at ? (n) : 0)
 
+/* For hspv_append(): returns the elements, moved to a block twice as large if theirs is full. */
 void *hspv_list_grow(struct hspv_arena *arena, void *at, uint32_t count, uint32_t *room,
 		     size_t size);
 
-/* The elements of these two begin with a 64-bit key, and their size is a multiple of 8. */
+/* For this and hspv_rank(), an element begins with a 64-bit key, and @size is a multiple of 8. */
 void hspv_sort(void *array, uint32_t count, size_t size);
 
 /* How many elements of a sorted array have a key of at most @key. */

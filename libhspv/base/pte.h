@@ -7,14 +7,14 @@
 
 #define HSPV_SV39_MODE (UINT64_C(8) << 60) /* In satp. */
 #define HSPV_SV39_ENTRIES 512U
-#define HSPV_SV39_END (UINT64_C(1) << 38) /* Of the addresses that can map to themselves. */
+#define HSPV_SV39_END (UINT64_C(1) << 38) /* Addresses below this can map to themselves. */
 
 #define HSPV_PTE_VALID UINT64_C(0x001)
 #define HSPV_PTE_RIGHTS(rights) ((uint64_t)(rights) << 1)
 #define HSPV_PTE_USER UINT64_C(0x010)
 #define HSPV_PTE_ACCESSED_DIRTY UINT64_C(0x0c0)
 #define HSPV_PTE_ADDRESS(address) ((address) >> 2)
-/* The ten bits above the page number are attributes or reserved. */
+/* The address in an entry. The ten bits above its page number are attributes or reserved. */
 #define HSPV_PTE_TARGET(entry) ((entry) << 10 >> 20 << 12)
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef HSPV_BASE_SBI_H
 #define HSPV_BASE_SBI_H
 
+/* Extension IDs. */
 enum {
 	HSPV_SBI_LEGACY_SET_TIMER = 0,
 	HSPV_SBI_LEGACY_PUTCHAR = 1,
@@ -25,6 +26,7 @@ enum {
 	HSPV_SBI_FWFT = 0x46574654,
 };
 
+/* Error codes. */
 enum {
 	HSPV_SBI_OK = 0,
 	HSPV_SBI_FAILED = -1,
@@ -35,7 +37,7 @@ enum {
 	HSPV_SBI_BAD_RANGE = -11,
 };
 
-/* Register numbers. */
+/* The numbers of the registers that carry a call. */
 enum {
 	HSPV_A0 = 10,
 	HSPV_A1,

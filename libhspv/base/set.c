@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/* Sets of addresses, as sorted arrays of ranges that are searched by bisection. */
 #include "base/set.h"
 
+/* How many of the set's ranges start at or below @address. */
 static uint32_t rank(const struct hspv_set *set, uint64_t address)
 {
 	return hspv_rank(set->at, set->count, sizeof(*set->at), address);
@@ -14,6 +16,7 @@ static void splice(struct hspv_arena *arena, struct hspv_set *set, uint32_t firs
 
 	if (first + count > last) {
 		(void)hspv_append(arena, set);
+		/* The arena is exhausted, and the set stays as it is. */
 		if (set->count == last + tail)
 			return;
 		for (uint32_t i = tail; i-- > 0;)
@@ -33,6 +36,7 @@ void hspv_set_add(struct hspv_arena *arena, struct hspv_set *set, struct hspv_ra
 
 	if (hspv_range_empty(range))
 		return;
+	/* @range absorbs every range that it overlaps or touches. */
 	for (; first && set->at[first - 1].end >= range.base; first--) {
 		range.base = HSPV_MIN(range.base, set->at[first - 1].base);
 		range.end = HSPV_MAX(range.end, set->at[first - 1].end);
@@ -42,7 +46,7 @@ void hspv_set_add(struct hspv_arena *arena, struct hspv_set *set, struct hspv_ra
 
 void hspv_set_remove(struct hspv_arena *arena, struct hspv_set *set, struct hspv_range range)
 {
-	struct hspv_range rest[2];
+	struct hspv_range rest[2]; /* What is left on either side of @range. */
 	uint32_t first, last, count = 0;
 
 	if (!hspv_set_overlaps(set, range))

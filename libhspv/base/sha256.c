@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/* SHA-256, unrolled for speed: the pager hashes a page within the trap that swaps it. */
 #include "base/sha256.h"
 
 #define LENGTH_SIZE 8
@@ -49,7 +50,7 @@ void hspv_sha256_block(uint32_t state[HSPV_SHA256_WORDS], const uint8_t *block)
 	for (size_t i = 0; i < 8; i++)
 		v[i] = state[i];
 	for (size_t round = 0; round < ROUNDS; round += 8) {
-		/* The names move, not the values, so that unrolled they stay in their registers. */
+		/* The names a to h rotate over v[], so that the values stay in their registers. */
 #pragma GCC unroll 8
 		for (size_t i = 0; i < 8; i++) {
 			uint32_t a = v[(8 - i) % 8], b = v[(9 - i) % 8], c = v[(10 - i) % 8];
@@ -79,6 +80,7 @@ void hspv_sha256_begin(uint32_t state[HSPV_SHA256_WORDS])
 void hspv_sha256_end(uint32_t state[HSPV_SHA256_WORDS], const uint8_t *rest, size_t size,
 		     uint8_t digest[HSPV_SHA256_SIZE])
 {
+	/* The padding is a 1 bit, zeros, and the length in bits. It may need a second block. */
 	uint8_t tail[2 * HSPV_SHA256_BLOCK] = { 0 };
 	size_t left = size % HSPV_SHA256_BLOCK;
 	size_t padded = left < HSPV_SHA256_BLOCK - LENGTH_SIZE ? HSPV_SHA256_BLOCK : sizeof(tail);

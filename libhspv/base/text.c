@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/* Formats, matches and compares strings. */
 #include "base/text.h"
 
 #include "base/list.h"
@@ -66,6 +67,7 @@ const char *hspv_base_name(const char *path)
 	return path;
 }
 
+/* Whether @string matches the first pattern of @pattern, which ends at a space. */
 static bool matches_one(const char *string, const char *pattern)
 {
 	for (; *pattern && *pattern != ' '; pattern++, string++) {
@@ -94,6 +96,7 @@ bool hspv_matches(const char *string, const char *patterns)
 	return false;
 }
 
+/* The Levenshtein distance, a row at a time. Only the first 64 characters of @string count. */
 unsigned int hspv_distance(const char *string, const char *known)
 {
 	unsigned int row[64], length = 0;

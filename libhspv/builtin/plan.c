@@ -7,6 +7,10 @@
 #include "planner/review/review.h"
 #include "planner/stages.h"
 
+/*
+ * A row for each module that has this half. If it is left out the row is NULL, and the linker drops
+ * its code. `halves` is the name of one of the three macros that keep or drop a row.
+ */
 #define DECLARE(name, halves, built, names) extern const struct hspv_plan_ops hspv_##name##_plan;
 #define ROW(name, halves, built, names) halves((built) ? &hspv_##name##_plan : NULL)
 #define LEFT_OUT(name, halves, built, names) halves((built) ? "" : (names))

@@ -3,6 +3,10 @@
 #include "builtin/list.h"
 #include "core/report.h"
 
+/*
+ * A row for each module that has this half. If it is left out the row is NULL, and the linker drops
+ * its code. `halves` is the name of one of the three macros that keep or drop a row.
+ */
 #define DECLARE(name, halves, built, names)                                                        \
 	extern const struct hspv_module_ops hspv_##name##_module;
 #define ROW(name, halves, built, names) halves((built) ? &hspv_##name##_module : NULL)

@@ -13,7 +13,7 @@ static const struct hspv_soc_block blocks[] = {
 	{ { 0 }, NULL },
 };
 
-/* The indices are from one source, the Keystone monitor: the PDMA, ChipLink, Ethernet. */
+/* The way masks of the PDMA, ChipLink and Ethernet. Their only source is the Keystone monitor. */
 static const struct hspv_soc_cache_master cache_masters[] = {
 	{ 10, 1, 0x03000000 },
 	{ 11, 9, 0 },

@@ -4,7 +4,7 @@
 
 static const char *const compatible[] = { "starfive,jh7100", NULL };
 
-/* By the tree's dma-ranges, 0x107a000000 is 0xfa000000. We take that offset for all DRAM. */
+/* By the tree's dma-ranges, 0x107a000000 is 0xfa000000. That offset is assumed for all DRAM. */
 static const struct hspv_soc_alias aliases[] = {
 	{ { 0x0080000000, 0x0280000000 }, 0, 0, 0 },
 	{ { 0x1000000000, 0x1200000000 }, 0, 0, 0 },

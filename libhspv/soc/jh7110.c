@@ -4,14 +4,14 @@
 
 static const char *const compatible[] = { "starfive,jh7110", NULL };
 
-/* The second window is not cached. */
+/* DRAM has two windows. The second is not cached. */
 static const struct hspv_soc_alias aliases[] = {
 	{ { 0x040000000, 0x240000000 }, 0, 0, 0 },
 	{ { 0x240000000, 0x440000000 }, 0, 0, 0 },
 	{ { 0 }, 0, 0, 0 },
 };
 
-/* Which way mask belongs to which hart is not known. */
+/* Which way mask belongs to which hart is not known, so there is no table of the cache. */
 const struct hspv_soc hspv_soc_jh7110 = {
 	.name = "JH7110",
 	.compatible = compatible,

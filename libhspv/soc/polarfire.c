@@ -10,6 +10,7 @@ static const struct hspv_soc_block blocks[] = {
 	{ { 0 }, NULL },
 };
 
+/* What the windows below show. */
 enum {
 	DRAM,
 	PERIPHERALS
@@ -61,7 +62,7 @@ static const struct hspv_soc_master masters[] = {
 	{ NULL, 0, 0, 0 },
 };
 
-/* Violations are one cause of the maintenance interrupt. */
+/* The MPUs' violations are one cause of the maintenance interrupt, which is source 99. */
 static const struct hspv_soc_filter mpu = { &hspv_polarfire_mpu, 0x20005000, 99, masters };
 
 /* A device has the same bit in SUBBLK_CLOCK_CR and in SOFT_RESET_CR. */
@@ -85,7 +86,7 @@ static const struct hspv_soc_field fields[] = {
 };
 /* clang-format on */
 
-/* The same page holds the MPU's violation status, the pin multiplexers and the APB bus choice. */
+/* The fields' page also has the MPU's violation status, the pin multiplexers and APBBUS_CR. */
 static const struct hspv_soc_guard guard = { { 0x20002000, 0x20003000 }, fields };
 
 const struct hspv_soc hspv_soc_polarfire = {

@@ -4,6 +4,7 @@
 
 static const char *const compatible[] = { "riscv-virtio", NULL };
 
+/* Gaps that hold nothing, so that one PMP entry may span them. */
 static const struct hspv_range empty[] = {
 	{ 0x10000100, 0x10001000 }, /* After the UART. */
 	{ 0x10009000, 0x10100000 }, /* After the virtio transports. */

@@ -5,11 +5,9 @@
 
 #include <hspv/soc.h>
 
-#define HSPV_SIFIVE_CLINT                                                                          \
-	{                                                                                          \
-		0x02000000, 0x02010000                                                             \
-	}
 /* clang-format off */
+#define HSPV_SIFIVE_CLINT { 0x02000000, 0x02010000 }
+/* Cacheable addresses with no memory behind them. Only a scratchpad may lie there. */
 #define HSPV_SIFIVE_ZERO_RANGE { 0x0a000000, 0x0c000000 }
 #define HSPV_SIFIVE_ZERO_DEVICE { HSPV_SIFIVE_ZERO_RANGE, "the L2 zero device" }
 /* clang-format on */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/* SHA-256 against known digests. */
 #include <stdio.h>
 #include <stdlib.h>
 
