@@ -4,7 +4,13 @@
 
 static size_t state_size(const struct hspv_plan *plan, const struct hspv_module_ops *ops)
 {
-	return ops && ops->size ? (ops->size(plan) + 7) / 8 * 8 : 0;
+	return ops->size ? (ops->size(plan) + 7) / 8 * 8 : 0;
+}
+
+/* A module with no state is always in use, unless the build has left it out. */
+static bool is_used(const struct hspv_plan *plan, const struct hspv_module_ops *ops)
+{
+	return ops && (!ops->size || ops->size(plan));
 }
 
 size_t hspv_core_size(const struct hspv_plan *plan, const struct hspv_module_ops *const *ops,
@@ -12,10 +18,11 @@ size_t hspv_core_size(const struct hspv_plan *plan, const struct hspv_module_ops
 {
 	size_t size = sizeof(struct hspv_runtime) + plan->hart_count * sizeof(struct hspv_cpu) +
 		      plan->partition_count * sizeof(struct hspv_guest) +
-		      (count + 1) * sizeof(struct hspv_module);
+		      sizeof(struct hspv_module);
 
 	hspv_for_each(each, ops, count)
-		size += state_size(plan, *each);
+		if (is_used(plan, *each))
+			size += sizeof(struct hspv_module) + state_size(plan, *each);
 	return size;
 }
 
@@ -26,8 +33,12 @@ struct hspv_runtime *hspv_core_create(const struct hspv_plan *plan, const struct
 	struct hspv_runtime *runtime = hspv_arena_alloc(arena, 1, sizeof(*runtime));
 	struct hspv_cpu *cpus = hspv_arena_alloc(arena, plan->hart_count, sizeof(*cpus));
 	struct hspv_guest *guests = hspv_arena_alloc(arena, plan->partition_count, sizeof(*guests));
-	struct hspv_module *modules = hspv_arena_alloc(arena, count + 1, sizeof(*modules));
+	struct hspv_module *modules;
+	size_t used = 0;
 
+	hspv_for_each(each, ops, count)
+		used += is_used(plan, *each);
+	modules = hspv_arena_alloc(arena, used + 1, sizeof(*modules));
 	if (arena->exhausted)
 		return NULL;
 	*runtime = (struct hspv_runtime){
@@ -47,13 +58,11 @@ struct hspv_runtime *hspv_core_create(const struct hspv_plan *plan, const struct
 		}
 		cpus++;
 	}
-	hspv_for_each(each, ops, count) {
-		size_t size = state_size(plan, *each);
-
-		if (*each && (size || !(*each)->size))
-			modules[runtime->module_count++] =
-				(struct hspv_module){ *each, hspv_arena_alloc(arena, 1, size) };
-	}
+	hspv_for_each(each, ops, count)
+		if (is_used(plan, *each))
+			modules[runtime->module_count++] = (struct hspv_module){
+				*each, hspv_arena_alloc(arena, 1, state_size(plan, *each))
+			};
 	if (arena->exhausted)
 		return NULL;
 	hspv_for_each_module(module, runtime, init)
