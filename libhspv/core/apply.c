@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Writes the plan to the hardware that partitions share, once, before anything starts. */
+/*
+ * Checks the SBI implementation and writes the plan to the hardware that partitions share. It runs
+ * once, on the cold-boot hart while the others sleep, so nothing here or in a module's apply()
+ * needs a lock.
+ */
 #include "base/codes.h"
 #include "base/text.h"
 #include "core/module.h"
 
-/* Always returns false. A @remedy of NULL leaves the code's own. */
+/* Reports an error, and always returns false. With a @remedy of NULL the code's own is given. */
 static bool refuse(const struct hspv_input *input, enum hspv_code code, const char *message,
 		   const char *remedy)
 {
@@ -47,7 +51,10 @@ bool hspv_runtime_check(const struct hspv_input *input)
 					      "build it with fewer drivers");
 }
 
-/* A mode that the PMP lacks shows only when it is written, so this hart tries each partition's. */
+/*
+ * A hart may lack TOR or NAPOT, and that shows only when an entry is written. So this hart tries
+ * each partition's entries that fit its own PMP, and then clears them.
+ */
 static bool pmp_takes_plan(const struct hspv_cpu *cpu, const struct hspv_hart_facts *own)
 {
 	const struct hspv_plan *plan = cpu->plan;

@@ -1,13 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Whole lines for the UART, from guests and from the firmware. A hart sends only its own. */
+/*
+ * Whole lines for the UART, from guests and from the firmware. Each hart collects its own line
+ * without a lock, and only sending one takes locks. A tag before each line says whose it is.
+ */
 #include "core/console.h"
 
 #define LOG_LINES_A_SECOND 10
 
-/* A line may take twice the time of the longest one, at ten bits a character. */
+/* A line's deadline, in bit times: twice what the longest line takes at ten bits a character. */
 #define LINE_BITS (UINT64_C(2) * 10 * (HSPV_LINE_LENGTH + HSPV_MAX_NAME + 5))
 
-/* Sends "[tag] text" as one line, under the shared lock. False if it is dropped. */
+/*
+ * Sends "[tag] text" as one line. False if the line is dropped because the UART has stalled, which
+ * the next line then reports. The partition's lock comes first, so that at most one of its harts is
+ * ahead of any other partition in the queue.
+ */
 static bool send(const struct hspv_cpu *cpu, const char *tag, const char *text)
 {
 	struct hspv_runtime *runtime = cpu->runtime;
@@ -44,7 +51,7 @@ void hspv_console_flush(struct hspv_cpu *cpu)
 		end_line(cpu);
 }
 
-/* U+0080 to U+009F, in UTF-8. */
+/* Whether the two bytes are one of the control characters U+0080 to U+009F, in UTF-8. */
 static bool is_c1_control(char first, char second)
 {
 	return (uint8_t)first == 0xc2 && ((uint8_t)second & 0xe0) == 0x80;
@@ -65,6 +72,7 @@ bool hspv_console_put(struct hspv_cpu *cpu, char byte)
 	}
 	if (((uint8_t)byte < ' ' && byte != '\t') || byte == 0x7f)
 		byte = byte == '\n' ? '\0' : '?';
+	/* A newline has become 0 above, and is not stored. */
 	if (byte)
 		cpu->line[cpu->line_length++] = byte;
 	return sent;
@@ -112,6 +120,7 @@ bool hspv_log_allowed(struct hspv_cpu *cpu)
 	return allowed;
 }
 
+/* The SBI implementation holds its own console's lock here, so the text is only buffered. */
 void hspv_hart_remark(struct hspv_cpu *cpu, char byte)
 {
 	if (cpu->sbi_output_length < sizeof(cpu->sbi_output) - 1)

@@ -10,22 +10,24 @@
 struct hspv_uart_ops {
 	/* False if the time passed @deadline before all of @text was sent. */
 	bool (*put)(const struct hspv_cpu *cpu, const char *text, uint64_t deadline);
-	/* A byte of input, or -1. */
+	/* A byte of input, or -1 if there is none. */
 	int (*get)(const struct hspv_cpu *cpu);
 };
 
-/* Adds to the guest's line. False if @byte ended a line that the UART did not take. */
+/* Adds @byte to the hart's line. False if that ended a line which the UART did not take in time. */
 bool hspv_console_put(struct hspv_cpu *cpu, char byte);
+/* Sends the hart's unfinished line, if it has one. */
 void hspv_console_flush(struct hspv_cpu *cpu);
+/* A byte of input, or -1. Only one partition may read. */
 int hspv_console_get(struct hspv_cpu *cpu);
 
-/* A line of the firmware's about the partition @owner, or about the hart's own. */
+/* Logs a line of the firmware's about the partition @owner, or about the hart's own. */
 void hspv_log_about(struct hspv_cpu *cpu, unsigned int owner, const char *format, ...)
 	HSPV_PRINTF(3, 4);
 #define hspv_log(cpu, ...) hspv_log_about(cpu, (cpu)->hart->owner, __VA_ARGS__)
-/* Whether a line that a guest can provoke at will may be logged now. */
+/* The rate limit: whether a line that the hart's guest can provoke at will may be logged now. */
 bool hspv_log_allowed(struct hspv_cpu *cpu);
-/* Logs what hspv_hart_remark() has kept. */
+/* Logs the SBI implementation's own output, which hspv_hart_remark() has buffered. */
 void hspv_log_sbi_output(struct hspv_cpu *cpu);
 
 #endif

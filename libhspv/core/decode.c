@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Decodes a trapped load or store. The bit positions are those of the RISC-V unprivileged
+ * specification, in which each compressed form scatters its offset differently.
+ */
 #include "core/decode.h"
 
 #define OPCODE_LOAD 0x03U
@@ -11,6 +15,7 @@ static uint32_t field(uint32_t bits, unsigned int high, unsigned int low, unsign
 	return (bits >> low & ((2U << (high - low)) - 1)) << to;
 }
 
+/* The 32-bit forms. In funct3, the two low bits give the width and the third means unsigned. */
 static bool decode_full(uint32_t bits, struct hspv_instruction *out)
 {
 	uint32_t opcode = field(bits, 6, 0, 0), function = field(bits, 14, 12, 0);
@@ -30,7 +35,7 @@ static bool decode_full(uint32_t bits, struct hspv_instruction *out)
 	return store ? function < 4 : opcode == OPCODE_LOAD && function < 7;
 }
 
-/* c.lbu, c.lhu, c.lh, c.sb and c.sh. */
+/* Zcb's c.lbu, c.lhu, c.lh, c.sb and c.sh. The caller has decoded the registers. */
 static bool decode_narrow(uint32_t bits, struct hspv_instruction *out)
 {
 	bool half = field(bits, 10, 10, 0), bit6 = field(bits, 6, 6, 0);
@@ -42,6 +47,7 @@ static bool decode_narrow(uint32_t bits, struct hspv_instruction *out)
 	return !field(bits, 12, 12, 0) && !(out->store && out->sign_extend);
 }
 
+/* The offset of c.lwsp, c.ldsp, c.swsp or c.sdsp. */
 static uint32_t stack_offset(uint32_t bits, bool store, bool wide)
 {
 	if (store)
@@ -69,10 +75,12 @@ bool hspv_decode(uint32_t bits, struct hspv_instruction *instruction)
 		.store = store,
 		.sign_extend = !store,
 	};
+	/* In quadrants 0 and 2, bit 1 of funct3 is set in the integer loads and stores. */
 	if (quadrant == 0)
 		return function == 4 ? decode_narrow(bits, instruction) : (function & 2) != 0;
 	instruction->offset = (int32_t)stack_offset(bits, store, wide);
 	instruction->base = STACK_POINTER;
 	instruction->data = (uint8_t)(store ? field(bits, 6, 2, 0) : field(bits, 11, 7, 0));
+	/* A load from the stack into x0 is reserved. */
 	return quadrant == 2 && (function & 2) && (store || instruction->data);
 }

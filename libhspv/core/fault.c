@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Access faults: decodes the access and has it emulated, or hands it back to the guest. */
+/*
+ * Access faults. The PMP refuses a guest's access to an emulated or mediated device just as it does
+ * one to foreign memory, and the trap reports only a virtual address. So this file fetches and
+ * decodes the instruction, walks the guest's page tables, and has the access emulated or hands the
+ * fault back to the guest. Another hart may change the code or the tables meanwhile, so every check
+ * is made on the physical address that comes out.
+ */
 #include "base/cause.h"
 #include "core/console.h"
 #include "core/decode.h"
@@ -28,7 +34,10 @@ static const struct hspv_area *foreign_device(const struct hspv_cpu *cpu, uint64
 	return found;
 }
 
-/* A foreign device's registers read as zero and ignore writes. The device sees no access. */
+/*
+ * For hspv,blank-foreign-devices: a foreign device's registers read as zero and ignore writes. The
+ * device sees no access.
+ */
 static enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc, uint64_t address,
 				     struct hspv_access *access)
 {
@@ -46,6 +55,7 @@ static enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc, uint64_t
 	return HSPV_ACCESS_DONE;
 }
 
+/* Performs @instruction at the physical @address, and steps over it. Register 0 is always zero. */
 static enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_regs *regs,
 				       const struct hspv_instruction *instruction, uint64_t address)
 {
@@ -69,22 +79,25 @@ static enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_regs *r
 	return HSPV_ACCESS_DONE;
 }
 
-/* A guest that follows its own tree names nothing foreign, so it was probably given another. */
-static void advise(struct hspv_cpu *cpu, uint64_t address, unsigned int owner)
+/*
+ * Suggests a cause, once in each start. A guest that follows its own device tree touches nothing
+ * foreign, so this one was probably given another tree.
+ */
+static void log_hint(struct hspv_cpu *cpu, uint64_t address, unsigned int owner)
 {
 	uint32_t start = cpu->guest->starts;
-	const char *advice = NULL;
+	const char *hint = NULL;
 
 	if (foreign_device(cpu, address))
-		advice = cpu->partition->blanks_foreign_devices
-				 ? NULL
-				 : "a foreign device: use its own tree, or set "
-				   "hspv,blank-foreign-devices";
+		hint = cpu->partition->blanks_foreign_devices
+			       ? NULL
+			       : "a foreign device: use its own tree, or set "
+				 "hspv,blank-foreign-devices";
 	else if (owner != cpu->hart->owner && owner != HSPV_NOBODY &&
 		 !hspv_range_has(cpu->plan->plic.range, address))
-		advice = "foreign memory: use its own tree, or copy that one's /reserved-memory";
-	if (advice && atomic_exchange(&cpu->guest->advised, start) != start)
-		hspv_log(cpu, "its device tree probably lists %s", advice);
+		hint = "foreign memory: use its own tree, or copy that one's /reserved-memory";
+	if (hint && atomic_exchange(&cpu->guest->hinted, start) != start)
+		hspv_log(cpu, "its device tree probably lists %s", hint);
 }
 
 static void log_denial(struct hspv_cpu *cpu, unsigned int right, uint64_t pc, uint64_t address,
@@ -103,12 +116,13 @@ static void log_denial(struct hspv_cpu *cpu, unsigned int right, uint64_t pc, ui
 	owner = hspv_owner_of(cpu->plan, address);
 	hspv_log(cpu, "denied %s at pc 0x%lx, address 0x%lx, owner %s", what, pc, address,
 		 hspv_owner_name(cpu->plan, owner));
-	advise(cpu, address, owner);
+	log_hint(cpu, address, owner);
 }
 
 /*
- * Not every core need report the address, so it comes from the instruction. With pointer masking
- * that has a tag in its top 16 bits, which the core has removed from the address that it reports.
+ * A core need not report the faulting address in mtval, so it is computed from the instruction.
+ * With pointer masking the computed one has a tag in its top 16 bits, which the core has removed
+ * from the @reported one.
  */
 static uint64_t address_of(const struct hspv_regs *regs, const struct hspv_instruction *instruction,
 			   uint64_t reported)
@@ -141,7 +155,9 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 					 ? HSPV_CAUSE_FETCH_ACCESS
 					 : cpu->port->fetch(cpu->port->context, regs->pc, &bits);
 
-		/* Another hart has unmapped the code. The guest mends that, and tries again. */
+		/*
+		 * Another hart has unmapped the code. The guest gets that page fault, and retries.
+		 */
 		if (cause && cause != HSPV_CAUSE_FETCH_ACCESS) {
 			*trap = (struct hspv_trap){ cause, regs->pc };
 			return HSPV_FAULT;

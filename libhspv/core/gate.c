@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The SBI gate. What is not listed here is denied, so a new OpenSBI release adds nothing unasked.
- * Every address is checked here, as OpenSBI's domains know no regions.
+ * The SBI gate: it answers a guest's call, refuses it, or forwards it to the SBI implementation.
+ * What is not listed here is refused, so a new OpenSBI release adds nothing unasked. Every address
+ * is checked here, as OpenSBI's domains know no regions. The numbers are those of the RISC-V SBI
+ * specification.
  */
 #include "base/sbi.h"
 #include "core/console.h"
@@ -46,6 +48,7 @@
 #define SSE_INJECT 7
 #define SSE_GLOBAL 0x8000U
 
+/* Answers the call and steps over the ecall. A legacy extension returns only a0. */
 static enum hspv_verdict reply(struct hspv_regs *regs, long error, uint64_t value)
 {
 	regs->x[HSPV_A0] = (uint64_t)error;
@@ -55,7 +58,10 @@ static enum hspv_verdict reply(struct hspv_regs *regs, long error, uint64_t valu
 	return HSPV_RESUME;
 }
 
-/* After an access to the caller's buffer, whose page may have failed its hash. */
+/*
+ * reply(), after an access to the caller's buffer. A paged guest has been stopped if the buffer's
+ * page failed its hash.
+ */
 static enum hspv_verdict reply_if_intact(const struct hspv_cpu *cpu, struct hspv_regs *regs,
 					 long error, uint64_t value)
 {
@@ -88,6 +94,7 @@ static uint64_t allowed_functions(uint64_t extension)
 	}
 }
 
+/* The gate implements DBCN and SRST itself, so they exist whatever the SBI implementation has. */
 static enum hspv_verdict probe(struct hspv_regs *regs)
 {
 	uint64_t extension = regs->x[HSPV_A0];
@@ -97,6 +104,7 @@ static enum hspv_verdict probe(struct hspv_regs *regs)
 	return allowed_functions(extension) ? HSPV_FORWARD : reply(regs, HSPV_SBI_OK, 0);
 }
 
+/* Whether the hart @id is in the caller's partition. */
 static bool owns_hart(const struct hspv_cpu *cpu, uint64_t id)
 {
 	const struct hspv_cpu *target = hspv_runtime_cpu(cpu->runtime, id);
@@ -106,6 +114,7 @@ static bool owns_hart(const struct hspv_cpu *cpu, uint64_t id)
 
 bool hspv_hart_owns_mask(const struct hspv_cpu *cpu, uint64_t mask, uint64_t base)
 {
+	/* This base means every hart that the caller can reach, which are its domain's. */
 	if (base == UINT64_MAX)
 		return true;
 	hspv_for_each(hart, cpu->plan->harts, cpu->plan->hart_count)
@@ -121,6 +130,7 @@ static bool can_execute(const struct hspv_cpu *cpu, uint64_t address)
 	return area && (area->rights & HSPV_X);
 }
 
+/* The HSM extension. A guest names only its own harts, and starts them only in its own code. */
 static enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6], first = regs->x[HSPV_A0], address = regs->x[HSPV_A1];
@@ -129,7 +139,7 @@ static enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs
 	if (function == HSM_STOP)
 		return HSPV_STOP;
 	if (function == HSM_SUSPEND) {
-		/* A platform's own types may act on a whole cluster. */
+		/* A platform's own suspend types may act on a whole cluster. */
 		if ((uint32_t)first & ~SUSPEND_NON_RETENTIVE)
 			return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 		return !(uint32_t)first || can_execute(cpu, address)
@@ -142,7 +152,10 @@ static enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs
 		return HSPV_FORWARD;
 	if (!can_execute(cpu, address))
 		return reply(regs, HSPV_SBI_INVALID_ADDRESS, 0);
-	/* The caller is live itself, so taking the count back cannot end the partition. */
+	/*
+	 * Counted before it starts, as the new hart may stop again at once. The caller is live
+	 * itself, so taking the count back cannot end the partition.
+	 */
 	atomic_fetch_add(&cpu->guest->live, 1);
 	error = cpu->port->hart_start(cpu->port->context, first, address, regs->x[HSPV_A2]);
 	if (error)
@@ -150,6 +163,7 @@ static enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs
 	return reply(regs, error, 0);
 }
 
+/* The SRST extension. Without the permission to reset the machine, it stops only the partition. */
 static enum hspv_verdict reset(struct hspv_cpu *cpu, struct hspv_regs *regs, uint32_t type,
 			       uint32_t reason)
 {
@@ -165,6 +179,7 @@ static enum hspv_verdict reset(struct hspv_cpu *cpu, struct hspv_regs *regs, uin
 	return HSPV_STOP;
 }
 
+/* The DBCN extension. a2 is the upper half of the buffer's address, which must be 0 on RV64. */
 static enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6], size = regs->x[HSPV_A0], address = regs->x[HSPV_A1];
@@ -217,12 +232,16 @@ static __attribute__((noinline)) long event_info(struct hspv_cpu *cpu, const str
 	return HSPV_SBI_OK;
 }
 
-/* Counters must exist, and only the fixed ones may be configured without matching the event. */
+/*
+ * The PMU extension. A counter's index must be in range, and only the fixed counters may be
+ * configured without matching the event.
+ */
 static enum hspv_verdict counters(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6], base = regs->x[HSPV_A0], mask = regs->x[HSPV_A1];
 	uint64_t event = regs->x[HSPV_A3];
 
+	/* The SBI implementation would keep the guest's address, and write there later. */
 	if (function == PMU_SET_SNAPSHOT)
 		return reply(regs, HSPV_SBI_NOT_SUPPORTED, 0);
 	if (function == PMU_EVENT_INFO)
@@ -237,12 +256,13 @@ static enum hspv_verdict counters(struct hspv_cpu *cpu, struct hspv_regs *regs)
 		return HSPV_FORWARD;
 	if (!(~event & PMU_PLATFORM_EVENT) || mask << base >> base != mask)
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
-	/* Only from a base of 0 does every release choose a firmware counter within the set. */
+	/* Only from a base of 0 does every OpenSBI release pick a firmware counter in the mask. */
 	regs->x[HSPV_A0] = 0;
 	regs->x[HSPV_A1] = mask << base;
 	return HSPV_FORWARD;
 }
 
+/* The SSE extension: software events, which are how a guest gets an NMI. */
 static enum hspv_verdict events(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6];
@@ -252,6 +272,7 @@ static enum hspv_verdict events(struct hspv_cpu *cpu, struct hspv_regs *regs)
 	/* A global event exists once in the machine, and has no owner. */
 	if (names_event && (regs->x[HSPV_A0] & SSE_GLOBAL))
 		return reply(regs, HSPV_SBI_NOT_SUPPORTED, 0);
+	/* Every hart has as many device events as the partition with the most NMI sources. */
 	if (names_event && device < HSPV_MAX_NMIS && device >= cpu->partition->nmi_count)
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	if (function == SSE_INJECT && !owns_hart(cpu, regs->x[HSPV_A1]))
@@ -282,7 +303,10 @@ enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs)
 	case HSPV_SBI_LEGACY_FENCE_I:
 	case HSPV_SBI_LEGACY_SFENCE:
 	case HSPV_SBI_LEGACY_SFENCE_ASID:
-		/* With the pc as it is the guest calls again, and serves interrupts in between. */
+		/*
+		 * If a hart is stopping the pc stays put, so the guest calls again after its
+		 * interrupts.
+		 */
 		return hspv_fence_begin(cpu) ? HSPV_FORWARD : HSPV_RESUME;
 	case HSPV_SBI_TIME:
 	case HSPV_SBI_LEGACY_SET_TIMER:
@@ -307,7 +331,11 @@ enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs)
 		return counters(cpu, regs);
 	case HSPV_SBI_SSE:
 		return events(cpu, regs);
-	default: /* Features are the hart's own. IPIs, like fences, meet hspv_hart_owns_mask(). */
+	default:
+		/*
+		 * FWFT's features are the calling hart's own. The glue checks the harts of an IPI,
+		 * as of a fence, with hspv_hart_owns_mask().
+		 */
 		return HSPV_FORWARD;
 	}
 }

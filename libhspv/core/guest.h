@@ -13,17 +13,22 @@ struct hspv_guest_ops {
 	bool (*load)(struct hspv_cpu *cpu, uint64_t *pc);
 	/* On each entry, after the PMP. Returns NULL, or the register that does not read back. */
 	const char *(*enter)(const struct hspv_cpu *cpu);
-	/* Every exception but an SBI call or an access fault. Returns any verdict but HSPV_EVENT.
-	 */
+	/* Any exception but an SBI call or an access fault. It never returns HSPV_EVENT. */
 	enum hspv_verdict (*trap)(struct hspv_cpu *cpu, struct hspv_regs *regs,
 				  struct hspv_trap *trap);
-	/* Moves @address to where the firmware finds it. False if that has stopped the guest. */
+	/*
+	 * Changes the guest's physical @address into the one at which the firmware finds those
+	 * bytes. False if the attempt has stopped the partition.
+	 */
 	bool (*resolve)(struct hspv_cpu *cpu, uint64_t *address, bool store);
 	/* SSE's read or write of attributes, whose buffer is checked. Returns an SBI error code. */
 	long (*event_attributes)(struct hspv_cpu *cpu, const struct hspv_regs *regs, bool read);
 };
 
-/* An access to an SBI call's buffer. If that fails, the partition may have been stopped. */
+/*
+ * These access an SBI call's buffer, which the caller has checked. If one fails, the partition may
+ * have been stopped.
+ */
 static inline bool hspv_guest_read(struct hspv_cpu *cpu, uint64_t address, unsigned int width,
 				   uint64_t *value)
 {

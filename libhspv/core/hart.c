@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A hart's way into and out of its guest. */
+/*
+ * A hart's way into and out of its guest: hspv_hart_enter() at each start or resume, and at a stop
+ * hspv_hart_leave() and then hspv_hart_stopped(). Each runs on the hart that it concerns.
+ */
 #include "core/console.h"
 #include "core/guest.h"
 #include "core/irq.h"
@@ -9,6 +12,10 @@
 /* Bits of the C910's mhint that keep sfence.vma and fence from being sent to the other harts. */
 #define NO_BROADCASTS (UINT64_C(3) << 21)
 
+/*
+ * Sets the registers that keep this hart in its partition, at every entry, since a stop or a
+ * suspend may have changed them. Returns NULL, or the register that does not read back.
+ */
 static const char *confine(const struct hspv_cpu *cpu)
 {
 	const struct hspv_hart *hart = cpu->hart;
@@ -25,18 +32,19 @@ static void join_partition(struct hspv_cpu *cpu, struct hspv_entry *entry)
 {
 	const char *failed;
 
-	/* Before the state is read: a halt either sees this hart, or is seen by it. */
+	/* Before the state is read, so that a stop either kicks this hart or is seen by it. */
 	atomic_store(&cpu->entered, true);
 	failed = confine(cpu);
 	if (failed)
 		(void)hspv_partition_fail(cpu, failed, " does not read back");
 	if (atomic_load(&cpu->guest->state) == HSPV_STATE_STARTING)
 		hspv_partition_prepare(cpu, entry);
+	/* After a restart the guest must not find the timer or the events of the one before. */
 	if (cpu->start && cpu->start != cpu->guest->starts)
 		cpu->port->hart_reset(cpu->port->context);
 	cpu->start = cpu->guest->starts;
-	/* confine() has opened the claim register again, whatever is in flight. */
-	cpu->claims_trap = false;
+	/* confine() has reopened the claim register, so the virtual interrupts are judged anew. */
+	cpu->claim_closed = false;
 	atomic_store(&cpu->stale, cpu->guest->virqs != NULL);
 }
 
@@ -64,6 +72,9 @@ void hspv_hart_leave(struct hspv_cpu *cpu)
 	hspv_for_each_module(module, cpu->runtime, leave)
 		module->ops->leave(cpu);
 	hspv_console_flush(cpu);
+	/*
+	 * See hspv_fence_begin(). A fence's sender may be waiting for this very hart to serve it.
+	 */
 	atomic_fetch_add(&guest->withdrawals, 1);
 	while (atomic_load(&guest->fences))
 		cpu->port->serve(cpu->port->context);
@@ -75,6 +86,7 @@ void hspv_hart_stopped(struct hspv_cpu *cpu)
 {
 	if (!cpu->guest)
 		return;
+	/* A request that came too late was for the guest that has just stopped. */
 	atomic_store(&cpu->requests, 0);
 	if (cpu->timer)
 		cpu->timer->hart_stopped(cpu);

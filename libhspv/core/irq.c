@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Hands each M-mode interrupt to the module that has attached to it. */
+/*
+ * Serves the M-mode interrupts: a device's NMI, a module's source, and the timer. A stopped hart
+ * gets here too, from where it waits. The controller gives a source to one hart at a time, so there
+ * is no lock.
+ */
 #include "core/irq.h"
 
 #include "core/module.h"
@@ -13,8 +17,8 @@ bool hspv_hart_listens(const struct hspv_cpu *cpu)
 }
 
 /*
- * An NMI is the one interrupt whose latency a guest sees, so it goes through no module. Its source
- * stays claimed until hspv_hart_event() hears that the guest's handler is done.
+ * An NMI's latency matters, so its source is looked up in the plan and no module is called. The
+ * source stays claimed until hspv_hart_event() hears that the guest's handler is done.
  */
 static bool raise_if_nmi(struct hspv_cpu *cpu, uint64_t source)
 {
@@ -38,10 +42,11 @@ enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu)
 			return hspv_is_running(cpu) ? HSPV_EVENT : HSPV_STOP;
 		hspv_for_each_module(module, cpu->runtime, interrupt)
 			served = served || module->ops->interrupt(cpu, module->state, source);
+		/* A source that nothing clears would interrupt this hart for ever. */
 		if (!served)
 			cpu->runtime->irqchip->enable(cpu, source, false);
 		cpu->runtime->irqchip->complete(cpu, source);
-		/* The handler may have stopped a partition that this hart has a link to. */
+		/* A module may have stopped a partition that this hart's guest has a link to. */
 		if (atomic_load(&cpu->entered))
 			hspv_virq_refresh(cpu);
 	}

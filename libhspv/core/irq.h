@@ -9,17 +9,21 @@
 struct hspv_irqchip_ops {
 	/* Unmasks or masks @source for every hart. */
 	void (*enable)(const struct hspv_cpu *cpu, uint64_t source, bool enabled);
-	/* Routes @source to this hart, or no longer. */
+	/* Routes @source to this hart's M-mode, or stops doing so. */
 	void (*listen)(const struct hspv_cpu *cpu, uint32_t source, bool listen);
+	/* Tells the controller that @source, which this hart has claimed, is served. */
 	void (*complete)(const struct hspv_cpu *cpu, uint64_t source);
-	/* When the hart has been started: it listens to nothing, and its guest to nothing foreign.
+	/*
+	 * After the hart's start: routes no source to its M-mode, and no foreign one to its guest.
 	 */
 	void (*reset_hart)(const struct hspv_cpu *cpu);
 };
 
 /* A module that takes a hart's M-mode timer also keeps the guest's, which may be the same one. */
 struct hspv_timer_ops {
+	/* The timer has fired, with the guest at @pc. The hart may be a stopped one. */
 	void (*interrupt)(struct hspv_cpu *cpu, uint64_t pc);
+	/* The guest's SBI call set_timer. */
 	void (*set_guest_timer)(struct hspv_cpu *cpu, uint64_t time);
 	/* The SBI implementation has turned the timer off, as it does on a hart that stops. */
 	void (*hart_stopped)(struct hspv_cpu *cpu);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Finds the emulated or mediated device that answers a trapped access. */
+/*
+ * Finds the emulated or mediated device that answers a trapped access. Each partition has a list of
+ * devices, in which the first match wins. The lists are made at boot and only read afterwards.
+ */
 #include "core/mmio.h"
 
 void hspv_mmio_attach(struct hspv_guest *guest, struct hspv_mmio *device)
@@ -38,7 +41,7 @@ enum hspv_access_result hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_acce
 	if (!area || access->width > area->range.end - access->address ||
 	    !(area->rights & (access->store ? HSPV_W : HSPV_R)))
 		return HSPV_ACCESS_DENIED;
-	/* The PMP allowed it, so the bus refused it; a second try could repeat a side effect. */
+	/* The PMP allows a direct area, so the bus refused. A retry could repeat a side effect. */
 	if (!area->mediated)
 		return HSPV_ACCESS_BUS_ERROR;
 	return perform(cpu, access);

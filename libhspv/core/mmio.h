@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Emulated and mediated devices. A handler gets one aligned access and answers it; it never sees an
- * instruction or the guest's registers.
+ * instruction or the guest's registers. Several harts may be in one handler at once, so a device
+ * with state has its own lock.
  */
 #ifndef HSPV_CORE_MMIO_H
 #define HSPV_CORE_MMIO_H
@@ -19,8 +20,8 @@ struct hspv_access {
 
 enum hspv_access_result {
 	HSPV_ACCESS_DONE,
-	HSPV_ACCESS_DENIED,
-	HSPV_ACCESS_BUS_ERROR,
+	HSPV_ACCESS_DENIED,    /* The guest gets an access fault, which is counted and logged. */
+	HSPV_ACCESS_BUS_ERROR, /* The real device refused it. The guest only gets the fault. */
 };
 
 typedef enum hspv_access_result hspv_mmio_handler(struct hspv_cpu *cpu, struct hspv_access *access);
@@ -35,17 +36,20 @@ struct hspv_mmio {
 
 /* Gives one partition @device, which hides whatever else it has at those addresses. */
 void hspv_mmio_attach(struct hspv_guest *guest, struct hspv_mmio *device);
-/* Gives every partition a device, beneath all that it has so far. @device is also its state. */
+/*
+ * Gives every partition a device, beneath all that they have so far. It is stored in @device, which
+ * the handler also gets as its state.
+ */
 void hspv_mmio_attach_all(struct hspv_runtime *runtime, struct hspv_mmio *device,
 			  struct hspv_range range, hspv_mmio_handler *handler);
 
-/* Has the partition's device at that address answer, or else mediates. */
+/* Has the partition's emulated device at the access's address answer. If it has none, mediates. */
 hspv_mmio_handler hspv_mmio_dispatch;
 
 /* Performs the access on the real device, with no check. */
 hspv_mmio_handler hspv_mmio_pass;
 
-/* Calls @perform if the partition has that address, with that right, as a mediated device. */
+/* Calls @perform if the partition has the access's address, and the right, as a mediated device. */
 enum hspv_access_result hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_access *access,
 					  hspv_mmio_handler *perform);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The run-time half of a module, which is a driver or a feature. builtin/list.h names the modules,
- * and the core calls them in that order without knowing any. Every operation is optional.
+ * and the core calls them in that order without knowing any. Every operation is optional, and none
+ * is called with a lock held.
  */
 #ifndef HSPV_CORE_MODULE_H
 #define HSPV_CORE_MODULE_H
@@ -11,22 +12,33 @@
 struct hspv_report;
 
 struct hspv_module_ops {
-	/* Bytes of its @state, which starts zeroed. 0: the plan does not use the module. */
+	/*
+	 * Bytes of the module's @state, which starts zeroed. 0: the plan does not use the module.
+	 */
 	size_t (*size)(const struct hspv_plan *plan);
-	/* Attaches its devices, interrupts and operations to the core. It touches no hardware. */
+	/* Attaches the module's devices and operations to the core. It touches no hardware. */
 	void (*init)(struct hspv_runtime *runtime, void *state);
-	/* Programs its hardware, once. False after hspv_apply_failed(). */
+	/*
+	 * Programs the hardware, once, even if an earlier module has failed. Returns true, or what
+	 * hspv_apply_failed() returns.
+	 */
 	bool (*apply)(struct hspv_cpu *cpu, void *state, const struct hspv_input *input);
 	/* Runs once on the cold-boot hart, before any partition starts. */
 	void (*boot)(struct hspv_cpu *cpu);
-	/* In place of hspv_partition_load_tree(), for a partition with an image. Sets @pc. */
+	/*
+	 * Loads the image of a partition that has one, then its tree, and sets @pc. False after
+	 * hspv_partition_fail().
+	 */
 	bool (*load)(struct hspv_cpu *cpu, uint64_t *pc);
 	/*
-	 * The first runs on a partition's boot hart, once its image is loaded. The second cuts the
-	 * partition @owner off from the others, on whichever hart stops it and again before a
-	 * reload. They return NULL, or why the partition must stay down.
+	 * Before each start, on the partition's boot hart, once its image is loaded. Returns NULL,
+	 * or why the partition must stay down.
 	 */
 	const char *(*connect)(struct hspv_cpu *cpu, void *state);
+	/*
+	 * Cuts the partition @owner off from the others, on whichever hart stops it and again
+	 * before a reload. Modules are called in reverse order. Returns as connect() does.
+	 */
 	const char *(*disconnect)(struct hspv_cpu *cpu, void *state, uint8_t owner);
 	/* The calling hart has been started, even if it is a parked one. */
 	void (*enter)(struct hspv_cpu *cpu);
@@ -36,7 +48,7 @@ struct hspv_module_ops {
 	bool (*interrupt)(struct hspv_cpu *cpu, void *state, uint64_t source);
 	/* Adds the boot report's lines for a partition. */
 	void (*report)(struct hspv_report *report, uint8_t owner);
-	/* Adds its lines for what no partition has. */
+	/* Adds the boot report's lines for what no partition has. */
 	void (*report_machine)(struct hspv_report *report);
 };
 
@@ -50,7 +62,10 @@ struct hspv_module {
 	for (struct hspv_module *module = (runtime)->modules; module->ops; module++)               \
 		if (module->ops->op)
 
-/* For runtime.h's functions. @ops has @count modules, and NULL for each that is left out. */
+/*
+ * hspv_runtime_size() and hspv_runtime_create(), for the @count modules in @ops. An entry is NULL
+ * if the build has left that module out.
+ */
 size_t hspv_core_size(const struct hspv_plan *plan, const struct hspv_module_ops *const *ops,
 		      size_t count);
 struct hspv_runtime *hspv_core_create(const struct hspv_plan *plan, const struct hspv_port *port,

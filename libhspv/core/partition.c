@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A partition's life: starting, running, stopping, halted. Its own harts do the work. The last one
- * to stop decides whether it is over, so none ever waits for another.
+ * A partition's life: starting, running, stopping, and then halted or starting again. Its state
+ * changes under its lock. Its own harts do the work of stopping, and the last one to go makes the
+ * final change, so no hart ever waits for another.
  */
 #include "core/partition.h"
 
@@ -25,7 +26,7 @@ void hspv_runtime_start(struct hspv_cpu *cpu)
 
 	hspv_for_each_module(module, cpu->runtime, boot)
 		module->ops->boot(cpu);
-	/* A parked hart goes as far as hspv_hart_enter(), and then rests listening. */
+	/* A parked hart that serves DMA violations goes as far as hspv_hart_enter(), and waits. */
 	hspv_for_each(hart, plan->harts, plan->hart_count)
 		if (hart->monitor && hart->owner == HSPV_NOBODY)
 			(void)cpu->port->hart_start(cpu->port->context, hart->id, 0, 0);
@@ -47,7 +48,7 @@ const char *hspv_partition_disconnect(struct hspv_cpu *cpu, uint8_t owner)
 {
 	const char *failed = NULL;
 
-	/* Backwards, so that its DMA is blocked before a link tells a neighbour that it is down. */
+	/* Backwards, so that the partition's DMA is blocked before a link shows it to be down. */
 	for (uint32_t i = cpu->runtime->module_count; i--;) {
 		const struct hspv_module *module = &cpu->runtime->modules[i];
 		const char *problem = module->ops->disconnect
@@ -59,9 +60,12 @@ const char *hspv_partition_disconnect(struct hspv_cpu *cpu, uint8_t owner)
 	return failed;
 }
 
-/* Returns what stands in the way of a restart that is wanted, or NULL. Needs the guest's lock. */
-static const char *decide(const struct hspv_partition *partition, struct hspv_guest *guest,
-			  const struct hspv_stop *stop)
+/*
+ * Records a fault and sets @guest->restart, under the guest's lock. If a wanted restart is refused,
+ * returns the reason for the log.
+ */
+static const char *decide_restart(const struct hspv_partition *partition, struct hspv_guest *guest,
+				  const struct hspv_stop *stop)
 {
 	bool fault = stop->fault != HSPV_FAULT_NONE;
 
@@ -85,23 +89,25 @@ static const char *decide(const struct hspv_partition *partition, struct hspv_gu
 void hspv_partition_stop(struct hspv_cpu *cpu, uint8_t owner, struct hspv_stop stop)
 {
 	struct hspv_guest *guest = &cpu->runtime->guests[owner];
-	const char *obstacle = NULL;
-	bool news, restart;
+	const char *refusal = NULL;
+	bool takes_effect, restart;
 
 	hspv_lock(&guest->lock);
-	/* A halt overrules a restart that is under way; nothing else is news by then. */
-	news = atomic_load(&guest->state) < HSPV_STATE_STOPPING ||
-	       (atomic_load(&guest->state) == HSPV_STATE_STOPPING && guest->restart &&
-		!stop.restart);
-	if (news) {
-		obstacle = decide(&cpu->plan->partitions[owner], guest, &stop);
+	/* Once a partition is stopping, only a halt that overrules its restart changes anything. */
+	takes_effect = atomic_load(&guest->state) < HSPV_STATE_STOPPING ||
+		       (atomic_load(&guest->state) == HSPV_STATE_STOPPING && guest->restart &&
+			!stop.restart);
+	if (takes_effect) {
+		refusal = decide_restart(&cpu->plan->partitions[owner], guest, &stop);
 		atomic_store(&guest->state, HSPV_STATE_STOPPING);
-		/* Until this hart is done here, it keeps the partition from starting again. */
+		/*
+		 * The calling hart counts as live, so no restart begins before it has disconnected.
+		 */
 		atomic_fetch_add(&guest->live, 1);
 	}
 	restart = guest->restart;
 	hspv_unlock(&guest->lock);
-	if (!news)
+	if (!takes_effect)
 		return;
 	hspv_for_each(other, cpu->runtime->cpus, cpu->plan->hart_count)
 		if (other->guest == guest && other != cpu && atomic_load(&other->entered))
@@ -110,7 +116,7 @@ void hspv_partition_stop(struct hspv_cpu *cpu, uint8_t owner, struct hspv_stop s
 	if (guest == cpu->guest)
 		hspv_console_flush(cpu);
 	hspv_log_about(cpu, owner, "%s (%s%s%s)", restart ? "restarting" : "halted", stop.reason,
-		       stop.detail ? stop.detail : "", obstacle ? obstacle : "");
+		       stop.detail ? stop.detail : "", refusal ? refusal : "");
 	hspv_partition_release(cpu, owner);
 }
 
@@ -130,19 +136,20 @@ bool hspv_partition_fail(struct hspv_cpu *cpu, const char *reason, const char *d
 void hspv_partition_release(struct hspv_cpu *cpu, uint8_t owner)
 {
 	struct hspv_guest *guest = &cpu->runtime->guests[owner];
-	bool unasked;
+	bool stopped_itself;
 
 	hspv_lock(&guest->lock);
-	unasked = atomic_fetch_sub(&guest->live, 1) == 1 &&
-		  atomic_load(&guest->state) != HSPV_STATE_STOPPING;
-	if (!atomic_load(&guest->live) && !unasked) {
+	/* The guest has stopped its last hart through SBI, and nothing had asked it to stop. */
+	stopped_itself = atomic_fetch_sub(&guest->live, 1) == 1 &&
+			 atomic_load(&guest->state) != HSPV_STATE_STOPPING;
+	if (!atomic_load(&guest->live) && !stopped_itself) {
 		if (guest->restart)
 			hspv_partition_start(cpu, owner);
 		else
 			atomic_store(&guest->state, HSPV_STATE_HALTED);
 	}
 	hspv_unlock(&guest->lock);
-	if (unasked)
+	if (stopped_itself)
 		hspv_partition_stop(cpu, owner,
 				    (struct hspv_stop){ .reason = "it has stopped all its harts" });
 }

@@ -5,31 +5,36 @@
 
 #include "core/state.h"
 
+/* Why a partition stops, and what should follow. */
 struct hspv_stop {
 	const char *reason, *detail; /* For the log. The second may be NULL. */
-	bool restart;	/* If it has an image and, after a fault, its policy says so. */
-	uint32_t fault; /* HSPV_FAULT_* */
-	uint64_t address;
+	bool restart;	  /* Wanted. It needs an image, and after a fault a restart limit too. */
+	uint32_t fault;	  /* HSPV_FAULT_* */
+	uint64_t address; /* Of the fault. */
 };
 
-/* Asks its harts to stop, which each does at the end of its next trap. */
+/*
+ * Disconnects the partition @owner and asks its harts to stop, which each does at the end of its
+ * next trap. Any hart may call this, with no lock held. It does not wait for them.
+ */
 void hspv_partition_stop(struct hspv_cpu *cpu, uint8_t owner, struct hspv_stop stop);
-/* Stops it for a fault at @address, and restarts it if its policy says so. */
+/* Stops the partition for a fault at @address, and restarts it if its policy says so. */
 void hspv_partition_fault(struct hspv_cpu *cpu, uint8_t owner, const char *reason, uint32_t fault,
 			  uint64_t address);
 /* Halts the hart's own partition, whose start has failed. Always returns false. */
 bool hspv_partition_fail(struct hspv_cpu *cpu, const char *reason, const char *detail);
-/* Gives up one of its @live count. */
+/* Takes one off the partition's @live count. The last one halts or restarts it. */
 void hspv_partition_release(struct hspv_cpu *cpu, uint8_t owner);
-/* Starts it again. The caller holds its lock, and no hart of it is live. */
+/* Starts the partition again. The caller holds its lock, and none of its harts is live. */
 void hspv_partition_start(struct hspv_cpu *cpu, uint8_t owner);
-/* Cuts it off from the others. Returns NULL, or what has failed. */
+/* Calls every module's disconnect(). Returns NULL, or what has failed. */
 const char *hspv_partition_disconnect(struct hspv_cpu *cpu, uint8_t owner);
 
 /* Loads and connects the hart's partition, which then runs unless it has been stopped meanwhile. */
 void hspv_partition_prepare(struct hspv_cpu *cpu, struct hspv_entry *entry);
-/* The first loads its image, if any, and its tree. Both are false if the partition stays down. */
+/* Loads the partition's image, if it has one, and its tree. False if the partition stays down. */
 bool hspv_partition_load(struct hspv_cpu *cpu, uint64_t *pc);
+/* Copies only the tree from the plan to its slot in the guest's RAM. Returns the same. */
 bool hspv_partition_load_tree(struct hspv_cpu *cpu);
 
 /*

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The boot report: the plan, by owner. */
+/*
+ * The boot report: the plan, by owner. It reads only the plan, so the host tool can print it too.
+ */
 #include "core/report.h"
 
 #include <hspv/version.h>
@@ -36,6 +38,7 @@ static void report_harts(struct hspv_report *report, unsigned int owner, const c
 			hspv_report_item(report, heading, hart->id);
 }
 
+/* Devices have lines of their own, and an alias would repeat its original. */
 static void report_areas(struct hspv_report *report, const struct hspv_area *areas, uint32_t count,
 			 unsigned int owner)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Creates the run-time state: the core's, and then each module's. */
+/*
+ * Creates the run-time state in the arena: the core's, and then each module's. The planner reserves
+ * hspv_core_size() bytes for it, so the two functions must count alike.
+ */
 #include "core/module.h"
 
 static size_t state_size(const struct hspv_plan *plan, const struct hspv_module_ops *ops)

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What a partition's boot hart does before each start, while its other harts are stopped. */
+/*
+ * What a partition's boot hart does before each start, while its other harts are stopped: it loads
+ * the partition, connects it, and marks it as running. Another hart may stop the partition at any
+ * point of that.
+ */
 #include "core/guest.h"
 #include "core/module.h"
 #include "core/partition.h"
@@ -25,6 +29,7 @@ bool hspv_partition_load(struct hspv_cpu *cpu, uint64_t *pc)
 	return hspv_partition_load_tree(cpu);
 }
 
+/* Calls every module's connect(), and lets the partition run unless it has been stopped. */
 static void connect(struct hspv_cpu *cpu)
 {
 	struct hspv_guest *guest = cpu->guest;
@@ -41,7 +46,7 @@ static void connect(struct hspv_cpu *cpu)
 		atomic_store(&guest->state, HSPV_STATE_RUNNING);
 	}
 	hspv_unlock(&guest->lock);
-	/* A stop that came in between has not undone what was connected after it. */
+	/* A stop that came meanwhile has disconnected only what was connected by then. */
 	if (!hspv_is_running(cpu))
 		(void)hspv_partition_disconnect(cpu, cpu->hart->owner);
 }

@@ -2,7 +2,12 @@
 /*
  * The state that the core keeps after boot: of the machine, of each partition and of each hart. A
  * driver or feature keeps its own (see module.h), and appears here only where it has attached
- * itself. Run-time code reads the plan and never a device tree, which may lie in a guest's RAM.
+ * itself. Run-time code reads the plan and never the board's device tree, which may lie in a
+ * guest's RAM.
+ *
+ * All of it runs in M-mode with interrupts off, and its locks spin. They nest in one order: any
+ * partition's @lock, the calling partition's @console, then @uart_lock. No other lock is held while
+ * a second is taken.
  */
 #ifndef HSPV_CORE_STATE_H
 #define HSPV_CORE_STATE_H
@@ -15,31 +20,36 @@
 
 #define HSPV_LINE_LENGTH 120
 
-/* The state of one partition. */
+/* The run-time state of one partition. Its constant half is struct hspv_partition, in the plan. */
 struct hspv_guest {
-	/* Protects each change of state, and the fields down to @image_sealed. Never held for long.
+	/*
+	 * Protects each change of @state, and the fields down to @image_sealed. While the partition
+	 * is starting, its boot hart uses the two @image_ fields without it: a manager writes them
+	 * only while it is halted.
 	 */
 	struct hspv_lock lock;
 	atomic_uint state; /* HSPV_STATE_* */
-	atomic_uint live;  /* Harts that are started or starting, and those that are stopping it. */
+	atomic_uint live;  /* Its harts that are not stopped, and any hart that is stopping it. */
 	uint32_t starts, faults, last_fault;
-	uint32_t restarts; /* After faults. */
+	uint32_t restarts; /* Those that followed a fault, against its restart limit. */
 	uint64_t fault_address;
 	uint64_t image_size; /* Bytes of its image region that the next start loads. */
-	bool restart;	     /* It starts again once @live is zero. */
-	bool image_sealed; /* Each start must load the same as the last. A manager's load ends that.
-			    */
+	bool restart;	     /* The partition starts again once @live is zero. */
+	/* The pager has recorded what was loaded. Cleared when a manager replaces the image. */
+	bool image_sealed;
 
 	atomic_bool was_down;	 /* This is not its first start, even if that was never entered. */
 	atomic_uint denied;	 /* Accesses that faulted. */
 	atomic_uint fences;	 /* Remote fences in flight. */
 	atomic_uint withdrawals; /* Harts that wait for those fences to end. */
 	atomic_uint ignored;	 /* Writes to PLIC or blank registers that are not its own. */
-	atomic_uint advised;	 /* The start in which a denial last gave its likely cause. */
+	atomic_uint hinted;	 /* The value of @starts when the log last suggested a cause. */
 
-	/* Lets one of its harts at a time queue for the UART. */
+	/*
+	 * Lets only one of the partition's harts queue for the UART, so it cannot crowd others out.
+	 */
 	struct hspv_lock console;
-	/* Protects the log's budget. Apart, so that a suppressed line never waits for the UART. */
+	/* Protects the log's rate limit. It is apart so that a suppressed line never waits. */
 	struct hspv_lock log;
 	uint64_t log_period; /* When the current second of logging began. */
 	uint32_t log_count, log_suppressed;
@@ -48,7 +58,7 @@ struct hspv_guest {
 	struct hspv_mmio *devices;
 	struct hspv_virq *virqs;
 	const struct hspv_guest_ops *ops; /* NULL for a guest that runs natively. */
-	void *ops_state, *timer_state;
+	void *ops_state, *timer_state;	  /* For @ops, and for hspv_cpu.timer. */
 };
 
 /* The state of one hart. Only that hart writes it, but for the atomic members. */
@@ -60,16 +70,16 @@ struct hspv_cpu {
 	const struct hspv_partition *partition; /* NULL for a parked hart, as is @guest. */
 	struct hspv_guest *guest;
 	uint64_t claim; /* The register that claims its M-mode interrupts, or 0. */
-	const struct hspv_timer_ops
-		*timer;	       /* NULL while the M-mode timer is the SBI implementation's. */
-	uint32_t start;	       /* The partition's start in which it last ran. */
-	atomic_uint stale;     /* A virtual interrupt has changed. */
-	atomic_uint requests;  /* Bits that other harts set for hspv_runtime.serve_requests. */
-	bool fencing;	       /* It counts among its partition's @fences. */
-	bool claims_trap;      /* Its guest's claim register is closed: see virq.h. */
-	atomic_bool entered;   /* From hspv_hart_enter() to hspv_hart_leave(). */
-	uint16_t claimed_nmis; /* Bitmap of its partition's NMI sources that it has yet to complete.
-				*/
+	/* NULL while the hart's M-mode timer is the SBI implementation's. */
+	const struct hspv_timer_ops *timer;
+	uint32_t start;	      /* Its partition's @starts when the hart last entered it. */
+	atomic_uint stale;    /* A virtual interrupt has changed: see virq.h. */
+	atomic_uint requests; /* Bits for hspv_runtime.serve_requests, which any hart sets. */
+	bool fencing;	      /* The hart counts among its partition's @fences. */
+	bool claim_closed;    /* The PMP makes its guest's claims and completions trap. */
+	atomic_bool entered;  /* From hspv_hart_enter() to hspv_hart_leave(). */
+	/* Bitmap of the NMI sources that this hart has claimed and has yet to complete. */
+	uint16_t claimed_nmis;
 
 	/* Unfinished lines of the guest and of the SBI implementation. */
 	uint16_t line_length, sbi_output_length;
@@ -77,21 +87,23 @@ struct hspv_cpu {
 	char sbi_output[3 * HSPV_LINE_LENGTH];
 };
 
+/* The state of the machine. Only @uart_lock and @dropped_lines change after boot. */
 struct hspv_runtime {
 	const struct hspv_plan *plan;
 	const struct hspv_port *port;
 	struct hspv_cpu *cpus;
 	struct hspv_guest *guests;
-	struct hspv_module *modules; /* Those that the plan uses, and a zeroed one. */
+	struct hspv_module *modules; /* Those that the plan uses, then a zeroed one. */
 	const struct hspv_irqchip_ops *irqchip;
 	const struct hspv_virq_ops *virq;
 	const struct hspv_uart_ops *uart;
 	/* Serves hspv_cpu.requests at the guest's @pc. True if it has raised a software event. */
 	bool (*serve_requests)(struct hspv_cpu *cpu, uint64_t pc);
-	struct hspv_lock uart_lock; /* Held for one line, within a deadline. */
+	struct hspv_lock uart_lock; /* Held for one line, which has a deadline. */
 	uint32_t dropped_lines, module_count;
 };
 
+/* A physical access with M-mode's rights, so the caller checks @address. False on a bus error. */
 static inline bool hspv_read(const struct hspv_cpu *cpu, uint64_t address, unsigned int width,
 			     uint64_t *value)
 {
@@ -109,6 +121,10 @@ static inline uint64_t hspv_now(const struct hspv_cpu *cpu)
 	return cpu->port->now(cpu->port->context);
 }
 
+/*
+ * Whether the hart's partition runs. A stop that this relaxed load misses comes with a kick, which
+ * is an M-mode software interrupt from another hart.
+ */
 static inline bool hspv_is_running(const struct hspv_cpu *cpu)
 {
 	return atomic_load_explicit(&cpu->guest->state, memory_order_relaxed) == HSPV_STATE_RUNNING;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Routes each trap of a guest, and ends them all in one way. */
+/*
+ * Routes each trap of a guest. Every route ends in hspv_hart_end_trap(), so whatever another hart
+ * has asked of this one is done before the guest runs again.
+ */
 #include "base/cause.h"
 #include "core/console.h"
 #include "core/guest.h"
@@ -16,8 +19,8 @@ enum hspv_verdict hspv_hart_poll(struct hspv_cpu *cpu)
 }
 
 /* Not inlined, so that a trap which leaves nothing to do keeps a small frame. */
-static __attribute__((noinline)) enum hspv_verdict settle(struct hspv_cpu *cpu, uint64_t pc,
-							  enum hspv_verdict verdict)
+static __attribute__((noinline)) enum hspv_verdict
+do_pending_work(struct hspv_cpu *cpu, uint64_t pc, enum hspv_verdict verdict)
 {
 	if (hspv_hart_poll(cpu) == HSPV_STOP)
 		verdict = HSPV_STOP;
@@ -29,7 +32,7 @@ static __attribute__((noinline)) enum hspv_verdict settle(struct hspv_cpu *cpu, 
 
 /*
  * Most traps leave nothing to do. The loads can be relaxed: another hart's change comes with a
- * kick, and the port orders them after the clearing of that.
+ * software interrupt, and the port orders them after the clearing of that interrupt.
  */
 enum hspv_verdict hspv_hart_end_trap(struct hspv_cpu *cpu, uint64_t pc, enum hspv_verdict verdict)
 {
@@ -37,7 +40,7 @@ enum hspv_verdict hspv_hart_end_trap(struct hspv_cpu *cpu, uint64_t pc, enum hsp
 			    atomic_load_explicit(&cpu->stale, memory_order_relaxed) |
 			    atomic_load_explicit(&cpu->requests, memory_order_relaxed);
 
-	return work || !hspv_is_running(cpu) ? settle(cpu, pc, verdict) : verdict;
+	return work || !hspv_is_running(cpu) ? do_pending_work(cpu, pc, verdict) : verdict;
 }
 
 static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
@@ -47,8 +50,9 @@ static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uin
 		return hspv_hart_ecall(cpu, regs);
 	if (trap->cause == HSPV_CAUSE_SOFTWARE) {
 		cpu->port->serve(cpu->port->context);
-		return HSPV_EVENT; /* Another hart may have injected one. */
+		return HSPV_EVENT; /* Another hart may have injected a software event. */
 	}
+	/* The top bit of mcause marks an interrupt. */
 	if (trap->cause >> 63)
 		return trap->cause == HSPV_CAUSE_TIMER ? hspv_hart_timer(cpu, regs->pc)
 						       : HSPV_FORWARD;
@@ -63,7 +67,7 @@ enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, u
 {
 	enum hspv_verdict verdict;
 
-	/* First, as this is the path of a device's NMI. It is never passed on. */
+	/* First, as this is the path of a device's NMI. The SBI implementation never sees it. */
 	if (trap->cause == HSPV_CAUSE_EXTERNAL) {
 		verdict = hspv_hart_interrupt(cpu);
 		return hspv_hart_end_trap(cpu, regs->pc, verdict);

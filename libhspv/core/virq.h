@@ -2,6 +2,10 @@
 /*
  * Virtual interrupts: level-triggered lines that emulated devices raise. A device owns the line and
  * its level. The interrupt controller's driver shows it to the guest as one of its sources.
+ *
+ * There is no lock. Only a hart itself can change its pending bits, so whoever changes a line sets
+ * hspv_cpu.stale on each hart concerned and kicks it, and that hart refreshes at the end of its
+ * trap.
  */
 #ifndef HSPV_CORE_VIRQ_H
 #define HSPV_CORE_VIRQ_H
@@ -18,13 +22,15 @@ struct hspv_virq {
 };
 
 struct hspv_virq_ops {
-	/* After a change of @virq: marks as stale each hart that it would interrupt, and kicks it.
+	/*
+	 * After a change of @virq: marks each hart that it would interrupt as stale, and kicks it.
 	 */
 	void (*signal)(struct hspv_cpu *cpu, struct hspv_virq *virq);
 	/* Brings the calling hart's external interrupt up to date with its guest's lines. */
 	void (*refresh)(struct hspv_cpu *cpu);
 };
 
+/* Gives @guest the line @virq, from a module's init(). */
 static inline void hspv_virq_attach(struct hspv_guest *guest, struct hspv_virq *virq,
 				    uint32_t source)
 {

@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * A page-table walk as in the RISC-V privileged specification, for an access that the hart has
+ * already translated once. It sets no accessed or dirty bit. It reads with M-mode's rights, so each
+ * entry's address is first checked against the partition's RAM.
+ */
 #include "core/walk.h"
 
 #include "base/pte.h"
@@ -17,10 +22,12 @@
 #define PTE_NAPOT (UINT64_C(0x8) << 60 | 0x8U << PTE_PPN_SHIFT)
 #define NAPOT_BITS 16U
 
+/* Whether the leaf @entry allows @right to the mode in @status, by its MPP, SUM and MXR. */
 static bool permits(uint64_t entry, uint64_t status, unsigned int right)
 {
 	unsigned int rights = entry >> PTE_RIGHTS_SHIFT & HSPV_RWX;
 
+	/* Writable but not readable is reserved. */
 	if ((rights & HSPV_RW) == HSPV_W)
 		return false;
 	if ((status & HSPV_STATUS_MXR) && (rights & HSPV_X))
@@ -44,6 +51,7 @@ enum hspv_walk_result hspv_walk(const struct hspv_cpu *cpu, uint64_t satp, uint6
 	if (mode < SATP_SV39 || mode > SATP_SV57)
 		return HSPV_WALK_UNMAPPED;
 	shift = PAGE_BITS + LEVEL_BITS * (mode - SATP_SV39 + 3);
+	/* The bits above a virtual address's width must all equal its top bit. */
 	sign = address >> (shift - 1);
 	if (sign && sign != UINT64_MAX >> (shift - 1))
 		return HSPV_WALK_UNMAPPED;
@@ -60,6 +68,7 @@ enum hspv_walk_result hspv_walk(const struct hspv_cpu *cpu, uint64_t satp, uint6
 		base = HSPV_PTE_TARGET(entry);
 	} while (!(entry >> PTE_RIGHTS_SHIFT & HSPV_RWX));
 
+	/* A superpage must be aligned to its size. */
 	if (!permits(entry, status, right) || base % (UINT64_C(1) << shift))
 		return HSPV_WALK_UNMAPPED;
 	if (shift == PAGE_BITS && (entry & PTE_NAPOT_MASK) == PTE_NAPOT)

@@ -5,6 +5,7 @@
 
 #include "core/state.h"
 
+/* Fields of mstatus. */
 #define HSPV_STATUS_MPP (UINT64_C(3) << 11)
 #define HSPV_STATUS_SUM (UINT64_C(1) << 18)
 #define HSPV_STATUS_MXR (UINT64_C(1) << 19)

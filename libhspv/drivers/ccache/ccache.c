@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Enables the ways of SiFive's composable cache, and emulates what guests' drivers need of it. */
+/*
+ * Enables the ways of SiFive's composable L2 cache, and emulates what guests' drivers need of its
+ * controller. All partitions share the cache, so none gets the controller itself. Each access is
+ * one register's, and needs no lock.
+ */
 #include "drivers/ccache/ccache.h"
 
 #include "core/mmio.h"
 #include "core/module.h"
 
-/* The register only grows, and the plan counts the ways that are enabled already. */
+/* WayEnable can only be raised. The plan counts the ways that an earlier stage has enabled. */
 bool hspv_ccache_enable_ways(const struct hspv_cpu *cpu)
 {
 	uint64_t address = cpu->plan->cache.range.base + HSPV_CCACHE_WAY_ENABLE;
@@ -18,7 +22,10 @@ bool hspv_ccache_enable_ways(const struct hspv_cpu *cpu)
 	       ((found & 0xff) == last || (cpu->plan->emulated && !found));
 }
 
-/* A flush evicts a line from any way, so it works only on the caller's own memory. */
+/*
+ * A flush evicts a line from any way, so a guest may flush only its own RAM. That excludes a
+ * scratchpad, whose lines have no memory behind them and would be lost.
+ */
 static bool may_flush(const struct hspv_cpu *cpu, uint64_t address)
 {
 	const struct hspv_cache *cache = &cpu->plan->cache;
@@ -29,7 +36,10 @@ static bool may_flush(const struct hspv_cpu *cpu, uint64_t address)
 	return hspv_partition_has_ram(cpu->partition, address, 1, HSPV_R);
 }
 
-/* All but a few registers read as zero and ignore writes, as U-Boot tries to enable every way. */
+/*
+ * All but a few registers read as zero and ignore writes. A store is no fault, as U-Boot tries to
+ * enable every way.
+ */
 static enum hspv_access_result access_cache(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	uint64_t offset = access->offset;

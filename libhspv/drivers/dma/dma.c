@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Opens and blocks the partitions' DMA masters, and serves their filters' violations. */
+/*
+ * Opens and blocks the partitions' DMA masters, and serves their filters' violations. A filter's
+ * driver (see hspv/dma.h) is called under that filter's lock, and nothing is logged or stopped
+ * while the lock is held.
+ */
 #include "core/console.h"
 #include "core/irq.h"
 #include "core/partition.h"
@@ -13,7 +17,7 @@ struct filter {
 	struct hspv_dma_unit unit;
 	struct hspv_lock lock; /* Held for one call of the driver. */
 	/* These two belong to the hart that has claimed the filter's source. */
-	uint32_t spurious;
+	uint32_t spurious; /* Counts towards MAX_SPURIOUS. */
 	uint64_t last_interrupt;
 };
 
@@ -27,7 +31,7 @@ static bool set_master_open(struct filter *filter, const struct hspv_dma_master 
 	return taken;
 }
 
-/* False if a filter did not take the change. */
+/* Opens or blocks every master of @owner. False if a filter did not take the change. */
 static bool set_open(struct hspv_cpu *cpu, struct filter *filters, uint8_t owner, bool open)
 {
 	bool all_taken = true;
@@ -54,11 +58,12 @@ static const struct hspv_dma_master *master_of(const struct hspv_dma_filter *fil
 }
 
 /*
- * Takes one violation, or returns false. @old tells that the owner's masters are blocked already.
- * That is settled under the lock, or a restart could pass between the taking and the judging.
+ * Takes the filter's next violation, or returns false. Sets @old if the master's owner has been
+ * stopped since, so that its masters are blocked already. That is decided under the lock, or a
+ * restart could come between the two steps and be blamed for the violation.
  */
-static bool take(const struct hspv_cpu *cpu, struct filter *filter,
-		 struct hspv_dma_violation *violation, bool *old)
+static bool take_violation(const struct hspv_cpu *cpu, struct filter *filter,
+			   struct hspv_dma_violation *violation, bool *old)
 {
 	const struct hspv_dma_master *master;
 	bool found;
@@ -101,8 +106,11 @@ static bool handle_violation(struct hspv_cpu *cpu, struct filter *filter,
 	return master;
 }
 
-/* The PLIC gives the source to one hart at a time, so only the driver needs the lock. */
-static bool serve(struct hspv_cpu *cpu, struct filter *filter)
+/*
+ * Serves the filter's interrupt. False if its source has to be masked. The interrupt controller
+ * gives the source to one hart at a time, so only the driver needs the lock.
+ */
+static bool serve_filter(struct hspv_cpu *cpu, struct filter *filter)
 {
 	struct hspv_dma_violation violation;
 	bool old;
@@ -110,8 +118,8 @@ static bool serve(struct hspv_cpu *cpu, struct filter *filter)
 	if (hspv_now(cpu) - filter->last_interrupt > cpu->plan->timebase)
 		filter->spurious = 0;
 	filter->last_interrupt = hspv_now(cpu);
-	for (unsigned int count = 0; count < MAX_VIOLATIONS && take(cpu, filter, &violation, &old);
-	     count++)
+	for (unsigned int count = 0;
+	     count < MAX_VIOLATIONS && take_violation(cpu, filter, &violation, &old); count++)
 		filter->spurious =
 			!old && handle_violation(cpu, filter, &violation, filter->spurious)
 				? 0
@@ -130,11 +138,14 @@ static bool interrupt(struct hspv_cpu *cpu, void *state, uint64_t source)
 {
 	hspv_for_each(filter, (struct filter *)state, cpu->plan->filter_count)
 		if (filter->unit.filter->source == source)
-			return serve(cpu, filter);
+			return serve_filter(cpu, filter);
 	return false;
 }
 
-/* Empties the filters first, or the new start would answer for the last one's violations. */
+/*
+ * Reopens a restarted partition's masters. Their filters are emptied first, or the new start would
+ * be blamed for violations from before it.
+ */
 static const char *connect(struct hspv_cpu *cpu, void *state)
 {
 	/* At the first start the filters are open already. */
@@ -147,8 +158,8 @@ static const char *connect(struct hspv_cpu *cpu, void *state)
 		hspv_for_each(master, filter->unit.filter->masters,
 			      filter->unit.filter->master_count)
 			concerned = concerned || master->owner == cpu->hart->owner;
-		for (unsigned int count = 0;
-		     concerned && count < MAX_VIOLATIONS && take(cpu, filter, &violation, &old);
+		for (unsigned int count = 0; concerned && count < MAX_VIOLATIONS &&
+					     take_violation(cpu, filter, &violation, &old);
 		     count++)
 			if (!old)
 				quiet = !handle_violation(cpu, filter, &violation, quiet);
@@ -161,6 +172,7 @@ static const char *disconnect(struct hspv_cpu *cpu, void *state, uint8_t owner)
 	return set_open(cpu, state, owner, false) ? NULL : "its DMA cannot be blocked";
 }
 
+/* The planner has chosen the harts that violations interrupt: see hspv_hart.monitor. */
 static void enter(struct hspv_cpu *cpu)
 {
 	hspv_for_each(filter, cpu->plan->filters, cpu->hart->monitor ? cpu->plan->filter_count : 0)

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The RISC-V IOMMU, version 1.0. Each owner gets a second-stage identity map of its windows, and
- * every other device an empty map. The IOMMU must see the harts' caches.
+ * The RISC-V IOMMU, version 1.0, as a DMA filter. Each owner gets a second-stage identity map of
+ * its windows, and every other device an empty map. The tables and queues lie in the firmware's RAM
+ * and are written with plain stores, so the IOMMU must be coherent with the harts' caches. The
+ * caller holds the filter's lock.
  */
 #include <hspv/dma.h>
 #include <hspv/plan.h>
 
 #include "base/set.h"
 
+/* Registers, by their names in the specification. */
 enum {
 	CAPABILITIES = 0x00,
 	FCTL = 0x08,
@@ -34,13 +37,13 @@ enum {
 #define DDTP_BUSY 0x10U
 #define QUEUE_ENABLE 0x1U
 #define QUEUE_INTERRUPT 0x2U
-#define QUEUE_LOST 0x300U /* Memory fault and overflow; written to clear. */
+#define QUEUE_LOST 0x300U /* Memory fault and overflow. Writing 1 clears them. */
 #define QUEUE_ON 0x10000U
 #define QUEUE_BUSY 0x20000U
 #define IPSR_FAULT 0x2U
 #define IPSR_ALL 0xfU
 
-#define COMMANDS_LOG2 8U /* One page of each. */
+#define COMMANDS_LOG2 8U /* Each queue fills one page. */
 #define FAULTS_LOG2 7U
 #define INVALIDATE_DIRECTORY 0x03U
 #define INVALIDATE_SECOND_STAGE 0x81U
@@ -54,17 +57,21 @@ enum {
 #define LEAF 0xd1U /* Valid, user, accessed, dirty. */
 #define ENTRIES 512U
 #define ROOT_PAGES 4U
-#define PATIENCE 1000000
+#define MAX_POLLS 1000000
 
-/* At the start of the unit's memory. The tables follow, the roots first for their alignment. */
+/*
+ * This lies at the start of the unit's memory. The tables follow, the roots first, as Sv39x4 aligns
+ * them to 16 KiB.
+ */
 struct state {
 	uint64_t *next_page, *directory, *commands, *faults;
 	uint64_t *empty_root, *spare_middle, *spare_leaf; /* For the devices of no owner. */
-	bool strangers_are_quiet;
+	bool unowned_are_quiet;
 	uint32_t context_words;
 	uint64_t *roots[HSPV_MAX_PARTITIONS];
 };
 
+/* A register that does not answer reads as 0. */
 static uint64_t get(const struct hspv_dma_unit *unit, uint64_t offset, unsigned int width)
 {
 	uint64_t value;
@@ -80,15 +87,17 @@ static void set(const struct hspv_dma_unit *unit, uint64_t offset, unsigned int 
 	(void)unit->port->write(unit->port->context, unit->filter->base + offset, width, value);
 }
 
+/* Polls until the register's bits @mask are @value. False if they never are. */
 static bool await(const struct hspv_dma_unit *unit, uint64_t offset, unsigned int width,
 		  uint64_t mask, uint64_t value)
 {
-	for (int tries = 0; tries < PATIENCE; tries++)
+	for (int tries = 0; tries < MAX_POLLS; tries++)
 		if ((get(unit, offset, width) & mask) == value)
 			return true;
 	return false;
 }
 
+/* memory_size() has counted every page that is taken here. */
 static uint64_t *take_pages(struct state *state, unsigned int count)
 {
 	state->next_page += ENTRIES * count;
@@ -109,6 +118,7 @@ static uint64_t *follow(struct state *state, uint64_t *entry)
 	return (uint64_t *)(uintptr_t)(*entry >> 10 << 12);
 }
 
+/* Maps @window to itself, with the largest pages that fit within it. */
 static void map(struct state *state, uint64_t *root, const struct hspv_dma_window *window)
 {
 	for (uint64_t address = window->range.base; address < window->range.end;) {
@@ -125,7 +135,10 @@ static void map(struct state *state, uint64_t *root, const struct hspv_dma_windo
 	}
 }
 
-/* A PCI host has 65,536 IDs, so the leaves that are wholly one master's share one page. */
+/*
+ * Writes the device contexts of @master, with @control as their first word. A PCI host has 65,536
+ * IDs, so the directory's leaves that are wholly one master's share one page.
+ */
 static void write_contexts(struct state *state, const struct hspv_dma_master *master,
 			   uint64_t control)
 {
@@ -154,8 +167,11 @@ static void write_contexts(struct state *state, const struct hspv_dma_master *ma
 	}
 }
 
-/* Gives every other ID a context too: only with one can a device that keeps trying be silenced. */
-static void write_strangers(struct state *state, uint64_t control)
+/*
+ * Gives every ID of no owner a context with the empty map. Only through a context can the faults of
+ * a device that keeps trying be silenced.
+ */
+static void write_unowned(struct state *state, uint64_t control)
 {
 	uint64_t table =
 		SV39X4 | (uint64_t)HSPV_NOBODY << GSCID_SHIFT | (uintptr_t)state->empty_root >> 12;
@@ -235,9 +251,10 @@ static void build_tables(const struct hspv_dma_unit *unit, struct state *state)
 			map(state, state->roots[master->owner], window);
 		write_contexts(state, master, VALID);
 	}
-	write_strangers(state, VALID);
+	write_unowned(state, VALID);
 }
 
+/* Makes the IOMMU drop what it has cached of the tables, and waits until it has. */
 static bool flush(const struct hspv_dma_unit *unit)
 {
 	static const uint16_t commands[] = { INVALIDATE_DIRECTORY, INVALIDATE_SECOND_STAGE, FENCE };
@@ -341,18 +358,20 @@ static bool set_open(const struct hspv_dma_unit *unit, const struct hspv_dma_mas
 	return flush(unit);
 }
 
-/* One report of them is enough: more would only take a partition's hart. */
-static void silence_if_stranger(const struct hspv_dma_unit *unit, uint32_t id)
+/*
+ * Devices of no owner are reported once. More reports would only take time from a partition's hart.
+ */
+static void silence_if_unowned(const struct hspv_dma_unit *unit, uint32_t id)
 {
 	struct state *state = unit->memory;
 
 	hspv_for_each(master, unit->filter->masters, unit->filter->master_count)
 		if (master->owner != HSPV_NOBODY && id - master->id < master->id_count)
 			return;
-	if (state->strangers_are_quiet)
+	if (state->unowned_are_quiet)
 		return;
-	write_strangers(state, VALID | CONTEXT_QUIET);
-	state->strangers_are_quiet = flush(unit);
+	write_unowned(state, VALID | CONTEXT_QUIET);
+	state->unowned_are_quiet = flush(unit);
 }
 
 static bool next_violation(const struct hspv_dma_unit *unit, struct hspv_dma_violation *violation)
@@ -366,10 +385,11 @@ static bool next_violation(const struct hspv_dma_unit *unit, struct hspv_dma_vio
 	set(unit, IPSR, 4, IPSR_FAULT);
 	if (head == get(unit, FQT, 4))
 		return false;
+	/* A fault record has the cause and the device's ID in word 0, and the address in word 2. */
 	*violation = (struct hspv_dma_violation){ record[2], (uint32_t)(record[0] >> 40),
 						  CAUSE_WRITE(record[0] & 0xfff) };
 	set(unit, FQH, 4, (head + 1) % (1U << FAULTS_LOG2));
-	silence_if_stranger(unit, violation->id);
+	silence_if_unowned(unit, violation->id);
 	return true;
 }
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Makes the settings at boot, and keeps partitions' stores off them afterwards. */
+/*
+ * The JH7110's shared controller at run time. The planner has listed the clock, reset and pin bits
+ * that other partitions depend on, as hspv_plan.settings. This file sets them at boot, and keeps
+ * stores off them afterwards.
+ */
 #include "drivers/jh7110/jh7110.h"
 
 #include "drivers/shared/shared.h"
@@ -10,6 +14,7 @@
 /* Bytes of registers in each block. Stores past them are dropped, as they may hit a mirror. */
 static const uint16_t block_sizes[] = { 0x318, 0xa0, 0x2b8 };
 
+/* Polls until the register shows the setting's value. False if it never does. */
 static bool await(const struct hspv_cpu *cpu, const struct hspv_setting *setting)
 {
 	uint64_t found;
@@ -25,13 +30,16 @@ static bool apply_settings(const struct hspv_cpu *cpu)
 	hspv_for_each(setting, cpu->plan->settings, cpu->plan->setting_count)
 		if (setting->mask &&
 		    !(setting->awaited ? await(cpu, setting)
-				       : hspv_write_bits(cpu, setting->address, setting->mask,
-							 setting->value)))
+				       : hspv_shared_write_bits(cpu, setting->address,
+								setting->mask, setting->value)))
 			return false;
 	return true;
 }
 
-/* U-Boot turns on all four. A partition has the first register of its own harts'; all else is 0. */
+/*
+ * U-Boot turns on all four L2 prefetchers. A partition reaches the first register of those of its
+ * own harts. All else reads as zero and ignores writes.
+ */
 static enum hspv_access_result access_prefetcher(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	hspv_for_each(hart, cpu->plan->harts, cpu->plan->hart_count)
@@ -43,6 +51,7 @@ static enum hspv_access_result access_prefetcher(struct hspv_cpu *cpu, struct hs
 	return HSPV_ACCESS_DONE;
 }
 
+/* Performs a store to one of the three blocks, but for the bits that a setting keeps. */
 static enum hspv_access_result store_to_block(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	uint64_t block = access->offset / JH7110_WINDOW;

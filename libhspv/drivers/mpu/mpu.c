@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The PolarFire SoC's memory protection units: a few NAPOT windows for each AXI master. */
+/*
+ * The PolarFire SoC's memory protection units, as a DMA filter. Each AXI master has one, with a few
+ * slots that each hold a NAPOT window. After boot the caller holds the filter's lock, which also
+ * protects VIOLATION_ENABLE, a register that all masters share.
+ */
 #include <hspv/dma.h>
 
 #include "base/list.h"
@@ -20,6 +24,7 @@
 #define MAINTENANCE_ENABLE 0x20002140U
 #define MAINTENANCE_MPU 0x2U
 
+/* A register that does not answer reads as 0. */
 static uint64_t get(const struct hspv_dma_unit *unit, uint64_t address, unsigned int width)
 {
 	uint64_t value;
@@ -27,7 +32,7 @@ static uint64_t get(const struct hspv_dma_unit *unit, uint64_t address, unsigned
 	return unit->port->read(unit->port->context, address, width, &value) ? value : 0;
 }
 
-/* Writes, and reads back all but the @ignored bits. */
+/* Writes a register, and checks that all but its @ignored bits read back. */
 static bool set(const struct hspv_dma_unit *unit, uint64_t address, unsigned int width,
 		uint64_t value, uint64_t ignored)
 {
@@ -52,13 +57,17 @@ static unsigned int locked_slots(const struct hspv_dma_unit *unit,
 	return count;
 }
 
+/* The address is encoded as in a PMP's NAPOT entry: its trailing ones give the size. */
 static uint64_t entry_for(const struct hspv_dma_window *window)
 {
 	return ENTRY_NAPOT | (uint64_t)window->rights << ENTRY_RIGHTS_SHIFT |
 	       (window->range.base + hspv_range_size(window->range) / 2 - 1) >> 2;
 }
 
-/* Every slot is written, as the earlier stage leaves them allowing everything. */
+/*
+ * Every slot is written, as the earlier boot stage leaves them allowing everything. A blocked
+ * master's interrupt is turned off, so one that keeps trying takes no hart's time.
+ */
 static bool set_open(const struct hspv_dma_unit *unit, const struct hspv_dma_master *master,
 		     bool open)
 {

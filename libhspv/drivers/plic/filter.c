@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The PLIC as one partition sees it. Every register that it can write is wholly its own, so there
- * is no read-modify-write, and no lock.
+ * The PLIC as one partition sees it: its own sources in its own contexts. Every register that it
+ * can write is wholly its own, so there is no read-modify-write, and no lock.
  */
 #include "drivers/plic/plic.h"
 
@@ -12,7 +12,11 @@ static bool owns_context(const struct hspv_cpu *cpu, uint64_t context)
 	return context < plic->context_count && plic->context_owners[context] == cpu->hart->owner;
 }
 
-/* The bits of the register that belong to the partition. */
+/*
+ * The bits of the accessed register that belong to the partition. In the order of their addresses,
+ * the registers are the sources' priorities, the read-only pending bits, each context's enable
+ * bits, and each context's page with its threshold and its claim register.
+ */
 static uint32_t own_bits(const struct hspv_cpu *cpu, const struct hspv_access *access)
 {
 	const struct hspv_partition *partition = cpu->partition;
@@ -31,6 +35,7 @@ static uint32_t own_bits(const struct hspv_cpu *cpu, const struct hspv_access *a
 	if (within > HSPV_PLIC_CLAIM ||
 	    !owns_context(cpu, (offset - HSPV_PLIC_CONTEXT) / HSPV_PLIC_CONTEXT_STRIDE))
 		return 0;
+	/* A store there completes the source that it names, which could be a neighbour's. */
 	if (within == HSPV_PLIC_CLAIM && access->store)
 		return hspv_partition_has_source(partition, access->value) ? UINT32_MAX : 0;
 	return UINT32_MAX;

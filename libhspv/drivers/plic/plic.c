@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Drives the PLIC for the firmware, and brings it into a known state. A reset need not define any
- * of its registers, and a boot loader or a guest's last life may have left sources claimed.
+ * of its registers, and a boot loader or a guest that ran before may have left sources claimed.
+ *
+ * There is no lock. After boot, only a hart itself writes its M-mode context, and a partition's
+ * contexts are reset only while its guest does not run.
  */
 #include "drivers/plic/plic.h"
 
@@ -14,6 +17,7 @@ static void enable(const struct hspv_cpu *cpu, uint64_t source, bool enabled)
 	(void)hspv_write(cpu, cpu->plan->plic.range.base + 4 * source, 4, enabled);
 }
 
+/* Also clears the threshold of the hart's M-mode context, so that priority 1 gets through. */
 static void listen(const struct hspv_cpu *cpu, uint32_t source, bool listening)
 {
 	uint64_t address = cpu->plan->plic.range.base +
@@ -44,7 +48,10 @@ static void set_priorities(const struct hspv_cpu *cpu, const struct hspv_partiti
 			enable(cpu, source, priority);
 }
 
-/* Clears the enable bits of @context, but for those in @kept, which may be NULL. */
+/*
+ * Clears the enable bits of @context, but for those in @kept, which may be NULL. False if a bit
+ * stays set.
+ */
 static bool disable(const struct hspv_cpu *cpu, uint32_t context, const uint32_t *kept)
 {
 	uint64_t address = cpu->plan->plic.range.base + hspv_plic_enable(context), bits;
@@ -63,9 +70,10 @@ static bool disable(const struct hspv_cpu *cpu, uint32_t context, const uint32_t
 }
 
 /*
- * A source that was claimed stays dead until it is completed, which a PLIC accepts only where it is
- * enabled, and some only from the context that claimed it. A partition's pending ones are claimed
- * first. False if an enable bit does not clear.
+ * Completes the sources of @partition in @context, and leaves them disabled there. A source that
+ * was claimed stays silent until it is completed. A PLIC accepts that only where the source is
+ * enabled, and some only from the context that claimed it. A partition's pending sources are
+ * claimed first, so that it starts with none. False if an enable bit does not clear.
  */
 static bool reset_context(const struct hspv_cpu *cpu, uint32_t context,
 			  const struct hspv_partition *partition)
@@ -104,6 +112,7 @@ static const char *connect(struct hspv_cpu *cpu, void *state)
 	const struct hspv_plic *plic = &cpu->plan->plic;
 
 	(void)state;
+	/* Only a source with a priority can be claimed. */
 	set_priorities(cpu, cpu->partition, 1);
 	for (uint32_t context = 0; context < plic->context_count; context++)
 		if (plic->context_owners[context] == cpu->hart->owner)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The PLIC's run-time half: plic.c drives it, filter.c parts it, and virtual.c adds to it. */
+/*
+ * The PLIC's run-time half. plic.c drives it for the firmware, filter.c gives each partition its
+ * own part of it, and virtual.c adds emulated devices' interrupts.
+ */
 #ifndef HSPV_DRIVERS_PLIC_PLIC_H
 #define HSPV_DRIVERS_PLIC_PLIC_H
 

@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Gathers from the plan what shortcut_store.c needs. What does not fit takes the plain path. */
+/*
+ * Gathers from the plan what shortcut_store.c needs, at each entry of a hart. A store that depends
+ * on anything left out here takes the plain path, through hspv_hart_access_fault().
+ */
 #include <hspv/shortcut.h>
 
 #include "base/set.h"
 #include "core/virq.h"
 
+/* Where the shortcut may read page tables: the pager's, or else whole pages of private RAM. */
 static void list_ram(const struct hspv_partition *partition, struct hspv_shortcut_range *ram)
 {
 	const struct hspv_paging *paging = partition->paging;

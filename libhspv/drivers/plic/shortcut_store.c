@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The common case of core/walk.c and filter.c, in one leaf function. The firmware builds this file
- * to use only the registers that its trap entry saves.
+ * The common case of core/walk.c and filter.c, in one leaf function: the kernel's store to a
+ * priority or an enable word of its own. The firmware builds this file to use only the registers
+ * that its trap entry saves.
  */
 #include <hspv/shortcut.h>
 
@@ -21,12 +22,13 @@ INLINE bool is_own_page(const struct hspv_shortcut *shortcut, uint64_t page)
 	return false;
 }
 
-/* By the kernel. Bit 63 is Svnapot's, or a vendor's. */
+/* Whether the kernel may store through the leaf @entry. Bit 63 is Svnapot's, or a vendor's. */
 INLINE bool is_writable(uint64_t entry)
 {
 	return (entry & (PTE_KERNEL_DATA | HSPV_PTE_USER)) == PTE_KERNEL_DATA && !(entry >> 63);
 }
 
+/* The physical address within a superpage, or 0 if that is not writable or not aligned. */
 INLINE uint64_t through_large_page(uint64_t entry, uint64_t address, unsigned int shift)
 {
 	uint64_t within = (UINT64_C(1) << shift) - 1;
@@ -37,8 +39,8 @@ INLINE uint64_t through_large_page(uint64_t entry, uint64_t address, unsigned in
 }
 
 /*
- * Returns 0, where no PLIC word is, to decline. The hart got as far as an access fault, so it has
- * this mode, and the address is canonical.
+ * The physical address, or 0 to decline: no word of the PLIC is there. The hart got as far as an
+ * access fault, so it has the mode in @satp, and @address is canonical.
  */
 INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address, uint64_t satp)
 {
@@ -49,6 +51,7 @@ INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address
 		unsigned int shift = 3 + 9 * level;
 		uint64_t entry;
 
+		/* Modes 8, 9 and 10 are Sv39, Sv48 and Sv57, with 3, 4 and 5 levels. */
 		if (level > 3 && mode < level + 5)
 			continue;
 		if (!is_own_page(shortcut, table))
@@ -81,6 +84,7 @@ bool hspv_shortcut_store(const struct hspv_shortcut *shortcut, uint64_t value, u
 		address = translate(shortcut, address, satp);
 	offset = address - shortcut->plic;
 	context = offset / HSPV_PLIC_ENABLE_STRIDE - HSPV_PLIC_ENABLE / HSPV_PLIC_ENABLE_STRIDE;
+	/* An enable word. For an offset below those, the subtraction has wrapped around. */
 	if (context < 64) {
 		uint64_t own = shortcut->sources[offset % HSPV_PLIC_ENABLE_STRIDE / 4];
 

@@ -3,7 +3,10 @@
  * Virtual interrupts on a PLIC. Its pending bits cannot be written, so a virtual line has a real
  * but unused source, whose real priority stays 0 and whose real enable bits are the guest's. While
  * a line is pending or claimed on a hart, the firmware drives mip.SEIP and closes the hart's
- * context page, so that claim and complete trap. At all other times device interrupts cost nothing.
+ * context page in the PMP, so that claim and complete trap. At all other times device interrupts
+ * cost nothing.
+ *
+ * There is no lock: a line's members are atomic, and a compare-and-swap decides between two claims.
  */
 #include "core/module.h"
 #include "core/virq.h"
@@ -20,8 +23,8 @@ static bool is_pending(struct hspv_virq *virq)
 }
 
 /* The priority with which @virq would interrupt @target; 0 if it would not. */
-static uint32_t urgency(const struct hspv_cpu *cpu, const struct hspv_cpu *target,
-			struct hspv_virq *virq)
+static uint32_t effective_priority(const struct hspv_cpu *cpu, const struct hspv_cpu *target,
+				   struct hspv_virq *virq)
 {
 	uint64_t address = cpu->plan->plic.range.base + hspv_plic_enable(target->hart->context) +
 			   virq->source / 32 * 4;
@@ -40,36 +43,37 @@ static void signal(struct hspv_cpu *cpu, struct hspv_virq *virq)
 	if (virq->guest == cpu->guest)
 		atomic_store(&cpu->stale, 1);
 	hspv_for_each(target, cpu->runtime->cpus, cpu->plan->hart_count)
-		if (target != cpu && urgency(cpu, target, virq) &&
+		if (target != cpu && effective_priority(cpu, target, virq) &&
 		    !atomic_exchange(&target->stale, 1) && atomic_load(&target->entered))
 			cpu->port->kick(cpu->port->context, target->hart->id);
 }
 
 /*
- * The most urgent line above the hart's threshold, or NULL. Sets @in_flight if any line is pending
- * for the hart or claimed by it.
+ * The line of the highest priority above the hart's threshold, or NULL. Sets @in_flight if any line
+ * is pending for the hart or claimed by it.
  */
-static struct hspv_virq *choose(const struct hspv_cpu *cpu, bool *in_flight)
+static struct hspv_virq *highest_pending(const struct hspv_cpu *cpu, bool *in_flight)
 {
 	uint64_t page = cpu->plan->plic.range.base + hspv_plic_context(cpu->hart->context),
-		 floor = 0;
+		 threshold = 0;
 	struct hspv_virq *best = NULL;
 
 	*in_flight = false;
 	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
-		uint32_t priority = urgency(cpu, cpu, virq);
+		uint32_t priority = effective_priority(cpu, cpu, virq);
 
 		*in_flight = *in_flight || priority || atomic_load(&virq->claimant) == cpu;
-		if (priority && !best && !hspv_read(cpu, page + HSPV_PLIC_THRESHOLD, 4, &floor))
+		if (priority && !best && !hspv_read(cpu, page + HSPV_PLIC_THRESHOLD, 4, &threshold))
 			continue;
-		if (priority > floor) {
-			floor = priority;
+		if (priority > threshold) {
+			threshold = priority;
 			best = virq;
 		}
 	}
 	return best;
 }
 
+/* Sets or clears the hart's mip.SEIP, and closes or opens its context page. */
 static void refresh(struct hspv_cpu *cpu)
 {
 	const struct hspv_hart *hart = cpu->hart;
@@ -78,8 +82,8 @@ static void refresh(struct hspv_cpu *cpu)
 
 	/* First, so that a change from now on marks this hart again. */
 	atomic_store(&cpu->stale, 0);
-	port->set_pending(port->context, HSPV_PENDING_EXTERNAL, choose(cpu, &in_flight));
-	if (hart->context_mapped && in_flight != cpu->claims_trap) {
+	port->set_pending(port->context, HSPV_PENDING_EXTERNAL, highest_pending(cpu, &in_flight));
+	if (hart->context_mapped && in_flight != cpu->claim_closed) {
 		struct hspv_pmp_entry page = hart->pmp[0];
 
 		if (in_flight)
@@ -87,20 +91,21 @@ static void refresh(struct hspv_cpu *cpu)
 		port->pmp.write(port->pmp.context, hart->pmp_first, page);
 		port->flush_tlb(port->context);
 	}
-	cpu->claims_trap = in_flight;
+	cpu->claim_closed = in_flight;
 }
 
+/* The source of the line that the hart now has, or 0 if there is none or another hart was first. */
 static uint32_t claim(struct hspv_cpu *cpu)
 {
 	const void *nobody = NULL;
 	bool in_flight;
-	struct hspv_virq *virq = choose(cpu, &in_flight);
+	struct hspv_virq *virq = highest_pending(cpu, &in_flight);
 
 	return virq && atomic_compare_exchange_strong(&virq->claimant, &nobody, cpu) ? virq->source
 										     : 0;
 }
 
-/* What @access, which the real PLIC has had its part of, means for one line. */
+/* Adds one virtual line's part to an @access that the real PLIC has already had. */
 static void access_line(struct hspv_cpu *cpu, struct hspv_virq *virq, struct hspv_access *access)
 {
 	uint64_t offset = access->offset, source = virq->source;
@@ -114,6 +119,7 @@ static void access_line(struct hspv_cpu *cpu, struct hspv_virq *virq, struct hsp
 	if (offset >= HSPV_PLIC_CONTEXT && offset % HSPV_PLIC_CONTEXT_STRIDE == HSPV_PLIC_CLAIM &&
 	    access->value == source)
 		atomic_store(&virq->claimant, NULL);
+	/* Any store may have changed the line's enable bit or a threshold. */
 	signal(cpu, virq);
 }
 
@@ -156,7 +162,7 @@ static size_t size(const struct hspv_plan *plan)
 				    : 0;
 }
 
-/* The list has this module after every one that attaches a line. */
+/* builtin/list.h has this module after every one that attaches a line. */
 static void init(struct hspv_runtime *runtime, void *state)
 {
 	static const struct hspv_virq_ops ops = { signal, refresh };
@@ -172,7 +178,7 @@ static void init(struct hspv_runtime *runtime, void *state)
 	}
 }
 
-/* A priority register keeps only the bits that it has. */
+/* Measures the highest priority: a priority register keeps only the bits that it implements. */
 static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)
 {
 	uint64_t address = cpu->plan->plic.range.base + 4, highest; /* Source 1's priority. */

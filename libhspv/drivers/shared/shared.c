@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A partition reads all of a shared controller, and writes only the bits of its own devices. */
+/*
+ * Mediates a shared controller: a partition that has it reads all of it, and writes only the bits
+ * of its own devices. See shared.h.
+ */
 #include "drivers/shared/shared.h"
 
 #include "core/module.h"
 
-bool hspv_write_bits(const struct hspv_cpu *cpu, uint64_t address, uint32_t mask, uint64_t value)
+bool hspv_shared_write_bits(const struct hspv_cpu *cpu, uint64_t address, uint32_t mask,
+			    uint64_t value)
 {
 	uint64_t old;
 
@@ -15,11 +19,12 @@ bool hspv_write_bits(const struct hspv_cpu *cpu, uint64_t address, uint32_t mask
 enum hspv_access_result hspv_shared_store(const struct hspv_cpu *cpu,
 					  const struct hspv_access *access, uint32_t mask)
 {
-	return !mask || hspv_write_bits(cpu, access->address, mask, access->value)
+	return !mask || hspv_shared_write_bits(cpu, access->address, mask, access->value)
 		       ? HSPV_ACCESS_DONE
 		       : HSPV_ACCESS_BUS_ERROR;
 }
 
+/* Performs an access that the partition has the right to make, but for a store's foreign bits. */
 static enum hspv_access_result filter(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	const struct hspv_shared_ops *driver = cpu->plan->shared;
@@ -43,7 +48,7 @@ static enum hspv_access_result access_page(struct hspv_cpu *cpu, struct hspv_acc
 	return hspv_mmio_mediate(cpu, access, filter);
 }
 
-/* A partition that does have those registers reaches the real ones. */
+/* The stub stands in for registers only where the partition does not have the real ones. */
 static enum hspv_access_result access_stub(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	return hspv_partition_area(cpu->partition, access->address)
@@ -67,6 +72,7 @@ static void init(struct hspv_runtime *runtime, void *state)
 		hspv_mmio_attach_all(runtime, &devices[1], plan->shared->stub, access_stub);
 }
 
+/* Turns on the devices whose owners cannot reach the controller to do so themselves. */
 static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)
 {
 	const struct hspv_plan *plan = cpu->plan;
@@ -74,8 +80,9 @@ static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *in
 
 	(void)state;
 	hspv_for_each(field, plan->guard.fields, plan->guard.field_count)
-		if (field->preset && !hspv_write_bits(cpu, plan->guard.page.base + field->offset,
-						      field->mask, field->running))
+		if (field->preset &&
+		    !hspv_shared_write_bits(cpu, plan->guard.page.base + field->offset, field->mask,
+					    field->running))
 			applied = false;
 	return applied ||
 	       hspv_apply_failed(input, "the clock controller", "a gate or reset", false);

@@ -15,17 +15,20 @@ struct hspv_shared_ops {
 	bool (*apply)(const struct hspv_cpu *cpu);
 	/* Performs a 32-bit store to hspv_plan.guard.page, by a partition that has that address. */
 	hspv_mmio_handler *store;
-	/* Optional: registers that a boot loader uses, though no tree gives them to its partition.
+	/*
+	 * Optional: registers that a boot loader uses though no tree gives them to its partition,
+	 * and the handler that stands in for them.
 	 */
 	struct hspv_range stub;
 	hspv_mmio_handler *access_stub;
 };
 
 /*
- * Changes the bits @mask of a 32-bit register. It takes no lock: after boot only the page's owner
- * writes there, and it cannot change the other bits.
+ * Changes the bits @mask of a 32-bit register, by a read and a write. It takes no lock: after boot
+ * only the controller's owner writes there, and it cannot change the other bits.
  */
-bool hspv_write_bits(const struct hspv_cpu *cpu, uint64_t address, uint32_t mask, uint64_t value);
+bool hspv_shared_write_bits(const struct hspv_cpu *cpu, uint64_t address, uint32_t mask,
+			    uint64_t value);
 
 /* Performs the part of a store that falls on the bits @mask. */
 enum hspv_access_result hspv_shared_store(const struct hspv_cpu *cpu,

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A store that would drive a reset pin restarts or halts its partition, and not the board. */
+/*
+ * The GPIO controller of the FU540 and FU740, some of whose pins reset the board or power it off. A
+ * store that would drive such a pin restarts or halts only the partition that made it.
+ */
 #include "drivers/sifive/sifive.h"
 
 #include "core/partition.h"
@@ -10,12 +13,16 @@
 #define OUTPUT_VALUE 0x0c
 #define OUTPUT_XOR 0x40 /* The last. */
 
+/* Whether @pin is at its active level in @levels, a value of OUTPUT_VALUE. */
 static bool is_active(const struct hspv_setting *pin, uint64_t levels)
 {
 	return !(levels & pin->kept) == !!(pin->value & HSPV_PIN_ACTIVE_LOW);
 }
 
-/* The guest cannot really enable the output, so a change to the active level counts by itself. */
+/*
+ * Whether a store of @value at @offset is meant to drive @pin. The guest cannot really enable the
+ * output, so a change to the active level counts by itself.
+ */
 static bool drives(const struct hspv_setting *pin, uint64_t offset, uint64_t value, uint64_t levels)
 {
 	if (offset == OUTPUT_ENABLE)
@@ -49,8 +56,7 @@ static enum hspv_access_result store_to_pins(struct hspv_cpu *cpu, struct hspv_a
 			stop(cpu, pin);
 			return HSPV_ACCESS_DONE;
 		}
-		/* While the output is off its level does nothing, and records what the guest set.
-		 */
+		/* A disabled output drives nothing, so its level can record what the guest set. */
 		if (access->offset != OUTPUT_VALUE || (enabled & pin->kept))
 			kept |= pin->kept;
 	}

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The firmware's UART. A partition may own it and stall it, so every wait has a deadline. */
+/*
+ * The firmware's UART, which it polls. A partition may own the UART and stall it, so every wait has
+ * a deadline. core/console.c holds the lock while a line is sent. The owner's own accesses take
+ * none.
+ */
 #include "core/console.h"
 #include "core/module.h"
 #include "drivers/uart/ns16550.h"
@@ -16,8 +20,9 @@ static bool read_8250(const struct hspv_cpu *cpu, unsigned int index, uint64_t *
 }
 
 /*
- * While its owner sets the baud rate, the divisor stands in place of the data register. That is
- * checked last, as an owner that begins between the check and the access is not seen.
+ * Whether LSR has @status_bit and the data register is in reach. While the UART's owner sets the
+ * baud rate, DLAB puts the divisor in its place. DLAB is read last, to shorten the time in which a
+ * change of it goes unseen.
  */
 static bool is_8250_ready(const struct hspv_cpu *cpu, unsigned int status_bit)
 {
@@ -27,6 +32,7 @@ static bool is_8250_ready(const struct hspv_cpu *cpu, unsigned int status_bit)
 	       read_8250(cpu, NS16550_LCR, &value) && !(value & NS16550_LCR_DLAB);
 }
 
+/* False if the UART has no room just now. Without a UART the byte is discarded. */
 static bool try_put(const struct hspv_cpu *cpu, char byte)
 {
 	const struct hspv_uart *uart = &cpu->plan->console;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Programs the cache's way masks, and pins its scratchpads. */
+/*
+ * Programs the L2 cache's way masks and pins its scratchpads, once, at boot. A mask says in which
+ * ways one master may allocate lines, so a line in a way that no mask has is never evicted.
+ */
 #include "core/report.h"
 #include "drivers/ccache/ccache.h"
 
@@ -19,22 +22,21 @@ static bool flush(const struct hspv_cpu *cpu, uint64_t address)
 }
 
 /*
- * No mask has the scratchpad's ways by now. With one way as its only choice, this hart touches each
- * line of that way's part of the zero device, and nothing can evict them after. A rehearsal flushes
- * those lines instead, since one that is cached already would stay in the wrong way.
+ * Fills a scratchpad's ways, which no mask has by now. With one way as its only choice, this hart
+ * writes each line of that way's part of the zero device. A @dry_run flushes those lines instead,
+ * since one that is cached already would stay in the wrong way.
  */
-static bool fill(const struct hspv_cpu *cpu, const struct hspv_scratchpad *scratchpad,
-		 bool rehearsal)
+static bool fill(const struct hspv_cpu *cpu, const struct hspv_scratchpad *scratchpad, bool dry_run)
 {
 	uint64_t address = scratchpad->range.base;
 
 	for (uint32_t ways = scratchpad->ways; ways; ways &= ways - 1) {
 		if (!set_mask(cpu, cpu->hart->data_mask,
-			      rehearsal ? cpu->plan->cache.usable : ways & -ways))
+			      dry_run ? cpu->plan->cache.usable : ways & -ways))
 			return false;
 		for (uint64_t end = address + cpu->plan->cache.way_size; address < end;
 		     address += HSPV_CCACHE_LINE)
-			if (!(rehearsal ? flush(cpu, address) : hspv_write(cpu, address, 8, 0)))
+			if (!(dry_run ? flush(cpu, address) : hspv_write(cpu, address, 8, 0)))
 				return false;
 	}
 	return true;
@@ -42,7 +44,8 @@ static bool fill(const struct hspv_cpu *cpu, const struct hspv_scratchpad *scrat
 
 /*
  * A miss on this hart's own stack or data while it fills a way would take a pinned line's place. So
- * they are flushed out of those ways, and the rehearsal loads them into others.
+ * the firmware's memory is flushed out of those ways first, and a dry run of the filling loads what
+ * it needs into other ways.
  */
 static bool pin(const struct hspv_cpu *cpu)
 {

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The registers of the control page that can be read, and the NMI of watchdogs and managers. */
+/*
+ * The control page of hspv/control.h: who may reach which block, the registers that can be read,
+ * and the software NMI that a watchdog or a manager sends.
+ */
 #include "features/control/control.h"
 
 #include "core/console.h"
 
+/* The register at @offset in a partition's block. The caller holds that partition's lock. */
 static uint64_t status(const struct hspv_partition *partition, struct hspv_guest *guest,
 		       struct hspv_control_block *block, uint64_t offset)
 {
@@ -35,6 +39,7 @@ static uint64_t status(const struct hspv_partition *partition, struct hspv_guest
 	}
 }
 
+/* The one check of the page's rules. The handlers of stores rely on it. */
 static enum hspv_access_result access_page(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	struct hspv_control *control = access->state;
@@ -66,6 +71,9 @@ void hspv_control_send_nmi(struct hspv_cpu *cpu, const struct hspv_guest *guest,
 	}
 }
 
+/*
+ * Runs on a hart that hspv_control_send_nmi() has kicked, as only that hart knows its guest's @pc.
+ */
 bool hspv_hart_take_nmi(struct hspv_cpu *cpu, uint64_t pc)
 {
 	unsigned int requests = atomic_exchange(&cpu->requests, 0);

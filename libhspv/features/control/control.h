@@ -18,14 +18,16 @@ struct hspv_control_block {
 	_Atomic uint64_t nmi_pc;
 	atomic_uint nmis;
 	/* The partition's lock protects these two. */
-	bool loading;	 /* A manager is writing its image. */
+	bool loading;	 /* A manager is writing the partition's image. */
 	uint64_t loaded; /* Bytes of the image so far. */
 };
 
-/* The module's state, which the two handlers find in hspv_access.state. */
+/* The module's state, which handlers find in hspv_access.state. @mmio must stay first for that. */
 struct hspv_control {
 	struct hspv_mmio mmio;
-	/* For a 64-bit store to the partition's own block, and to one that it manages. NULL denies.
+	/*
+	 * These take a 64-bit store to the caller's own block, and to that of a partition which it
+	 * manages. With NULL such a store is denied.
 	 */
 	hspv_mmio_handler *store_own, *store_managed;
 	struct hspv_control_block blocks[];
@@ -33,7 +35,10 @@ struct hspv_control {
 
 extern const struct hspv_module_ops hspv_control_module;
 
-/* To each hart that runs @guest, the calling one too. Requests not yet taken count as one. */
+/*
+ * Sends @request to each hart that runs @guest, the calling one too. Requests that a hart has not
+ * yet taken count as one.
+ */
 void hspv_control_send_nmi(struct hspv_cpu *cpu, const struct hspv_guest *guest,
 			   unsigned int request);
 

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Reads a FIT, and trusts none of it: a manager may have written it, and it is parsed in M-mode. A
+ * function that returns a string returns NULL, or what is wrong, to follow "its image ".
+ */
 #include "features/images/image.h"
 
 #include <libfdt.h>
@@ -21,7 +25,10 @@ struct reader {
 	struct hspv_contents *contents;
 };
 
-/* What fdt_check_full() leaves open, in one release of libfdt or another, comes before it. */
+/*
+ * Bounds the tree's complexity, and checks what fdt_check_full() leaves open in one release of
+ * libfdt or another, before calling it.
+ */
 static const char *check_structure(const void *fit, uint64_t size)
 {
 	int offset = 0, next;
@@ -57,7 +64,8 @@ static bool has(const void *fit, int node, const char *name)
 	return fdt_getprop(fit, node, name, NULL);
 }
 
-static bool says(const void *fit, int node, const char *name, const char *text)
+/* Whether the property is just the one string @text. */
+static bool has_string(const void *fit, int node, const char *name, const char *text)
 {
 	int length;
 	const char *value = fdt_getprop(fit, node, name, &length);
@@ -80,7 +88,7 @@ static bool read_number(const void *fit, int node, const char *name, uint64_t *v
 	return true;
 }
 
-/* The number of strings in a property; negative if it is there but no short list of them. */
+/* The number of strings in a property: 0 if it is absent, negative if it is no short list. */
 static int count_names(const void *fit, int node, const char *name)
 {
 	int length;
@@ -98,6 +106,10 @@ static int follow(const void *fit, int node, const char *property, int index, in
 	return name && parent >= 0 ? fdt_subnode_offset(fit, parent, name) : -FDT_ERR_NOTFOUND;
 }
 
+/*
+ * A part's bytes are at data-position from the start of the FIT, or at data-offset from the end of
+ * its tree, or else in the property data.
+ */
 static const char *find_data(const struct reader *r, int node, struct hspv_part *part)
 {
 	uint64_t start;
@@ -120,6 +132,7 @@ static const char *find_data(const struct reader *r, int node, struct hspv_part 
 	return NULL;
 }
 
+/* The SHA-256 digest in one of @image's subnodes, or NULL. */
 static const uint8_t *find_digest(const void *fit, int image)
 {
 	int node, length;
@@ -128,7 +141,7 @@ static const uint8_t *find_digest(const void *fit, int image)
 	{
 		const uint8_t *digest = fdt_getprop(fit, node, "value", &length);
 
-		if (digest && length == HSPV_SHA256_SIZE && says(fit, node, "algo", "sha256"))
+		if (digest && length == HSPV_SHA256_SIZE && has_string(fit, node, "algo", "sha256"))
 			return digest;
 	}
 	return NULL;
@@ -143,7 +156,7 @@ static const char *add_part(const struct reader *r, int node)
 		return "names a part that it does not have";
 	if (r->contents->count == HSPV_MAX_PARTS)
 		return "has too many parts";
-	if (has(r->fit, node, "compression") && !says(r->fit, node, "compression", "none"))
+	if (has(r->fit, node, "compression") && !has_string(r->fit, node, "compression", "none"))
 		return "is compressed";
 	if (!read_number(r->fit, node, "load", &part.address))
 		return "has a part with no load address";
@@ -172,6 +185,7 @@ static const char *add_parts(const struct reader *r, const char *property, bool 
 	return why;
 }
 
+/* Adds the kernel or firmware, which is part 0, and takes its entry. */
 static const char *add_program(const struct reader *r)
 {
 	const char *property = has(r->fit, r->config, "kernel") ? "kernel" : "firmware";

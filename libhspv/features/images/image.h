@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Loads a partition's image, raw or FIT, into its RAM. */
+/*
+ * Loads a partition's image, raw or a Flat Image Tree (FIT), into its RAM. The tools use this too.
+ */
 #ifndef HSPV_FEATURES_IMAGES_IMAGE_H
 #define HSPV_FEATURES_IMAGES_IMAGE_H
 
 #include <hspv/plan.h>
 #include <hspv/port.h>
 
+/* What the guest has to be told of an image that has been loaded. */
 struct hspv_loaded {
 	uint64_t entry;		  /* The FIT's, or else the partition's. */
 	struct hspv_range initrd; /* Empty for none. */
@@ -20,6 +23,7 @@ struct hspv_part {
 	uint64_t address, size;
 };
 
+/* What an image asks to have loaded. Its addresses are not yet checked. */
 struct hspv_contents {
 	struct hspv_part parts[HSPV_MAX_PARTS];
 	size_t count;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Loads a partition's image at each start, and tells its guest where the initrd went. */
+/*
+ * Loads a partition's image at each start, on its boot hart, and tells the guest where the initrd
+ * went.
+ */
 #include <libfdt.h>
 
 #include "core/module.h"
@@ -7,8 +10,9 @@
 #include "features/images/image.h"
 
 /*
- * Sets a property of /chosen in the guest's copy of its tree. The plan's copy, which is never
- * written, has the property with the value 0 and gives its place.
+ * Sets a 64-bit property of /chosen in the guest's copy of its tree. The plan's copy, which is
+ * never written, has the property with the value 0 and gives its place. The value is big-endian and
+ * only aligned to 4, so it is written in bytes.
  */
 static void set_chosen(const struct hspv_cpu *cpu, const char *name, uint64_t value)
 {

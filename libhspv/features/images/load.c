@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Checks an image against its partition, and then copies it. */
+/*
+ * Checks an image against its partition, and then copies it. The copy is made with M-mode's rights,
+ * so these checks are all that keeps an image within its partition.
+ */
 #include <libfdt.h>
 
 #include "base/list.h"
@@ -29,6 +32,7 @@ static void copy(uint8_t *to, const uint8_t *from, uint64_t size)
 		to[done] = from[done];
 }
 
+/* Shared memory does not count, as a neighbour may be using it, or could change what is loaded. */
 static bool is_private_ram(const struct hspv_partition *partition, struct hspv_range range)
 {
 	if (!hspv_partition_has_ram(partition, range.base, hspv_range_size(range), HSPV_W))
@@ -46,7 +50,10 @@ static const char *check_places(const struct hspv_partition *partition,
 
 	for (size_t i = 0; i < contents->count; i++) {
 		const struct hspv_part *part = &contents->parts[i];
-		/* A whole region does not say where its program ends. The tree comes later. */
+		/*
+		 * A raw image that fills its region does not say where its program ends. It may
+		 * cover the tree's slot, as the tree is written afterwards.
+		 */
 		bool padded = !part->digest && part->size == hspv_range_size(partition->image);
 		struct hspv_range range;
 
@@ -110,6 +117,7 @@ const char *hspv_image_load(const struct hspv_partition *partition, const struct
 		why = check_places(partition, &contents);
 	if (why)
 		return why;
+	/* Every part is checked before any is written. */
 	for (size_t i = 0; i < contents.count; i++) {
 		const struct hspv_part *part = &contents.parts[i];
 

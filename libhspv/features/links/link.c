@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Each end of a link is a 16550 UART, wired to the other with flow control and carrier detect. */
+/*
+ * Each end of a link is an emulated 16550 UART, wired to the other with flow control and carrier
+ * detect. An end's received bytes are a ring with one writer and one reader: the peer advances
+ * @arrived after storing a byte, and the owner advances @taken after reading one.
+ */
 #include "core/mmio.h"
 #include "core/report.h"
 #include "core/virq.h"
@@ -43,20 +47,23 @@ static unsigned int unread(const struct uart *uart)
 	return uart->arrived - uart->taken;
 }
 
+/* Whether a sender may write a burst to @peer. One that is down drops all, and blocks no sender. */
 static bool has_room(const struct uart *peer)
 {
 	return !peer->up || unread(peer) <= FIFO_SIZE - BURST;
 }
 
 /*
- * A driver whose own buffers are full drops RTS, but goes on reading whatever the UART shows it.
- * One that never raises DTR does not use these lines.
+ * Whether the owner is shown unread bytes. A driver whose own buffers are full drops RTS, but goes
+ * on reading whatever the UART shows it, so the bytes are hidden then. A driver that never raises
+ * DTR does not use the modem lines.
  */
 static bool has_data(const struct uart *uart)
 {
 	return unread(uart) && (uart->mcr & (NS16550_MCR_DTR | NS16550_MCR_RTS)) != NS16550_MCR_DTR;
 }
 
+/* The pending interrupt of the highest priority, as IIR shows it. */
 static uint8_t iir(const struct uart *uart)
 {
 	if ((uart->ier & NS16550_IER_RDI) && has_data(uart))
@@ -79,7 +86,10 @@ static uint8_t take_byte(struct uart *uart)
 	return byte;
 }
 
-/* Drivers act on the level, so a loss shows once even if the peer is already back. */
+/*
+ * Reads MSR, which clears its delta bits. Drivers act on the carrier's level, so a loss shows once
+ * even if the peer is already back.
+ */
 static uint8_t take_msr(struct uart *uart)
 {
 	unsigned int events = atomic_exchange(&uart->carrier_events, 0);
@@ -103,6 +113,7 @@ static uint8_t load(struct uart *uart, uint64_t offset)
 		return uart->ier;
 	case NS16550_IIR:
 		value = iir(uart);
+		/* As on a 16550, reading IIR clears the THR-empty interrupt that it shows. */
 		uart->thri = uart->thri && value != NS16550_IIR_THRI;
 		return value | NS16550_IIR_FIFO_ENABLED;
 	case NS16550_LCR:
@@ -151,8 +162,9 @@ static bool raise_if_due(struct uart *uart)
 }
 
 /*
- * Only a line that rises costs its owner anything, so any number of bytes interrupt once. This
- * end's line is judged again after it is lowered, since the peer may have found it still high.
+ * Brings both ends' interrupt lines up to date, and drops this end's lock. Only a line that rises
+ * kicks its owner, so any number of bytes interrupt once. This end's line is judged again after it
+ * is lowered, since the peer may have found it still high and left it.
  */
 static void unlock_and_signal(struct hspv_cpu *cpu, struct uart *uart)
 {
@@ -189,9 +201,11 @@ static enum hspv_access_result access_uart(struct hspv_cpu *cpu, struct hspv_acc
 	return HSPV_ACCESS_DONE;
 }
 
-/* Resets the ends of @owner. What it has sent can still be read; what it had not read is dropped.
+/*
+ * Resets the ends of @owner, and gives or takes their peers' carrier. What an end has sent can
+ * still be read; what it had not read is dropped.
  */
-static const char *set_up(struct hspv_cpu *cpu, struct uart *uarts, uint8_t owner, bool up)
+static const char *reset_ends(struct hspv_cpu *cpu, struct uart *uarts, uint8_t owner, bool up)
 {
 	hspv_for_each(uart, uarts, cpu->plan->link_end_count) {
 		if (uart->virq.guest != &cpu->runtime->guests[owner])
@@ -216,12 +230,12 @@ static const char *set_up(struct hspv_cpu *cpu, struct uart *uarts, uint8_t owne
 
 static const char *connect(struct hspv_cpu *cpu, void *state)
 {
-	return set_up(cpu, state, cpu->hart->owner, true);
+	return reset_ends(cpu, state, cpu->hart->owner, true);
 }
 
 static const char *disconnect(struct hspv_cpu *cpu, void *state, uint8_t owner)
 {
-	return set_up(cpu, state, owner, false);
+	return reset_ends(cpu, state, owner, false);
 }
 
 static size_t size(const struct hspv_plan *plan)

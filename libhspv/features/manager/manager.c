@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A manager's stores to the control page: it stops, loads and starts the partitions it manages. */
+/*
+ * A manager's stores to the control page, by which it stops, loads and starts the partitions that
+ * it manages. control.c has already checked that it manages the one whose block it writes.
+ */
 #include "core/partition.h"
 #include "core/report.h"
 #include "features/control/control.h"
 
-/* The partition is halted and its lock is held, so nothing reads the image meanwhile. */
+/*
+ * The stores that need @target to be halted. Its lock is held, so it cannot start and read its
+ * image meanwhile.
+ */
 static void manage_halted(struct hspv_cpu *cpu, uint8_t target, const struct hspv_access *access)
 {
 	struct hspv_range image = cpu->plan->partitions[target].image;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Non-maskable interrupts, as the SBI implementation's local software events. A device's source is
- * enabled in the M-mode context of each hart that has enabled its event, and stays claimed until
- * the handler completes, so a line that never drops costs that hart alone.
+ * A device's non-maskable interrupts, as the SBI implementation's local software events. A source
+ * is routed to the M-mode of each hart that has enabled its event, where core/irq.c claims it and
+ * raises the event. It stays claimed until the guest's handler completes, so a line that never
+ * drops costs that hart alone. Each hart changes only its own routing, and takes no lock.
  */
 #include "core/irq.h"
 #include "core/report.h"
@@ -25,14 +26,17 @@ void hspv_hart_event(struct hspv_cpu *cpu, uint32_t event, enum hspv_event_chang
 		irqchip->listen(cpu, source, change == HSPV_EVENT_ENABLED);
 }
 
-/* OpenSBI disables a stopping hart's events without telling. */
+/* OpenSBI disables a stopping hart's events without calling hspv_hart_event(). */
 static void leave(struct hspv_cpu *cpu)
 {
 	for (uint32_t index = 0; index < cpu->partition->nmi_count; index++)
 		hspv_hart_event(cpu, HSPV_EVENT_FIRST_DEVICE + index, HSPV_EVENT_DISABLED);
 }
 
-/* Before a start, while the guest has enabled no event: takes what the PLIC has latched. */
+/*
+ * Discards the interrupts that the controller has latched since the guest last ran. The new guest
+ * has enabled no event yet, so none is delivered.
+ */
 static const char *connect(struct hspv_cpu *cpu, void *state)
 {
 	(void)state;

@@ -5,6 +5,7 @@
 #include "core/partition.h"
 #include "core/report.h"
 
+/* False if the partition stays down. */
 static bool load_and_seal(struct hspv_cpu *cpu, uint64_t *pc)
 {
 	const char *problem = hspv_pager_open(cpu);
@@ -27,8 +28,10 @@ static bool load(struct hspv_cpu *cpu, uint64_t *pc)
 	return preloaded || load_and_seal(cpu, pc);
 }
 
-/* Loads before any partition runs, so that no neighbour's DMA comes between a FIT's hash and the
- * pages' first ones. */
+/*
+ * Does the first load before any partition runs, so that no neighbour's DMA can change the pages
+ * between the check of the FIT's hash and their sealing.
+ */
 static void boot(struct hspv_cpu *cpu)
 {
 	hspv_for_each(partition, cpu->plan->partitions, cpu->plan->partition_count) {
@@ -41,6 +44,7 @@ static void boot(struct hspv_cpu *cpu)
 	}
 }
 
+/* Turns paging on. The root is the last of the page tables. */
 static const char *enter(const struct hspv_cpu *cpu)
 {
 	const struct hspv_paging *plan = cpu->partition->paging;

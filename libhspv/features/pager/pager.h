@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The secure pager. A page's entry is 0 while it is swapped out. Otherwise it names a frame, is
- * valid if the page was used since the clock's hand last passed, and writable if the page is dirty.
+ * The secure pager runs a partition from a small trusted memory, and checks each page's hash as it
+ * comes in from the paged region. The firmware owns the hart's Sv39 tables, while the guest
+ * believes that paging is off. A paged partition has one hart, so there is no lock.
+ *
+ * Frames are replaced by the clock algorithm. A page's entry is 0 while it is swapped out.
+ * Otherwise it names a frame, is valid if the page was used since the clock's hand last passed, and
+ * writable if the page is dirty.
  */
 #ifndef HSPV_FEATURES_PAGER_PAGER_H
 #define HSPV_FEATURES_PAGER_PAGER_H
@@ -18,8 +23,8 @@ struct hspv_pager {
 	uint8_t *store, *frames; /* The paged region, and the trusted memory's frames. */
 	uint8_t (*hashes)[HSPV_SHA256_SIZE];
 	uint64_t *entries; /* By page. */
-	uint32_t pinned;   /* Frames that the hand leaves out. */
-	uint32_t hand;
+	uint32_t pinned;   /* The first frames, which the hand leaves out. */
+	uint32_t hand;	   /* The frame that is looked at or transferred next. */
 
 	/* The page on its way into or out of the hand's frame. An interrupt may come in between. */
 	struct hspv_transfer {
@@ -27,7 +32,9 @@ struct hspv_pager {
 		bool out;
 	} transfer;
 
-	/* What was loaded first, which every restart must load again. */
+	/*
+	 * The entry and the hash of all pages' hashes at the first load. Each restart must match.
+	 */
 	uint64_t entry;
 	uint8_t seal[HSPV_SHA256_SIZE];
 	bool started; /* The first start has used up what was loaded at boot. */
@@ -35,19 +42,22 @@ struct hspv_pager {
 	uint32_t residents[]; /* The page in each frame. */
 };
 
-/* seal.c. Before and after a partition is loaded. They return NULL, or why it must stay down. */
+/*
+ * In seal.c: the steps before and after a partition is loaded. They return NULL, or why it must
+ * stay down.
+ */
 const char *hspv_pager_open(const struct hspv_cpu *cpu);
 const char *hspv_pager_seal(const struct hspv_cpu *cpu, uint64_t entry);
 
 /*
- * swap.c. Maps @page, and for @store makes it dirty. With a @port it gives way to an interrupt, and
- * the guest then faults again. Returns HSPV_NO_PAGE, or a page that fails its hash: that may be
- * another, whose transfer was interrupted.
+ * In swap.c: maps @page, and for @store makes it dirty. With a @port it gives way to an interrupt,
+ * and the guest then faults again. Returns HSPV_NO_PAGE, or a page that fails its hash. That may be
+ * another page, whose transfer was interrupted earlier.
  */
 uint32_t hspv_swap_in(struct hspv_pager *pager, uint32_t page, bool store,
 		      const struct hspv_port *port);
 
-/* traps.c: see struct hspv_guest_ops. */
+/* In traps.c: two members of struct hspv_guest_ops. */
 bool hspv_pager_resolve(struct hspv_cpu *cpu, uint64_t *address, bool store);
 long hspv_pager_attributes(struct hspv_cpu *cpu, const struct hspv_regs *regs, bool read);
 

@@ -1,10 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Sets a paged partition up for a start: its page tables, first hashes and pinned pages. */
+/*
+ * Sets a paged partition up for a start: writes its page tables, hashes every page as it was
+ * loaded, and brings in the pinned ones.
+ */
 #include "features/pager/pager.h"
 
 #define ALL_RIGHTS (HSPV_PTE_RIGHTS(HSPV_RWX) | HSPV_PTE_ACCESSED_DIRTY | HSPV_PTE_VALID)
 
-/* All else maps to itself, and is the PMP's to allow. What is left out is emulated or denied. */
+/*
+ * The entry for @span at a start. The paged region is swapped out, and the trusted memory is never
+ * mapped to itself. The partition's other areas map to themselves, and the PMP decides on them. An
+ * access to what is left out is emulated or denied.
+ */
 static uint64_t first_entry(const struct hspv_partition *partition, struct hspv_range span)
 {
 	const struct hspv_paging *plan = partition->paging;
@@ -22,7 +29,7 @@ static uint64_t first_entry(const struct hspv_partition *partition, struct hspv_
 							 : 0;
 }
 
-/* Returns the entry of the region's first page. */
+/* Writes all tables from @entry on. Returns the entry of the paged region's first page. */
 static uint64_t *write_tables(const struct hspv_partition *partition, uint64_t *entry)
 {
 	const struct hspv_paging *plan = partition->paging;
@@ -57,14 +64,17 @@ const char *hspv_pager_open(const struct hspv_cpu *cpu)
 	pager->entries = write_tables(cpu->partition, trusted);
 	pager->hashes = (void *)(trusted + (plan->hashes - plan->trusted.base) / 8);
 	pager->frames = (uint8_t *)trusted + (plan->frames - plan->trusted.base);
-	/* What the image does not cover would be trusted too, whoever wrote it. */
+	/* What the image does not cover would be sealed too, whoever wrote it. */
 	if (!hspv_range_empty(cpu->partition->image))
 		for (uint64_t i = 0; i < size / 8; i++)
 			store[i] = 0;
 	return NULL;
 }
 
-/* Into the first frames, and writable at once, so that they never fault. */
+/*
+ * Empties the frames, and brings the pinned pages into the first ones. They are writable at once,
+ * so that they never fault. False if one fails its hash.
+ */
 static bool pin(struct hspv_pager *pager)
 {
 	const struct hspv_paging *plan = pager->plan;
@@ -84,8 +94,11 @@ static bool pin(struct hspv_pager *pager)
 	return true;
 }
 
-/* An image lies in ordinary RAM with its own hashes, so only this shows that it is the same. */
-static bool is_as_at_first(struct hspv_guest *guest, size_t pages, uint64_t entry)
+/*
+ * Records the seal at an image's first load, and compares at each later one. An image lies in
+ * ordinary RAM together with its own hashes, so only the seal shows that it has not changed.
+ */
+static bool matches_seal(struct hspv_guest *guest, size_t pages, uint64_t entry)
 {
 	struct hspv_pager *pager = guest->ops_state;
 	uint8_t seal[HSPV_SHA256_SIZE];
@@ -107,7 +120,7 @@ const char *hspv_pager_seal(const struct hspv_cpu *cpu, uint64_t entry)
 	for (size_t page = 0; page < pages; page++)
 		hspv_sha256(pager->store + page * HSPV_PAGE_SIZE, HSPV_PAGE_SIZE,
 			    pager->hashes[page]);
-	if (!pin(pager) || !is_as_at_first(cpu->guest, pages, entry))
+	if (!pin(pager) || !matches_seal(cpu->guest, pages, entry))
 		return "its pages have changed since they were first loaded";
 	return NULL;
 }

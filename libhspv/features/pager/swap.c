@@ -26,6 +26,10 @@ static void begin_transfer(struct hspv_pager *pager, uint32_t page, bool out)
 	hspv_sha256_begin(pager->transfer.hash);
 }
 
+/*
+ * Records the hash of a page that went out, or checks and maps one that came in. False if that one
+ * fails its hash.
+ */
 static bool end_transfer(struct hspv_pager *pager)
 {
 	struct hspv_transfer *transfer = &pager->transfer;
@@ -48,6 +52,7 @@ static bool end_transfer(struct hspv_pager *pager)
 	return true;
 }
 
+/* Copies and hashes the next 64 bytes. */
 static void transfer_block(struct hspv_pager *pager)
 {
 	struct hspv_transfer *transfer = &pager->transfer;
@@ -62,7 +67,10 @@ static void transfer_block(struct hspv_pager *pager)
 	transfer->done += HSPV_SHA256_BLOCK;
 }
 
-/* The clock: a page that was used gets a second chance, and one that was not gives up its frame. */
+/*
+ * One step of the clock. A free frame begins to take @page. A page that was used gets a second
+ * chance, and one that was not gives up its frame, after a write-back if it is dirty.
+ */
 static void look_for_frame(struct hspv_pager *pager, uint32_t page)
 {
 	uint32_t resident = pager->residents[pager->hand];

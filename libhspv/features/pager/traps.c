@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Keeps a paged guest believing that paging is off: its page faults, its satp, its SBI buffers. */
+/*
+ * Keeps a paged guest believing that paging is off. The firmware takes its page faults, and with
+ * mstatus.TVM its accesses to satp and its address-translation fences. An SBI call's buffer is
+ * reached through the frames.
+ */
 #include "base/cause.h"
 #include "base/sbi.h"
 #include "core/console.h"
@@ -15,6 +19,7 @@
 #define SINVAL_VMA 0x16000073U
 #define MAX_ATTRIBUTES 16U
 
+/* False if a page has failed its hash, which stops the partition. */
 static bool swap_in(struct hspv_cpu *cpu, uint64_t address, bool store, bool interruptible)
 {
 	struct hspv_pager *pager = cpu->guest->ops_state;
@@ -23,8 +28,10 @@ static bool swap_in(struct hspv_cpu *cpu, uint64_t address, bool store, bool int
 	uint32_t altered = hspv_swap_in(pager, page, store, interruptible ? cpu->port : NULL);
 
 	if (altered == HSPV_NO_PAGE) {
-		/* A page fault may come from a stale TLB alone; the firmware's own accesses use
-		 * none. */
+		/*
+		 * A guest's page fault may come from a stale TLB alone, so it always needs the
+		 * fence. The firmware's own access needs one only if it has changed an entry.
+		 */
 		if (interruptible || pager->entries[page] != entry)
 			cpu->port->pager->fence(cpu->port->context, !entry);
 		return true;
@@ -36,6 +43,10 @@ static bool swap_in(struct hspv_cpu *cpu, uint64_t address, bool store, bool int
 	return false;
 }
 
+/*
+ * Outside the paged region, a page fault becomes the access fault @refusal, which the guest would
+ * have got without paging. No entry has the U bit, so U-mode cannot run at all.
+ */
 static enum hspv_verdict page_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
 				    struct hspv_trap *trap, unsigned int right, uint64_t refusal)
 {
@@ -56,6 +67,7 @@ static enum hspv_verdict page_fault(struct hspv_cpu *cpu, struct hspv_regs *regs
 static enum hspv_verdict illegal_instruction(struct hspv_cpu *cpu, struct hspv_regs *regs,
 					     uint32_t bits)
 {
+	/* A core need not report the instruction in mtval. */
 	if ((bits & 3) != 3 && cpu->port->fetch(cpu->port->context, regs->pc, &bits))
 		return HSPV_FORWARD;
 	if ((bits & CSR_ACCESS_MASK) == CSR_ACCESS_SATP && (bits & CSR_OPERATION))

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A partition's watchdog runs on the M-mode timer of its boot hart, even while that is stopped.
- * Without Sstc the guest's timer is the same one, so on that hart the two are merged here.
+ * A partition's watchdog runs on the M-mode timer of its boot hart, even while that hart is
+ * stopped. Without Sstc the guest's timer is the same one, so on that hart the two are merged here.
+ * Any hart of the partition may feed the watchdog, by one atomic store, so there is no lock.
  */
 #include "core/irq.h"
 #include "core/partition.h"
@@ -13,9 +14,10 @@ struct watchdog {
 	/* Only the boot hart uses these three. */
 	uint64_t guest_timer; /* UINT64_MAX if it is not set, or if the guest has Sstc. */
 	uint64_t warned;      /* The expiry of which the last NMI gave warning. */
-	uint32_t start;	      /* The partition's start in which the period last began. */
+	uint32_t start;	      /* The value of hspv_cpu.start when a first period last began. */
 };
 
+/* Sets the boot hart's timer for what comes first: the warning, the expiry or the guest's timer. */
 static void arm(struct hspv_cpu *cpu)
 {
 	struct watchdog *watchdog = cpu->guest->timer_state;
@@ -26,6 +28,7 @@ static void arm(struct hspv_cpu *cpu)
 	cpu->port->set_alarm(cpu->port->context, HSPV_MIN(due, watchdog->guest_timer));
 }
 
+/* With Sstc the port sets the guest's own timer. Without, the time is kept here. */
 static void set_guest_timer(struct hspv_cpu *cpu, uint64_t time)
 {
 	struct watchdog *watchdog = cpu->guest->timer_state;
@@ -48,6 +51,7 @@ static void interrupt(struct hspv_cpu *cpu, uint64_t pc)
 	}
 	expiry = hspv_is_running(cpu) ? atomic_load(&watchdog->expiry) : UINT64_MAX;
 	if (now >= expiry) {
+		/* Each of the partition's harts logs where it was. This one does so below. */
 		hspv_control_send_nmi(cpu, cpu->guest, HSPV_NMI_LOG);
 		hspv_partition_fault(cpu, cpu->hart->owner, "watchdog", HSPV_FAULT_WATCHDOG, pc);
 		(void)hspv_hart_take_nmi(cpu, pc);
@@ -78,7 +82,10 @@ static void enter(struct hspv_cpu *cpu)
 	arm(cpu);
 }
 
-/* If another hart feeds it, the boot hart wakes once at the old time and sleeps again. */
+/*
+ * A store to the partition's own block. If it comes from another hart, the boot hart wakes once at
+ * the old time and sleeps again.
+ */
 static enum hspv_access_result feed(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	struct watchdog *watchdog = cpu->guest->timer_state;
