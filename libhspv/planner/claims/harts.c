@@ -76,7 +76,7 @@ static void check_cpu_node(struct hspv_planner *p, const struct hspv_hart *hart,
 		hspv_diagnose(p, HSPV_BAD_VALUE, node, prop->name,
 			      "it takes one cell" HSPV_REMEDY "name one partition");
 	else if (domain && hart->owner != HSPV_NOBODY && p->instances[hart->owner].node != domain)
-		hspv_diagnose(p, HSPV_HART_CONFLICT, node, prop->name,
+		hspv_diagnose(p, HSPV_HART_CONFLICT, node, "opensbi-domain",
 			      "it names %s, whose possible-harts lacks the hart, so it belongs to "
 			      "%s" HSPV_REMEDY "remove it, or add the hart to that list",
 			      domain->name, hspv_owner_name(p->plan, hart->owner));
@@ -106,8 +106,7 @@ static bool check_unusable(struct hspv_planner *p, uint8_t owner, const struct h
 static void choose_boot_hart(struct hspv_planner *p, uint8_t owner)
 {
 	struct hspv_node *node = p->instances[owner].node;
-	const struct hspv_prop *prop = hspv_prop(node, "boot-hart");
-	const struct hspv_hart *named = follow_hart(p, node, prop, 0);
+	const struct hspv_hart *named = follow_hart(p, node, hspv_prop(node, "boot-hart"), 0);
 	const struct hspv_hart *boot = NULL;
 	bool refused = false;
 
@@ -125,7 +124,7 @@ static void choose_boot_hart(struct hspv_planner *p, uint8_t owner)
 	if (!boot || refused)
 		return;
 	if (named && named->owner != owner)
-		hspv_diagnose(p, HSPV_BOOT_HART, node, prop->name,
+		hspv_diagnose(p, HSPV_BOOT_HART, node, "boot-hart",
 			      "hart %lu belongs to %s" HSPV_REMEDY "set boot-hart = <&{%s}>",
 			      named->id, hspv_owner_name(p->plan, named->owner),
 			      hspv_path(p, cpu_of(p, boot)));

@@ -89,6 +89,7 @@ void hspv_refuse_overlap(struct hspv_planner *p, const struct hspv_area *a,
 		    (a->device && !b->device && b->owner != HSPV_FIRMWARE && *b->name == '/');
 	const struct hspv_area *blamed = swap ? b : a, *other = swap ? a : b;
 	enum hspv_code code = blamed->device ? HSPV_DEVICE_CONFLICT : HSPV_OVERLAP;
+	/* The firmware's own RAM is not called "the firmware of firmware". */
 	const char *of = hspv_equal(other->name, "the firmware") ? "" : " of ";
 	HSPV_TEXT(remedy, HSPV_DIAGNOSTIC_SIZE / 4);
 

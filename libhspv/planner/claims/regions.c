@@ -120,12 +120,13 @@ static void read_list(struct hspv_planner *p, uint8_t owner)
 			hspv_diagnose(p, HSPV_BAD_RIGHTS, node, list->name,
 				      "mask 0x%x of %s sets bit 6 or above, which would bind the "
 				      "firmware too" HSPV_REMEDY "make the mask 0x%x",
-				      mask, target->name, known);
+				      mask, region->node->name, known);
 		else if ((rights & HSPV_RW) == HSPV_W)
 			hspv_diagnose(p, HSPV_BAD_RIGHTS, node, list->name,
 				      "mask 0x%x of %s is write without read, which a PMP cannot "
 				      "express" HSPV_REMEDY "make the mask 0x%x",
-				      mask, target->name, (rights | HSPV_R) << HSPV_MASK_SHIFT);
+				      mask, region->node->name,
+				      (rights | HSPV_R) << HSPV_MASK_SHIFT);
 		if (rights && region->whole)
 			take_remainder(p, owner, list->name, rights);
 		if (rights)
