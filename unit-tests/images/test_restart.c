@@ -233,6 +233,28 @@ static void the_guests_timer_and_the_watchdog_share_one_alarm(void **state)
 	assert_int_equal(hspv_hart_timer(machine_cpu(1), GUEST_PC), HSPV_FORWARD);
 }
 
+static bool (*fast_write)(void *context, uint64_t address, unsigned int width, uint64_t value);
+
+static bool slow_write(void *context, uint64_t address, unsigned int width, uint64_t value)
+{
+	machine.clock += 1000;
+	return fast_write(context, address, width, value);
+}
+
+static void the_watchdogs_first_period_begins_after_dma_is_reopened(void **state)
+{
+	const struct hspv_partition *rt;
+
+	(void)state;
+	boot(WATCHED WITH_IOMMU "&uart1 { iommus = <&iommu 8>; };");
+	rt = machine_cpu(HART)->partition;
+	assert_int_equal(sbi(HART, SRST, 0, 1, 0).verdict, HSPV_STOP);
+	fast_write = machine.port.write;
+	machine.port.write = slow_write;
+	assert_true(comes_back());
+	assert_true(machine.alarm + rt->warning + 1000 > machine.clock + rt->watchdog);
+}
+
 static void load(unsigned int words)
 {
 	put(MANAGER, HSPV_CONTROL_COMMAND, HSPV_COMMAND_LOAD);
@@ -416,6 +438,7 @@ int main(void)
 		soc_test(a_restart_drops_an_nmi_that_was_latched),
 		soc_test(faults_use_up_the_limit_and_reboots_do_not),
 		soc_test(a_fault_halts_by_default),
+		soc_test(the_watchdogs_first_period_begins_after_dma_is_reopened),
 		soc_test(the_guests_timer_and_the_watchdog_share_one_alarm),
 		soc_test(a_manager_replaces_an_image_only_while_it_is_halted),
 		soc_test(an_image_that_is_too_long_never_starts),

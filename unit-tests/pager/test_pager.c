@@ -586,10 +586,10 @@ static void the_seal_covers_the_entry(void **state)
 {
 	(void)state;
 	soc_boot(PAGED(17));
-	assert_null(hspv_pager_open(machine_cpu(HART)));
-	assert_null(hspv_pager_seal(machine_cpu(HART), RT_BASE));
-	assert_null(hspv_pager_open(machine_cpu(HART)));
-	assert_non_null(hspv_pager_seal(machine_cpu(HART), RT_BASE + 2));
+	assert_true(hspv_pager_open(machine_cpu(HART)));
+	assert_true(hspv_pager_seal(machine_cpu(HART), RT_BASE));
+	assert_true(hspv_pager_open(machine_cpu(HART)));
+	assert_false(hspv_pager_seal(machine_cpu(HART), RT_BASE + 2));
 }
 
 int main(void)

@@ -2,19 +2,12 @@
 /* Puts the pager between a paged partition and its memory, from its load to each entry. */
 #include "features/pager/pager.h"
 
-#include "core/partition.h"
 #include "core/report.h"
 
 /* False if the partition stays down. */
 static bool load_and_seal(struct hspv_cpu *cpu, uint64_t *pc)
 {
-	const char *problem = hspv_pager_open(cpu);
-
-	if (!problem && !hspv_partition_load(cpu, pc))
-		return false;
-	if (!problem)
-		problem = hspv_pager_seal(cpu, *pc);
-	return !problem || hspv_partition_fail(cpu, problem, NULL);
+	return hspv_pager_open(cpu) && hspv_partition_load(cpu, pc) && hspv_pager_seal(cpu, *pc);
 }
 
 static bool load(struct hspv_cpu *cpu, uint64_t *pc)

@@ -15,6 +15,7 @@
 #include "base/set.h"
 #include "base/sha256.h"
 #include "core/guest.h"
+#include "core/partition.h"
 
 #define HSPV_NO_PAGE UINT32_MAX
 
@@ -42,12 +43,9 @@ struct hspv_pager {
 	uint32_t residents[]; /* The page in each frame. */
 };
 
-/*
- * In seal.c: the steps before and after a partition is loaded. They return NULL, or why it must
- * stay down.
- */
-const char *hspv_pager_open(const struct hspv_cpu *cpu);
-const char *hspv_pager_seal(const struct hspv_cpu *cpu, uint64_t entry);
+/* In seal.c: the steps before and after a partition is loaded. False if it stays down. */
+bool hspv_pager_open(struct hspv_cpu *cpu);
+bool hspv_pager_seal(struct hspv_cpu *cpu, uint64_t entry);
 
 /*
  * In swap.c: maps @page, and for @store makes it dirty. With a @port it gives way to an interrupt,

@@ -47,7 +47,7 @@ static uint64_t *write_tables(const struct hspv_partition *partition, uint64_t *
 	return first;
 }
 
-const char *hspv_pager_open(const struct hspv_cpu *cpu)
+bool hspv_pager_open(struct hspv_cpu *cpu)
 {
 	const struct hspv_port *port = cpu->port;
 	const struct hspv_paging *plan = cpu->partition->paging;
@@ -58,7 +58,8 @@ const char *hspv_pager_open(const struct hspv_cpu *cpu)
 	uint64_t *store = port->map(port->context, plan->region.base, size);
 
 	if (!trusted || !store)
-		return "no memory answers in a region of hspv,paged";
+		return hspv_partition_fail(cpu, "no memory answers in a region of hspv,paged",
+					   NULL);
 
 	pager->store = (uint8_t *)store;
 	pager->entries = write_tables(cpu->partition, trusted);
@@ -68,7 +69,7 @@ const char *hspv_pager_open(const struct hspv_cpu *cpu)
 	if (!hspv_range_empty(cpu->partition->image))
 		for (uint64_t i = 0; i < size / 8; i++)
 			store[i] = 0;
-	return NULL;
+	return true;
 }
 
 /*
@@ -112,7 +113,7 @@ static bool matches_seal(struct hspv_guest *guest, size_t pages, uint64_t entry)
 	return hspv_sha256_equal(seal, pager->seal) && entry == pager->entry;
 }
 
-const char *hspv_pager_seal(const struct hspv_cpu *cpu, uint64_t entry)
+bool hspv_pager_seal(struct hspv_cpu *cpu, uint64_t entry)
 {
 	struct hspv_pager *pager = cpu->guest->ops_state;
 	size_t pages = hspv_range_size(pager->plan->region) / HSPV_PAGE_SIZE;
@@ -120,7 +121,7 @@ const char *hspv_pager_seal(const struct hspv_cpu *cpu, uint64_t entry)
 	for (size_t page = 0; page < pages; page++)
 		hspv_sha256(pager->store + page * HSPV_PAGE_SIZE, HSPV_PAGE_SIZE,
 			    pager->hashes[page]);
-	if (!pin(pager) || !matches_seal(cpu->guest, pages, entry))
-		return "its pages have changed since they were first loaded";
-	return NULL;
+	return (pin(pager) && matches_seal(cpu->guest, pages, entry)) ||
+	       hspv_partition_fail(cpu, "its pages have changed since they were first loaded",
+				   NULL);
 }

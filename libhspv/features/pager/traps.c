@@ -7,7 +7,6 @@
 #include "base/cause.h"
 #include "base/sbi.h"
 #include "core/console.h"
-#include "core/partition.h"
 #include "core/walk.h"
 #include "features/pager/pager.h"
 
