@@ -52,7 +52,7 @@ static void read_extent(struct hspv_planner *p, struct hspv_region *region)
 static struct hspv_region *region_of(struct hspv_planner *p, const struct hspv_node *node)
 {
 	hspv_for_each(region, p->regions.at, p->regions.count)
-		if (region->node == node)
+		if (node && region->node == node)
 			return region;
 	return NULL;
 }
