@@ -122,7 +122,7 @@ static void other_foreign_references_are_dropped(void **state)
 	assert_true(has(LINUX, "/led") && !has(RT, "/led"));
 }
 
-static void only_the_heir_gets_the_previous_stage_arguments(void **state)
+static void only_the_payloads_owner_gets_the_previous_stage_arguments(void **state)
 {
 	(void)state;
 	plan(TWO_PARTITIONS
@@ -381,7 +381,7 @@ int main(void)
 		cmocka_unit_test(a_shared_region_is_no_map),
 		cmocka_unit_test(a_foreign_clock_of_known_rate_becomes_fixed),
 		cmocka_unit_test(other_foreign_references_are_dropped),
-		cmocka_unit_test(only_the_heir_gets_the_previous_stage_arguments),
+		cmocka_unit_test(only_the_payloads_owner_gets_the_previous_stage_arguments),
 		cmocka_unit_test(the_slot_avoids_all_that_is_known),
 		cmocka_unit_test(the_slot_avoids_the_reservation_block),
 		cmocka_unit_test(no_reservation_is_forgotten_however_many_there_are),

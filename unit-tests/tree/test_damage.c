@@ -57,6 +57,34 @@ static void each_kind_of_damage_is_named(void **state)
 	assert_int_equal(hspv_plan_peek(copy), 0);
 }
 
+/* dtc refuses a repeated property, so the test renames one in the blob. */
+static void a_repeated_list_of_contexts_is_not_read_past_its_end(void **state)
+{
+	struct planned *t =
+		trees_compile(CONTEXTS_MONITOR, TWO_PARTITIONS "&plic { short = <7 9>; };");
+	int plic, offset, repeats = 0;
+	const void *guest;
+
+	(void)state;
+	t->input.tree = memcpy(copy, t->input.tree, t->input.tree_size);
+	plic = fdt_path_offset(copy, "/soc/plic");
+	fdt_get_property_w(copy, plic, "short", NULL)->nameoff =
+		fdt_get_property(copy, plic, "interrupts-extended", NULL)->nameoff;
+	assert_int_equal(trees_run(t), HSPV_ACCEPTED);
+	guest = t->plan.partitions[0].tree;
+	fdt_for_each_property_offset(offset, guest, fdt_path_offset(guest, "/soc/plic"))
+	{
+		const char *name;
+		const fdt32_t *cells = fdt_getprop_by_offset(guest, offset, &name, NULL);
+
+		if (strcmp(name, "interrupts-extended") != 0 || !repeats++)
+			continue;
+		for (uint32_t context = 1; context < t->plan.plic.context_count; context++)
+			assert_int_equal(fdt32_ld(cells + 2 * context), 0);
+	}
+	assert_int_equal(repeats, 2);
+}
+
 static void depth_is_bounded(void **state)
 {
 	static char source[SOURCE_SIZE];
@@ -216,6 +244,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_truncation_is_unreadable),
 		cmocka_unit_test(each_kind_of_damage_is_named),
+		cmocka_unit_test(a_repeated_list_of_contexts_is_not_read_past_its_end),
 		cmocka_unit_test(depth_is_bounded),
 		cmocka_unit_test(no_length_leads_the_peek_astray),
 		cmocka_unit_test(the_planner_sees_each_sign_that_the_peek_sees),

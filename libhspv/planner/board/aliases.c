@@ -19,12 +19,11 @@
  */
 static uint64_t read_segment(struct hspv_planner *p, uint64_t address, uint32_t index)
 {
-	const struct hspv_prop *given = hspv_prop(p->config, "hspv,dram-segments");
 	uint64_t value = 0;
 
 	if (p->input->read && p->input->read(p->input->context, address, 4, &value) && value)
 		return value;
-	return index < hspv_prop_cells(given) ? hspv_prop_cell(given, index) : 0;
+	return hspv_prop_cell(hspv_prop(p->config, "hspv,dram-segments"), index);
 }
 
 void hspv_read_aliases(struct hspv_planner *p)

@@ -13,8 +13,7 @@ struct hspv_node *hspv_tree_phandle(const struct hspv_tree *tree, uint32_t phand
 struct hspv_node *hspv_tree_target(const struct hspv_tree *tree, const struct hspv_prop *prop,
 				   uint32_t index)
 {
-	return index < hspv_prop_cells(prop) ? hspv_tree_phandle(tree, hspv_prop_cell(prop, index))
-					     : NULL;
+	return hspv_tree_phandle(tree, hspv_prop_cell(prop, index));
 }
 
 bool hspv_tree_lists(const struct hspv_tree *tree, const struct hspv_prop *list,

@@ -115,10 +115,10 @@ static inline uint32_t hspv_prop_cells(const struct hspv_prop *prop)
 	return prop ? prop->size / 4 : 0;
 }
 
-/* The caller has checked that cell @index exists. */
+/* Cell @index of @prop, or 0 if it has no such cell. */
 static inline uint32_t hspv_prop_cell(const struct hspv_prop *prop, uint32_t index)
 {
-	return (uint32_t)hspv_prop_number(prop, index, 1);
+	return index < hspv_prop_cells(prop) ? (uint32_t)hspv_prop_number(prop, index, 1) : 0;
 }
 
 /*
