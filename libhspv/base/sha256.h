@@ -22,10 +22,7 @@ void hspv_sha256_end(uint32_t state[HSPV_SHA256_WORDS], const uint8_t *rest, siz
 
 static inline bool hspv_sha256_equal(const uint8_t *a, const uint8_t *b)
 {
-	for (size_t i = 0; i < HSPV_SHA256_SIZE; i++)
-		if (a[i] != b[i])
-			return false;
-	return true;
+	return !__builtin_memcmp(a, b, HSPV_SHA256_SIZE);
 }
 
 #endif
