@@ -9,10 +9,13 @@
 
 #include "glue.h"
 
-/* With scratch space. Planning is deep, and so is OpenSBI's emulation of vector accesses. */
+/*
+ * Bytes of a hart's stack and scratch space. OpenSBI's default is too small for planning, and for
+ * its own emulation of vector accesses.
+ */
 #define HART_STACK_SIZE (20 * 1024)
 
-/* For each hart: OpenSBI allocates at a hart's first start, when failing would be too late. */
+/* Bytes for each hart. OpenSBI allocates at a hart's first start, too late to refuse the boot. */
 #define EXTRA_HEAP 4096
 
 #define UXL_64 (2UL << 32)
@@ -32,7 +35,10 @@ static bool cold_boot_allowed(u32 hartid)
 	       generic->cold_boot_allowed(hartid);
 }
 
-/* If only harts without S-mode may cold-boot, none does, and nobody could say so. */
+/*
+ * OpenSBI cold-boots only on a hart with S-mode. If the tree allows no such hart, the boot would
+ * hang before there is a console to say why, so then any hart may boot and the planner refuses.
+ */
 static bool can_cold_boot(const void *fdt)
 {
 	int cpu;
@@ -47,8 +53,10 @@ static bool can_cold_boot(const void *fdt)
 	return false;
 }
 
-/* In OpenSBI's own wait a stopped hart would serve no violation or watchdog, and spin after a late
- * kick. */
+/*
+ * Where a stopped hart waits to be started. In OpenSBI's own wait it would serve no DMA violation
+ * or watchdog, and would spin after an IPI that came late.
+ */
 static void rest(struct hspv_cpu *cpu)
 {
 	csr_set(CSR_MIE, MIP_MSIP);
@@ -71,13 +79,14 @@ static void rest(struct hspv_cpu *cpu)
 	csr_write(CSR_MIE, 0);
 }
 
+/* A guest must see nothing that the boot loader or its own earlier run has left in the hart. */
 static void clear_hart(void)
 {
 	struct glue_catch catch = glue_catch_begin();
 
 	glue_clear_hart();
 	glue_catch_end(catch);
-	/* OpenSBI writes the illegal 0 there, which could leave U-mode at a guest's 32 bits. */
+	/* OpenSBI writes the illegal 0 to UXL, which could leave U-mode at a guest's 32 bits. */
 	csr_write(CSR_MSTATUS, (csr_read(CSR_MSTATUS) & ~MSTATUS_UXL) | UXL_64);
 }
 
@@ -94,7 +103,7 @@ static int nascent_init(void)
 	glue_probe_hart();
 	if (misa_extension('S') && !is_resuming(cpu))
 		clear_hart();
-	/* Not its state: another hart may have started it again by now. */
+	/* The HSM state would not tell: another hart may have started this one again by now. */
 	if (cpu && hspv_glue.stopping[current_hartindex()]) {
 		if (cpu == hspv_glue.starter) {
 			hspv_glue.starter = NULL;
@@ -107,6 +116,7 @@ static int nascent_init(void)
 	return generic->nascent_init ? generic->nascent_init() : 0;
 }
 
+/* OpenSBI's start-up code calls this on one hart, before it lays out the stacks and the heap. */
 unsigned long fw_platform_init(unsigned long arg0, unsigned long arg1, unsigned long arg2,
 			       unsigned long arg3, unsigned long arg4)
 {

@@ -31,11 +31,9 @@ struct sbi_sse_cb_ops;
 void glue_send_ipi(u32 hartindex);
 void glue_clear_ipi(void);
 int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks);
-/*
- * The first keeps OpenSBI from programming the PMP. Once OpenSBI has finished its cold boot, the
- * second tells whether that has worked: a SoC's override may have got there first.
- */
+/* Keeps OpenSBI from programming the PMP. */
 void glue_take_pmp(void);
+/* After OpenSBI's cold boot: false if a SoC's override has programmed the PMP all the same. */
 bool glue_has_pmp(void);
 
 #endif

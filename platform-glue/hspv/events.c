@@ -6,10 +6,13 @@
 
 #include "glue.h"
 
-/* RAS, double trap, PMU overflow, low-priority RAS and software. Releases name them differently. */
+/*
+ * The SBI's local events: RAS, double trap, PMU overflow, low-priority RAS and software. They are
+ * numbers here because OpenSBI's releases name them differently.
+ */
 static const u32 local_events[] = { 0x00000000, 0x00000001, 0x00010000, 0x00100000, 0xffff0000 };
 
-/* Every hart gets as many as the partition with the most. The gate hides the rest. */
+/* OpenSBI gives every hart the same events, so this is the most that any partition has. */
 static u32 device_events;
 
 static void enabled(u32 event)

@@ -38,8 +38,9 @@ static inline struct hspv_cpu *glue_cpu(void)
 }
 
 /*
- * Between these two, an instruction of four bytes that traps is skipped. C code in OpenSBI leaves
- * tp alone, so the handler marks the trap there.
+ * Between glue_catch_begin() and glue_catch_end(), an instruction of four bytes that traps is
+ * skipped. That is how the firmware survives a bus error or a CSR that the hart lacks. C code in
+ * OpenSBI leaves tp alone, so the handler marks the trap there.
  */
 struct glue_catch {
 	unsigned long vector, status;
@@ -76,14 +77,15 @@ static inline void glue_enable_external(const struct hspv_cpu *cpu)
 void glue_clear_hart(void);
 
 /*
- * console.c and console_try.S. Both write @byte or read one, and return -1 for no input. libhspv
- * calls with its locks held, so the second returns that too after a bus error in the driver.
+ * console.c and console_try.S. Each has OpenSBI's driver write @byte or read one, and returns -1
+ * for no input. libhspv calls with its locks held, which a fatal trap would never release, so
+ * glue_console_try() also returns -1 after a bus error in the driver.
  */
 #define GLUE_CONSOLE_READ (-1)
 int glue_console_call(int byte);
 int glue_console_try(int byte);
 
-/* port.c. After a change of the PMP. */
+/* port.c. A TLB may cache what the PMP allowed, so this follows each change of the PMP. */
 void glue_flush_tlbs(void);
 
 /* probe.c. Every hart probes itself at reset; the cold-boot hart gathers the results. */
@@ -91,9 +93,9 @@ void glue_probe_hart(void);
 void glue_gather_facts(struct hspv_input *input, struct hspv_arena *arena);
 bool glue_pmp_locked_down(void);
 
-/* shortcut.c. The first is called once, and fails if scratch space is full; the second before each
- * entry. */
+/* shortcut.c. Called once. False if OpenSBI's scratch space is full. */
 bool glue_shortcut_init(void);
+/* Called before each entry into a guest. */
 void glue_shortcut_install(const struct hspv_cpu *cpu);
 extern unsigned long glue_shortcut_offset;
 
@@ -102,8 +104,9 @@ static inline struct hspv_shortcut *glue_shortcut(void)
 	return (void *)((char *)sbi_scratch_thishart_ptr() + glue_shortcut_offset);
 }
 
-/* events.c. The first is called once, before OpenSBI counts its events. */
+/* events.c. Adds the devices' NMIs, which must happen before OpenSBI counts its events. */
 int glue_add_events(void);
+/* Drops the events that a partition's earlier run has left pending on the calling hart. */
 void glue_forget_events(void);
 
 /* paging.c */
@@ -113,7 +116,7 @@ extern const struct hspv_pager_port glue_pager_port;
 void glue_forward(void *context, struct hspv_regs *regs);
 void glue_redirect(void *context, struct hspv_regs *regs);
 
-/* hart.c */
+/* hart.c. Takes the hart out of its guest and into HSM's stopped state. */
 void __noreturn glue_stop_hart(void);
 
 /* domains.c */

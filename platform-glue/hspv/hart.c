@@ -53,6 +53,7 @@ static void __noreturn finish_cold_boot(void)
 	glue_stop_hart();
 }
 
+/* Every way from OpenSBI into a guest ends here: a start, a restart and a resume. */
 void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long arg1,
 					    unsigned long pc, unsigned long mode, bool virtual)
 {
@@ -78,6 +79,10 @@ void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long ar
 	__real_sbi_hart_switch_mode(arg0, entry.argument, entry.pc, entry.mode, virtual);
 }
 
+/*
+ * OpenSBI parks a hart after a fatal error. The rest of its partition would wait for that hart for
+ * ever, so the partition is stopped in its place. Only a second error, while stopping, parks it.
+ */
 void __noreturn __wrap_sbi_hart_hang(void)
 {
 	struct hspv_cpu *cpu = hspv_glue.size ? glue_cpu() : NULL;

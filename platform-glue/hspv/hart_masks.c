@@ -12,7 +12,7 @@
 __typeof__(sbi_ipi_send_smode) __real_sbi_ipi_send_smode, __wrap_sbi_ipi_send_smode;
 __typeof__(sbi_tlb_request) __real_sbi_tlb_request, __wrap_sbi_tlb_request;
 
-/* Without a @fence it is an IPI. */
+/* Sends @fence, or an IPI if that is NULL. */
 static int send(ulong mask, ulong base, struct sbi_tlb_info *fence)
 {
 	return fence ? __real_sbi_tlb_request(mask, base, fence)
@@ -29,7 +29,7 @@ static int send_to_own(ulong mask, ulong base, struct sbi_tlb_info *fence)
 	error = send(mask, base, fence);
 	if (!cpu || error != SBI_EINVAL)
 		return error;
-	/* A hart is stopped, and nothing was sent. One at a time, only the stopped ones fail. */
+	/* A target is stopped, so OpenSBI sent nothing. Sent singly, only stopped targets fail. */
 	for (; mask; mask &= mask - 1)
 		(void)send(mask & -mask, base, fence);
 	return 0;

@@ -11,7 +11,7 @@
 
 __typeof__(sbi_trap_redirect) __real_sbi_trap_redirect, __wrap_sbi_trap_redirect;
 
-/* sbi_hart_switch_mode(), but for its clearing of satp. */
+/* Does what sbi_hart_switch_mode() does, except that satp keeps the firmware's page tables. */
 static void __noreturn enter_paged(unsigned long hart_id, const struct hspv_entry *entry)
 {
 	register unsigned long a0 __asm__("a0") = hart_id;
@@ -43,6 +43,7 @@ static bool take_paging(void *context, u64 satp)
 	       (csr_read(CSR_MSTATUS) & MSTATUS_TVM);
 }
 
+/* Whether an interrupt waits that the guest or the firmware would take at once. */
 static bool interrupted(void *context)
 {
 	unsigned long pending = csr_read(CSR_MIP) & csr_read(CSR_MIE);
@@ -51,7 +52,7 @@ static bool interrupted(void *context)
 	       ((csr_read(CSR_MSTATUS) & MSTATUS_SIE) || (pending & ~csr_read(CSR_MIDELEG)));
 }
 
-/* Of all addresses, as some SiFive cores miss their instruction TLB otherwise. */
+/* Fences all addresses, as on some SiFive cores a fence of one leaves the instruction TLB alone. */
 static void fence(void *context, bool code)
 {
 	__asm__ volatile("sfence.vma" ::: "memory");

@@ -17,7 +17,10 @@
 
 #define CSR_THEAD_MHINT 0x7c5
 
-/* Never compressed, for glue_skip_trap, and ordered with memory and I/O on both sides. */
+/*
+ * One access, ordered with all memory and I/O on both sides of it. It is never compressed, because
+ * glue_skip_trap skips four bytes.
+ */
 #define ORDERED(instruction)                                                                       \
 	".option push\n.option norvc\nfence\n" instruction " %0, (%1)\nfence\n.option pop"
 #define LOAD(instruction)                                                                          \
@@ -78,7 +81,10 @@ static bool fetch_half(u64 address, u32 *half)
 	return glue_catch_end(catch);
 }
 
-/* Code is nearly always readable. Setting MXR for the rest flushes the TLB of some harts. */
+/*
+ * Reads the guest's instruction as data first. sbi_get_insn() reads execute-only pages too, but
+ * sets MXR for that, which flushes the TLB of some harts.
+ */
 static u64 port_fetch(void *context, u64 pc, u32 *instruction)
 {
 	struct sbi_trap_info trap;
@@ -200,8 +206,10 @@ static bool port_counts_event(void *context, u32 event, u64 data)
 	unsigned long address = (unsigned long)room + 8;
 	struct sbi_pmu_event_info *info;
 
-	/* The entry must be aligned to 16 bytes. The compiler takes the stack to be, and in
-	 * OpenSBI 1.6's traps it is not. */
+	/*
+	 * The entry must be aligned to 16 bytes. The compiler assumes that the stack is, and so
+	 * would drop this in C, but in OpenSBI 1.6's traps it is not.
+	 */
 	__asm__("andi %0, %0, -16" : "+r"(address));
 	info = (void *)address;
 	*info = (struct sbi_pmu_event_info){ .event_idx = event, .event_data = data };

@@ -12,6 +12,7 @@
 #define NAPS_A_SECOND 10000
 #define MAX_NAPS NAPS_A_SECOND
 
+/* By hart index. Each hart sets its own word, with release order, once its facts are written. */
 static unsigned int probed[SBI_HARTMASK_MAX_BITS];
 
 /* From OpenSBI's heap to the end of the firmware's RAM, short of a tree that lies there. */

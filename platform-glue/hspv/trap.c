@@ -73,7 +73,10 @@ static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap
 	return frame;
 }
 
-/* Without a configuration the shortcut is unset, and both ways lead to OpenSBI. */
+/*
+ * SBI calls that need no check go straight to OpenSBI. Without a configuration the shortcut names
+ * none, and handle() passes everything on.
+ */
 struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *frame)
 {
 	if (frame->trap.cause == CAUSE_SUPERVISOR_ECALL &&
