@@ -15,7 +15,6 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from bench.size import FEATURES
 from harness.build import Build, Firmware
 from harness.guests import LOAD_FAULT
 from harness.machine import PATIENCE
@@ -342,17 +341,21 @@ def test_plain_make_follows_the_list_of_bsp_tables(make):
     assert b"Example SoC1" not in make.image.read_bytes()
 
 
-FEATURE_SYMBOLS = {"cache": "hspv_hart_cache_mask", "iommu": "hspv_riscv_iommu",
-                   "images": "hspv_image_load", "watchdog": "hspv_arm_timer",
-                   "manager": "hspv_control_access", "links": "hspv_link_access",
-                   "nmi": "hspv_hart_event", "pager": "hspv_swap_in"}
+FEATURE_SYMBOLS = {"iommu": "hspv_riscv_iommu"} | {
+    name: f"hspv_{name}_module"
+    for name in ("cache", "images", "watchdog", "manager", "links", "nmi", "pager")}
 
 
 def test_without_the_pager_only_the_name_that_is_refused_remains(make):
-    sources = [path.relative_to(PROJECT) for prefix in FEATURES["pager"]
-               for path in PROJECT.glob(f"{prefix}*")]
-    messages = {text for path in sources for text in re.findall(
-        r'"([^"\n]*)"', (PROJECT / path).read_text()) if text.count(" ") > 3}
+    sources = [path.relative_to(PROJECT) for pattern in ("**/pager/*", "**/paging.c")
+               for top in ("libhspv", "platform-glue") for path in (PROJECT / top).glob(pattern)]
+
+    def messages_in(paths):
+        return {text for path in paths for text in re.findall(
+            r'"([^"\n]*)"', (PROJECT / path).read_text()) if text.count(" ") > 3}
+
+    others = {path.relative_to(PROJECT) for path in PROJECT.glob("libhspv/**/*.[ch]")}
+    messages = messages_in(sources) - messages_in(others - set(sources))
 
     def remains(without):
         result = make(f"HSPV_WITHOUT={without}")
@@ -366,7 +369,7 @@ def test_without_the_pager_only_the_name_that_is_refused_remains(make):
                  or re.search("page[dr]|paging|trusted|integrity|hspv,pinned", text)})
 
     symbols, strings = remains("")
-    assert {"hspv_swap_in", "hspv_plan_paging", "__wrap_sbi_trap_redirect"} <= symbols
+    assert {"hspv_pager_module", "hspv_pager_plan", "__wrap_sbi_trap_redirect"} <= symbols
     assert {"hspv,pinned", "the page at 0x%lx fails its hash"} <= strings
     symbols, strings = remains("pager")
     assert not symbols

@@ -13,10 +13,11 @@ from test_docs import MARKER, ROOT, examples
 
 SCHEMA = ROOT / "schema/hspv.yaml"
 PLACES = {"CONFIG": "opensbi,domain,config", "REGION": "opensbi,domain,memregion",
-          "INSTANCE": "opensbi,domain,instance", "OPTIONS": "opensbi,config", "LINK": "hspv,link"}
+          "INSTANCE": "opensbi,domain,instance", "OPTIONS": "opensbi,config",
+          "OWN_NODE": "hspv,link"}
 TYPES = {"FLAG": {"boolean"}, "ONE_CELL": {"uint32", "phandle", "ms"}, "TWO_CELLS": {"uint64"},
          "NUMBER": {"uint32-array"}, "CELLS": {"uint32-array", "phandle-array"},
-         "PAIRS": {"uint32-matrix"}, "TWO_REGIONS": {"phandle-array"}, "STRING": {"string"},
+         "PAIRS": {"uint32-matrix"}, "UNCHECKED": {"phandle-array"}, "STRING": {"string"},
          "STRINGS": {"string-array"}}
 BOARDS = {
     "beaglev-ahead": ["thead/th1520-beaglev-ahead.dtb"],
@@ -128,12 +129,11 @@ def library_rows():
     tables = "".join(re.findall(
         r"struct (?:hspv_)?property (?:\{[^}]*\} )?\w+\[\w*\] = \{([^;]*)\};",
         re.sub(r"/\*.*?\*/", "", sources, flags=re.DOTALL)))
-    rows = re.findall(r'\{ "([^"]+)",\s+([\w|\s]+),\s+(?:\w+\(\w+, )?(\w+)\)? \}', tables)
+    rows = re.findall(r'\{ "([^"]*)",\s+(\w+),\s+([\w|\s]+) \}', tables)
     assert len(rows) == tables.count('{ "'), "a row has another shape"
     return [(name, [meaning(place, PLACES) for place in re.findall(r"\w+", places)],
              meaning(kind, TYPES))
-            for name, places, kind in rows
-            if not places.endswith("ANYWHERE") and not name.startswith("#")]
+            for name, kind, places in rows if name not in ("", "compatible")]
 
 
 def test_each_kind_of_node_has_the_librarys_properties():

@@ -5,7 +5,7 @@
 set -euo pipefail
 
 # What inputs.c calls, and one function of each other file that those call.
-entries=(hspv_decode hspv_walk hspv_partition_has_ram hspv_plic_access hspv_pass)
+entries=(hspv_decode hspv_walk hspv_partition_has_ram hspv_plic_access hspv_mmio_pass)
 
 options=(
 	# LP64 and little-endian, as RV64 is. Plain char differs, and none of this code has one.

@@ -3,8 +3,8 @@
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.S)
 list(APPEND sources ${PROJECT_SOURCE_DIR}/libhspv/base/text.c)
-file(GLOB headers CONFIGURE_DEPENDS *.h
-	${PROJECT_SOURCE_DIR}/include/hspv/*.h ${PROJECT_SOURCE_DIR}/libhspv/*/*.h)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h
+	${PROJECT_SOURCE_DIR}/include/hspv/*.h ${PROJECT_SOURCE_DIR}/libhspv/*.h)
 set(elf ${CMAKE_CURRENT_BINARY_DIR}/selftest.elf)
 set(image ${PROJECT_BINARY_DIR}/firmware/selftest.bin)
 

@@ -13,7 +13,7 @@ set_target_properties(interference-replay PROPERTIES
 set(kit ${firmware_PLATFORM_DIR}/library-mode)
 add_custom_target(interference ALL
 	COMMAND ${CROSS_COMPILE}gcc ${kit}/fw_dynamic.o ${CMAKE_CURRENT_SOURCE_DIR}/no_masks.S
-		-Wl,--wrap=hspv_cache_apply -L${kit} -T ${kit}/fw_dynamic.elf.ld
+		-Wl,--wrap=hspv_cache_module -L${kit} -T ${kit}/fw_dynamic.elf.ld
 		@${kit}/link.flags -o ${out}/no-masks.elf
 	COMMAND ${CROSS_COMPILE}objcopy -S -O binary ${out}/no-masks.elf ${out}/no-masks.bin
 	COMMENT "Linking a firmware that writes no way masks"

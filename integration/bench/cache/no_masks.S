@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Linked in place of the code that programs the cache controller: reports success, writes nothing. */
-	.text
-	.globl __wrap_hspv_cache_apply
-__wrap_hspv_cache_apply:
-	li	a0, 0
-	ret
+/* Linked in place of the cache feature's run-time half: a table of operations with none in it. */
+	.section .rodata
+	.balign	8
+	.globl	__wrap_hspv_cache_module
+__wrap_hspv_cache_module:
+	.zero	512
 
 	.section .note.GNU-stack, "", @progbits
