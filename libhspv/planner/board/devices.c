@@ -71,6 +71,9 @@ static uint32_t read_device(struct hspv_planner *p, struct hspv_node *node)
 	node->malformed = malformed != NULL;
 	node->firmware = (controller && controller->role == HSPV_ROLE_CPUS) ||
 			 hspv_node_compatible(node, FIRMWARE_COMPATIBLE);
+	/* A DMA filter is the firmware's too, whichever driver knows it. */
+	hspv_for_each_plan_ops(ops, p->build, dma_driver)
+		node->firmware |= hspv_node_compatible(node, (*ops)->dma_driver->compatible);
 	node->reset = hspv_node_compatible(node, RESET_COMPATIBLE);
 	return found.windows.count;
 }
