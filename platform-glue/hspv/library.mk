@@ -47,7 +47,9 @@ $(platform_build_dir)/save_restore.dep: $(KCONFIG_AUTOHEADER)
 endif
 
 # What runs only at boot is built for size: the planner, the modules' planning halves, the report.
-hspv-optimise = $(if $(findstring /libhspv/planner/,$@)$(filter plan%.o report.o codes.o list.o set.o,$(@F)),-Os,-O2)
+# So are the plan's queries, whose loops GCC then makes shorter.
+hspv-for-size := plan%.o apply.o report.o codes.o list.o set.o query.o pmp.o
+hspv-optimise = $(if $(findstring /libhspv/planner/,$@)$(filter $(hspv-for-size),$(@F)),-Os,-O2)
 hspv-cflags = $(CLANG_TARGET) -std=c11 -g $(hspv-optimise) -Wall -Wextra -Wshadow -Wconversion \
 	$(HSPV_CFLAGS) -ffreestanding -fPIE -fvisibility=hidden -fno-stack-protector \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections -mstrict-align \
@@ -69,7 +71,7 @@ $(hspv-bsp-objects): $(platform_build_dir)/bsp/%.o: /%.c
 
 -include $(hspv-objects:.o=.d) $(hspv-bsp-objects:.o=.d)
 
-$(hspv-objects) $(hspv-bsp-objects): $(call hspv-remember,library-flags,$(HSPV_CFLAGS))
+$(hspv-objects) $(hspv-bsp-objects): $(call hspv-remember,library-flags,$(HSPV_CFLAGS) $(hspv-for-size))
 
 $(hspv-library): $(hspv-objects) $(hspv-bsp-objects) \
 		$(call hspv-remember,sources,$(hspv-sources) $(hspv-bsp-sources))
