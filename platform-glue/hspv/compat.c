@@ -53,7 +53,11 @@ int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks)
 #ifdef HSPV_HART_PROTECTION
 static bool chosen;
 
-static int leave_alone(void)
+#ifdef HSPV_PROTECTION_TAKES_DOMAIN
+static int leave_alone(struct sbi_scratch *scratch, struct sbi_domain *domain)
+#else
+static int leave_alone(struct sbi_scratch *scratch)
+#endif
 {
 	chosen = true;
 	return 0;
@@ -63,7 +67,7 @@ void glue_take_pmp(void)
 {
 	static struct sbi_hart_protection protection = { .name = "hspv",
 							 .rating = -1UL,
-							 .configure = (void *)leave_alone };
+							 .configure = leave_alone };
 
 	(void)sbi_hart_protection_register(&protection);
 }

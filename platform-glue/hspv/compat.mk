@@ -28,6 +28,10 @@ endif
 ifeq ($(call hspv-is-new,sbi_hart_protection.h,sbi_hart_protection_register(0), \
 	sbi_hart.h,sbi_hart_map_saddr(0, 0)),y)
 hspv-features += -DHSPV_HART_PROTECTION
+ifeq ($(call hspv-is-new,sbi_hart_protection.h,sbi_hart_protection_configure(0, 0), \
+	sbi_hart_protection.h,sbi_hart_protection_configure(0)),y)
+hspv-features += -DHSPV_PROTECTION_TAKES_DOMAIN
+endif
 else
 hspv-wraps := sbi_hart_pmp_configure
 hspv-buffer-wraps := sbi_hart_map_saddr sbi_hart_unmap_saddr
