@@ -29,7 +29,7 @@ struct hspv_module_ops {
 	 * Loads the image of a partition that has one, then its tree, and sets @pc. False after
 	 * hspv_partition_fail().
 	 */
-	bool (*load)(struct hspv_cpu *cpu, uint64_t *pc);
+	bool (*load_image)(struct hspv_cpu *cpu, uint64_t *pc);
 	/*
 	 * Before each start, on the partition's boot hart, once its image is loaded. Returns NULL,
 	 * or why the partition must stay down.

@@ -23,9 +23,9 @@ bool hspv_partition_load_tree(struct hspv_cpu *cpu)
 
 bool hspv_partition_load(struct hspv_cpu *cpu, uint64_t *pc)
 {
-	hspv_for_each_module(module, cpu->runtime, load)
+	hspv_for_each_module(module, cpu->runtime, load_image)
 		if (!hspv_range_empty(cpu->partition->image))
-			return module->ops->load(cpu, pc);
+			return module->ops->load_image(cpu, pc);
 	return hspv_partition_load_tree(cpu);
 }
 

@@ -43,4 +43,4 @@ static bool load(struct hspv_cpu *cpu, uint64_t *pc)
 	return true;
 }
 
-const struct hspv_module_ops hspv_images_module = { .load = load };
+const struct hspv_module_ops hspv_images_module = { .load_image = load };

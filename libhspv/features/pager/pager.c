@@ -65,8 +65,8 @@ static size_t size(const struct hspv_plan *plan)
 
 static void init(struct hspv_runtime *runtime, void *state)
 {
-	static const struct hspv_guest_ops ops = { load, enter, hspv_hart_paged_trap,
-						   hspv_pager_resolve, hspv_pager_attributes };
+	static const struct hspv_guest_ops paged = { load, enter, hspv_hart_paged_trap,
+						     hspv_pager_resolve, hspv_pager_attributes };
 
 	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
 		const struct hspv_paging *plan = runtime->plan->partitions[owner].paging;
@@ -75,7 +75,7 @@ static void init(struct hspv_runtime *runtime, void *state)
 		if (!plan)
 			continue;
 		((struct hspv_pager *)state)->plan = plan;
-		guest->ops = &ops;
+		guest->ops = &paged;
 		guest->ops_state = state;
 		state = (uint8_t *)state + pager_size(plan);
 	}
