@@ -15,7 +15,7 @@ Place = tuple[Path, int]
 # Assembly that starts a stack, or gives the guest's back. None of it is called with one in use.
 SETS_SP = {"_bss_zero", "_start_warm", "_reset_regs", "_trap_handler", "_trap_handler_hyp",
            "glue_trap_entry",
-           "glue_console_guarded"}  # This one only returns to its own frame, after a trap.
+           "glue_console_try"}  # This one only returns to its own frame, after a trap.
 STORES = {"sb", "sh", "sw", "sd"}
 
 
@@ -69,8 +69,11 @@ class Code:
             self._at(address).address_taken = True
 
     def _disassemble(self) -> None:
-        symbols = re.findall(r": (\w+) +([1-9]\d*|0x\w+) FUNC +(\w+)", self.run("readelf", "-sW"))
-        functions = {int(start, 16): (int(size, 0), binding) for start, size, binding in symbols}
+        # The linker makes hidden symbols local too, and lists them after a file with no name.
+        parts = re.split(r" FILE +LOCAL +DEFAULT +ABS *\n", self.run("readelf", "-sW"), maxsplit=1)
+        functions = {int(start, 16): (int(size, 0), binding == "LOCAL" and part is parts[0])
+                     for part in parts for start, size, binding in
+                     re.findall(r": (\w+) +([1-9]\d*|0x\w+) FUNC +(\w+)", part)}
         end = 0  # Of the function being read. Assembly has no size.
         for line in self.run("objdump", "-d", "--no-show-raw-insn").splitlines():
             if match := re.fullmatch(r" *(\w+):\t(\S+)\t?(.*)", line):
@@ -82,10 +85,9 @@ class Code:
                 self.routines[-1].instructions.append((address, operation, match[3]))
             elif (match := re.fullmatch(r"(\w+) <(.+)>:", line)) and int(match[1], 16) >= end:
                 start = int(match[1], 16)
-                size, binding = functions.get(start, (0, ""))
+                size, is_static = functions.get(start, (0, False))
                 end = start + size
-                self.routines.append(
-                    Routine(match[2], start, is_c=size > 0, is_static=binding == "LOCAL"))
+                self.routines.append(Routine(match[2], start, is_c=size > 0, is_static=is_static))
 
     def _read_lines(self) -> None:
         """Runs DWARF 5's line programs, which also name inlined code that left no instruction."""

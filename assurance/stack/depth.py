@@ -15,7 +15,8 @@ SCRATCH_SIZE = 4096  # OpenSBI's, at the top of each hart's stack.
 EARLY_STACK_SIZE = 2 * SCRATCH_SIZE  # OpenSBI's, until the harts have their own.
 
 ENTRIES = r"glue_trap_entry|_trap_handler(_hyp)?|_thead_tlb_flush_fixup_trap_handler"
-DISPATCHERS = r"(__wrap_)?sbi_trap_handler|hspv_hart_trap|handle|route|exception|interrupt"
+DISPATCHERS = (r"(__wrap_)?sbi_trap_handler|handle|hspv_hart_trap|route|glue_forward"
+               r"|forward_other_interrupt")
 # What the dispatchers call for one cause only. All else that they call counts for every cause.
 HANDLERS = {
     "SBI call": r"hspv_hart_ecall|sbi_ecall_handler",
@@ -28,7 +29,7 @@ HANDLERS = {
 # hspv_hart_access_fault() forwards nothing, so only the firmware's own faults get here.
 OWN_FAULTS = r"sbi_(load|store)_access_handler"
 HANG = r"__wrap_sbi_hart_hang"
-FATAL_STOP = r"hspv_hart_(fatal|leave)|stop_hart|sbi_exit"
+FATAL_STOP = r"hspv_hart_(fatal|leave)|glue_stop_hart|sbi_exit"
 
 # Calls that are left out: patterns of the callers, and of the callees.
 Cuts = list[tuple[str, str]]
@@ -39,10 +40,11 @@ ALWAYS: Cuts = [
     (HANG, FATAL_STOP),
 ]
 # It prints only on a hart that has no plan.
-AFTER_BOOT: Cuts = [(HANG, r"glue_complain|sbi_printf")]
+AFTER_BOOT: Cuts = [(HANG, r"hspv_runtime_check|sbi_printf")]
 NESTED: Cuts = [
     # M-mode runs with interrupts off and makes no SBI call, and libhspv takes only guests' traps.
-    (DISPATCHERS, "|".join([HANDLERS["SBI call"], HANDLERS["interrupt"], r"hspv_\w+|stop_hart"])),
+    (DISPATCHERS, "|".join([HANDLERS["SBI call"], HANDLERS["interrupt"]])),
+    (DISPATCHERS, r"hspv_\w+|glue_stop_hart"),
     # These are for traps from the lower modes.
     (DISPATCHERS, r"sbi_double_trap_handler|sbi_sse_process_pending_events"),
     # It translates addresses only under another trap vector, which uses no stack.
@@ -56,9 +58,11 @@ RECURSION = {
     # The first call changes the hart's state, on which the second returns.
     r"sbi_hsm_hart_stop": 2,
     # It may stop the partition, which calls it again in a state in which it does not.
-    r"hspv_release_partition": 2,
+    r"hspv_partition_release": 2,
     # These call a pointer with the name of the one that holds them, but in another structure.
     r"nascent_init|cold_boot_allowed|generic_\w+|__fdt_parse_domain": 1,
+    # These call a handler that they are given, or choose, and it is never one that calls them.
+    r"hspv_mmio_mediate|access_page": 1,
     # At boot these follow references in the board's tree: a device to its bus, a cache to the next,
     # an alias to its path, an APLIC to its child. The tree is trusted to have no longer chain.
     r"fdt_driver_init_by_offset|fdt_next_cache_get": 6,
