@@ -123,14 +123,22 @@ def meaning(constant, words):
     return max((word for word in words if f"_{constant}".endswith(f"_{word}")), key=len)
 
 
+def with_names_spelt_out(source):
+    """A row may name its property through a macro of the same file."""
+    text = source.read_text()
+    for macro, name in re.findall(r'^#define (\w+) ("[^"]*")$', text, re.MULTILINE):
+        text = text.replace(f"{{ {macro},", f"{{ {name},")
+    return text
+
+
 def library_rows():
     """Name, places and type, without what the Devicetree Specification gives any node."""
-    sources = "".join(source.read_text() for source in sorted(ROOT.glob("libhspv/**/*.c")))
+    sources = "".join(map(with_names_spelt_out, sorted(ROOT.glob("libhspv/**/*.c"))))
     tables = "".join(re.findall(
         r"struct (?:hspv_)?property (?:\{[^}]*\} )?\w+\[\w*\] = \{([^;]*)\};",
         re.sub(r"/\*.*?\*/", "", sources, flags=re.DOTALL)))
     rows = re.findall(r'\{ "([^"]*)",\s+(\w+),\s+([\w|\s]+) \}', tables)
-    assert len(rows) == tables.count('{ "'), "a row has another shape"
+    assert len(rows) == tables.count("{"), "a row has another shape"
     return [(name, [meaning(place, PLACES) for place in re.findall(r"\w+", places)],
              meaning(kind, TYPES))
             for name, kind, places in rows if name not in ("", "compatible")]

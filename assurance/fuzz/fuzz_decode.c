@@ -3,8 +3,8 @@
  * The decoder agrees with a table of the encodings. A trap on any instruction makes at most the one
  * access that the table gives, to the guest's own device, and changes only that load's register.
  */
-#include "fuzz.h"
 #include "core/decode.h"
+#include "fuzz.h"
 #include "support/machine.h"
 
 const char *const fuzz_goals[] = { "emulated", "denied", "not a load or store", NULL };

@@ -3,8 +3,8 @@
  * The walker reads only the guest's own RAM, each entry once, and agrees with the privileged
  * specification's algorithm. Every read gets a new entry, as if another hart rewrote the tables.
  */
-#include "fuzz.h"
 #include "core/walk.h"
+#include "fuzz.h"
 #include "support/machine.h"
 
 const char *const fuzz_goals[] = { "mapped", "unmapped", "foreign", NULL };

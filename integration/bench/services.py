@@ -224,7 +224,8 @@ def _console(s: _Script) -> None:
 
 def _exceptions(s: _Script) -> None:
     s.add("Illegal instruction, handed back", "op_read_mstatus", cause=ILLEGAL_INSTRUCTION)
-    s.add("... one for which OpenSBI prints a message", "op_unknown_system", cause=ILLEGAL_INSTRUCTION)
+    s.add("... one for which OpenSBI prints a message", "op_unknown_system",
+          cause=ILLEGAL_INSTRUCTION)
 
     code, pages = s.symbols["op_misaligned_load"], s.pages[s.rt]
     s.add("Misaligned load of 8 bytes", hex(_ALIAS), s.put(bytes(range(16))) + 1, 0,

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <libfdt.h>
 
-#include "drivers/plic/registers.h"
 #include "board.h"
 #include "describe.h"
+#include "drivers/plic/registers.h"
 #include "layout.h"
 #include "tool.h"
 

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "describe.h"
-#include "fit.h"
 #include "features/images/image.h"
+#include "fit.h"
 #include "tool.h"
 
 /* The firmware then copies 8 bytes at a time. */
