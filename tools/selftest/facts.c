@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What S-mode can learn of the machine, for a report. */
+#include "base/sbi.h"
 #include "drivers/ccache/registers.h"
 #include "drivers/plic/registers.h"
 #include "probe.h"
-#include "base/sbi.h"
 
 enum {
 	SPEC_VERSION,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The order of the checks. The boot hart makes them, and then starts each other hart in turn. */
-#include "probe.h"
 #include "base/sbi.h"
+#include "probe.h"
 
 #define HSM_START 0
 #define HSM_STATUS 2

@@ -6,8 +6,8 @@
 #ifndef HSPV_SELFTEST_PROBE_H
 #define HSPV_SELFTEST_PROBE_H
 
-#include "base/text.h"
 #include "base/cause.h"
+#include "base/text.h"
 #include "table.h"
 
 #pragma GCC visibility push(hidden)

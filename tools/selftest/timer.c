@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The hart's clock and its timer interrupt. */
-#include "probe.h"
 #include "base/sbi.h"
+#include "probe.h"
 
 #define TIMER_LINE 5
 #define TIMER_CAUSE (UINT64_C(1) << 63 | TIMER_LINE)

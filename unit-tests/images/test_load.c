@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "features/images/image.h"
 #include "base/sha256.h"
+#include "features/images/image.h"
 #include "support/trees.h"
 
 /* A page each of: code, data with the tree at its top, shared RAM, read-only RAM and MMIO. */

@@ -5,8 +5,8 @@
  */
 #include <string.h>
 
-#include "planner/choices.h"
 #include "base/codes.h"
+#include "planner/choices.h"
 #include "support/remedy.h"
 #include "support/soc_trees.h"
 #include "support/trees.h"
