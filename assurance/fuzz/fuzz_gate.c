@@ -111,23 +111,6 @@ static bool access_ram(void *state, uint64_t address, unsigned int width, bool s
 	return true;
 }
 
-static bool take_paging(void *context, uint64_t satp)
-{
-	(void)context, (void)satp;
-	return true;
-}
-
-static bool interrupted(void *context)
-{
-	(void)context;
-	return false;
-}
-
-static void fence(void *context, bool code)
-{
-	(void)context, (void)code;
-}
-
 static long attributes(void *context, bool read, uint32_t event, uint32_t first, uint32_t count,
 		       uint64_t *words)
 {
@@ -140,8 +123,10 @@ static long attributes(void *context, bool read, uint32_t event, uint32_t first,
 
 static void boot(void)
 {
-	static const struct hspv_pager_port pager = { take_paging, interrupted, fence, attributes };
+	static struct hspv_pager_port pager;
 
+	pager = machine_pager;
+	pager.attributes = attributes;
 	soc_setup(NULL);
 	machine.port.map = map;
 	machine.port.pager = &pager;

@@ -28,8 +28,6 @@
 #define IMAGE 0x91000000UL
 #define HART 3
 #define MANAGER 1
-#define SB_A0_A1 0x00a58023U
-#define INTERRUPT(number) (1UL << 63 | (number))
 
 static struct {
 	_Alignas(0x10000) struct hspv_plan plan; /* Whole pages of any host. */
@@ -56,31 +54,13 @@ static void *map(void *context, uint64_t address, uint64_t size)
 	return NULL;
 }
 
-static bool take_paging(void *context, uint64_t satp)
-{
-	(void)context, (void)satp;
-	return true;
-}
-
-static bool interrupted(void *context)
-{
-	(void)context;
-	return false;
-}
-
-static void fence(void *context, bool code)
-{
-	(void)context, (void)code;
-}
-
 static int setup(void **state)
 {
-	static const struct hspv_pager_port pager = { take_paging, interrupted, fence, NULL };
 	struct fake_device sink;
 
 	soc_setup(state);
 	machine.port.map = map;
-	machine.port.pager = &pager;
+	machine.port.pager = &machine_pager;
 	sink = machine.bus[--machine.device_count];
 	hspv_for_each(memory, memories, HSPV_COUNT(memories))
 		machine_attach(memory->base, memory->size, machine_storage, memory->bytes);

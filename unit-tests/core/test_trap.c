@@ -18,12 +18,10 @@
 #define NMI_SOURCE 11
 #define OWN_PRIORITY (PLIC_BASE + 4 * 63) /* Of rt's end of the link. */
 #define FOREIGN_RAM 0xa0000000UL
-#define SB_A0_A1 0x00a58023U
 #define SBI_BASE 0x10
 #define SBI_HSM 0x48534d
 #define SBI_UNKNOWN 0x12345678
 #define VIRTUALISED (1UL << 39) /* mstatus.MPV */
-#define INTERRUPT(number) (1UL << 63 | (number))
 
 /* Who deals with a trap. */
 enum taker {

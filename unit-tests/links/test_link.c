@@ -12,7 +12,6 @@ extern const struct hspv_module_ops hspv_links_module;
 #define LINK(name)                                                                                 \
 	"&config { " name " { compatible = \"hspv,link\"; hspv,ends = <&rt &linux>; }; };"
 #define LBU_A0_A1 0x0005c503U
-#define SB_A0_A1 0x00a58023U
 #define SRST 0x53525354
 #define RECEIVER 3
 #define SENDER 1

@@ -407,3 +407,22 @@ struct sbi_result machine_ecall(unsigned int hart, uint64_t extension, uint64_t 
 	verdict = hspv_hart_ecall(machine_cpu(hart), &regs);
 	return (struct sbi_result){ verdict, (long)regs.x[10], regs.x[11], regs.pc };
 }
+
+static bool take_paging(void *context, uint64_t satp)
+{
+	(void)context, (void)satp;
+	return true;
+}
+
+static bool interrupted(void *context)
+{
+	(void)context;
+	return false;
+}
+
+static void fence(void *context, bool code)
+{
+	(void)context, (void)code;
+}
+
+const struct hspv_pager_port machine_pager = { take_paging, interrupted, fence, NULL };

@@ -40,6 +40,8 @@
 #define GUEST_HANDLER 0x80010200UL /* Where a redirected trap leads. */
 #define LW_A0_A1 0x0005a503U
 #define SW_A0_A1 0x00a5a023U
+#define SB_A0_A1 0x00a58023U
+#define INTERRUPT(number) (1UL << 63 | (number)) /* As mcause. */
 
 enum {
 	MACHINE_LINUX,
@@ -106,6 +108,8 @@ struct machine {
 };
 
 extern struct machine machine;
+/* For port.pager: harts that accept any page table, and are never interrupted while paging. */
+extern const struct hspv_pager_port machine_pager;
 
 /* Powers on, with junk in the PLIC, the PMP and RAM. No hart has entered its partition. */
 void machine_reset(enum plic_layout layout);

@@ -1,17 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "support/random_system.h"
 
-extern const struct hspv_soc hspv_soc_polarfire;
-
 #include <libfdt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/list.h"
-
 #include "support/fake_iommu.h"
 #include "support/fake_mpu.h"
+
+extern const struct hspv_soc hspv_soc_polarfire;
 
 #define CLINT 0x2000000U
 #define LIM 0x8000000U
