@@ -383,7 +383,10 @@ def test_features_compile_out_and_are_then_refused(make, board, build_dir):
         result = make(f"HSPV_WITHOUT={' '.join(without)}")
         assert result.returncode == 0, result.stdout
         symbols = run(f"{CROSS_COMPILE}nm", make.image.with_suffix(".elf")).split()
-        return {feature for feature, symbol in FEATURE_SYMBOLS.items() if symbol in symbols}
+        running = {feature for feature, symbol in FEATURE_SYMBOLS.items() if symbol in symbols}
+        planning = {feature for feature in FEATURE_SYMBOLS if f"hspv_{feature}_plan" in symbols}
+        assert planning == running
+        return running
 
     assert present() == set(FEATURE_SYMBOLS)
     assert present("images", "watchdog") == {"cache", "iommu", "manager", "links", "nmi", "pager"}

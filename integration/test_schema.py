@@ -135,7 +135,7 @@ def library_rows():
     """Name, places and type, without what the Devicetree Specification gives any node."""
     sources = "".join(map(with_names_spelt_out, sorted(ROOT.glob("libhspv/**/*.c"))))
     tables = "".join(re.findall(
-        r"struct (?:hspv_)?property (?:\{[^}]*\} )?\w+\[\w*\] = \{([^;]*)\};",
+        r"struct hspv_property \w+\[\w*\] = \{([^;]*)\};",
         re.sub(r"/\*.*?\*/", "", sources, flags=re.DOTALL)))
     rows = re.findall(r'\{ "([^"]*)",\s+(\w+),\s+([\w|\s]+) \}', tables)
     assert len(rows) == tables.count("{"), "a row has another shape"
