@@ -21,8 +21,8 @@ extern "C" {
 
 /* Read. */
 #define HSPV_CONTROL_STATE 0x00		/* HSPV_STATE_* */
-#define HSPV_CONTROL_STARTS 0x08	/* How often it has been entered. */
-#define HSPV_CONTROL_FAULTS 0x10	/* How many it has had. */
+#define HSPV_CONTROL_STARTS 0x08	/* How often the guest has been entered. */
+#define HSPV_CONTROL_FAULTS 0x10	/* How many faults the partition has had. */
 #define HSPV_CONTROL_LAST_FAULT 0x18	/* HSPV_FAULT_* */
 #define HSPV_CONTROL_FAULT_ADDRESS 0x20 /* Of a stray DMA or bad page; a watchdog's pc. */
 #define HSPV_CONTROL_DENIED 0x28	/* Accesses that faulted. */
@@ -37,21 +37,21 @@ extern "C" {
 #define HSPV_CONTROL_IMAGE_DATA 0x50 /* The next 8 bytes of the image that is being loaded. */
 #define HSPV_CONTROL_WATCHDOG 0x58   /* Any value starts the period anew. */
 
-#define HSPV_STATE_STARTING 0 /* Its image is being loaded. */
+#define HSPV_STATE_STARTING 0 /* The partition's image is being loaded. */
 #define HSPV_STATE_RUNNING 1  /* Its guest has been entered. */
 #define HSPV_STATE_STOPPING 2 /* Some hart of it has yet to stop. */
 #define HSPV_STATE_HALTED 3   /* All its harts have stopped. */
 
-#define HSPV_FAULT_NONE 0      /* It has had none. */
+#define HSPV_FAULT_NONE 0      /* The partition has had no fault. */
 #define HSPV_FAULT_DMA 1       /* A DMA filter has refused one of its masters. */
 #define HSPV_FAULT_WATCHDOG 2  /* Its watchdog was not fed. */
-#define HSPV_FAULT_TRAP 3      /* One that the firmware could not handle. */
+#define HSPV_FAULT_TRAP 3      /* A trap that the firmware could not handle. */
 #define HSPV_FAULT_START 4     /* A bad image, or hardware that did not take the plan. */
 #define HSPV_FAULT_INTEGRITY 5 /* A page of hspv,paged that fails its hash. */
 
-#define HSPV_COMMAND_STOP 1 /* Halts it. */
-#define HSPV_COMMAND_NMI 5  /* To each of its harts that is started. */
-/* These three only while it is halted. */
+#define HSPV_COMMAND_STOP 1 /* Halts the partition. */
+#define HSPV_COMMAND_NMI 5  /* Sends an NMI to each started hart of the partition. */
+/* These three only while the partition is halted. */
 #define HSPV_COMMAND_START 2  /* Needs an image. Also resets the count of restarts after faults. */
 #define HSPV_COMMAND_LOAD 3   /* Drops the image; HSPV_CONTROL_IMAGE_DATA follows. */
 #define HSPV_COMMAND_LOADED 4 /* What was written since is the image. */

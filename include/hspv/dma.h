@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-/** A range that a master may reach, with HSPV_R, HSPV_W or both. */
+/** A range that a master may reach, as HSPV_R and HSPV_W in @rights allow. */
 struct hspv_dma_window {
 	struct hspv_range range;
 	uint8_t rights;

@@ -306,7 +306,7 @@ struct hspv_input {
 	bool pmp_locked_down; /**< Smepmp's mseccfg.MML or MMWP is set on the calling hart. */
 	bool pmp_contested;   /**< Code for this SoC programs the PMP, and cannot be displaced. */
 	bool harts_power_off; /**< A power controller turns stopped harts off. */
-	bool scratch_full;    /**< It has no room for a hart's struct hspv_shortcut. */
+	bool scratch_full;    /**< A hart's scratch space has no room for struct hspv_shortcut. */
 };
 
 /** How planning has ended. */

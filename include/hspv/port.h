@@ -83,9 +83,9 @@ struct hspv_port {
 	/** Optional: whether the hart can count a PMU event. */
 	bool (*counts_event)(void *context, uint32_t event, uint64_t data);
 	/**
-	 * Only hspv_hart_trap() needs these two, and passes on the @regs that it got. The first has
-	 * the SBI implementation handle the trap. The second delivers it, as it now is, to the
-	 * guest.
+	 * Only hspv_hart_trap() needs these two, and passes on the @regs that it got. forward() has
+	 * the SBI implementation handle the trap. redirect() delivers the trap, as it now is, to
+	 * the guest.
 	 */
 	void (*forward)(void *context, struct hspv_regs *regs);
 	void (*redirect)(void *context, struct hspv_regs *regs);

@@ -10,7 +10,7 @@
 #define HSPV_VERSION_MAJOR 0
 /** Counts the releases that add to the interface. */
 #define HSPV_VERSION_MINOR 2
-/** Counts those that only mend. */
+/** Counts the releases that only correct faults. */
 #define HSPV_VERSION_PATCH 0
 
 /* Two steps, because the preprocessor does not expand the operand of #. */

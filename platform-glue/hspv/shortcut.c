@@ -13,7 +13,6 @@ void _trap_handler(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,ce
 bool glue_shortcut_init(void)
 {
 	glue_shortcut_offset = sbi_scratch_alloc_offset(sizeof(struct hspv_shortcut));
-
 	return glue_shortcut_offset;
 }
 
