@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """The shared console, and the log of denied accesses."""
 
-import re
-import statistics
 import time
 
 import pytest
@@ -39,7 +37,8 @@ def test_pieces_are_joined_into_tagged_lines(boot, parts):
     system.find(r"^\[a\] x{5}$")
 
 
-def test_a_flood_leaves_lines_whole_and_takes_turns(boot, parts):
+def test_a_flood_leaves_lines_whole(boot, parts):
+    """The order of the lines is the host scheduler's, so assurance/threads checks the turns."""
     system = boot(parts)
     system.rt.silence()
     system.find(r"^\[rt\] .*\n")
@@ -56,12 +55,6 @@ def test_a_flood_leaves_lines_whole_and_takes_turns(boot, parts):
     lines = system.output[start:].splitlines()
     lines = [line for line in lines if not line.startswith("[rt] ")]
     assert set(lines) == {"[a] " + "a" * 100, "[b] " + "b" * 100}
-    # Each run of lines is what the other partition waited for. The host can
-    # pause a hart between two calls, which lengthens a run, hence the median.
-    order = "".join(line[1] for line in lines)
-    for letter in "ab":
-        runs = map(len, re.findall(f"{letter}+", order))
-        assert statistics.median(runs) == 1
 
 
 def test_a_stalled_uart_does_not_hang_the_firmware(boot, parts):

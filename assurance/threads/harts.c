@@ -45,6 +45,8 @@ static void check_line(void)
 		expect(*past(text, *text, *text) == '\r');
 	}
 	harts.lines++;
+	if (harts.line_sent)
+		harts.line_sent(cpu()->hart->owner);
 }
 
 static bool port_read(void *context, uint64_t address, unsigned int width, uint64_t *value)

@@ -30,6 +30,7 @@ struct harts {
 	bool done;		/* Set by a guest, to end the run. */
 	unsigned int fences[2]; /* In flight, by partition. */
 	unsigned long lines, fence_count;
+	void (*line_sent)(unsigned int owner); /* Optional. Runs while the UART is still held. */
 	struct fake_mpu mpu;
 };
 

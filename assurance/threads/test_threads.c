@@ -9,6 +9,8 @@
 #define CLAIM(hart) (PLIC_BASE + 0x200004 + 0x1000UL * machine.harts[hart].context)
 #define PRIORITY(source) (PLIC_BASE + 4UL * (source))
 #define MANAGED(field) (CONTROL_BASE + MACHINE_LINUX * HSPV_CONTROL_STRIDE + HSPV_CONTROL_##field)
+#define FLOOD_LINES 12
+#define SLOW_LINE_SWITCHES 200
 
 enum {
 	BYTE,
@@ -30,6 +32,7 @@ static struct run {
 	bool strays;
 	unsigned int sent[2], received[2];
 	bool listening[MACHINE_HARTS], serving[2];
+	unsigned int flooding, last_sender; /* A bit for each hart, and a partition. */
 	enum {
 		MEDDLE,
 		AWAIT_HALT,
@@ -126,6 +129,43 @@ static void harts_share_the_plic_and_the_console_and_stop_between_fences(void **
 {
 	(void)state;
 	run_seeds(250, come_and_go, false);
+}
+
+/* A line keeps the UART for so long that every other flooding hart joins the queue meanwhile. */
+static void check_turn(unsigned int owner)
+{
+	expect(!run.steps || harts.done || owner != run.last_sender);
+	run.last_sender = owner;
+	harts.done |= ++run.steps == FLOOD_LINES;
+	for (unsigned int left = SLOW_LINE_SWITCHES; left; left--)
+		scheduler_yield();
+}
+
+static enum hspv_verdict flood(unsigned int hart)
+{
+	const unsigned int all = (2U << RT_HART) - (1U << LINUX_HART);
+
+	if (hart != RT_HART && hart + 1 != RT_HART && !(run.flooding & 1U << hart))
+		guest_call(HSPV_SBI_HSM, 0, hart + 1, LINUX_RAM);
+	run.flooding |= 1U << hart;
+	if (run.flooding != all) {
+		scheduler_yield();
+		return HSPV_RESUME;
+	}
+	harts.line_sent = check_turn;
+	guest_call(HSPV_SBI_DBCN, 2, 'a' + hart, 0);
+	return guest_call(HSPV_SBI_DBCN, 2, '\n', 0);
+}
+
+/* Linux floods from three harts and the RTOS from one, and still their lines alternate. */
+static void partitions_take_turns_at_the_console(void **state)
+{
+	(void)state;
+	for (uint64_t seed = 0; seed < 20; seed++) {
+		run = (struct run){ 0 };
+		harts_run(seed, 0, flood);
+		assert_true(run.steps >= FLOOD_LINES);
+	}
 }
 
 /* Bytes are read only on an interrupt, so one that is lost stalls the run. */
@@ -292,6 +332,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(harts_share_the_plic_and_the_console_and_stop_between_fences),
+		cmocka_unit_test(partitions_take_turns_at_the_console),
 		cmocka_unit_test(a_link_loses_no_byte_and_no_interrupt),
 		cmocka_unit_test(a_partition_stops_and_starts_under_its_manager),
 	};
