@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * Questions about a finished plan. The run time asks them too, with addresses that a guest gives.
- */
+/* Questions about a finished plan. The run time asks them too, with a guest's addresses. */
 #include <hspv/plan.h>
 
 #include "base/list.h"

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * Loads a partition's image at each start, on its boot hart, and tells the guest where the initrd
- * went.
- */
+/* Loads a partition's image at each start, on its boot hart, and tells the guest of its initrd. */
 #include <libfdt.h>
 
 #include "core/module.h"

@@ -5,10 +5,7 @@
  */
 #include "planner/review/review.h"
 
-/*
- * OpenSBI stops unless its base is aligned to its read-only part's size, rounded up to a power of
- * 2.
- */
+/* OpenSBI's base must be aligned to its read-only part's size, rounded up to a power of two. */
 #define FULL_BUILD_ALIGNMENT 0x80000U
 #define SMALL_BUILD_ALIGNMENT 0x40000U
 
