@@ -40,8 +40,9 @@ def test_pieces_are_joined_into_tagged_lines(boot, parts):
 def test_a_flood_leaves_lines_whole(boot, parts):
     """The order of the lines is the host scheduler's, so assurance/threads checks the turns."""
     system = boot(parts)
-    system.rt.silence()
     system.find(r"^\[rt\] .*\n")
+    system.rt.silence()
+    system.poll()  # or the flood's first line could be the rest of rt's last
     start = len(system.output)
     for letter, probe in zip(b"ab", system.probes.values()):
         probe.begin("print_line", probe.put(bytes([letter] * 100 + [0])),
