@@ -155,7 +155,9 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 					 ? HSPV_CAUSE_FETCH_ACCESS
 					 : cpu->port->fetch(cpu->port->context, regs->pc, &bits);
 
-		/* Another hart has unmapped the code: the guest gets that fault, and retries. */
+		/*
+		 * Another hart has unmapped the code. The guest gets that page fault, and retries.
+		 */
 		if (cause && cause != HSPV_CAUSE_FETCH_ACCESS) {
 			*trap = (struct hspv_trap){ cause, regs->pc };
 			return HSPV_FAULT;

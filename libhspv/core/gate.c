@@ -303,7 +303,10 @@ enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs)
 	case HSPV_SBI_LEGACY_FENCE_I:
 	case HSPV_SBI_LEGACY_SFENCE:
 	case HSPV_SBI_LEGACY_SFENCE_ASID:
-		/* While a hart is stopping the pc stays put, so that the guest calls again. */
+		/*
+		 * If a hart is stopping the pc stays put, so the guest calls again after its
+		 * interrupts.
+		 */
 		return hspv_fence_begin(cpu) ? HSPV_FORWARD : HSPV_RESUME;
 	case HSPV_SBI_TIME:
 	case HSPV_SBI_LEGACY_SET_TIMER:

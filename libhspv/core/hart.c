@@ -72,7 +72,9 @@ void hspv_hart_leave(struct hspv_cpu *cpu)
 	hspv_for_each_module(module, cpu->runtime, leave)
 		module->ops->leave(cpu);
 	hspv_console_flush(cpu);
-	/* See hspv_fence_begin(). A fence's sender may be waiting for this hart to serve it. */
+	/*
+	 * See hspv_fence_begin(). A fence's sender may be waiting for this very hart to serve it.
+	 */
 	atomic_fetch_add(&guest->withdrawals, 1);
 	while (atomic_load(&guest->fences))
 		cpu->port->serve(cpu->port->context);

@@ -13,7 +13,9 @@ struct hspv_irqchip_ops {
 	void (*listen)(const struct hspv_cpu *cpu, uint32_t source, bool listen);
 	/* Tells the controller that @source, which this hart has claimed, is served. */
 	void (*complete)(const struct hspv_cpu *cpu, uint64_t source);
-	/* At a hart's start: routes no source to its M-mode, and no foreign one to its guest. */
+	/*
+	 * After the hart's start: routes no source to its M-mode, and no foreign one to its guest.
+	 */
 	void (*reset_hart)(const struct hspv_cpu *cpu);
 };
 

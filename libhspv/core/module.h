@@ -12,7 +12,9 @@
 struct hspv_report;
 
 struct hspv_module_ops {
-	/* Bytes of the module's @state, which starts zeroed. 0 if the plan does not use it. */
+	/*
+	 * Bytes of the module's @state, which starts zeroed. 0: the plan does not use the module.
+	 */
 	size_t (*size)(const struct hspv_plan *plan);
 	/* Attaches the module's devices and operations to the core. It touches no hardware. */
 	void (*init)(struct hspv_runtime *runtime, void *state);

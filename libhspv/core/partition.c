@@ -100,7 +100,9 @@ void hspv_partition_stop(struct hspv_cpu *cpu, uint8_t owner, struct hspv_stop s
 	if (takes_effect) {
 		refusal = decide_restart(&cpu->plan->partitions[owner], guest, &stop);
 		atomic_store(&guest->state, HSPV_STATE_STOPPING);
-		/* The caller counts as live, so no restart begins before it has disconnected. */
+		/*
+		 * The calling hart counts as live, so no restart begins before it has disconnected.
+		 */
 		atomic_fetch_add(&guest->live, 1);
 	}
 	restart = guest->restart;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The boot report, by owner. It reads only the plan, so the host tool can print it too. */
+/*
+ * The boot report: the plan, by owner. It reads only the plan, so the host tool can print it too.
+ */
 #include "core/report.h"
 
 #include <hspv/version.h>

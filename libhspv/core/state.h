@@ -45,7 +45,9 @@ struct hspv_guest {
 	atomic_uint ignored;	 /* Writes to PLIC or blank registers that are not its own. */
 	atomic_uint hinted;	 /* The value of @starts when the log last suggested a cause. */
 
-	/* Only one of its harts queues for the UART, so the partition crowds no other out. */
+	/*
+	 * Lets only one of the partition's harts queue for the UART, so it cannot crowd others out.
+	 */
 	struct hspv_lock console;
 	/* Protects the log's rate limit. It is apart so that a suppressed line never waits. */
 	struct hspv_lock log;

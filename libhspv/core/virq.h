@@ -22,7 +22,9 @@ struct hspv_virq {
 };
 
 struct hspv_virq_ops {
-	/* After a change of @virq: marks as stale and kicks each hart that it would interrupt. */
+	/*
+	 * After a change of @virq: marks each hart that it would interrupt as stale, and kicks it.
+	 */
 	void (*signal)(struct hspv_cpu *cpu, struct hspv_virq *virq);
 	/* Brings the calling hart's external interrupt up to date with its guest's lines. */
 	void (*refresh)(struct hspv_cpu *cpu);

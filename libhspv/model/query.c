@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Questions about a finished plan. The run time asks them too, with a guest's addresses. */
+/*
+ * Questions about a finished plan. The run time asks them too, with addresses that a guest gives.
+ */
 #include <hspv/plan.h>
 
 #include "base/list.h"

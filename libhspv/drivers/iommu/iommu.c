@@ -358,7 +358,9 @@ static bool set_open(const struct hspv_dma_unit *unit, const struct hspv_dma_mas
 	return flush(unit);
 }
 
-/* Devices of no owner are reported once, as each report takes time from a partition's hart. */
+/*
+ * Devices of no owner are reported once. More reports would only take time from a partition's hart.
+ */
 static void silence_if_unowned(const struct hspv_dma_unit *unit, uint32_t id)
 {
 	struct state *state = unit->memory;

@@ -71,7 +71,9 @@ void hspv_control_send_nmi(struct hspv_cpu *cpu, const struct hspv_guest *guest,
 	}
 }
 
-/* Runs on the hart that hspv_control_send_nmi() has kicked, as only it knows its guest's @pc. */
+/*
+ * Runs on a hart that hspv_control_send_nmi() has kicked, as only that hart knows its guest's @pc.
+ */
 bool hspv_hart_take_nmi(struct hspv_cpu *cpu, uint64_t pc)
 {
 	unsigned int requests = atomic_exchange(&cpu->requests, 0);

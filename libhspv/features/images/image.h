@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Loads a partition's image, raw or a Flat Image Tree (FIT), into its RAM. Tools use this too. */
+/*
+ * Loads a partition's image, raw or a Flat Image Tree (FIT), into its RAM. The tools use this too.
+ */
 #ifndef HSPV_FEATURES_IMAGES_IMAGE_H
 #define HSPV_FEATURES_IMAGES_IMAGE_H
 

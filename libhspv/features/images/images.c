@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Loads a partition's image at each start, on its boot hart, and tells the guest of its initrd. */
+/*
+ * Loads a partition's image at each start, on its boot hart, and tells the guest where the initrd
+ * went.
+ */
 #include <libfdt.h>
 
 #include "core/module.h"

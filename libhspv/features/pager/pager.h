@@ -33,7 +33,9 @@ struct hspv_pager {
 		bool out;
 	} transfer;
 
-	/* The entry and the hash of all pages' hashes at the first load. A restart must match. */
+	/*
+	 * The entry and the hash of all pages' hashes at the first load. Each restart must match.
+	 */
 	uint64_t entry;
 	uint8_t seal[HSPV_SHA256_SIZE];
 	bool started; /* The first start has used up what was loaded at boot. */

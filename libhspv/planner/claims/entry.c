@@ -121,7 +121,9 @@ void hspv_choose_entries(struct hspv_planner *p)
 	}
 	if (p->payload_owner == HSPV_NOBODY)
 		p->payload_owner = p->remainder;
-	/* A partition with an image gets its initrd from there, not from the previous stage. */
+	/*
+	 * A partition with an image gets its initrd from that image, not from the previous stage.
+	 */
 	if (p->payload_owner != HSPV_NOBODY && !hspv_range_empty(initrd) &&
 	    hspv_range_empty(p->plan->partitions[p->payload_owner].image) &&
 	    !hspv_partition_has_ram(&p->plan->partitions[p->payload_owner], initrd.base,

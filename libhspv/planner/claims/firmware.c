@@ -57,7 +57,10 @@ static void keep_block(struct hspv_planner *p, const struct hspv_soc_block *bloc
 void hspv_keep_firmware(struct hspv_planner *p)
 {
 	const struct hspv_soc *soc = p->plan->soc;
-	/* The first claims come next. An estimate of them all saves growing the map later. */
+	/*
+	 * This stage makes the first claims. An estimate of them all saves growing the map in the
+	 * arena.
+	 */
 	uint32_t claims = 2 * p->regions.count + 2 * p->ram.count + 8 * p->aliases.count + 16;
 
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)

@@ -79,7 +79,9 @@ static void check_granule(struct hspv_planner *p, struct hspv_area *window,
 	hspv_report_shared_granule(p, window, other);
 }
 
-/* The map is sorted, so an area meets only those that start before its last granule ends. */
+/*
+ * The map is sorted by base, so each area meets only those that start before its last granule ends.
+ */
 static void check_pairs(struct hspv_planner *p)
 {
 	struct hspv_area *end = p->map.at + p->map.count;

@@ -89,7 +89,9 @@ void hspv_find_remainder(struct hspv_planner *p)
 		take_out(p, region->range);
 }
 
-/* This stage is later than hspv_find_remainder(), as DMA filters may shrink the RAM in between. */
+/*
+ * This is a later stage than hspv_find_remainder(), as DMA filters may shrink the RAM in between.
+ */
 void hspv_claim_remainder(struct hspv_planner *p)
 {
 	struct hspv_area area = { .name = "the remainder",

@@ -55,7 +55,9 @@ void hspv_assign_sources(struct hspv_planner *p)
 
 	if (p->arena->exhausted)
 		return;
-	/* The firmware's sources go first, so a conflict is reported at the partition's node. */
+	/*
+	 * The firmware's sources go first, so that a conflict is reported at the partition's node.
+	 */
 	hspv_for_each(filter, plan->filters, plan->filter_count)
 		if (p->tree.irqchip && filter->source <= plan->plic.source_count)
 			holders[filter->source] = p->tree.irqchip;

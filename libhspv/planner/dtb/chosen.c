@@ -59,7 +59,10 @@ void hspv_write_chosen(struct hspv_writer *w)
 	bool reloaded = !hspv_range_empty(w->partition->image);
 	const uint64_t none = 0;
 
-	/* The previous stage's properties suit one guest, and its initrd and seeds one start. */
+	/*
+	 * The previous stage's properties are for one guest, and its initrd and seeds for one
+	 * start.
+	 */
 	if (w->p->chosen && w->owner == w->p->payload_owner)
 		hspv_for_each_prop(prop, w->p->chosen)
 			if (!hspv_matches(prop->name, "bootargs *stdout-path boot-hartid") &&

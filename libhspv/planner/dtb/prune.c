@@ -49,7 +49,9 @@ static uint32_t users_of(const struct hspv_planner *p, const struct hspv_node *n
 	return users;
 }
 
-/* A fixed reservation goes to all who have some of it, a dynamic one to the payload's owner. */
+/*
+ * A fixed reservation goes to those who have some of it, and a dynamic one to the payload's owner.
+ */
 static uint32_t reservation_users(struct hspv_planner *p, const struct hspv_node *node)
 {
 	struct hspv_resources found = { 0 };
@@ -155,7 +157,9 @@ static void warn_of_crossing(struct hspv_planner *p, const struct reference *ref
 			replaced ? "has a fixed clock instead" : "lacks the reference");
 }
 
-/* Hides @ref and its companions in the trees that lack a target, unless fixed clocks stand in. */
+/*
+ * Hides @ref and its companions in the trees that lack a target, unless fixed clocks can stand in.
+ */
 static void cut_reference(struct hspv_planner *p, const struct reference *ref)
 {
 	uint8_t user = user_of(p, ref->node);

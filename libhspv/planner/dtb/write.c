@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Writes a partition's tree: the board's, cut down as prune.c has decided, with its additions. */
+/*
+ * Writes a partition's tree: the board's, cut down as prune.c has decided, with its own additions.
+ */
 #include "planner/dtb/writer.h"
 
 #define FREE_SPACE 4096U /* Bytes at the end of the payload's tree. */

@@ -5,7 +5,10 @@
  */
 #include "planner/review/review.h"
 
-/* OpenSBI's base must be aligned to its read-only part's size, rounded up to a power of two. */
+/*
+ * OpenSBI stops unless its base is aligned to its read-only part's size, rounded up to a power of
+ * 2.
+ */
 #define FULL_BUILD_ALIGNMENT 0x80000U
 #define SMALL_BUILD_ALIGNMENT 0x40000U
 

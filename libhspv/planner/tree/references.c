@@ -43,7 +43,9 @@ static const struct hspv_reference_kind kinds[] = {
 
 const struct hspv_reference_kind *hspv_reference_kind(const char *name)
 {
-	/* The commonest names skip the search, as does a count of GPIOs, which is no list. */
+	/*
+	 * The commonest names skip the search. So does a count of GPIOs, which looks like a list.
+	 */
 	if (*name == '#' || hspv_matches(name, "reg compatible phandle status riscv,* *nr-gpios"))
 		return NULL;
 	hspv_for_each(kind, kinds, HSPV_COUNT(kinds))
