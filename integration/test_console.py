@@ -42,7 +42,8 @@ def test_a_flood_leaves_lines_whole(boot, parts):
     system = boot(parts)
     system.find(r"^\[rt\] .*\n")
     system.rt.silence()
-    system.poll()  # or the flood's first line could be the rest of rt's last
+    # Reads the rest of rt's last report, so that `start` is not in the middle of a line.
+    system.poll()
     start = len(system.output)
     for letter, probe in zip(b"ab", system.probes.values()):
         probe.begin("print_line", probe.put(bytes([letter] * 100 + [0])),

@@ -32,7 +32,8 @@ static struct run {
 	bool strays;
 	unsigned int sent[2], received[2];
 	bool listening[MACHINE_HARTS], serving[2];
-	unsigned int flooding, last_sender; /* A bit for each hart, and a partition. */
+	unsigned int ready;	  /* Bitmap of the harts that are ready to flood the console. */
+	unsigned int last_sender; /* The partition whose line was sent last. */
 	enum {
 		MEDDLE,
 		AWAIT_HALT,
@@ -131,7 +132,10 @@ static void harts_share_the_plic_and_the_console_and_stop_between_fences(void **
 	run_seeds(250, come_and_go, false);
 }
 
-/* A line keeps the UART for so long that every other flooding hart joins the queue meanwhile. */
+/*
+ * Checks that the line just sent is not from the same partition as the one before. It then keeps
+ * the UART for so long that every other flooding hart joins the queue.
+ */
 static void check_turn(unsigned int owner)
 {
 	expect(!run.steps || harts.done || owner != run.last_sender);
@@ -141,14 +145,17 @@ static void check_turn(unsigned int owner)
 		scheduler_yield();
 }
 
+/* No hart prints before all are ready, as a partition that is alone rightly gets every turn. */
 static enum hspv_verdict flood(unsigned int hart)
 {
-	const unsigned int all = (2U << RT_HART) - (1U << LINUX_HART);
+	const unsigned int guest_harts = (2U << RT_HART) - (1U << LINUX_HART);
 
-	if (hart != RT_HART && hart + 1 != RT_HART && !(run.flooding & 1U << hart))
-		guest_call(HSPV_SBI_HSM, 0, hart + 1, LINUX_RAM);
-	run.flooding |= 1U << hart;
-	if (run.flooding != all) {
+	/* Linux's boot hart first starts that partition's other harts. */
+	if (hart == LINUX_HART && !(run.ready & 1U << hart))
+		for (unsigned int other = LINUX_HART + 1; other < RT_HART; other++)
+			guest_call(HSPV_SBI_HSM, 0, other, LINUX_RAM);
+	run.ready |= 1U << hart;
+	if (run.ready != guest_harts) {
 		scheduler_yield();
 		return HSPV_RESUME;
 	}
