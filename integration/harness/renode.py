@@ -101,13 +101,19 @@ class Renode(System):
 
     def transcript(self) -> str:
         ports = "".join(f"\n--- UART {n}\n{self.uart(n)[-4000:]}" for n in _UARTS[1:])
-        log = "".join(path.read_text(errors="replace") for path in self._folder.glob("log"))
+        log = self._read("log")
         return f"{super().transcript()}{ports}\n--- Renode\n{log[-3000:]}{self._monitor[-3000:]}"
 
     def uart(self, index: int) -> str:
         """All that a UART has sent."""
-        path = self._folder / f"uart{index}"
-        return path.read_text(errors="replace").replace("\r", "") if path.exists() else ""
+        return self._read(f"uart{index}")
+
+    def _read(self, name: str) -> str:
+        """Renode tries a path by creating and deleting it, so a file that was there can be gone."""
+        try:
+            return (self._folder / name).read_text(errors="replace").replace("\r", "")
+        except FileNotFoundError:
+            return ""
 
     def ask(self, *commands: str) -> list[int]:
         """Runs monitor commands, and returns the numbers that they print."""
