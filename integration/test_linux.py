@@ -14,12 +14,11 @@ import pytest
 from harness.board import ICICLE, PAGE, SIFIVE_U, VIRT, Board
 from harness.build import Build
 from harness.config import cells, cold_boot, configuration, pmp_limits
-from harness.linux import FLOOD, Linux
+from harness.linux import FLOOD, SYS_CPU, Linux, bring_online, take_offline
 from harness.system import rt_partition
 from harness.tree import read_property
 
 CPUS = range(3)
-SYS_CPU = "/sys/devices/system/cpu"
 SEGMENTATION_FAULT = 128 + 11
 TAINTED_BY_WARNING = 1 << 9
 
@@ -177,9 +176,8 @@ def test_every_cpu_enters_and_leaves_an_idle_state(linux, state):
 
 def test_every_cpu_goes_offline_and_comes_back(linux):
     for cpu in CPUS:
-        online = f"{SYS_CPU}/cpu{cpu}/online"
-        assert linux.run(f"echo 0 >{online} && cat {SYS_CPU}/offline") == str(cpu)
-        assert linux.run(f"echo 1 >{online} && taskset -c {cpu} cat {SYS_CPU}/online") == "0-2"
+        assert linux.run(f"{take_offline(cpu)} && cat {SYS_CPU}/offline") == str(cpu)
+        assert linux.run(f"{bring_online(cpu)} && taskset -c {cpu} cat {SYS_CPU}/online") == "0-2"
 
 
 def test_a_device_interrupt_never_enters_the_firmware(linux, variant, board):

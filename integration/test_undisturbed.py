@@ -16,14 +16,13 @@ from harness.config import configuration
 from harness.control import Control
 from harness.guests import FOREVER, Probe
 from harness.link import FIFO, link
-from harness.linux import FLOOD, Linux, ManagingLinux, initramfs
+from harness.linux import FLOOD, Linux, ManagingLinux, bring_online, initramfs, take_offline
 from harness.system import System, probe_partition, remainder_partition, rt_partition
 from harness.tree import read_property
 from harness.undisturbed import Witness, feeder_status
 
 SHOOTDOWN = "stress-ng --tlb-shootdown 2 --timeout 3"
 IPIS = 1000
-SYS_CPU = "/sys/devices/system/cpu"
 
 IMAGE = Range(0xA000_0000, 64 * KIB)
 CALLS = 200  # the least of each kind in a storm
@@ -59,9 +58,8 @@ def test_tlb_shootdowns_stay_in_linux(linux):
 
 
 def test_cpu_hotplug_stays_in_linux(linux):
-    cycle = f"for cpu in {SYS_CPU}/cpu[0-2]/online; do echo 0 >$cpu && echo 1 >$cpu; done"
+    cycle = f"for cpu in 0 1 2; do {take_offline('$cpu')} && {bring_online('$cpu')}; done"
     endure(linux, "hotplug", repeat(3, cycle), m_software=9)
-    # The kernel says so when the firmware has confirmed the stop.
     assert int(linux.run("dmesg | grep -c 'CPU[0-2]: off'")) >= 9
     assert linux.run("nproc") == "3"
 

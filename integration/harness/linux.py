@@ -16,6 +16,7 @@ from .machine import PATIENCE, Machine
 from .system import System, rt_partition
 
 PROMPT = "linux# "
+SYS_CPU = "/sys/devices/system/cpu"
 # Makes the console interrupt about a thousand times, and starts no process.
 FLOOD = "i=0; while [ $((i += 1)) -le 1000 ]; do echo -n .; done >/dev/tty"
 
@@ -34,6 +35,22 @@ def kernel() -> Path:
 
 def initramfs(build: Build, name: str = "initramfs") -> Path:
     return build.root / "linux" / f"{name}.cpio"
+
+
+def take_offline(cpu: int | str) -> str:
+    """A shell command. `cpu` may be a variable of the shell."""
+    return f"echo 0 >{SYS_CPU}/cpu{cpu}/online"
+
+
+def bring_online(cpu: int | str) -> str:
+    """A shell command, as above.
+
+    Linux does not wait for the hart of an offline CPU to stop: it asks once, and warns. On a busy
+    host the hart may still be on its way, so a start that fails after that warning is tried again.
+    """
+    start = f"echo 1 >{SYS_CPU}/cpu{cpu}/online"
+    warned = f'dmesg | tail -n 8 | grep -q "CPU{cpu} may not have stopped"'
+    return f"{{ {start} 2>/dev/null || {{ {warned} && sleep 2 && {start}; }}; }}"
 
 
 class Shell(Machine):
