@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """How the tool prints its findings: grouped, ranked, acknowledged and in colour."""
 
+import contextlib
 import os
 import pty
 import re
@@ -99,10 +100,14 @@ def on_a_terminal(hspv, *arguments, **environment):
     master, terminal = pty.openpty()
     subprocess.run([hspv.path, *arguments], stdout=subprocess.DEVNULL, stderr=terminal, timeout=60,
                    env={"PATH": os.environ["PATH"], "TERM": "xterm", **environment}, check=False)
-    said = os.read(master, 1 << 16).decode()
     os.close(terminal)
+    said = b""
+    # The kernel may pass the output on in pieces, even after the exit. EIO follows the last one.
+    with contextlib.suppress(OSError):
+        while piece := os.read(master, 1 << 16):
+            said += piece
     os.close(master)
-    return said
+    return said.decode()
 
 
 @pytest.mark.parametrize("arguments, word", [(["check", "qemu:virt"], "\033[1;35mwarning:"),
