@@ -40,11 +40,9 @@ def test_pieces_are_joined_into_tagged_lines(boot, parts):
 def test_a_flood_leaves_lines_whole(boot, parts):
     """The order of the lines is the host scheduler's, so assurance/threads checks the turns."""
     system = boot(parts)
-    system.find(r"^\[rt\] .*\n")
     system.rt.silence()
-    # Reads the rest of rt's last report, so that `start` is not in the middle of a line.
-    system.poll()
-    start = len(system.output)
+    system.probe.print("before")
+    start = system.find(r"^\[a\] before\n").end()
     for letter, probe in zip(b"ab", system.probes.values()):
         probe.begin("print_line", probe.put(bytes([letter] * 100 + [0])),
                     count=FOREVER)
@@ -52,11 +50,10 @@ def test_a_flood_leaves_lines_whole(boot, parts):
                       "the two floods to meet")
     for probe in system.probes.values():
         probe.end_loop()
-    system.poll()
+    system.probe.print("after")
+    end = system.find(r"^\[a\] after\n", start).start()
 
-    lines = system.output[start:].splitlines()
-    lines = [line for line in lines if not line.startswith("[rt] ")]
-    assert set(lines) == {"[a] " + "a" * 100, "[b] " + "b" * 100}
+    assert set(system.output[start:end].splitlines()) == {"[a] " + "a" * 100, "[b] " + "b" * 100}
 
 
 def test_a_stalled_uart_does_not_hang_the_firmware(boot, parts):

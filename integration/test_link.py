@@ -54,7 +54,7 @@ def assert_ticks_are_free(system):
 
 def flood(sender):
     """Sends until the link is full, and returns all that is on its way."""
-    before = sender["sent"]
+    before = sender["to_send"]  # "sent" may still be a byte behind
     data = sender.send_noise(3 * FIFO)
     sender.wait_for("sent", before + FIFO - 15)
     sender.wait_for_more("turns", 10)

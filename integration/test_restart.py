@@ -242,7 +242,8 @@ def test_a_reboot_without_an_image_halts_and_says_why(boot, board):
 
 @with_and_without_sstc
 def test_the_watchdog_bites_only_when_it_is_not_fed(boot, board, cpu):
-    watched = restartable(board, properties='hspv,watchdog-ms = <1200>; hspv,on-fault = "restart";')
+    watched = restartable(board, properties=(
+        'hspv,watchdog-ms = <1200>; hspv,on-fault = "restart"; hspv,restart-limit = <10>;'))
     system = start(boot, board, watched, cpu_options=cpu)
     first, second = system.probes.values()
     own = Control(first, 0)
@@ -267,6 +268,7 @@ def test_the_watchdog_bites_only_when_it_is_not_fed(boot, board, cpu):
     assert (own["FAULTS"], own["LAST_FAULT"]) == (faults + 1, own.number("FAULT_WATCHDOG"))
     assert watched.ram.base <= own["FAULT_ADDRESS"] < watched.ram.end
 
+    own["WATCHDOG"] = 1
     hand_over(first, second)
     spin(second)
     first.wait_for_start(starts + 2)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """The HiFive Unleashed's examples on sifive_u, through Debian's SPL and U-Boot proper."""
 
+import re
 import subprocess
 
 import pytest
@@ -46,7 +47,8 @@ def test_u_boot_and_linux_boot_with_the_partitions_tree(hspv, build_dir, tmp_pat
     linux.install(None if tree == "passed on" else own)
     with linux:
         linux.wait_for_root()
-        assert "DRAM:  1023 MiB" in linux.output
+        # rt's first line may land inside one of U-Boot's, which drives the same UART.
+        assert "DRAM:  1023 MiB" in re.sub(r"\[rt\] .*\n", "", linux.output)
         assert "pwm@10021000" not in linux.run("ls /proc/device-tree/soc")
         assert "failed to start" not in linux.output and ": ignored " not in linux.output
         linux.rt.assert_undisturbed()

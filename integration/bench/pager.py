@@ -71,7 +71,7 @@ def _boot(build: Build, trusted: int, step: int = 0) -> dict[str, int]:
         if counts["calibration"] != _NOPS:
             raise RuntimeError(f"{_NOPS} instructions were counted as {counts['calibration']}")
         if trusted:
-            report = machine.find(r"through (\d+) frames at (\w+)$")
+            report = machine.find(r"through (\d+) frames at (\w+)\n")
             counts["free_frames"] = int(report[1]) - _GUEST.size // PAGE
             counts["overhead"] = int(report[2], 16) - _TRUSTED  # tables and hashes
     return counts

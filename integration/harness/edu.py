@@ -46,11 +46,12 @@ class Edu:
                                 (_LENGTH, self.LENGTH)):
             self._store(self._registers + register, value)
         if self.driver:
-            driver = self.driver
+            driver, start = self.driver, len(self.machine.output)
             # The transfer may halt the driver before it can answer.
             driver.begin("op_sd", self._registers + _COMMAND, command)
             self.machine.wait_until(
-                lambda: not driver.busy or ": halted (" in self.machine.output, "the command")
+                lambda: not driver.busy or ": halted (" in self.machine.output[start:],
+                "the command")
         else:
             self._store(self._registers + _COMMAND, command)
         self.machine.wait_until(lambda: not self._busy(), "the end of the transfer")
