@@ -38,18 +38,20 @@ def initramfs(build: Build, name: str = "initramfs") -> Path:
 
 
 def take_offline(cpu: int | str) -> str:
-    """A shell command. `cpu` may be a variable of the shell."""
+    """A shell command that takes a CPU off line. `cpu` may be a variable of the shell."""
     return f"echo 0 >{SYS_CPU}/cpu{cpu}/online"
 
 
 def bring_online(cpu: int | str) -> str:
-    """A shell command, as above.
+    """A shell command that brings a CPU on line. `cpu` may be a variable of the shell.
 
     Linux does not wait for the hart of an offline CPU to stop: it asks once, and warns. On a busy
     host the hart may still be on its way, so a start that fails after that warning is tried again.
     """
     start = f"echo 1 >{SYS_CPU}/cpu{cpu}/online"
-    warned = f'dmesg | tail -n 8 | grep -q "CPU{cpu} may not have stopped"'
+    # Only a warning that follows this CPU's latest "off" counts.
+    warned = (f'dmesg | grep -E "CPU{cpu}(: off| may not have stopped)" | tail -n 1 | '
+              "grep -q stopped")
     return f"{{ {start} 2>/dev/null || {{ {warned} && sleep 2 && {start}; }}; }}"
 
 
