@@ -39,7 +39,7 @@ def test_an_nmi_is_delivered(boot, board, build):
     line = UART_LINES[board.machine]
     system = boot([probe_partition(board, devices=[line.device], properties=(
         f"hspv,nmi-devices = <&{{{line.device.path}}}>;")), rt_partition(board)])
-    system.rt.silence()  # each of its characters would raise the UART's line again
+    system.rt.silence()  # each character that rt prints would raise the NMI's line again
     target, sender = system.probes.values()
     listener = Listener(target, FIRST_NMI, line).listen()
     fence_without_end(sender, target)

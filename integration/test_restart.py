@@ -247,7 +247,7 @@ def test_the_watchdog_bites_only_when_it_is_not_fed(boot, board, cpu):
     system = start(boot, board, watched, cpu_options=cpu)
     first, second = system.probes.values()
     own = Control(first, 0)
-    # A slow host may have let it bite already.
+    # A slow host may have let the watchdog bite already. The restart limit leaves room for that.
     own["WATCHDOG"] = 1
     starts, faults = first.mailbox["starts"], own["FAULTS"]
 
