@@ -56,13 +56,20 @@ if(PROJECT_IS_TOP_LEVEL)
 	if(HSPV_STOCK OR HSPV_DEBIAN_DIR)
 		set(by_default ALL)
 	endif()
+	if(HSPV_DEBIAN_DIR)
+		set(for_tests ALL)
+	endif()
 	hspv_add_opensbi(stock ${OPENSBI_SOURCE_DIR} generic
 		${PROJECT_BINARY_DIR}/stock ${by_default})
 	hspv_add_opensbi(firmware-small ${OPENSBI_SOURCE_DIR} hspv
 		${PROJECT_BINARY_DIR}/firmware-small ${by_default}
 		VARIABLES PLATFORM_DEFCONFIG=icicle_defconfig HSPV_SOCS=polarfire
 		CC_SUPPORT_VECTOR=n
-		"HSPV_WITHOUT=iommu images watchdog manager links nmi pager")
+		"HSPV_WITHOUT=iommu images watchdog manager links nmi pager seeds device_cache fast_paths")
+	# What the tests compare the fast paths with.
+	hspv_add_opensbi(firmware-plain ${OPENSBI_SOURCE_DIR} hspv
+		${PROJECT_BINARY_DIR}/firmware-plain ${for_tests}
+		VARIABLES HSPV_WITHOUT=fast_paths)
 else()
 	set(firmware hspv-firmware)
 endif()

@@ -30,6 +30,9 @@
 #ifndef HSPV_WITH_LINKS
 #define HSPV_WITH_LINKS 1 /* Links between partitions. */
 #endif
+#ifndef HSPV_WITH_DEVICE_CACHE
+#define HSPV_WITH_DEVICE_CACHE 1 /* Spare PMP entries as a cache of devices. */
+#endif
 
 /* HSPV_CHOSEN_SOCS is a row of HSPV_SOC(name): the only tables of the library to build in. */
 #ifdef HSPV_CHOSEN_SOCS

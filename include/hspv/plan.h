@@ -161,6 +161,7 @@ struct hspv_partition {
 	/** NULL if it is not paged. Its PMP has the trusted memory in place of the paged area. */
 	struct hspv_paging *paging;
 	bool blanks_foreign_devices; /**< Their registers read as zero and ignore writes. */
+	uint32_t seed_offset; /**< Of the value of `rng-seed` in @tree; 0 if that has none. */
 };
 
 /** The interrupt controller, and the owner of each of its contexts. */
@@ -273,6 +274,8 @@ struct hspv_plan {
 	uint32_t enabled_ways; /**< How many of the L2's are cache after boot. The rest are LIM. */
 	/** The driver's code for @guard and @settings. NULL: the fields of @guard say it all. */
 	const struct hspv_shared_ops *shared;
+	/** A secret of 32 bytes, from which each `rng-seed` is derived. NULL if there is none. */
+	const uint8_t *seed_key;
 };
 
 /** The tree, and what is known of the machine. Zero means "not known" for all but the tree. */

@@ -89,6 +89,11 @@ struct hspv_port {
 	 */
 	void (*forward)(void *context, struct hspv_regs *regs);
 	void (*redirect)(void *context, struct hspv_regs *regs);
+	/**
+	 * Optional: writes only the address register of a PMP entry, and makes that take effect.
+	 * Without it the library uses @pmp and @flush_tlb, which is slower.
+	 */
+	void (*move_pmp_entry)(void *context, unsigned int index, uint64_t address);
 };
 
 #ifdef __cplusplus

@@ -25,6 +25,8 @@
 	X(manager,      BOTH, WITH(MANAGER), "hspv,manages") \
 	X(watchdog,     BOTH, WITH(WATCHDOG), "hspv,watchdog-ms hspv,watchdog-warning-ms") \
 	X(pager,        BOTH, WITH(PAGER), "hspv,paged") \
+	X(seeds,        BOTH, WITH(SEEDS), "") \
+	X(device_cache, BOTH, WITH(DEVICE_CACHE), "") \
 	X(iommu,        PLAN, WITH(IOMMU), "") \
 	X(dma,          BOTH, true, "") \
 	X(cache,        BOTH, WITH(CACHE), "cache-partitions hspv,scratchpad")

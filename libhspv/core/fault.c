@@ -167,6 +167,12 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 			address = address_of(regs, &instruction, trap->value);
 		walked = hspv_walk(cpu, satp, regs->status, address, right, &physical);
 	}
+	if (walked == HSPV_WALK_OK && right != HSPV_X && cpu->guest->refill) {
+		enum hspv_refill refilled = cpu->guest->refill(cpu, physical);
+
+		if (refilled != HSPV_REFILL_NONE)
+			return refilled == HSPV_REFILL_DONE ? HSPV_RESUME : HSPV_FAULT;
+	}
 	if (decoded && walked == HSPV_WALK_OK)
 		result = emulate(cpu, regs, &instruction, physical);
 	if (result == HSPV_ACCESS_DENIED)

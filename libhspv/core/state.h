@@ -20,6 +20,13 @@
 
 #define HSPV_LINE_LENGTH 120
 
+/* What hspv_guest.refill has done about a physical address at which the guest has faulted. */
+enum hspv_refill {
+	HSPV_REFILL_NONE,    /* The address is not its to open. */
+	HSPV_REFILL_DONE,    /* The PMP now allows it, so the guest can try again. */
+	HSPV_REFILL_PRESENT, /* The PMP allowed it already, so the bus has refused. */
+};
+
 /* The run-time state of one partition. Its constant half is struct hspv_partition, in the plan. */
 struct hspv_guest {
 	/*
@@ -59,6 +66,8 @@ struct hspv_guest {
 	struct hspv_virq *virqs;
 	const struct hspv_guest_ops *ops; /* NULL for a guest that runs natively. */
 	void *ops_state, *timer_state;	  /* For @ops, and for hspv_cpu.timer. */
+	/* NULL if the PMP's entries stay as planned. It is asked before anything is emulated. */
+	enum hspv_refill (*refill)(struct hspv_cpu *cpu, uint64_t address);
 };
 
 /* The state of one hart. Only that hart writes it, but for the atomic members. */
@@ -72,6 +81,7 @@ struct hspv_cpu {
 	uint64_t claim; /* The register that claims its M-mode interrupts, or 0. */
 	/* NULL while the hart's M-mode timer is the SBI implementation's. */
 	const struct hspv_timer_ops *timer;
+	void *refill_state;   /* For hspv_guest.refill. */
 	uint32_t start;	      /* Its partition's @starts when the hart last entered it. */
 	atomic_uint stale;    /* A virtual interrupt has changed: see virq.h. */
 	atomic_uint requests; /* Bits for hspv_runtime.serve_requests, which any hart sets. */

@@ -249,6 +249,12 @@ static void pmp_write(void *context, unsigned int index, struct hspv_pmp_entry e
 	glue_catch_end(catch);
 }
 
+static void port_move_pmp_entry(void *context, unsigned int index, u64 address)
+{
+	csr_write_num(CSR_PMPADDR0 + index, address);
+	glue_flush_tlbs();
+}
+
 /* What only a feature that is left out would call is NULL, so that the linker drops it. */
 const struct hspv_port glue_port = {
 	.read = port_read,
@@ -275,4 +281,5 @@ const struct hspv_port glue_port = {
 	.counts_event = GLUE_HAS_COUNTERS ? port_counts_event : NULL,
 	.forward = glue_forward,
 	.redirect = glue_redirect,
+	.move_pmp_entry = HSPV_WITH_DEVICE_CACHE ? port_move_pmp_entry : NULL,
 };

@@ -1,0 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "core/module.h"
+
+const struct hspv_module_ops hspv_device_cache_module = { 0 };
