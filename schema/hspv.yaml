@@ -142,7 +142,10 @@ properties:
     description: It gets what nobody else has.
   hspv,direct-devices:
     $ref: /schemas/types.yaml#/definitions/phandle-array
-    description: Its devices that must not be mediated.
+    description: Its devices that must always have a PMP entry.
+  hspv,fixed-pmp:
+    type: boolean
+    description: Its PMP entries never change, and devices without one are mediated.
   hspv,blank-foreign-devices:
     type: boolean
     description: Devices of others read as zero and ignore writes.
@@ -312,6 +315,7 @@ allOf:
         cache-partitions: true
         hspv,owns-remainder: true
         hspv,direct-devices: true
+        hspv,fixed-pmp: true
         hspv,blank-foreign-devices: true
         hspv,interrupts: true
         hspv,bootargs: true

@@ -40,6 +40,7 @@ static const struct hspv_property properties[] = {
 	{ "system-suspend-allowed", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,owns-remainder", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,direct-devices", HSPV_CELLS, HSPV_ON_INSTANCE },
+	{ "hspv,fixed-pmp", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,blank-foreign-devices", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,interrupts", HSPV_CELLS, HSPV_ON_INSTANCE },
 	{ "hspv,bootargs", HSPV_STRING, HSPV_ON_INSTANCE },
