@@ -11,12 +11,12 @@ from typing import Callable
 
 from harness.build import Build
 
-from . import cache, counts, linux, pager, record, report, scale, services, size
+from . import cache, counts, linux, pager, paths, record, report, scale, services, size
 from .setting import Figures, Progress
 from .targets import missed
 
 GROUPS: dict[str, Callable[[Build, Progress], Figures]] = {
-    "counts": counts.run, "size": size.run, "features": size.features,
+    "paths": paths.run, "counts": counts.run, "size": size.run, "features": size.features,
     "services": services.run, "scale": scale.run, "pager": pager.run, "linux": linux.run,
     "cache": cache.run,
 }
@@ -51,6 +51,8 @@ def main() -> None:
         name: {"tools": tools, "figures": GROUPS[name](build, partial(progress, name))}
         for name in names}
     print("", *report.tables(results).values(), sep="\n\n")
+    if "paths" in results:
+        print("", report.every_path(results["paths"]["figures"]), sep="\n")
     files = {build.root / "bench.json": record.dumps(results)}
     misses = missed(results)
     if arguments.record and not misses:
@@ -62,7 +64,8 @@ def main() -> None:
         path.write_text(text)
         print(f"wrote {path}")
     if misses:
-        raise RuntimeError("; ".join(misses) + ". Nothing is recorded.")
+        raise RuntimeError(f"{len(misses)} targets are missed, so nothing is recorded. "
+                           f"The first: {misses[0]}")
 
 
 if __name__ == "__main__":

@@ -7,10 +7,11 @@ from typing import Iterable, Sequence
 
 from .chart import BLUE, GREY, RED, Bar, bars
 from .pager import FRAMES, WORKLOADS, share
+from .paths import MACHINES
 from .record import RECORD, Results
 from .services import LOCK, SERVICE, SHARED
 from .setting import ROOT, Figures
-from .targets import Row, pager_rows, rows
+from .targets import Row, pager_rows, path_rows, rows
 
 # What HSP-V added to OpenSBI 1.0, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
@@ -60,6 +61,28 @@ def _targets(baseline: str, found: Iterable[Row]) -> str:
         ["Measure", "libhspv", baseline, "Ratio", "Target", "Result"],
         ([row.label, row.ours, row.stock, f"{row.ratio:.3f}" if row.ratio else "", row.target,
           verdicts[row.met]] for row in found))
+
+
+def _cell(row: Row | None) -> str:
+    if not row:
+        return ""
+    return (f"{row.ours:,}" + (f" / {row.stock:,} = {row.ratio:.2f}" if row.stock else "")
+            + ("" if row.met else " MISSED"))
+
+
+def _paths(columns: dict[str, Iterable[Row]]) -> str:
+    cells = {machine: {row.label: row for row in found} for machine, found in columns.items()}
+    lines = []
+    for label in dict.fromkeys(label for column in cells.values() for label in column):
+        line = [column.get(label) for column in cells.values()]
+        targets = dict.fromkeys(row.target.removeprefix("at most ") for row in line
+                                if row and row.stock != 0)
+        lines.append([label, "; ".join(targets), *map(_cell, line)])
+    return _table(["Path", "At most", *cells], lines)
+
+
+def every_path(figures: Figures) -> str:
+    return _paths({machine: path_rows(figures, machine) for machine in MACHINES})
 
 
 def _slowdown(figures: Figures) -> str:

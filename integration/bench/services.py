@@ -6,22 +6,21 @@ A row is the worst of its steps. Each step is checked, so that no refusal passes
 
 import linecache
 import re
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
 
 from harness import sbi
 from harness.board import KIB, MIB, PAGE, PCI_HOST, VIRT_IOMMU, Device, Range
-from harness.build import Build, symbols
-from harness.config import Partition, pmp_limits
+from harness.build import Build
+from harness.config import Partition
 from harness.control import Control
 from harness.edu import edu_card
 from harness.events import FIRST_NMI, RTC_ALARM, RTC_LINE
 from harness.guests import FETCH_FAULT, ILLEGAL_INSTRUCTION, LOAD_FAULT, STORE_FAULT
 from harness.link import link
 
-from .meter import Hold, Pages, Step, measure
-from .setting import SOURCE, Figures, Progress
+from .meter import Hold, Step
+from .script import MANAGER, MEDIATED, Script
+from .setting import Figures, Progress
 
 BOARD = VIRT_IOMMU
 PEER, MONITOR, MAIN, SECOND = BOARD.harts
@@ -48,83 +47,19 @@ _LINK = BOARD.firmware.end - 2 * PAGE  # at both ends
 _LINK_SOURCE = BOARD.plic.sources
 _RTC_CLEAR = BOARD.ticker.window.base + 0x1C
 _EDU_SLOT = 1
-_ALIAS = 0x4_0000_0000
 
 
-@dataclass(frozen=True)
-class _Row:
-    name: str
-    step: Step
-    hart: int
+class _Script(Script):
+    """Here rt manages the other partition, and has a link to it."""
 
-
-class _Script:
-    """Steps for two partitions: rt, which manages the other, and has a link to it."""
-
-    def __init__(self, build: Build, stock: bool, timed: bool = True,
-                 device: Device = _DEVICE) -> None:
-        self.build, self.stock, self.timed = build, stock, timed
-        self.rt = Partition("rt", (MAIN, SECOND), BOARD.rt_ram, "services", (device,),
-                            properties="" if stock or not timed else
-                            "hspv,watchdog-ms = <60000>; hspv,manages = <&peer>;")
-        self.peer = Partition("peer", (PEER,), BOARD.guest_ram[0], "services",
-                              () if stock else (PCI_HOST,),
-                              image=None if stock else Range(0x9300_0000, _IMAGE_SIZE))
-        self.pages = {part: Pages(part.ram.base) for part in (self.rt, self.peer)}
-        self.symbols = {name: self.rt.ram.base + offset
-                        for name, offset in symbols(build.guest("services")).items()}
-        self.steps: list[Step] = []
-        self.rows: list[_Row] = []
-        self.checks: list[tuple[Step, Callable[[Step], bool]]] = []
-        self.lines: list[str] = []  # that the console must show
-        self._free = self.rt.ram.base + MIB // 2
-        self.add("", "op_nothing", pause=1)  # by then the boot is over
-
-    def put(self, data: bytes) -> int:
-        address, self._free = self._free, self._free + len(data) + -len(data) % 8
-        for at in range(0, len(data), 8):
-            self.pages[self.rt].words[address + at] = int.from_bytes(data[at:at + 8], "little")
-        return address
-
-    def add(self, row: str, operation: str, *args: int, hart: int = MAIN, cause: int = 0,
-            pause: float = Step.pause) -> Step:
-        step = Step(hart, operation, args, pause if self.timed else 0)
-        self.steps.append(step)
-        self.expect(lambda step: step.cause == cause)
-        self.also(row, hart)
-        return step
-
-    def also(self, row: str, hart: int) -> None:
-        """Counts what the last step costs `hart`."""
-        if row:
-            self.rows.append(_Row(row, self.steps[-1], hart))
-
-    def expect(self, check: Callable[[Step], bool]) -> None:
-        self.checks.append((self.steps[-1], check))
-
-    def call(self, row: str, call: tuple[int, int], *args: int, hart: int = MAIN,
-             error: int = 0, pause: float = Step.pause) -> None:
-        self.add(row, "op_ecall", *args, *[0] * (6 - len(args)), call[1], call[0], hart=hart,
-                 pause=pause)
-        self.expect(lambda step: step.a0 == error % (1 << 64))
-
-    def access(self, row: str, form: str, address: int, value: int = 0, *, hart: int = MAIN,
-               cause: int = 0, pause: float = Step.pause) -> None:
-        self.pages[self.peer if hart == PEER else self.rt].map(address, address)
-        self.add(row, f"op_{form}", address, value, hart=hart, cause=cause, pause=pause)
-
-    def run(self, source: str = "", cpu_options: str = "") -> None:
-        console = measure(BOARD, self.build, self.pages, self.steps, SOURCE + source, self.stock,
-                          cpu_options=cpu_options, arguments=edu_card(_EDU_SLOT))
-        for step, check in self.checks:
-            if not check(step):
-                raise RuntimeError(f"a step went wrong: {step}")
-        for line in self.lines:
-            if line not in console:
-                raise RuntimeError(f"the console does not show '{line}'")
-        for row in self.rows:
-            if not row.step.instructions[row.hart]:
-                raise RuntimeError(f"'{row.name}' did not enter the firmware")
+    def __init__(self, build: Build, stock: bool, device: Device = _DEVICE) -> None:
+        rt = Partition("rt", (MAIN, SECOND), BOARD.rt_ram, "services", (device,),
+                       properties="" if stock else MANAGER)
+        peer = Partition("peer", (PEER,), BOARD.guest_ram[0], "services",
+                         () if stock else (PCI_HOST,),
+                         image=None if stock else Range(0x9300_0000, _IMAGE_SIZE))
+        super().__init__(BOARD, build, stock, rt, peer, "sv57", Step.pause,
+                         arguments=edu_card(_EDU_SLOT))
 
 
 def _calibration(s: _Script) -> None:
@@ -227,10 +162,7 @@ def _exceptions(s: _Script) -> None:
     s.add("... one for which OpenSBI prints a message", "op_unknown_system",
           cause=ILLEGAL_INSTRUCTION)
 
-    code, pages = s.symbols["op_misaligned_load"], s.pages[s.rt]
-    s.add("Misaligned load of 8 bytes", hex(_ALIAS), s.put(bytes(range(16))) + 1, 0,
-          pages.map(_ALIAS, code), pages.leaf(code + PAGE))
-    s.expect(lambda step: step.a1 == 0x0807_0605_0403_0201)
+    s.misaligned_load("Misaligned load of 8 bytes")
 
     foreign = s.peer.ram.base
     s.access("Denied access", "lw", foreign, cause=LOAD_FAULT, pause=_NEW_SECOND)
@@ -272,18 +204,13 @@ def _devices(s: _Script) -> None:
     s.access(row, "sb", _LINK + 1, 0)
 
 
-def _control(partition: int, register: str) -> int:
-    return (BOARD.firmware.end - PAGE + partition * Control.number("CONTROL_STRIDE")
-            + Control.number(f"CONTROL_{register}"))
-
-
 def _life_cycle(s: _Script) -> None:
     def command(row: str, name: str) -> None:
-        s.access(row, "sd", _control(1, "COMMAND"), Control.number(f"COMMAND_{name}"))
+        s.access(row, "sd", s.control(1, "COMMAND"), Control.number(f"COMMAND_{name}"))
 
     for hart in MAIN, SECOND:
-        s.access("Watchdog feed", "sd", _control(0, "WATCHDOG"), hart=hart)
-    s.access("Manager: read a status word", "ld", _control(1, "STATE"))
+        s.access("Watchdog feed", "sd", s.control(0, "WATCHDOG"), hart=hart)
+    s.access("Manager: read a status word", "ld", s.control(1, "STATE"))
     s.expect(lambda step: step.a1 == Control.number("STATE_RUNNING"))
     command("Manager: stop a partition with DMA", "STOP")
     command("Manager: start, or load a word", "START")
@@ -299,7 +226,7 @@ def _life_cycle(s: _Script) -> None:
     s.also("Stray DMA, on the hart that serves it", MONITOR)
     s.add("", "op_nothing", pause=0.3)
     command("Manager: start, or load a word", "LOAD")
-    s.access("Manager: start, or load a word", "sd", _control(1, "IMAGE_DATA"))
+    s.access("Manager: start, or load a word", "sd", s.control(1, "IMAGE_DATA"))
     s.lines += ["peer: halted (stopped by rt)", "peer: restarting (reboot)",
                 "peer: halted (stray DMA)"]
 
@@ -321,39 +248,27 @@ def _nmis(s: _Script) -> None:
     count = s.peer.ram.base + MIB // 2
     listen(PEER, sbi.LOCAL_SOFTWARE_EVENT,
            s.symbols["count_event"] - s.rt.ram.base + s.peer.ram.base, count)
-    s.access("Manager: send an NMI", "sd", _control(1, "COMMAND"), Control.number("COMMAND_NMI"))
+    s.access("Manager: send an NMI", "sd", s.control(1, "COMMAND"), Control.number("COMMAND_NMI"))
     s.also("... log, deliver and complete there", PEER)
     s.add("", "op_ld", count, hart=PEER)
     s.expect(lambda step: step.a1 == 1)
     s.lines.append(f"peer: hart {PEER} was at pc")
 
 
-def _without_timers(s: _Script) -> None:
-    """As on a U54, where both are the firmware's."""
-    s.call("Set timer, without Sstc", sbi.SET_TIMER, _ALL)
-    s.call("... with the interrupt that it leads to", sbi.SET_TIMER, 0)
-    s.add("Emulated `rdtime`", "op_read_time")
-
-
 def _scripts(build: Build, stock: bool) -> list[_Script]:
-    main, plain = _Script(build, stock), _Script(build, stock, timed=False)
+    main = _Script(build, stock)
     for part in _calibration, _harts, _calls, _events, _console, _exceptions:
         part(main)
     if stock:
         main.run()
-    else:
-        _devices(main)
-        _life_cycle(main)
-        # Two entries hold RAM and the context page, so all else traps.
-        main.run(pmp_limits(2) + link("chat", "rt", "peer"))
-    _without_timers(plain)
-    plain.run(cpu_options="sstc=false,zicntr=false")
-    if stock:
-        return [main, plain]
+        return [main]
+    _devices(main)
+    _life_cycle(main)
+    main.run(MEDIATED + link("chat", "rt", "peer"))
     nmis = _Script(build, stock, device=BOARD.ticker)
     _nmis(nmis)
     nmis.run(f"&rt {{ hspv,nmi-devices = <&{{{BOARD.ticker.path}}}>; }};")
-    return [main, plain, nmis]
+    return [main, nmis]
 
 
 def _name(hold: Hold) -> str | None:
@@ -394,6 +309,8 @@ def run(build: Build, progress: Progress) -> Figures:
             holds = [] if stock else [hold for step in script.steps for hold in step.holds]
             locks = _locks(holds)
             for row in script.rows:
+                if not row.step.instructions[row.hart]:
+                    raise RuntimeError(f"'{row.name}' did not enter the firmware")
                 keep(SERVICE + row.name, column, row.step.instructions[row.hart])
                 for hold in row.step.holds:
                     if not stock and hold.hart == row.hart and locks[hold.address] in SHARED:

@@ -4,7 +4,7 @@
 from pathlib import Path
 from typing import Callable
 
-from harness.board import VIRT
+from harness.board import VIRT, Board
 from harness.config import cells, cold_boot
 from harness.system import rt_partition
 
@@ -16,8 +16,13 @@ BOARD = VIRT
 RT = rt_partition(BOARD, guest="bench")
 FIRMWARES = {"ours": False, "stock": True}
 
-# QEMU makes a new seed for each tree, which would keep runs from repeating.
-SOURCE = cold_boot(BOARD, 0) + "&{/chosen} { /delete-property/ rng-seed; };\n"
+
+def repeatable(board: Board) -> str:
+    """Source that fixes the boot's hart, and drops the seed that QEMU makes anew for each tree."""
+    return cold_boot(board, board.harts[0]) + "&{/chosen} { /delete-property/ rng-seed; };\n"
+
+
+SOURCE = repeatable(BOARD)
 
 
 def _stock_domains() -> str:

@@ -1,19 +1,21 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """The targets, and whether the figures meet them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Iterator
 
 from .cache import ALONE, ALONE_SPLIT, INTERFERED, INTERFERED_SPLIT
 from .counts import SAMPLES
 from .pager import FITS, WORKLOADS
+from .paths import ACCESS, BASE, MACHINES, PASSED, STORE, key
 from .record import Results
 from .setting import Figures
 
 # An NMI leaves by the exit that all traps share. One of its own would be shorter, and would be a
 # second place to miss a stop.
 _NMI = 460
-_PLIC_STORE = 160
+_PLIC_STORE, _EQUIPPED_PLIC_STORE, _ACCESS = 160, 200, 500
+_FAST, _FAMILIES = 0.15, {BASE: 0.5, PASSED: 1.15}
 # The two cases, and the most that instructions and bytes may grow from one to the other. Each
 # partition's tree holds every CPU node, so part of the memory grows with harts times partitions.
 _GROWTHS = [("10 x the devices", "100 devices", "1,000 devices", (10, 10)),
@@ -95,6 +97,23 @@ def _cache(figures: Figures) -> Iterator[Row]:
               "at least 1.5 x", shared[0] >= 1.5)
 
 
+def path_rows(figures: Figures, machine: str) -> Iterator[Row]:
+    for name, pair in figures.items():
+        label = name.removeprefix(key(machine, ""))
+        if label == name:
+            continue
+        family, ours = label.partition(":")[0], pair["ours"]
+        if family in (STORE, ACCESS):
+            equipped = MACHINES[machine].link or MACHINES[machine].hypervisor
+            most = (_ACCESS if family == ACCESS else
+                    _EQUIPPED_PLIC_STORE if equipped else _PLIC_STORE)
+            yield Row(label, ours, "", f"at most {most}", ours <= most)
+        elif pair["stock"]:
+            yield _relative(label, pair, _FAMILIES.get(family, _FAST))
+        else:  # the hart does it all
+            yield Row(label, ours, 0, "0", ours == 0)
+
+
 def _as_unpaged(label: str, pair: dict[str, int]) -> Row:
     ours, unpaged = pair["ours"], pair["unpaged"]
     return Row(label, ours, unpaged, "equal", ours == unpaged, ours / unpaged)
@@ -124,5 +143,8 @@ def missed(results: Results) -> list[str]:
     found = list(rows(results))
     if "pager" in results:
         found += pager_rows(results["pager"]["figures"])
+    if "paths" in results:
+        found += (replace(row, label=key(machine, row.label)) for machine in MACHINES
+                  for row in path_rows(results["paths"]["figures"], machine))
     return [f"{row.label} is {row.ours}, and its target is {row.target}"
             for row in found if row.met is False]

@@ -5,6 +5,8 @@
  * lock or marks a step, and for every store of OpenSBI's spin_unlock(). The first mark starts it.
  *
  *	hart, pc, the pc of the last jump, address, the count of each hart
+ *
+ * A second file gets a 32-bit word for each counted instruction: its offset, above its hart's byte.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -14,7 +16,7 @@
 
 #include "../cache/qemu_plugin.h"
 
-#define HARTS 4
+#define HARTS 5
 #define PLUGIN_READS_REGISTERS 1
 #define AMOADD_W 0x0000202fU
 #define AMOADD_W_MASK 0xf800707fU
@@ -52,7 +54,7 @@ static struct {
 	uint64_t count, pc, jump;
 } harts[HARTS];
 static uint64_t bounds[BOUNDS];
-static FILE *out;
+static FILE *out, *trace;
 static bool started;
 static unsigned int hart;
 
@@ -93,7 +95,12 @@ static void on_block(unsigned int index, void *data)
 
 static void on_instruction(unsigned int index, void *pc)
 {
+	uint32_t word = (uint32_t)((uintptr_t)pc - bounds[FIRMWARE]) << 8 | hart;
+
 	(void)index;
+	if (!started)
+		return;
+	(void)fwrite(&word, sizeof(word), 1, trace);
 	if ((uintptr_t)pc - harts[hart].pc > 4)
 		harts[hart].jump = harts[hart].pc;
 	harts[hart].pc = (uintptr_t)pc;
@@ -106,6 +113,8 @@ static void on_access(unsigned int index, uint32_t access, uint64_t address, voi
 	started = started || !in_firmware((uintptr_t)pc);
 	if (!started || !qemu_plugin_mem_is_store(access))
 		return;
+	if (fflush(trace) || ferror(trace))
+		err(1, "cannot write the meter's trace");
 	(void)fprintf(out, "%u %" PRIuPTR " %" PRIu64 " %" PRIu64, hart, (uintptr_t)pc,
 		      harts[hart].jump, address);
 	for (size_t i = 0; i < HARTS; i++)
@@ -137,16 +146,18 @@ static void on_translation(uint64_t id, struct plugin_block *block)
 
 int qemu_plugin_install(uint64_t id, const struct plugin_machine *machine, int argc, char **argv)
 {
-	if (machine->most_harts > HARTS || argc != BOUNDS + 1) {
-		warnx("the meter takes at most %d harts, %d addresses and a file", HARTS, BOUNDS);
+	if (machine->most_harts > HARTS || argc != BOUNDS + 2) {
+		warnx("the meter takes at most %d harts, %d addresses and two files", HARTS,
+		      BOUNDS);
 		return 1;
 	}
 	/* QEMU hands over each as NAME=VALUE. */
 	for (size_t i = 0; i < BOUNDS; i++)
 		bounds[i] = strtoull(strchr(argv[i], '=') + 1, NULL, 0);
 	out = fopen(strchr(argv[BOUNDS], '=') + 1, "w");
-	if (!out) {
-		warn("%s", argv[BOUNDS]);
+	trace = fopen(strchr(argv[BOUNDS + 1], '=') + 1, "w");
+	if (!out || !trace) {
+		warn("%s or %s", argv[BOUNDS], argv[BOUNDS + 1]);
 		return 1;
 	}
 	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);

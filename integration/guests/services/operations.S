@@ -4,7 +4,8 @@
 	.text
 	.option norvc
 	.globl op_nothing, op_counted_ecall, op_waiting_ecall, op_denials
-	.globl op_unknown_system, op_misaligned_load
+	.globl op_unknown_system, op_misaligned_load, op_take_interrupt, op_user_mode
+	.globl user_read_time
 op_nothing:
 	ret
 
@@ -24,6 +25,24 @@ op_waiting_ecall:
 	csrw	stimecmp, t0
 	ecall
 	ret
+
+op_take_interrupt:
+	csrsi	sstatus, 2
+1:	wfi
+	j	1b
+
+/* Runs the code at a0 in U-mode, until it traps to this guest. */
+op_user_mode:
+	csrwi	scounteren, 2
+	li	t0, 0x100
+	csrc	sstatus, t0
+	csrw	sepc, a0
+	sret
+
+	.balign 8
+user_read_time:
+	rdtime	a1
+	ecall
 
 /* Loads a1 times from a0, which faults. */
 op_denials:

@@ -4,8 +4,11 @@
  * calls a leaf function of this image on one hart, at a set time.
  */
 #include "../lib/guest.h"
+#include "../lib/sbi.h"
 
 #define MAX_STEPS 256
+#define SSTATUS_SPIE 0x20UL
+#define SSTATUS_SPP 0x100UL
 
 /* bench/meter mirrors this layout. */
 struct step {
@@ -27,23 +30,30 @@ typedef struct result (*operation_t)(uint64_t, uint64_t, uint64_t, uint64_t, uin
 
 static volatile struct {
 	uint64_t satp;
+	uint64_t sbi_timer; /* whether to sleep through the firmware, as a hart without Sstc must */
 	struct step steps[MAX_STEPS];
 } script GUEST_STATUS;
 
 static volatile struct step *current[GUEST_MAX_HARTS];
 
+/* Ends the step's function, in S-mode and with interrupts off. */
 void guest_trap(unsigned long ra)
 {
 	current[this_hart()]->cause = csr_read(scause);
 	csr_write(sepc, ra);
+	csr_set(sstatus, SSTATUS_SPP);
+	csr_clear(sstatus, SSTATUS_SPIE);
 }
 
-/* Through Sstc, so not through the firmware. The interrupt stays pending, and ends any suspend. */
+/* The interrupt stays pending, and ends any suspend. */
 static void sleep_until(uint64_t time)
 {
-	csr_write(stimecmp, time);
+	if (script.sbi_timer)
+		sbi_call(SBI_TIME, SBI_TIME_SET, time, 0, 0);
+	else
+		csr_write(stimecmp, time);
 	csr_set(sie, SIE_TIMER);
-	for (uint64_t now = csr_read(time); now < time; now = csr_read(time))
+	while (!(csr_read(sip) & SIE_TIMER))
 		wait_for_interrupt();
 }
 
