@@ -181,3 +181,28 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 	hspv_virq_refresh(cpu);
 	return result == HSPV_ACCESS_DONE ? HSPV_RESUME : HSPV_FAULT;
 }
+
+enum hspv_verdict hspv_shortcut_access(struct hspv_cpu *cpu, struct hspv_regs *regs,
+				       struct hspv_trap *trap, uint32_t instruction,
+				       uint64_t physical)
+{
+	enum hspv_refill refilled =
+		cpu->guest->refill ? cpu->guest->refill(cpu, physical) : HSPV_REFILL_NONE;
+	enum hspv_access_result result = HSPV_ACCESS_BUS_ERROR;
+	struct hspv_instruction decoded;
+
+	if (refilled == HSPV_REFILL_DONE)
+		return HSPV_RESUME;
+	if (refilled == HSPV_REFILL_NONE) {
+		if (!hspv_decode(instruction, &decoded) ||
+		    decoded.store != (trap->cause == HSPV_CAUSE_STORE_ACCESS) ||
+		    address_of(regs, &decoded, trap->value) != trap->value)
+			return HSPV_FORWARD;
+		result = emulate(cpu, regs, &decoded, physical);
+	}
+	if (result == HSPV_ACCESS_DENIED)
+		log_denial(cpu, decoded.store ? HSPV_W : HSPV_R, regs->pc, physical, true);
+	if (result != HSPV_ACCESS_DONE)
+		cpu->port->redirect(cpu->port->context, regs);
+	return hspv_hart_end_trap(cpu, regs->pc, HSPV_RESUME);
+}

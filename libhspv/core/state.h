@@ -13,7 +13,7 @@
 #define HSPV_CORE_STATE_H
 
 #include <hspv/control.h>
-#include <hspv/runtime.h>
+#include <hspv/shortcut.h>
 
 #include "base/list.h"
 #include "base/lock.h"
@@ -81,7 +81,8 @@ struct hspv_cpu {
 	uint64_t claim; /* The register that claims its M-mode interrupts, or 0. */
 	/* NULL while the hart's M-mode timer is the SBI implementation's. */
 	const struct hspv_timer_ops *timer;
-	void *refill_state;   /* For hspv_guest.refill. */
+	struct hspv_shared_timer *shared_timer; /* What @timer has set it for. */
+	void *refill_state;			/* For hspv_guest.refill. */
 	uint32_t start;	      /* Its partition's @starts when the hart last entered it. */
 	atomic_uint stale;    /* A virtual interrupt has changed: see virq.h. */
 	atomic_uint requests; /* Bits for hspv_runtime.serve_requests, which any hart sets. */

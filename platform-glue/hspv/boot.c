@@ -120,8 +120,10 @@ static int nascent_init(void)
 unsigned long fw_platform_init(unsigned long arg0, unsigned long arg1, unsigned long arg2,
 			       unsigned long arg3, unsigned long arg4)
 {
-	unsigned long fdt = generic_fw_platform_init(arg0, arg1, arg2, arg3, arg4);
+	unsigned long fdt;
 
+	(void)glue_has_own_fences();
+	fdt = generic_fw_platform_init(arg0, arg1, arg2, arg3, arg4);
 	hspv_glue.size = hspv_plan_peek((const void *)fdt);
 	if (!hspv_glue.size)
 		return fdt;

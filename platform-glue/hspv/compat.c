@@ -3,6 +3,7 @@
 #include <sbi/sbi_error.h>
 #include <sbi/sbi_ipi.h>
 #include <sbi/sbi_sse.h>
+#include <sbi/sbi_tlb.h>
 #ifdef HSPV_HART_PROTECTION
 #include <sbi/sbi_hart_protection.h>
 #endif
@@ -33,6 +34,19 @@ int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks)
 	return sbi_sse_add_event(event, callbacks);
 #else
 	return SBI_ENOTSUPP;
+#endif
+}
+
+bool glue_has_own_fences(void)
+{
+#ifdef HSPV_TLB_OPERATIONS
+	static const struct sbi_tlb_local_operations *usual;
+
+	if (!usual)
+		usual = sbi_tlb_get_local_operations();
+	return usual != sbi_tlb_get_local_operations();
+#else
+	return false;
 #endif
 }
 

@@ -25,6 +25,15 @@ ifeq ($(call hspv-is-new,sbi_sse.h,sbi_sse_add_event(0, 0),sbi_sse.h,sbi_sse_set
 hspv-features += -DHSPV_ADDS_EVENTS
 endif
 
+ifeq ($(call hspv-is-new,sbi_timer.h,sbi_timer_smode_event_start(0), \
+	sbi_timer.h,sbi_timer_event_start(0)),y)
+hspv-features += -DHSPV_TIMER_EVENTS
+endif
+
+ifeq ($(call hspv-is-new,sbi_tlb.h,sbi_tlb_get_local_operations(),sbi_tlb.h,sbi_tlb_init(0, 0)),y)
+hspv-features += -DHSPV_TLB_OPERATIONS
+endif
+
 ifeq ($(call hspv-is-new,sbi_hart_protection.h,sbi_hart_protection_register(0), \
 	sbi_hart.h,sbi_hart_map_saddr(0, 0)),y)
 hspv-features += -DHSPV_HART_PROTECTION
@@ -33,7 +42,7 @@ ifeq ($(call hspv-is-new,sbi_hart_protection.h,sbi_hart_protection_configure(0, 
 hspv-features += -DHSPV_PROTECTION_TAKES_DOMAIN
 endif
 else
-hspv-wraps := sbi_hart_pmp_configure
+hspv-wraps += sbi_hart_pmp_configure
 hspv-buffer-wraps := sbi_hart_map_saddr sbi_hart_unmap_saddr
 endif
 

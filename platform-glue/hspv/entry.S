@@ -1,36 +1,137 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A trap entry in front of OpenSBI's. It finishes S-mode's sw or c.sw to the PLIC, as
- * hspv_shortcut_store() decides. For all else, and after any trap of its own, it goes on to
- * OpenSBI's entry with every register as it came.
+ * The entry for a guest's traps. It saves registers only as it comes to need them: four for rdtime
+ * and the timer, those of a C call for other SBI calls and interrupts, and all for an exception
+ * that the firmware may emulate. Each goes into its place in a trap frame of OpenSBI's, so a fast
+ * path that declines just goes on saving, and ends in the plain path, glue_trap().
+ *
+ * A fast path leaves without hspv_hart_end_trap(). It makes no work for that function, and another
+ * hart's work comes with a software interrupt that is marked for the plain path.
  */
 #include <sbi/riscv_encoding.h>
 #include <sbi/sbi_scratch.h>
+#include <sbi/sbi_trap.h>
 
-/* The hart's stack, below its scratch space, is empty while the guest runs. */
-#define SLOT(number) (-8 * (number))(tp)
-#define FRAME_SIZE 144
-#define ADDRESS SLOT(3)
-/* Clearing this bit of mtvec turns glue_trap_entry into .Lnested_entry. */
-#define NESTED 8
+#include "fast.h"
 
-/* What the C function may change: ra, sp, t1, a0 to a7. */
-.macro each_saved operation
-	.irp number, 1, 2, 6, 10, 11, 12, 13, 14, 15, 16, 17
+/* The frame is at the top of the hart's stack, which lies below its scratch space, at tp. */
+#define FRAME_SIZE ((SBI_TRAP_CONTEXT_SIZE + 15) & ~15)
+#define SLOT(number) (8 * (number) - FRAME_SIZE)(tp)
+#define REGS(name) SLOT(SBI_TRAP_REGS_##name)
+#define INFO(name) SLOT(SBI_TRAP_REGS_last + SBI_TRAP_INFO_##name)
+/* t0 is saved before it is known whether the stack is free. */
+#define SAVED_T0 SBI_SCRATCH_TMP0_OFFSET(tp)
+
+#define ARGUMENTS 1, 2, 10, 11, 12, 13, 14, 15, 16, 17 /* With ra and sp. */
+#define TEMPORARIES 28, 29, 30, 31
+#define PRESERVED 3, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
+/* As bitmaps: what `begin` and `save_arguments` have put in the frame. */
+#define SAVED_FIRST 0xd0
+#define SAVED_ARGUMENTS 0x3fc06
+#define EVERY_REGISTER 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, \
+	21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+
+#define TIME_EXTENSION 0x54494d45
+#define RDTIME (0xc0102073 - (1 << 32))
+#define RD_FIELD 0xf80
+#define COUNTER_TIME 2
+#define MISA_H (1 << 7)
+/* Bits of mstatus. */
+#define FROM_SUPERVISOR 11 /* The lower bit of MPP. */
+#define FROM_MACHINE 12
+#define FROM_VIRTUAL 39
+#define GUEST_ADDRESS 38
+#define DOUBLE_TRAP 42
+
+.macro each operation, numbers:vararg
+	.irp number, \numbers
 	\operation x\number, SLOT(\number)
 	.endr
 .endm
 
-/* With the guest's rights. a5 holds MPRV. */
-.macro fetch_half register, offset
-	csrs	CSR_MSTATUS, a5
-	lhu	\register, \offset(t0)
-	csrc	CSR_MSTATUS, a5
+/* Saves t1, t2 and tp, gives mscratch its value back, and points t1 at the hart's block. */
+.macro begin
+	each	sd, 6, 7
+	csrrw	t1, CSR_MSCRATCH, tp
+	sd	t1, REGS(tp)
+	ld	t1, glue_fast_offset
+	add	t1, t1, tp
 .endm
 
-.macro restore_the_rest
-	ld	t0, SBI_SCRATCH_TMP0_OFFSET(tp)
-	csrrw	tp, CSR_MSCRATCH, tp
+.macro finish t0_from=SAVED_T0
+	ld	t0, \t0_from
+	each	ld, 6, 7, 4
+	mret
+.endm
+
+.macro save_arguments
+	each	sd, ARGUMENTS
+	addi	sp, tp, -FRAME_SIZE
+.endm
+
+.macro unless_hypervisor label
+	csrr	t0, CSR_MISA
+	andi	t0, t0, MISA_H
+	beqz	t0, \label
+.endm
+
+/* What an exception's frame has beyond a call's. */
+.macro save_the_rest
+	each	sd, 0, TEMPORARIES, PRESERVED
+	sd	zero, INFO(tval2)
+	sd	zero, INFO(tinst)
+	sd	zero, INFO(gva)
+	unless_hypervisor 1f
+	csrr	t0, CSR_MTVAL2
+	sd	t0, INFO(tval2)
+	csrr	t0, CSR_MTINST
+	sd	t0, INFO(tinst)
+	csrr	t0, CSR_MSTATUS
+	srli	t0, t0, GUEST_ADDRESS
+	andi	t0, t0, 1
+	sd	t0, INFO(gva)
+1:
+.endm
+
+.macro pass_timer_on
+	li	t0, MIP_STIP
+	csrs	CSR_MIP, t0
+	finish
+.endm
+
+.macro step_over
+	csrr	t0, CSR_MEPC
+	addi	t0, t0, 4
+	csrw	CSR_MEPC, t0
+.endm
+
+/* With Smdbltrp, a trap inside the firmware is fatal until this is done. */
+.macro allow_traps
+	li	t1, 1 << DOUBLE_TRAP
+	csrc	CSR_MSTATUS, t1
+.endm
+
+/* Completes the frame, calls @function with it, and loads mstatus and mepc from it. */
+.macro call_with_frame function
+	ld	t0, SAVED_T0
+	sd	t0, REGS(t0)
+	csrr	t0, CSR_MEPC
+	sd	t0, REGS(mepc)
+	csrr	t0, CSR_MCAUSE
+	sd	t0, INFO(cause)
+	csrr	t0, CSR_MTVAL
+	sd	t0, INFO(tval)
+	csrr	t0, CSR_MSTATUS
+	sd	t0, REGS(mstatus)
+	allow_traps
+	mv	a0, sp
+	jal	\function
+	/* The C code uses tp to catch faults. */
+	addi	tp, sp, FRAME_SIZE
+	ld	t0, REGS(mstatus)
+	csrw	CSR_MSTATUS, t0
+	ld	t0, REGS(mepc)
+	csrw	CSR_MEPC, t0
 .endm
 
 	.section .text.glue_trap_entry, "ax", %progbits
@@ -38,103 +139,280 @@
 	.option norvc
 	.option norelax
 	.balign	2 * NESTED
-.Lnested_entry:
 	j	.Lnested
 	nop
 
 	.globl	glue_trap_entry
 glue_trap_entry:
 	csrrw	tp, CSR_MSCRATCH, tp
-	sd	t0, SBI_SCRATCH_TMP0_OFFSET(tp)
+	sd	t0, SAVED_T0
 	csrr	t0, CSR_MCAUSE
+	bltz	t0, .Linterrupt		/* Always a guest's: the firmware enables none for itself. */
+	csrr	t0, CSR_MSTATUS
+	slli	t0, t0, 63 - FROM_MACHINE
+	bltz	t0, .Lfirmware
+	begin
+	csrr	t2, CSR_MCAUSE
+	addi	t0, t2, -CAUSE_ILLEGAL_INSTRUCTION
+	beqz	t0, .Lillegal
+	addi	t0, t2, -CAUSE_SUPERVISOR_ECALL
+	beqz	t0, .Lcall
+	save_arguments
+	ori	t0, t2, CAUSE_LOAD_ACCESS ^ CAUSE_STORE_ACCESS
 	addi	t0, t0, -CAUSE_STORE_ACCESS
-	beqz	t0, 1f
-.Lplain:
-	restore_the_rest
-	j	_trap_handler
+	bnez	t0, .Lexception
 
-1:	csrr	t0, CSR_MSTATUS
-	slli	t0, t0, 62 - MSTATUS_MPP_SHIFT
-	bltz	t0, .Lplain		/* From M-mode. */
-	slli	t0, t0, 1
-	bgez	t0, .Lplain		/* From U-mode. */
-	each_saved sd
-	addi	sp, tp, -FRAME_SIZE
+/*
+ * An access fault, of the cause in t2. hspv_shortcut_locate() translates its address, and finishes
+ * a kernel's sw or c.sw to the PLIC. t0 keeps the pc, and t1 the instruction.
+ */
+	csrr	a4, CSR_MSTATUS
+	sd	a4, REGS(mstatus)
+	addi	a0, t1, FAST_SHORTCUT
+	srli	a5, a4, FROM_VIRTUAL
+	andi	a5, a5, 1 | 1 << (DOUBLE_TRAP - FROM_VIRTUAL)
+	bnez	a5, .Lvirtual_or_double
+.Lfetch:
 	csrr	t0, CSR_MEPC
 	csrr	a2, CSR_MTVAL
-	sd	a2, ADDRESS
+	sd	a2, INFO(tval)
 	csrci	CSR_MTVEC, NESTED
-	/* A core may report 0, and the start of a page may be the rest of a misaligned store. */
-	slli	a0, a2, 52
-	beqz	a0, .Ldecline
-	andi	a0, a2, 3
-	bnez	a0, .Ldecline
-
-	li	a5, MSTATUS_MPRV
-	fetch_half a1, 0
-
-	/* Leaves eight times the number of the data register in a3, and the next pc in a0. */
-	li	a0, 0x707f
-	and	a0, a0, a1
-	li	a4, 0x2023		/* sw */
-	bne	a0, a4, .Lcompressed
-	fetch_half a3, 2
+	li	a5, MSTATUS_MPRV	/* With the guest's rights. */
+	csrs	CSR_MSTATUS, a5
+	lhu	t1, 0(t0)
+	addi	a3, t1, 1
+	andi	a3, a3, 3
+	bnez	a3, .Lcompressed
+	lhu	a3, 2(t0)
+	csrc	CSR_MSTATUS, a5
+	slli	a1, a3, 16
+	or	t1, t1, a1
+	li	a5, 0x707f
+	and	a5, a5, t1
+	li	a1, 0x2023		/* sw */
+	bne	a5, a1, .Lother_access
 	srli	a3, a3, 1
 	andi	a3, a3, 0xf8
-	addi	a0, t0, 4
-.Ldecoded:
-	csrw	CSR_MEPC, a0
-2:	auipc	a0, %pcrel_hi(.Lregisters)
-	add	a0, a0, a3
-	jalr	zero, %pcrel_lo(2b)(a0)
-.Lhave_value:
-	ld	a0, glue_shortcut_offset
-	add	a0, a0, tp
+	addi	a1, t0, 4
+	/* a3 is eight times the number of the data register, and a1 the next pc. */
+.Lword:
+	slli	a5, a4, 63 - FROM_SUPERVISOR
+	bgez	a5, .Lother_access
+	/* A core may report 0, and the start of a page may be the rest of a misaligned store. */
+	slli	a5, a2, 52
+	beqz	a5, .Lother_access
+	andi	a5, a2, 3
+	bnez	a5, .Lother_access
+	csrw	CSR_MEPC, a1
+	li	a4, SHORTCUT_WORD
+1:	auipc	a5, %pcrel_hi(.Lread_register)
+	add	a5, a5, a3
+	jalr	zero, %pcrel_lo(1b)(a5)
+.Llocate:
 	csrr	a3, CSR_SATP
-	jal	hspv_shortcut_store
-	beqz	a0, .Ldecline
+	jal	hspv_shortcut_locate
 	csrsi	CSR_MTVEC, NESTED
-	each_saved ld
-	restore_the_rest
-	mret
+	beqz	a1, .Llocated
+	each	ld, ARGUMENTS
+	finish
 
 .Lcompressed:
-	li	a0, 0xe003
-	and	a0, a0, a1
-	li	a4, 0xc000		/* c.sw */
-	bne	a0, a4, .Ldecline
-	andi	a3, a1, 0x1c
-	addi	a3, a3, 0x20
+	csrc	CSR_MSTATUS, a5
+	li	a5, 0xe003
+	and	a5, a5, t1
+	li	a1, 0xc000		/* c.sw */
+	bne	a5, a1, .Lother_access
+	andi	a3, t1, 0x1c
 	slli	a3, a3, 1
-	addi	a0, t0, 2
-	j	.Ldecoded
+	addi	a3, a3, 8 * 8
+	addi	a1, t0, 2
+	j	.Lword
 
-	/* The trap came from M-mode, so of MPP the upper bit is new. */
-.Lnested:
-	li	a0, MSTATUS_MPRV | 2 << MSTATUS_MPP_SHIFT
-	csrc	CSR_MSTATUS, a0
-	csrwi	CSR_MCAUSE, CAUSE_STORE_ACCESS
-	ld	a0, ADDRESS
-	csrw	CSR_MTVAL, a0
-.Ldecline:
+.Lother_access:
+	not	a4, a4
+	srli	a4, a4, FROM_SUPERVISOR - 4
+	andi	a4, a4, SHORTCUT_USER
+	j	.Llocate
+
+.Lvirtual_or_double:
+	andi	a5, a5, 1
+	bnez	a5, .Lexception
+	allow_traps
+	j	.Lfetch
+
+.Llocated:
 	csrw	CSR_MEPC, t0
-	csrsi	CSR_MTVEC, NESTED
-	each_saved ld
-	j	.Lplain
+	beqz	a0, .Lexception
+	mv	a1, t1
+	mv	a2, a0
+	save_the_rest
+	call_with_frame glue_access
+	j	.Lrestore_all
 
-	/* For each register, eight bytes that put the guest's value of it in a1. */
-.Lregisters:
-	.irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, \
-		22, 23, 24, 25, 26, 27, 28, 29, 30, 31
-	.if \number == 4
-	csrr	a1, CSR_MSCRATCH
-	.elseif \number == 5
-	ld	a1, SBI_SCRATCH_TMP0_OFFSET(tp)
-	.elseif \number == 1 || \number == 2 || \number == 6 || (\number >= 10 && \number <= 17)
+/* The fetch, the walk or the store has faulted. The plain path starts from the guest's fault. */
+.Lnested:
+	csrsi	CSR_MTVEC, NESTED
+	addi	sp, tp, -FRAME_SIZE
+	ld	a0, REGS(mstatus)
+	ld	a1, INFO(tval)
+	csrw	CSR_MSTATUS, a0
+	csrw	CSR_MTVAL, a1
+	csrw	CSR_MCAUSE, t2
+	csrw	CSR_MEPC, t0
+	unless_hypervisor .Lexception
+	csrw	CSR_MTINST, zero
+	j	.Lexception
+
+/* rdtime, if the core has put the instruction in mtval. */
+.Lillegal:
+	csrr	t0, CSR_MTVAL
+	li	t2, RDTIME
+	subw	t0, t0, t2
+	li	t2, ~RD_FIELD
+	and	t2, t2, t0
+	bnez	t2, .Lother_illegal
+	ld	t1, FAST_TIME(t1)
+	beqz	t1, .Lother_illegal
+	csrr	t2, CSR_MSTATUS
+	slli	t2, t2, 63 - FROM_VIRTUAL
+	bltz	t2, .Lother_illegal	/* A virtual machine's time has an offset. */
+	slli	t2, t2, FROM_VIRTUAL - FROM_SUPERVISOR
+	bltz	t2, 1f
+	csrr	t2, CSR_SCOUNTEREN
+	andi	t2, t2, COUNTER_TIME
+	beqz	t2, .Lother_illegal
+1:	ld	t1, 0(t1)
+	srli	t0, t0, 4
+2:	auipc	t2, %pcrel_hi(.Lwrite_register)
+	add	t2, t2, t0
+	jalr	zero, %pcrel_lo(2b)(t2)
+
+.Lother_illegal:
+	save_arguments
+.Lexception:
+	save_the_rest
+	call_with_frame glue_trap
+.Lrestore_all:
+	each	ld, PRESERVED, TEMPORARIES, ARGUMENTS
+	finish	REGS(t0)
+
+/* An SBI call. This is set_timer, as OpenSBI or a watchdog's hart does it. */
+.Lcall:
+	li	t0, TIME_EXTENSION
+	bne	a7, t0, .Lother_call
+	bnez	a6, .Lother_call
+	ld	t0, FAST_TIMECMP(t1)
+	beqz	t0, .Lsstc
+	ld	t1, FAST_SHARED_TIMER(t1)
+	beqz	t1, 1f
+	sd	a0, SHARED_GUEST(t1)
+	ld	t1, SHARED_OWN(t1)
+	bltu	a0, t1, 1f
+	mv	a0, t1
+1:	sd	a0, 0(t0)
+	li	t0, MIP_STIP
+	csrc	CSR_MIP, t0
+	li	t0, MIP_MTIP
+	csrs	CSR_MIE, t0
+.Ltimer_is_set:
+	li	a0, 0
+	li	a1, 0
+.Lstep_over:
+	step_over
+	finish
+
+.Lsstc:
+	lbu	t0, FAST_HAS_SSTC(t1)
+	beqz	t0, .Lother_call
+	csrw	CSR_STIMECMP, a0
+	j	.Ltimer_is_set
+
+.Lother_call:
+	save_arguments
+	each	sd, TEMPORARIES
+	mv	a5, t1
+	jal	glue_fast_call
+	beqz	a0, .Lcall_or_interrupt
+	sd	zero, REGS(a0)
+	sd	a1, REGS(a1)
+	step_over
+.Lrestore_for_call:
+	each	ld, TEMPORARIES, ARGUMENTS
+	finish
+
+/* This is the timer's interrupt, if that is for the guest. */
+.Linterrupt:
+	begin
+	addiw	t0, t0, -IRQ_M_TIMER
+	bnez	t0, .Lother_interrupt
+	ld	t0, FAST_TIMECMP(t1)
+	beqz	t0, .Lplain_interrupt
+	ld	t1, FAST_SHARED_TIMER(t1)
+	bnez	t1, .Lshared_timer
+	li	t0, MIP_MTIP
+	csrc	CSR_MIE, t0
+	pass_timer_on
+
+/* The earlier of the two times has come. The read waits for the write to end the interrupt. */
+.Lshared_timer:
+	ld	t2, SHARED_OWN(t1)
+	ld	tp, SHARED_GUEST(t1)
+	bgeu	tp, t2, .Lown_timer
+	csrr	tp, CSR_MSCRATCH
+	sd	t2, 0(t0)
+	ld	t2, 0(t0)
+	li	t0, -1
+	sd	t0, SHARED_GUEST(t1)
+	pass_timer_on
+
+.Lown_timer:
+	csrr	tp, CSR_MSCRATCH
+.Lplain_interrupt:
+	li	t0, 0
+.Lother_interrupt:
+	save_arguments
+	each	sd, TEMPORARIES
+	addi	t0, t0, IRQ_M_TIMER - IRQ_M_SOFT
+	bnez	t0, .Lcall_or_interrupt
+	mv	a0, t1
+	jal	glue_fast_receive
+	bnez	a0, .Lrestore_for_call
+
+/* Of the guest's registers, these two use only a0 to a7. */
+.Lcall_or_interrupt:
+	call_with_frame glue_trap
+	each	ld, TEMPORARIES, ARGUMENTS
+	finish	REGS(t0)
+
+/* The firmware's own faults are OpenSBI's. */
+.Lfirmware:
+	ld	t0, SAVED_T0
+	csrrw	tp, CSR_MSCRATCH, tp
+	j	_trap_handler
+
+/* For each register, eight bytes that put the guest's value of it in a1. */
+.Lread_register:
+	.irp number, EVERY_REGISTER
+	.if \number == 5
+	ld	a1, SAVED_T0
+	.elseif 1 << \number & (SAVED_FIRST | SAVED_ARGUMENTS)
 	ld	a1, SLOT(\number)
 	.else
 	mv	a1, x\number
 	.endif
-	j	.Lhave_value
+	j	.Llocate
+	.endr
+
+/* And eight that give it the value of t1. */
+.Lwrite_register:
+	.irp number, EVERY_REGISTER
+	.if \number == 5
+	sd	t1, SAVED_T0
+	.elseif 1 << \number & SAVED_FIRST
+	sd	t1, SLOT(\number)
+	.else
+	mv	x\number, t1
+	.endif
+	j	.Lstep_over
 	.endr
 	.option pop

@@ -12,6 +12,9 @@
 
 #include "compat.h"
 
+struct sbi_trap_context;
+struct sbi_trap_regs;
+
 struct hspv_glue {
 	/* By hart index. All NULL until the cold-boot hart has finished OpenSBI's set-up. */
 	struct hspv_cpu *cpus[SBI_HARTMASK_MAX_BITS];
@@ -93,16 +96,16 @@ void glue_probe_hart(void);
 void glue_gather_facts(struct hspv_input *input, struct hspv_arena *arena);
 bool glue_pmp_locked_down(void);
 
-/* shortcut.c. Called once. False if OpenSBI's scratch space is full. */
-bool glue_shortcut_init(void);
-/* Called before each entry into a guest. */
-void glue_shortcut_install(const struct hspv_cpu *cpu);
-extern unsigned long glue_shortcut_offset;
-
-static inline struct hspv_shortcut *glue_shortcut(void)
-{
-	return (void *)((char *)sbi_scratch_thishart_ptr() + glue_shortcut_offset);
-}
+/* fast_setup.c, or no_fast_paths.c. Called once. False if OpenSBI's scratch space is full. */
+bool glue_fast_reserve(void);
+/* Called once, on the cold-boot hart, when hspv_glue.cpus is filled in. */
+void glue_fast_init(void);
+/* Called before each entry into a guest, and when a hart begins to stop. */
+void glue_fast_enter(const struct hspv_cpu *cpu);
+void glue_fast_leave(void);
+/* Called after OpenSBI has answered a PMU call in @regs, which had @base and @mask in a0 and a1. */
+void glue_fast_follow_counters(const struct sbi_trap_regs *regs, unsigned long base,
+			       unsigned long mask);
 
 /* events.c. Adds the devices' NMIs, which must happen before OpenSBI counts its events. */
 int glue_add_events(void);
@@ -112,7 +115,10 @@ void glue_forget_events(void);
 /* paging.c */
 extern const struct hspv_pager_port glue_pager_port;
 
-/* trap.c: the port's operations of these names. */
+/* trap.c. The plain path, and the rest of an access fault whose address entry.S has translated. */
+struct sbi_trap_context *glue_trap(struct sbi_trap_context *frame);
+void glue_access(struct sbi_trap_context *frame, u32 instruction, u64 physical);
+/* The port's operations of these names. */
 void glue_forward(void *context, struct hspv_regs *regs);
 void glue_redirect(void *context, struct hspv_regs *regs);
 

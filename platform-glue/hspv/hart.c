@@ -16,6 +16,7 @@ void __noreturn __wrap_sbi_hart_hang(void);
 void __noreturn glue_stop_hart(void)
 {
 	hspv_glue.stopping[current_hartindex()] = true;
+	glue_fast_leave();
 	hspv_hart_leave(glue_cpu());
 	sbi_exit(sbi_scratch_thishart_ptr());
 }
@@ -36,7 +37,7 @@ static void __noreturn finish_cold_boot(void)
 	struct hspv_input facts = {
 		.harts_power_off = sbi_hsm_get_device() && sbi_hsm_get_device()->hart_stop,
 		.pmp_contested = !glue_has_pmp(),
-		.scratch_full = !glue_shortcut_init(),
+		.scratch_full = !glue_fast_reserve(),
 		.diagnose = glue_print_diagnostic,
 	};
 
@@ -47,6 +48,7 @@ static void __noreturn finish_cold_boot(void)
 			hspv_runtime_cpu(hspv_glue.runtime, sbi_hartindex_to_hartid(index));
 	if (!glue_cpu())
 		__real_sbi_hart_hang();
+	glue_fast_init();
 	hspv_glue.uart = sbi_console_get_device();
 	sbi_console_set_device(&sbi_output);
 	hspv_glue.starter = glue_cpu();
@@ -68,7 +70,7 @@ void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long ar
 		hspv_glue.stopping[current_hartindex()] = false;
 		if (hspv_hart_enter(cpu, &entry) == HSPV_STOP)
 			glue_stop_hart();
-		glue_shortcut_install(cpu);
+		glue_fast_enter(cpu);
 		glue_enable_external(cpu);
 		/* TLBs may hold the old PMP's answers, and the instruction cache old code. */
 		glue_flush_tlbs();

@@ -29,9 +29,18 @@ endif
 include $(shell find $(hspv-generic) -name objects.mk | sort -r)
 platform-objs-y := $(addprefix platform/generic/,$(platform-objs-y))
 platform-genflags-y += -I$(hspv-generic)/include -I$(hspv-root)/include
-hspv-assembly := clear_hart console_try entry skip_trap
+hspv-assembly := clear_hart console_try skip_trap
 platform-objs-y += boot.o console.o domains.o events.o hart.o hart_masks.o paging.o port.o \
-	probe.o shortcut.o trap.o $(hspv-assembly:=.o)
+	probe.o trap.o
+ifeq ($(filter fast_paths,$(HSPV_WITHOUT)),)
+hspv-assembly += entry
+platform-objs-y += fast_aclint.o fast_calls.o fast_mailbox.o fast_setup.o
+hspv-wraps += $(if $(CONFIG_TIMER_MTIMER),aclint_mtimer_cold_init) \
+	$(if $(CONFIG_IPI_MSWI),aclint_mswi_cold_init)
+else
+platform-objs-y += no_fast_paths.o
+endif
+platform-objs-y += $(hspv-assembly:=.o)
 platform-runcmd =
 
 # Both define the entry point that OpenSBI's start-up code calls. Ours calls the generic one first.
@@ -48,17 +57,14 @@ $(addprefix $(platform_build_dir)/,$(filter-out platform/%,$(platform-objs-y))):
 # OpenSBI's rule for a platform's assembly files does not wait for the configuration.
 $(hspv-assembly:%=$(platform_build_dir)/%.dep): $(KCONFIG_AUTOHEADER)
 
-# entry.S saves only ra, sp, t1 and a0 to a7, and may abandon this code at any load. A BSP's flags are
-# left out, as they could add calls.
+# entry.S lets this code change only ra, sp and a0 to a7, and may abandon it at any access. A BSP's
+# flags are left out, as they could add calls.
 $(platform_build_dir)/libhspv/drivers/plic/shortcut_store.o: override HSPV_CFLAGS := \
-	-fomit-frame-pointer $(addprefix -ffixed-x,5 7 8 9 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+	-fomit-frame-pointer $(addprefix -ffixed-x,5 6 7 8 9 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
 
-# Without stack frames, the commonest SBI calls pass straight through the wrapper. The other files
-# are on the path of an NMI, which also needs OpenSBI's search for the event inlined.
+# The glue's own files on the path of a trap do without frame pointers, as the library does.
 hspv-frameless := -fomit-frame-pointer -foptimize-sibling-calls
-hspv-inline := $(if $(filter y,$(CC_IS_CLANG) $(CONFIG_HSPV_OPTIMISE_FOR_SIZE)),,-O3 -finline-limit=200)
-hspv-hot := $(addprefix $(platform_build_dir)/,hart.o port.o trap.o) \
-	$(addprefix $(build_dir)/lib/sbi/,sbi_sse.o riscv_locks.o)
+hspv-hot := $(addprefix $(platform_build_dir)/,fast_calls.o fast_mailbox.o fast_setup.o hart.o \
+	hart_masks.o port.o trap.o)
 $(hspv-hot): CFLAGS += $(hspv-frameless)
-$(build_dir)/lib/sbi/sbi_sse.o: CFLAGS += $(hspv-inline)
-$(hspv-hot): $(call hspv-remember,hot-flags,$(hspv-hot) $(hspv-frameless) $(hspv-inline))
+$(hspv-hot): $(call hspv-remember,hot-flags,$(hspv-hot) $(hspv-frameless))

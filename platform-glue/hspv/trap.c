@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Hands each trap of a guest to libhspv, and gives it OpenSBI's handlers to pass traps on to. */
+#include <sbi/sbi_ecall.h>
 #include <sbi/sbi_ecall_interface.h>
 #include <sbi/sbi_pmu.h>
 #include <sbi/sbi_sse.h>
@@ -33,16 +34,34 @@ static __attribute__((noinline)) void forward_other_interrupt(struct sbi_trap_co
 	csr_set(CSR_MIE, enabled);
 }
 
+/* Only these two extensions need more than OpenSBI's handler of calls. */
+static __attribute__((noinline)) void forward_followed_call(struct sbi_trap_context *frame)
+{
+	unsigned long base = frame->regs.a0, mask = frame->regs.a1, extension = frame->regs.a7;
+
+	sbi_ecall_handler(frame);
+	if (extension == SBI_EXT_SSE)
+		sbi_sse_process_pending_events(&frame->regs);
+	else
+		glue_fast_follow_counters(&frame->regs, base, mask);
+}
+
 void glue_forward(void *context, struct hspv_regs *regs)
 {
 	struct sbi_trap_context *frame = (void *)regs;
 
-	if (!(frame->trap.cause & MCAUSE_IRQ_MASK))
+	if (frame->trap.cause == CAUSE_SUPERVISOR_ECALL) {
+		if (frame->regs.a7 == SBI_EXT_SSE || frame->regs.a7 == SBI_EXT_PMU)
+			forward_followed_call(frame);
+		else
+			sbi_ecall_handler(frame);
+	} else if (!(frame->trap.cause & MCAUSE_IRQ_MASK)) {
 		__real_sbi_trap_handler(frame);
-	else if (frame->trap.cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER))
+	} else if (frame->trap.cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER)) {
 		sbi_timer_process();
-	else
+	} else {
 		forward_other_interrupt(frame);
+	}
 }
 
 /* The PMU counts only the access faults that reach the guest: an emulated access is none. */
@@ -57,30 +76,36 @@ void glue_redirect(void *context, struct hspv_regs *regs)
 	sbi_trap_redirect(&frame->regs, &frame->trap);
 }
 
-/* Not inlined, so that the wrapper below needs no frame. */
-static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap_context *frame)
+static void act_on(enum hspv_verdict verdict, struct sbi_trap_context *frame)
 {
-	struct hspv_cpu *cpu = glue_cpu();
-	enum hspv_verdict verdict;
-
-	if (!cpu || (frame->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP)
-		return __real_sbi_trap_handler(frame);
-	verdict = hspv_hart_trap(cpu, (void *)frame, csr_read(CSR_SATP), (void *)&frame->trap);
 	if (verdict == HSPV_EVENT)
 		sbi_sse_process_pending_events(&frame->regs);
 	else if (verdict == HSPV_STOP)
 		glue_stop_hart();
+}
+
+struct sbi_trap_context *glue_trap(struct sbi_trap_context *frame)
+{
+	act_on(hspv_hart_trap(glue_cpu(), (void *)frame, csr_read(CSR_SATP), (void *)&frame->trap),
+	       frame);
 	return frame;
 }
 
-/*
- * SBI calls that need no check go straight to OpenSBI. Without a configuration the shortcut names
- * none, and handle() passes everything on.
- */
+void glue_access(struct sbi_trap_context *frame, u32 instruction, u64 physical)
+{
+	enum hspv_verdict verdict = hspv_shortcut_access(
+		glue_cpu(), (void *)frame, (void *)&frame->trap, instruction, physical);
+
+	if (verdict == HSPV_FORWARD)
+		glue_trap(frame);
+	else
+		act_on(verdict, frame);
+}
+
+/* What comes through OpenSBI's own entry. Without a configuration no hart has a guest. */
 struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *frame)
 {
-	if (frame->trap.cause == CAUSE_SUPERVISOR_ECALL &&
-	    hspv_shortcut_call(glue_shortcut(), frame->regs.a7, frame->regs.a6))
+	if (!glue_cpu() || (frame->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP)
 		return __real_sbi_trap_handler(frame);
-	return handle(frame);
+	return glue_trap(frame);
 }

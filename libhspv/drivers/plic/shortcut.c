@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Gathers from the plan what shortcut_store.c needs, at each entry of a hart. A store that depends
+ * Gathers from the plan what shortcut_store.c needs. A store that depends
  * on anything left out here takes the plain path, through hspv_hart_access_fault().
  */
 #include <hspv/shortcut.h>
@@ -33,17 +33,23 @@ void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *sho
 {
 	const struct hspv_plan *plan = cpu->plan;
 
-	*shortcut =
-		(struct hspv_shortcut){ .plic = plan->plic.range.base, .plain_timer = !cpu->timer };
+	*shortcut = (struct hspv_shortcut){ .plic = plan->plic.range.base,
+					    .plain_timer = !cpu->timer,
+					    .shared_timer = cpu->shared_timer,
+					    .lines = cpu->guest->virqs };
 	list_ram(cpu->partition, shortcut->ram);
 	for (size_t i = 0; i < HSPV_COUNT(shortcut->sources); i++)
-		shortcut->sources[i] = cpu->partition->sources[i];
+		shortcut->sources[i] = shortcut->enables[i] = cpu->partition->sources[i];
 	for (uint32_t context = 0; context < HSPV_MIN(plan->plic.context_count, 64); context++)
 		if (plan->plic.context_owners[context] == cpu->hart->owner)
 			shortcut->contexts |= UINT64_C(1) << context;
-	/* A virtual line's priority is not the PLIC's, and enabling it may raise an interrupt. */
-	for (const struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
+	/* A virtual line's priority is not the PLIC's. */
+	for (const struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next)
 		shortcut->sources[virq->source / 32] &= ~(UINT32_C(1) << virq->source % 32);
-		shortcut->contexts = 0;
-	}
+}
+
+bool hspv_shortcut_store(const struct hspv_shortcut *shortcut, uint64_t value, uint64_t address,
+			 uint64_t satp)
+{
+	return hspv_shortcut_locate(shortcut, value, address, satp, HSPV_SHORTCUT_WORD).stored;
 }

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The common case of core/walk.c and filter.c, in one leaf function: the kernel's store to a
- * priority or an enable word of its own. The firmware builds this file to use only the registers
- * that its trap entry saves.
+ * The common case of core/walk.c and filter.c, in one leaf function: the walk for a device's
+ * register, and the kernel's store to a priority or an enable word of its own. The firmware builds
+ * this file to use only the registers that its trap entry saves.
  */
 #include <hspv/shortcut.h>
 
 #include "base/pte.h"
+#include "core/virq.h"
 #include "drivers/plic/registers.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define PTE_TABLE 0x01U	      /* Valid, and no rights. */
-#define PTE_KERNEL_DATA 0x07U /* Valid, readable, writable. */
+#define PTE_TABLE 0x01U /* Valid, and no rights. */
+#define PTE_DATA 0x07U	/* Valid, readable, writable. */
 
 INLINE bool is_own_page(const struct hspv_shortcut *shortcut, uint64_t page)
 {
@@ -22,27 +23,34 @@ INLINE bool is_own_page(const struct hspv_shortcut *shortcut, uint64_t page)
 	return false;
 }
 
-/* Whether the kernel may store through the leaf @entry. Bit 63 is Svnapot's, or a vendor's. */
-INLINE bool is_writable(uint64_t entry)
+_Static_assert(HSPV_SHORTCUT_USER == HSPV_PTE_USER, "an access's kind is compared with an entry");
+
+/*
+ * Whether the leaf @entry lets the mode in @kind both load and store, as a device's mapping does.
+ * Bit 63 is Svnapot's, or a vendor's.
+ */
+INLINE bool is_writable(uint64_t entry, uint64_t kind)
 {
-	return (entry & (PTE_KERNEL_DATA | HSPV_PTE_USER)) == PTE_KERNEL_DATA && !(entry >> 63);
+	return ((entry ^ kind) & (PTE_DATA | HSPV_PTE_USER)) == PTE_DATA && !(entry >> 63);
 }
 
 /* The physical address within a superpage, or 0 if that is not writable or not aligned. */
-INLINE uint64_t through_large_page(uint64_t entry, uint64_t address, unsigned int shift)
+INLINE uint64_t through_large_page(uint64_t entry, uint64_t address, unsigned int shift,
+				   uint64_t kind)
 {
 	uint64_t within = (UINT64_C(1) << shift) - 1;
 
-	return is_writable(entry) && !(HSPV_PTE_TARGET(entry) & within)
+	return is_writable(entry, kind) && !(HSPV_PTE_TARGET(entry) & within)
 		       ? HSPV_PTE_TARGET(entry) | (address & within)
 		       : 0;
 }
 
 /*
- * The physical address, or 0 to decline: no word of the PLIC is there. The hart got as far as an
+ * The physical address, or 0 to decline. The hart got as far as an
  * access fault, so it has the mode in @satp, and @address is canonical.
  */
-INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address, uint64_t satp)
+INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address, uint64_t satp,
+			  uint64_t kind)
 {
 	uint64_t table = satp << 20 >> 8, mode = satp >> 60;
 
@@ -59,41 +67,64 @@ INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address
 		/* Read once, as another hart may be writing it. */
 		entry = ((const volatile uint64_t *)table)[address >> shift & 0x1ff];
 		if (level == 1)
-			return is_writable(entry) ? HSPV_PTE_TARGET(entry) | address << 52 >> 52
-						  : 0;
+			return is_writable(entry, kind)
+				       ? HSPV_PTE_TARGET(entry) | address << 52 >> 52
+				       : 0;
 		if (__builtin_expect((entry & 0xf) != PTE_TABLE, 0))
-			return through_large_page(entry, address, shift);
+			return through_large_page(entry, address, shift, kind);
 		table = entry >> 10 << 12;
 	}
 	return 0;
 }
 
-INLINE bool store(uint64_t address, uint64_t value)
+INLINE void store(uint64_t address, uint64_t value)
 {
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no word of a partition's is at 0. */
 	*(volatile uint32_t *)address = (uint32_t)value;
+}
+
+/*
+ * After a store to an enable word that has a virtual line: whether all such lines are low, so that
+ * no interrupt can have changed. Whoever raises one does that first and reads the word after.
+ */
+INLINE bool lines_are_low(const struct hspv_virq *line)
+{
+#ifdef __riscv
+	__asm__ volatile("fence" ::: "memory"); /* C's fences need not order I/O. */
+#endif
+	for (; line; line = line->next)
+		if (*(const volatile unsigned int *)&line->level)
+			return false;
 	return true;
 }
 
-bool hspv_shortcut_store(const struct hspv_shortcut *shortcut, uint64_t value, uint64_t address,
-			 uint64_t satp)
+INLINE bool store_to_plic(const struct hspv_shortcut *shortcut, uint64_t value, uint64_t address)
 {
-	uint64_t offset, context;
+	uint64_t offset = address - shortcut->plic, word = offset % HSPV_PLIC_ENABLE_STRIDE / 4;
+	uint64_t context =
+		offset / HSPV_PLIC_ENABLE_STRIDE - HSPV_PLIC_ENABLE / HSPV_PLIC_ENABLE_STRIDE;
 
-	if (satp >> 60)
-		address = translate(shortcut, address, satp);
-	offset = address - shortcut->plic;
-	context = offset / HSPV_PLIC_ENABLE_STRIDE - HSPV_PLIC_ENABLE / HSPV_PLIC_ENABLE_STRIDE;
 	/* An enable word. For an offset below those, the subtraction has wrapped around. */
 	if (context < 64) {
-		uint64_t own = shortcut->sources[offset % HSPV_PLIC_ENABLE_STRIDE / 4];
+		uint32_t own = shortcut->enables[word];
 
 		if (!(shortcut->contexts >> context & 1) || !own)
 			return false;
-		return store(address, value & own);
+		store(address, value & own);
+		return own == shortcut->sources[word] || lines_are_low(shortcut->lines);
 	}
 	if (offset >= HSPV_PLIC_PENDING ||
 	    !(shortcut->sources[offset / 128] >> offset / 4 % 32 & 1))
 		return false;
-	return store(address, value);
+	store(address, value);
+	return true;
+}
+
+struct hspv_location hspv_shortcut_locate(const struct hspv_shortcut *shortcut, uint64_t value,
+					  uint64_t address, uint64_t satp, uint64_t kind)
+{
+	if (satp >> 60)
+		address = translate(shortcut, address, satp, kind);
+	return (struct hspv_location){ address, (kind & HSPV_SHORTCUT_WORD) &&
+							store_to_plic(shortcut, value, address) };
 }

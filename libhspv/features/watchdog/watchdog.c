@@ -12,9 +12,9 @@
 struct watchdog {
 	_Atomic uint64_t expiry;
 	/* Only the boot hart uses these three. */
-	uint64_t guest_timer; /* UINT64_MAX if it is not set, or if the guest has Sstc. */
-	uint64_t warned;      /* The expiry of which the last NMI gave warning. */
-	uint32_t start;	      /* The value of hspv_cpu.start when a first period last began. */
+	struct hspv_shared_timer times; /* The guest's is never, if it has Sstc. */
+	uint64_t warned;		/* The expiry of which the last NMI gave warning. */
+	uint32_t start; /* The value of hspv_cpu.start when a first period last began. */
 };
 
 /* Sets the boot hart's timer for what comes first: the warning, the expiry or the guest's timer. */
@@ -25,7 +25,8 @@ static void arm(struct hspv_cpu *cpu)
 
 	if (due != UINT64_MAX && due != watchdog->warned)
 		due -= cpu->partition->warning;
-	cpu->port->set_alarm(cpu->port->context, HSPV_MIN(due, watchdog->guest_timer));
+	watchdog->times.own = due;
+	cpu->port->set_alarm(cpu->port->context, HSPV_MIN(due, watchdog->times.guest));
 }
 
 /* With Sstc the port sets the guest's own timer. Without, the time is kept here. */
@@ -35,7 +36,7 @@ static void set_guest_timer(struct hspv_cpu *cpu, uint64_t time)
 
 	if (cpu->port->set_guest_timer(cpu->port->context, time))
 		return;
-	watchdog->guest_timer = time;
+	watchdog->times.guest = time;
 	cpu->port->set_pending(cpu->port->context, HSPV_PENDING_TIMER, false);
 	arm(cpu);
 }
@@ -45,8 +46,8 @@ static void interrupt(struct hspv_cpu *cpu, uint64_t pc)
 	struct watchdog *watchdog = cpu->guest->timer_state;
 	uint64_t now = hspv_now(cpu), expiry;
 
-	if (now >= watchdog->guest_timer) {
-		watchdog->guest_timer = UINT64_MAX;
+	if (now >= watchdog->times.guest) {
+		watchdog->times.guest = UINT64_MAX;
 		cpu->port->set_pending(cpu->port->context, HSPV_PENDING_TIMER, true);
 	}
 	expiry = hspv_is_running(cpu) ? atomic_load(&watchdog->expiry) : UINT64_MAX;
@@ -65,7 +66,7 @@ static void interrupt(struct hspv_cpu *cpu, uint64_t pc)
 
 static void hart_stopped(struct hspv_cpu *cpu)
 {
-	((struct watchdog *)cpu->guest->timer_state)->guest_timer = UINT64_MAX;
+	((struct watchdog *)cpu->guest->timer_state)->times.guest = UINT64_MAX;
 	arm(cpu);
 }
 
@@ -112,10 +113,14 @@ static void init(struct hspv_runtime *runtime, void *state)
 
 	control->store_own = feed;
 	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
-		watchdogs[owner].guest_timer = UINT64_MAX;
+		const struct hspv_partition *partition = &runtime->plan->partitions[owner];
+
+		watchdogs[owner].times.guest = UINT64_MAX;
 		runtime->guests[owner].timer_state = &watchdogs[owner];
-		if (runtime->plan->partitions[owner].watchdog)
-			runtime->cpus[runtime->plan->partitions[owner].boot_hart].timer = &ops;
+		if (partition->watchdog) {
+			runtime->cpus[partition->boot_hart].timer = &ops;
+			runtime->cpus[partition->boot_hart].shared_timer = &watchdogs[owner].times;
+		}
 	}
 }
 

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Prepares each hart's block for entry.S, and decides when the hart uses that entry. */
+#include <sbi/sbi_ecall.h>
+#include <sbi/sbi_ecall_interface.h>
+#include <sbi/sbi_hart.h>
+#include <sbi/sbi_pmu.h>
+#include <sbi/sbi_trap.h>
+
+#include "fast.h"
+
+_Static_assert(offsetof(struct glue_fast, time) == FAST_TIME &&
+		       offsetof(struct glue_fast, timecmp) == FAST_TIMECMP &&
+		       offsetof(struct glue_fast, has_sstc) == FAST_HAS_SSTC &&
+		       offsetof(struct glue_fast, shortcut) == FAST_SHORTCUT &&
+		       offsetof(struct glue_fast, shortcut.shared_timer) == FAST_SHARED_TIMER &&
+		       offsetof(struct hspv_shared_timer, guest) == SHARED_GUEST &&
+		       offsetof(struct hspv_shared_timer, own) == SHARED_OWN &&
+		       HSPV_SHORTCUT_USER == SHORTCUT_USER && HSPV_SHORTCUT_WORD == SHORTCUT_WORD,
+	       "entry.S has these as numbers");
+_Static_assert(SBI_TRAP_REGS_last == 35 && SBI_TRAP_INFO_last == 5,
+	       "entry.S fills in a trap frame, and OpenSBI's has changed");
+
+#define COUNTER_TIME 2 /* In mcounteren. */
+
+unsigned long glue_fast_offset;
+
+void glue_trap_entry(void);
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+void _trap_handler(void);
+void _trap_handler_hyp(void);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+bool glue_fast_reserve(void)
+{
+	glue_fast_offset = sbi_scratch_alloc_offset(sizeof(struct glue_fast));
+	return glue_fast_offset;
+}
+
+void glue_fast_init(void)
+{
+	for (u32 index = 0; index < platform.hart_count; index++)
+		glue_find_aclint(glue_fast_of(index), sbi_hartindex_to_hartid(index));
+	glue_connect_mailboxes();
+	glue_learn_calls();
+}
+
+/* Only the plain path counts the PMU's firmware events, a hart's own and those sent to it. */
+static void choose_entry(struct glue_fast *fast)
+{
+	if (!fast->plain_entry)
+		return;
+	csr_write(CSR_MTVEC, fast->counters ? fast->plain_entry : (unsigned long)glue_trap_entry);
+	glue_open_mailbox(&fast->mailbox, !fast->counters);
+}
+
+static bool takes_vector(unsigned long vector)
+{
+	unsigned long old = csr_swap(CSR_MTVEC, vector);
+
+	return csr_swap(CSR_MTVEC, old) == vector;
+}
+
+/* What does not change from one entry to the next. A hart's features are known once it has run. */
+static void prepare(const struct hspv_cpu *cpu, struct glue_fast *fast)
+{
+	struct sbi_scratch *scratch = sbi_scratch_thishart_ptr();
+	bool sstc = sbi_hart_has_extension(scratch, SBI_HART_EXT_SSTC);
+	bool offered = sbi_ecall_find_extension(SBI_EXT_TIME);
+
+	hspv_shortcut_prepare(cpu, &fast->shortcut);
+	if (sbi_hart_priv_version(scratch) < SBI_HART_PRIV_VER_1_10 ||
+	    !(csr_read(CSR_MCOUNTEREN) & COUNTER_TIME))
+		fast->time = NULL;
+	if (sstc || !offered || GLUE_QUEUES_TIMERS)
+		fast->timecmp = NULL;
+	fast->has_sstc = sstc && offered;
+	fast->prepared = true;
+}
+
+void glue_fast_enter(const struct hspv_cpu *cpu)
+{
+	struct glue_fast *fast = glue_fast();
+	unsigned long entry = (unsigned long)glue_trap_entry, plain = csr_read(CSR_MTVEC);
+	/* For an erratum OpenSBI has yet another entry, which must see every trap. */
+	bool usual =
+		plain == (unsigned long)_trap_handler || plain == (unsigned long)_trap_handler_hyp;
+
+	if (!fast->prepared)
+		prepare(cpu, fast);
+	fast->plain_entry =
+		usual && takes_vector(entry - NESTED) && takes_vector(entry) ? plain : 0;
+	choose_entry(fast);
+}
+
+/* OpenSBI stops a hart's counters with the hart. */
+void glue_fast_leave(void)
+{
+	glue_open_mailbox(&glue_fast()->mailbox, false);
+	glue_fast()->counters = 0;
+}
+
+/*
+ * OpenSBI does not tell which counters run, so this follows the calls. A start that fails may have
+ * started some, and counts as having started all.
+ */
+void glue_fast_follow_counters(const struct sbi_trap_regs *regs, unsigned long base,
+			       unsigned long mask)
+{
+	struct glue_fast *fast = glue_fast();
+	unsigned long before = fast->counters;
+	long error = regs->a0;
+
+	if (regs->a6 == SBI_EXT_PMU_COUNTER_START)
+		fast->counters |= mask << base;
+	else if (regs->a6 == SBI_EXT_PMU_COUNTER_STOP &&
+		 (!error || error == SBI_ERR_ALREADY_STOPPED))
+		fast->counters &= ~(mask << base);
+	else if (regs->a6 == SBI_EXT_PMU_COUNTER_CFG_MATCH && !error &&
+		 (regs->a2 & SBI_PMU_CFG_FLAG_AUTO_START))
+		fast->counters |= BIT(regs->a1);
+	else
+		return;
+	fast->counters &= (BIT(SBI_PMU_FW_CTR_MAX) - 1) << (sbi_pmu_num_ctr() - SBI_PMU_FW_CTR_MAX);
+	if (!before != !fast->counters)
+		choose_entry(fast);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Stands in for entry.S and fast_*.c in a firmware that is built without the fast paths. */
+#include "glue.h"
+
+bool glue_fast_reserve(void)
+{
+	return true;
+}
+
+void glue_fast_init(void)
+{
+}
+
+void glue_fast_enter(const struct hspv_cpu *cpu)
+{
+}
+
+void glue_fast_leave(void)
+{
+}
+
+void glue_fast_follow_counters(const struct sbi_trap_regs *regs, unsigned long base,
+			       unsigned long mask)
+{
+}
