@@ -112,8 +112,8 @@ def test_the_cold_boot_hart_makes_no_difference(boot, board, build):
         system, stray = boot_with_stray_payload(boot, board, build, hart)
         system.find(rf"^Boot HART ID +: {hart}$")
         system.rt.assert_undisturbed()
-        # Naming a hart as the one to boot may give its node a phandle.
-        tree = re.sub(r".*(cold-boot-harts|phandle =).*\n", "",
+        # Naming a hart as the one to boot may give its node a phandle, and each boot has its seed.
+        tree = re.sub(r".*(cold-boot-harts|phandle =|rng-seed).*\n", "",
                       decompile(system.probe.tree()))
         outcomes.add((system.probe.mailbox["argument"], tree,
                       system.report("probe"), system.report("rt")))

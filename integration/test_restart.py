@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from harness import sbi
+from harness.blob import nodes
 from harness.board import (KIB, MIB, PAGE, PCI_HOST, VIRT, VIRT_IOMMU, VIRT_IOMMU_MAX, VIRT_MAX,
                            Range)
 from harness.config import RW
@@ -165,7 +166,8 @@ def test_a_restart_leaves_nothing_but_shared_memory(boot, board, cpu):
     system.find(r"^\[hspv\] probe: restarting \(reboot\)$")
     first.start(second)
     system.rt.wait_for_interrupts(25)  # past the second hart's deadline
-    assert (first.tree(), system.memory.read64(code)) == (tree, instruction)
+    old, new = (nodes(each)["/chosen"]["rng-seed"] for each in (tree, first.tree()))
+    assert (first.tree(), system.memory.read64(code)) == (tree.replace(old, new), instruction)
     assert first.load(SHARED.base) == 0x5AFE
     assert first.load(plic.priority(source)) == 0
     for probe in harts:

@@ -2,6 +2,8 @@
 /* Writes the /chosen of a partition's tree. Only the payload's owner inherits the board's. */
 #include "planner/dtb/writer.h"
 
+#define SEED_CELLS 8
+
 static void write_bootargs(struct hspv_writer *w)
 {
 	const struct hspv_instance *instance = &w->p->instances[w->owner];
@@ -54,20 +56,40 @@ static void write_console(struct hspv_writer *w)
 	}
 }
 
+/*
+ * Writes an empty `rng-seed`, and NOP tags that its value will replace in the guest's copy. Zeros
+ * would pass for entropy wherever the tree is used as it is, as from a tool.
+ */
+static void write_seed_room(struct hspv_writer *w)
+{
+	fdt32_t *cells = hspv_write_room(w, "rng-seed", SEED_CELLS * sizeof(*cells));
+
+	if (!cells)
+		return;
+	((struct fdt_property *)cells - 1)->len = 0;
+	for (size_t i = 0; i < SEED_CELLS; i++)
+		cells[i] = cpu_to_fdt32(FDT_NOP);
+	w->p->plan->partitions[w->owner].seed_offset = (uint32_t)((char *)cells - (char *)w->blob);
+}
+
 void hspv_write_chosen(struct hspv_writer *w)
 {
 	bool reloaded = !hspv_range_empty(w->partition->image);
+	bool derived = w->p->plan->seed_key;
 	const uint64_t none = 0;
 
 	/*
 	 * The previous stage's properties are for one guest, and its initrd and seeds for one
-	 * start.
+	 * start. A seed from which the partitions' are derived is for none.
 	 */
 	if (w->p->chosen && w->owner == w->p->payload_owner)
 		hspv_for_each_prop(prop, w->p->chosen)
 			if (!hspv_matches(prop->name, "bootargs *stdout-path boot-hartid") &&
-			    !(reloaded && hspv_matches(prop->name, "linux,initrd-* *-seed")))
+			    !(reloaded && hspv_matches(prop->name, "linux,initrd-* *-seed")) &&
+			    !(derived && hspv_equal(prop->name, "rng-seed")))
 				hspv_write_bytes(w, prop->name, prop->data, prop->size);
+	if (derived)
+		write_seed_room(w);
 	/* Each load of the image fills these in, in the guest's copy of the tree. */
 	if (reloaded) {
 		hspv_write_bytes(w, "linux,initrd-start", &none, sizeof(none));
