@@ -3,14 +3,15 @@
 
 import pytest
 
-from bench import counts, pager, record, report, services, size
-from bench.targets import missed
+from bench import counts, pager, paths, record, report, services, size
+from bench.targets import KNOWN_MISSES, missed, misses
 from harness.build import Build
 
 ADVICE = "if that is intended, run ./run bench --record"
 
 
-@pytest.mark.parametrize("group, run", [("counts", counts.run), ("size", size.run)])
+@pytest.mark.parametrize("group, run", [("paths", paths.run), ("counts", counts.run),
+                                        ("size", size.run)])
 def test_no_count_has_regressed(build_dir, group, run):
     build = Build(build_dir)
     measured = {"tools": record.tools(build), "figures": run(build, print)}
@@ -43,11 +44,12 @@ def test_no_service_has_regressed_or_takes_another_shared_lock(build_dir):
 
 
 @pytest.mark.parametrize("measure, then, tools, passes, fails", [
-    ("null_call", (300, 290), "same", (323, 290), (325, 290)),
-    ("null_call", (300, 290), "other", (680, 580), (700, 580)),
+    ("virt / IPI", (300, 290), "same", (323, 290), (325, 290)),
+    ("virt / IPI", (300, 290), "other", (680, 580), (700, 580)),
     ("boot", (1000, 2000), "same", (1079, 2000), (1081, 2000)),
     ("lock: heap", (20, 1), "same", (28, 1), (29, 1)),
-    ("enable_store", (140, 1), "other", (160, 1), (162, 1)),
+    ("nmi", (140, 1), "other", (160, 1), (162, 1)),
+    ("virt / Timer interrupt", (0, 0), "other", (0, 0), (1, 0)),
     ("interrupt_traps", (0, 0), "other", (0, 0), (1, 0)),
     ("latency", (46, 46), "other", (50, 50), (45, 44)),
 ])
@@ -60,18 +62,48 @@ def test_what_counts_as_a_regression(measure, then, tools, passes, fails):
     assert message.startswith(measure)
 
 
-def test_the_recorded_figures_meet_every_target():
-    assert missed(record.load()) == []
+def test_the_recorded_figures_miss_exactly_the_known_targets():
+    assert {row.label for row in misses(record.load())} == KNOWN_MISSES.keys()
 
 
-def test_a_missed_target_is_shown_and_fails():
-    results = record.load()
-    for ours, verdict in ((110, "met"), (111, "MISSED")):
-        results["counts"]["figures"]["null_call"] = {"ours": ours, "stock": 100}
-        (line,) = [line for line in report.tables(results)["targets"].splitlines()
-                   if "Null SBI call" in line]
-        assert line.split("|")[-2].strip() == verdict
-        assert len(missed(results)) == (verdict == "MISSED")
+def one_path(machine, row, **counts):
+    return {"paths": {"tools": "", "figures": {paths.key(machine, row): counts}}}
+
+
+@pytest.mark.parametrize("machine, row, baseline, most", [
+    ("sifive_u", "IPI", {"stock": 1000}, 150),
+    ("watchdog", "Base extension: mimpid", {"stock": 1000}, 500),
+    ("virt", "Passed on: HSM status", {"stock": 1000}, 1150),
+    ("virt", "Timer interrupt", {"stock": 0}, 0),
+    ("watchdog", "PLIC store: priority", {}, 160),
+    ("link", "PLIC store: priority", {}, 200),
+    ("H extension", "PLIC store: priority", {}, 200),
+    ("link", "Other access: link, send", {}, 500),
+    ("sifive_u", f"{paths.MISS}: load", {"mediated": 400}, 400),
+    ("sifive_u", paths.RUN, {"mediated": 40000}, 0),
+])
+def test_a_missed_target_is_shown_and_fails(monkeypatch, machine, row, baseline, most):
+    monkeypatch.delitem(KNOWN_MISSES, row, raising=False)
+    for ours in most, most + 1:
+        results = one_path(machine, row, ours=ours, **baseline)
+        assert ("MISSED" in report.tables(results)["paths"]) == (ours > most)
+        assert len(missed(results)) == (ours > most)
+
+
+def test_a_known_miss_is_shown_with_its_reason_and_fails_only_by_regression(monkeypatch):
+    monkeypatch.setitem(KNOWN_MISSES, "IPI", "It is a long way.")
+    then, now = (one_path("virt", "IPI", ours=ours, stock=1000) for ours in (200, 220))
+    assert missed(then) == []
+    assert "200 / 1,000 = 0.200 MISSED" in report.tables(then)["paths"]
+    assert report.known_misses(then) == "- **Missed:** IPI. It is a long way."
+    assert len(record.regressions(then["paths"], now["paths"])) == 1
+
+
+@pytest.mark.parametrize("length", [1, 2, 90])
+def test_a_waiting_loop_counts_once_and_a_working_one_in_full(length):
+    copy, wait = [1, 2, 3, 4] * 64, list(range(100, 100 + length))
+    trace = [0, *copy, *wait * (20000 // length), 5, *copy]
+    assert paths.without_spinning(trace) == [0, *copy, *wait, 5, *copy]
 
 
 def test_the_manual_shows_the_recorded_figures():

@@ -11,15 +11,16 @@ from typing import Callable
 
 from harness.build import Build
 
-from . import cache, counts, linux, pager, paths, record, report, scale, services, size
+from . import cache, counts, cyclictest, linux, pager, paths, record, report, scale, services, size
 from .setting import Figures, Progress
 from .targets import missed
 
 GROUPS: dict[str, Callable[[Build, Progress], Figures]] = {
-    "paths": paths.run, "counts": counts.run, "size": size.run, "features": size.features,
-    "services": services.run, "scale": scale.run, "pager": pager.run, "linux": linux.run,
-    "cache": cache.run,
+    "paths": paths.run, "cyclictest": cyclictest.run, "counts": counts.run, "size": size.run,
+    "features": size.features, "services": services.run, "scale": scale.run, "pager": pager.run,
+    "linux": linux.run, "cache": cache.run,
 }
+_SHOWN = 10  # of the misses; the tables have them all
 
 
 def _arguments() -> argparse.Namespace:
@@ -50,9 +51,7 @@ def main() -> None:
     results: record.Results = {
         name: {"tools": tools, "figures": GROUPS[name](build, partial(progress, name))}
         for name in names}
-    print("", *report.tables(results).values(), sep="\n\n")
-    if "paths" in results:
-        print("", report.every_path(results["paths"]["figures"]), sep="\n")
+    print("", report.terminal(results), sep="\n")
     files = {build.root / "bench.json": record.dumps(results)}
     misses = missed(results)
     if arguments.record and not misses:
@@ -64,8 +63,8 @@ def main() -> None:
         path.write_text(text)
         print(f"wrote {path}")
     if misses:
-        raise RuntimeError(f"{len(misses)} targets are missed, so nothing is recorded. "
-                           f"The first: {misses[0]}")
+        shown = misses[:_SHOWN] + ["and more"] * (len(misses) > _SHOWN)
+        raise RuntimeError("\n  ".join(["nothing is recorded, as targets are missed:", *shown]))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Exact counts from the bare-metal guest in guests/bench."""
 
-from harness.board import PAGE
 from harness.build import Build, symbols
-from harness.config import pmp_limits
 from harness.events import FIRST_NMI
 from harness.system import System, remainder_partition
 from harness.traps import Trap
@@ -13,11 +11,9 @@ from .setting import BOARD, FIRMWARES, RT, SOURCE, Figures, Progress, config
 SAMPLES = 100
 _NOPS = 100
 _BREAKPOINT = 3
-_STORE_ACCESS_FAULT = 7
 # Mirrors struct status in bench.c.
 _FIELDS = ("first_instruction", "priority", "enable", "threshold", "claim", "nmi_event",
-           "calibration", "latency", "null_call", "set_timer", "priority_store", "enable_store",
-           "nmi", "errors", "done")
+           "calibration", "latency", "nmi", "errors", "done")
 
 
 def _phases(traps: list[Trap]) -> list[list[Trap]]:
@@ -58,14 +54,21 @@ def _boot(build: Build, stock: bool, source: str = "", nmi_event: int = 0) -> di
             raise RuntimeError("the second partition did not start")
         if nmi_event:
             return status
-        plain, one_shot, counted = _phases(system.traps.since(0, hart))
+        plain, one_shot = _phases(system.traps.since(0, hart))
     return status | {
         "boot": max(status["first_instruction"], other_start),
         "interrupt_traps": _firmware_traps(plain),
         "one_shot_traps": _firmware_traps(one_shot),
-        "trapped_stores": sum(not trap.interrupt and trap.cause == _STORE_ACCESS_FAULT
-                              for trap in counted),
     }
+
+
+def _boot_without_domains(build: Build) -> int:
+    """Of stock, to its one payload."""
+    payload = remainder_partition(BOARD, guest="bench")
+    first = payload.ram.base + symbols(build.guest("bench"))["bench_status"]
+    with System(BOARD, build, [payload], SOURCE, stock=True, config="", icount=True,
+                interactive=False, dirty=False) as system:
+        return system.wait_until(lambda: system.memory.read64(first), "the payload to start")
 
 
 def run(build: Build, progress: Progress) -> Figures:
@@ -75,14 +78,11 @@ def run(build: Build, progress: Progress) -> Figures:
         progress(f"bare-metal guests on {name}")
         runs[name] = _boot(build, stock)
     figures = {measure: {name: counts[measure] for name, counts in runs.items()} for measure in
-               ("interrupt_traps", "one_shot_traps", "latency", "null_call", "set_timer", "boot")}
+               ("interrupt_traps", "one_shot_traps", "latency", "boot")}
 
-    progress("bare-metal guests on ours, with a 4 KiB PMP granule")
-    runs["ours"] = _boot(build, False, pmp_limits(BOARD.pmp_entries, PAGE))
-    if runs["ours"]["trapped_stores"] != 2 * SAMPLES:
-        raise RuntimeError("not every PLIC store was emulated, so their count means nothing")
-    for measure in ("priority_store", "enable_store"):
-        figures[measure] = {name: counts[measure] for name, counts in runs.items()}
+    progress("a bare-metal guest on stock without domains")
+    figures["boot_no_domains"] = {"ours": runs["ours"]["boot"],
+                                  "stock": _boot_without_domains(build)}
 
     progress("bare-metal guests on ours, with the RTC as an NMI")
     nmis = f"&{{/chosen/opensbi-domains/rt}} {{ hspv,nmi-devices = <&{{{BOARD.ticker.path}}}>; }};"

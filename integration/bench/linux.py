@@ -6,32 +6,29 @@ from statistics import median_low
 from harness.build import Build, debian
 from harness.linux import BOOTARGS, FLOOD, Linux, initramfs, kernel
 
-from .setting import BOARD, FIRMWARES, RT, SOURCE, Figures, Progress, config
+from .setting import BOARD, FIRMWARES, RT, STEADY, Figures, Progress, config, seeded
 
 BOOTS = 5
-# Each of these removes noise as large as the target: more CPUs spin on each other for whole slices
-# of QEMU's round robin, and the work of the crypto self-tests depends on random numbers.
-_STEADY = "maxcpus=1 cryptomgr.notests nokaslr"
 _INTERRUPTS = 1000
 _ELF_ENTRY = slice(24, 32)
 _OWN_REQUESTS = {"supervisor_ecall", "m_software", "m_timer"}
 
 
-def _machine(build: Build, stock: bool, counted: bool, seed: int = 1) -> Linux:
-    source = SOURCE + f"&{{/chosen}} {{ rng-seed = <{f'{seed} ' * 8}>; }};\n"
-    return Linux(BOARD, build, source, RT, stock=stock, config=config(stock), icount=counted,
+def _machine(build: Build, stock: bool, counted: bool, seed: int = 1, split: bool = True) -> Linux:
+    return Linux(BOARD, build, seeded(BOARD, seed), RT, stock=stock,
+                 config=config(stock) if split else "", icount=counted,
                  log_traps=not counted, interactive=False, dirty=False, kernel=kernel(),
                  arguments=[*["-S"] * counted, "-initrd", str(initramfs(build)),
-                            "-append", f"{BOOTARGS} {_STEADY}"])
+                            "-append", f"{BOOTARGS} {STEADY}"])
 
 
-def _boot(build: Build, stock: bool, seed: int) -> int:
+def _boot(build: Build, stock: bool, seed: int, split: bool = True) -> int:
     """Instructions of all harts, from reset to the first one of /init's interpreter."""
     entry = int.from_bytes(debian("usr/bin/busybox").read_bytes()[_ELF_ENTRY], "little")
-    with _machine(build, stock, counted=True, seed=seed) as linux:
+    with _machine(build, stock, counted=True, seed=seed, split=split) as linux:
         with linux.wait_for_debugger() as debugger:
             debugger.run_to(entry)
-            # Linux stops the counters of its own harts. The neighbour's is the same global one.
+            # Linux stops the counters of its own harts. The last hart's is the same global one.
             return debugger.csr(RT.harts[0], "minstret")
 
 
@@ -64,4 +61,7 @@ def run(build: Build, progress: Progress) -> Figures:
                   **_traps(build, stock)}
         for measure, count in counts.items():
             figures.setdefault(measure, {})[name] = count
+    progress(f"{BOOTS} boots on stock without domains")
+    figures["boot_no_domains"] = {"ours": figures["boot"]["ours"], "stock": median_low(
+        _boot(build, True, seed=number, split=False) for number in range(1, BOOTS + 1))}
     return figures

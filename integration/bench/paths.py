@@ -7,13 +7,17 @@ from typing import Sequence
 from harness import sbi
 from harness.board import PAGE, SIFIVE_U, VIRT, Board
 from harness.build import Build
-from harness.config import Partition
+from harness.config import Partition, pmp_limits
 from harness.control import Control
+from harness.events import RTC_ALARM, RTC_LINE
 from harness.guests import ILLEGAL_INSTRUCTION
 from harness.link import link
 
 from .script import MANAGER, MEDIATED, Script
 from .setting import Figures, Progress
+
+# Row -> hart -> the offset in the firmware of each instruction.
+Traces = dict[str, dict[int, list[int]]]
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,16 @@ EQUIPPED = {"watchdog": Machine(SIFIVE_U, watchdog=True), "link": Machine(SIFIVE
             "H extension": Machine(replace(VIRT, cpu="rv64,h=true"), "sstc=false,zicntr=false")}
 MACHINES = PLAIN | EQUIPPED
 
+SEPARATOR = " / "  # of a figure's machine and row
 # The families of rows. A row without one is a fast path.
 BASE, PASSED, STORE, ACCESS = "Base extension", "Passed on", "PLIC store", "Other access"
+MISS, RUN = "Cached device, alternating", "Cached device, rest of a run"
 
 _ALL = -1
-_USER_ECALL, _TIMER_INTERRUPT = 8, 1 << 63 | 5
-_SOFTWARE_PENDING = 2
+_USER_ECALL, _TIMER_INTERRUPT, _EXTERNAL_INTERRUPT = 8, 1 << 63 | 5, 1 << 63 | 9
+_SOFTWARE_PENDING, _EXTERNAL_ENABLE = 1 << 1, 1 << 9
+_RTC_CLEAR, _SPI_WATERMARK, _SPI_ENABLE = 0x1C, 0x50, 0x70
+_RUN = 100
 _USER_PAGE, _USER_ALIAS = 0x10, 0x5_0000_0000
 _NAP = 0.01
 # QEMU shares the time until the next timer among the harts, so one that waits spins for a part.
@@ -57,7 +65,8 @@ class _Script(Script):
         board = machine.board
         self.idle, _, self.main, self.second = board.harts
         self.device = board.spare_devices[0]
-        rt = Partition("rt", (self.main, self.second), board.rt_ram, "services", (self.device,),
+        rt = Partition("rt", (self.main, self.second), board.rt_ram, "services",
+                       (*board.spare_devices[:2], board.ticker),
                        properties=MANAGER if machine.watchdog else "")
         peer = Partition("peer", (self.idle,), board.guest_ram[0], "services")
         super().__init__(board, build, stock, rt, peer, "sv39", 0, sbi_timer=True,
@@ -106,7 +115,7 @@ def _fast(s: _Script) -> None:
     s.ipi("IPI", sbi.SEND_IPI, *other)
     s.both_ends("Remote `fence.i`", sbi.REMOTE_FENCE_I, *other)
     s.both_ends("Remote `sfence.vma`", (sbi.RFENCE, 1), *other, PAGE, PAGE)
-    s.both_ends("... with an ASID", (sbi.RFENCE, 2), *other, PAGE, PAGE, 1)
+    s.both_ends("Remote `sfence.vma`, ASID", (sbi.RFENCE, 2), *other, PAGE, PAGE, 1)
 
     for function, name in enumerate(("specification", "implementation", "its version", "",
                                      "mvendorid", "marchid", "mimpid")):
@@ -118,6 +127,31 @@ def _fast(s: _Script) -> None:
                                      ("an absent one", sbi.EXPERIMENTAL, 0)):
         s.call(f"{BASE}: probe {name}", sbi.PROBE_EXTENSION, extension)
         s.gives(present)
+
+
+def _device_interrupt(s: _Script) -> None:
+    if s.board == SIFIVE_U:  # an empty queue is below its watermark
+        base, source = s.device.window.base, s.device.source
+        raising, lowering = [base + _SPI_WATERMARK, base + _SPI_ENABLE], base + _SPI_ENABLE
+    else:  # an alarm in the past rings at once
+        source = s.board.ticker.source
+        raising, lowering = [RTC_LINE.address, RTC_ALARM], s.board.ticker.window.base + _RTC_CLEAR
+    plic, row = s.board.plic, "Device interrupt"
+    context = plic.s_context[s.main]
+    s.access("", "sw", plic.priority(source), 1)
+    s.access("", "sw", plic.enable(context, source), 1 << source % 32)
+    s.access("", "sw", plic.threshold(context), 0)
+    s.add("", "op_set_sie", _EXTERNAL_ENABLE)
+    for address in raising:
+        s.access("", "sw", address, 1)
+    s.add(row, "op_take_interrupt", cause=_EXTERNAL_INTERRUPT)
+    s.access(row, "lw", plic.claim(context))
+    s.gives(source)
+    s.access("", "sw", lowering, 0)
+    s.access(row, "sw", plic.claim(context), source)
+    s.access("", "sw", plic.enable(context, source), 0)
+    s.add("", "op_set_sie", 0)
+    s.nap()
 
 
 def _passed_on(s: _Script) -> None:
@@ -176,7 +210,7 @@ def _plic_and_device(s: _Script) -> None:
         s.also(f"{ACCESS}: PLIC load, {name}", s.main)
     s.access(f"{ACCESS}: PLIC load, pending word", "lwu", plic.pending(source))
     s.gives(0)
-    foreign = plic.priority(s.board.ticker.source)
+    foreign = plic.priority(s.board.console.source)
     s.access(f"{ACCESS}: PLIC store, ignored", "sw", foreign, 1)
     s.access("", "lwu", foreign)
     s.gives(0)
@@ -230,10 +264,10 @@ def without_spinning(trace: Sequence[int]) -> list[int]:
     return kept
 
 
-def traces(build: Build, machine: Machine, stock: bool) -> dict[str, dict[int, list[int]]]:
-    """Row -> hart -> the offset in the firmware of each instruction."""
+def traces(build: Build, machine: Machine, stock: bool) -> Traces:
     s = _Script(machine, build, stock)
     _fast(s)
+    _device_interrupt(s)
     if machine in PLAIN.values():
         _passed_on(s)
     if not stock:
@@ -243,7 +277,7 @@ def traces(build: Build, machine: Machine, stock: bool) -> dict[str, dict[int, l
     if machine.link:
         _link(s)
     s.run("" if stock else MEDIATED + link("chat", "rt", "peer") * machine.link)
-    found: dict[str, dict[int, list[int]]] = {}
+    found: Traces = {}
     for part in s.rows:
         trace = without_spinning(part.step.traces[part.hart])
         if part.name.startswith((STORE, ACCESS)) and not trace:
@@ -252,12 +286,31 @@ def traces(build: Build, machine: Machine, stock: bool) -> dict[str, dict[int, l
     return found
 
 
+def cache_traces(build: Build, cached: bool) -> Traces:
+    """The worst access on the headline's machine, with three devices and entries for two."""
+    s = _Script(MACHINES[HEADLINE], build, False)
+    # Each holds what is stored: the dividers of the SPI controllers, and the PWM's first compare.
+    registers = [device.window.base + 0x20 * (device == s.board.ticker) for device in s.rt.devices]
+    for value, register in enumerate(registers * 2):
+        s.access(f"{MISS}: store", "sw", register, value)
+    for value, register in enumerate(registers, len(registers)):
+        s.access(f"{MISS}: load", "lwu", register)
+        s.gives(value)
+        s.add(RUN, "op_loads", register, _RUN - 1)
+    s.run(pmp_limits(5) if cached else MEDIATED)
+    worst = {part.name: list(part.step.traces[s.main])
+             for part in sorted(s.rows, key=lambda part: part.step.instructions[s.main])}
+    if not all(trace for name, trace in worst.items() if name != RUN):
+        raise RuntimeError("all three devices fit in the PMP, so none was cached")
+    return {part.name: {s.main: worst[part.name]} for part in s.rows}
+
+
 def key(machine: str, row: str) -> str:
-    return f"{machine} / {row}"
+    return f"{machine}{SEPARATOR}{row}"
 
 
 def run(build: Build, progress: Progress) -> Figures:
-    """key() -> firmware -> count. Stock has no watchdog and no link, and emulates no access."""
+    """key() -> "ours", and "stock" or "mediated" -> count. Stock has no watchdog or link."""
     figures: Figures = {}
     stock = {}
     for name, machine in MACHINES.items():
@@ -269,4 +322,8 @@ def run(build: Build, progress: Progress) -> Figures:
             for row, harts in rows.items():
                 if column == "ours" or key(name, row) in figures:
                     figures.setdefault(key(name, row), {})[column] = sum(map(len, harts.values()))
+    progress("cached devices")
+    for column, cached in ("ours", True), ("mediated", False):
+        for row, harts in cache_traces(build, cached).items():
+            figures.setdefault(key(HEADLINE, row), {})[column] = sum(map(len, harts.values()))
     return figures

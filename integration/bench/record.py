@@ -53,14 +53,14 @@ def dumps(results: Results) -> str:
 
 
 def _limit(measure: str, then: dict[str, int], now: dict[str, int], same_tools: bool) -> float:
-    if measure.endswith("_traps"):
+    if measure.endswith("_traps") or not then["ours"]:
         return then["ours"]
     if measure == "latency":  # the guest's own instructions, and none of the firmware's
         return now["stock"] + then["ours"] - then["stock"]
     if same_tools:
         expected, slack = float(then["ours"]), _SLACK
     else:  # Stock, built by the same tools, shows how much of a change is theirs.
-        expected = then["ours"] * now.get("stock", 1) / then.get("stock", 1)
+        expected = then["ours"] * (now.get("stock") or 1) / (then.get("stock") or 1)
         slack = _OTHER_TOOLS_SLACK
     return max(expected * slack, expected + _LEAST_SLACK)
 

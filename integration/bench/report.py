@@ -2,21 +2,33 @@
 """Turns results into the tables and charts of the manual."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
+from textwrap import fill
 from typing import Iterable, Sequence
 
 from .chart import BLUE, GREY, RED, Bar, bars
 from .pager import FRAMES, WORKLOADS, share
-from .paths import MACHINES
+from .paths import ACCESS, BASE, HEADLINE, MACHINES, PASSED, STORE
 from .record import RECORD, Results
 from .services import LOCK, SERVICE, SHARED
 from .setting import ROOT, Figures
-from .targets import Row, pager_rows, path_rows, rows
+from .targets import KNOWN_MISSES, Row, misses, pager_rows, path_rows, rows
 
 # What HSP-V added to OpenSBI 1.0, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
 # The secure pager's run time, by its paper.
 _PAPER_SLOWDOWN = {"98%": "1.01 x", "89%": "6.7 x", "76%": "153 x"}
+# The README's rows, and the label that each has here.
+_HEADLINES = {
+    "`rdtime`": "`rdtime`, S-mode", "Setting the timer": "`set_timer`",
+    "Timer interrupt": "Timer interrupt", "IPI, both ends": "IPI",
+    "Remote `sfence.vma`, both ends": "Remote `sfence.vma`", "Device interrupt": "Device interrupt",
+    "Call or trap left to OpenSBI, worst ratio": f"{PASSED}, worst",
+    "Emulated PLIC store, worst": f"{STORE}, worst",
+    "Mediated or other PLIC access, worst": f"{ACCESS}, worst",
+    "Share of Linux under cyclictest": "Firmware's share of Linux under cyclictest",
+    "Bytes of code": "Bytes of .text, all boards and features"}
 
 
 def _table(head: Sequence[str], body: Iterable[Sequence[str | int]]) -> str:
@@ -63,26 +75,50 @@ def _targets(baseline: str, found: Iterable[Row]) -> str:
           verdicts[row.met]] for row in found))
 
 
-def _cell(row: Row | None) -> str:
-    if not row:
-        return ""
-    return (f"{row.ours:,}" + (f" / {row.stock:,} = {row.ratio:.2f}" if row.stock else "")
+def _worst(found: Iterable[Row]) -> list[Row]:
+    """Of each family on each machine."""
+    families: dict[tuple[str, str], list[Row]] = {}
+    for row in found:
+        families.setdefault((row.machine, row.family), []).append(row)
+    return [replace(max(members, key=lambda row: (row.ratio, row.ours)),
+                    label=f"{family}, worst" if len(members) > 1 else family)
+            for (_, family), members in families.items()]
+
+
+def _cell(row: Row) -> str:
+    return (f"{row.ours:,}" + (f" / {row.stock:,} = {row.ratio:.3f}" if row.stock else "")
             + ("" if row.met else " MISSED"))
 
 
-def _paths(columns: dict[str, Iterable[Row]]) -> str:
-    cells = {machine: {row.label: row for row in found} for machine, found in columns.items()}
-    lines = []
-    for label in dict.fromkeys(label for column in cells.values() for label in column):
-        line = [column.get(label) for column in cells.values()]
-        targets = dict.fromkeys(row.target.removeprefix("at most ") for row in line
-                                if row and row.stock != 0)
-        lines.append([label, "; ".join(targets), *map(_cell, line)])
-    return _table(["Path", "At most", *cells], lines)
+def _paths(found: Iterable[Row]) -> str:
+    lines: dict[str, dict[str, Row]] = {}
+    for row in found:
+        lines.setdefault(row.label, {})[row.machine] = row
+    return _table(["Path", "At most", *MACHINES], (
+        [label, "; ".join(dict.fromkeys(row.target.removeprefix("at most ")
+                                        for row in line.values() if row.limit)) or "0",
+         *(_cell(line[machine]) if machine in line else "" for machine in MACHINES)]
+        for label, line in lines.items()))
 
 
-def every_path(figures: Figures) -> str:
-    return _paths({machine: path_rows(figures, machine) for machine in MACHINES})
+def _headline(results: Results) -> str:
+    paths = {row.label: row for row in _worst(path_rows(results["paths"]["figures"]))
+             if row.machine == HEADLINE}
+    others = {row.label: row for row in rows(results)}
+    shown = {label: (paths | others).get(source) for label, source in _HEADLINES.items()}
+    return _table(["Measure", "libhspv", "Stock OpenSBI"],
+                  ([label, row.ours, row.stock or 0] for label, row in shown.items() if row))
+
+
+def known_misses(results: Results) -> str:
+    labels = {row.label for row in misses(results)}
+    reasons: dict[str, list[str]] = {}
+    for label, reason in KNOWN_MISSES.items():
+        if label in labels:
+            reasons.setdefault(reason, []).append(label)
+    items = [f"- **Missed:** {'; '.join(names)}. {reason}" for reason, names in reasons.items()]
+    return ("\n".join(fill(item, 100, subsequent_indent="  ") for item in items)
+            or "Every target is met.")
 
 
 def _slowdown(figures: Figures) -> str:
@@ -98,7 +134,11 @@ def _slowdown(figures: Figures) -> str:
 
 def tables(results: Results) -> dict[str, str]:
     """Each by the name of its place in the manual."""
-    found = {"targets": _targets("Stock", rows(results))}
+    found = {}
+    if "paths" in results:
+        found["paths"] = _paths(_worst(path_rows(results["paths"]["figures"])))
+    if targets := list(rows(results)):
+        found["targets"] = _targets("Stock", targets)
     if "pager" in results:
         found["pager"] = _targets("Baseline", pager_rows(results["pager"]["figures"]))
         found["frames"] = _slowdown(results["pager"]["figures"])
@@ -116,10 +156,47 @@ def tables(results: Results) -> dict[str, str]:
     return found
 
 
+def terminal(results: Results) -> str:
+    """The tables, with every path in place of each family's worst."""
+    found = tables(results)
+    if "paths" in results:
+        found["paths"] = _paths(path_rows(results["paths"]["figures"]))
+    return "\n\n".join(found.values())
+
+
+def _ratio_bar(row: Row) -> Bar:
+    return Bar(row.label.replace("`", ""), row.ratio,
+               f"{row.ratio:.3f}" + ("" if row.met else ", missed"), BLUE if row.met else RED,
+               row.limit)
+
+
+def _path_charts(figures: Figures) -> dict[str, str]:
+    found = list(path_rows(figures))
+    headline = [row for row in found if row.machine == HEADLINE]
+    fast = []
+    for row in _worst(row for row in headline if row.family == BASE or ":" not in row.label):
+        if row.ratio:
+            ours, stock = int(row.ours), int(row.stock)
+            fast += [replace(_ratio_bar(row), value=ours, text=_cell(row), mark=row.limit * stock),
+                     Bar("stock", stock, f"{stock:,}", GREY)]
+    accesses = {row.label: row for row in sorted(found, key=lambda row: row.ours)
+                if row.family == ACCESS}
+    stores = [replace(row, label=f"{STORE}: {row.machine}") for row in _worst(found)
+              if row.label == f"{STORE}, worst"]
+    return {
+        "paths": bars(f"Instructions on {HEADLINE}; the tick is the target", fast),
+        "passed-on": bars(f"Relative to stock OpenSBI on {HEADLINE}; the tick is the target",
+                          [_ratio_bar(row) for row in headline if row.family == PASSED]),
+        "accesses": bars("Instructions, at worst; the tick is the target", [
+            Bar(row.label, int(row.ours), _cell(row), BLUE if row.met else RED, row.limit)
+            for row in (*stores, *accesses.values())])}
+
+
 def _charts(results: Results) -> dict[str, str]:
-    charts = {"ratios": bars("Relative to stock OpenSBI; the tick is the target", [
-        Bar(row.label, row.ratio, f"{row.ratio:.3f}" + ("" if row.met else ", missed"),
-            BLUE if row.met else RED, row.limit) for row in rows(results) if row.limit])}
+    charts = {"ratios": bars("Relative to stock OpenSBI; the tick is the target",
+                             [_ratio_bar(row) for row in rows(results) if row.limit])}
+    if "paths" in results:
+        charts |= _path_charts(results["paths"]["figures"])
     if "features" in results:
         charts["features"] = bars("Bytes of code", [
             *(Bar(name, counts["text"], f"{counts['text']:,}")
@@ -136,9 +213,12 @@ def _charts(results: Results) -> dict[str, str]:
 
 def manual(results: Results) -> dict[Path, str]:
     """The new text of each page, and of each chart."""
-    texts = {path: path.read_text() for path in ROOT.glob("docs/**/*.md")}
+    texts = {path: path.read_text() for path in (*ROOT.glob("docs/**/*.md"), ROOT / "README.md")}
+    blocks = tables(results) | {"misses": known_misses(results)}
+    if "paths" in results:
+        blocks["headline"] = _headline(results)
     pages: dict[Path, str] = {}
-    for name, table in tables(results).items():
+    for name, table in blocks.items():
         block = re.compile(rf"<!-- bench: {name} -->\n(.*?)<!-- end -->", re.DOTALL)
         places = [(path, place) for path, text in (texts | pages).items()
                   for place in block.finditer(text)]

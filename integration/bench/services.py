@@ -38,6 +38,8 @@ _OPENSBI_LOCKS = {
 # Those that partitions share whatever their relation.
 SHARED = ("UART", "OpenSBI console", "DMA filter", "heap", "global event")
 
+# The group `paths` counts each of these. This row has their worst, and any shared lock.
+_SHORT = "Other calls, and emulated instructions"
 _ALL = -1
 _LINE, _CONSOLE_LIMIT, _LOG_BUDGET = 120, 1024, 10
 _NEW_SECOND = 1.1
@@ -74,8 +76,8 @@ def _harts(s: _Script) -> None:
         s.also("... on that hart", SECOND)
         s.call("HSM: stop", sbi.HART_STOP, hart=SECOND)
     s.call("", sbi.HART_START, SECOND, start)
-    s.call("HSM: status", sbi.HART_STATUS, SECOND)
-    s.call("HSM: suspend and wake, retentive", sbi.HART_SUSPEND, sbi.RETENTIVE)
+    s.call(_SHORT, sbi.HART_STATUS, SECOND)
+    s.call(_SHORT, sbi.HART_SUSPEND, sbi.RETENTIVE)
     s.call("HSM: suspend and wake, non-retentive", sbi.HART_SUSPEND, sbi.NON_RETENTIVE, start)
 
     both = 1 << MAIN | 1 << SECOND
@@ -89,27 +91,29 @@ def _harts(s: _Script) -> None:
             s.call("Remote fence, own hart", (sbi.RFENCE, function), 1 << MAIN, 0, PAGE, size, 1)
             s.call("Remote fence, own hart", (5 + function, 0), own, PAGE, size, 1)
     # The sender spins until QEMU lets the target run, so its count says nothing.
-    s.add("", "op_waiting_ecall", 1 << SECOND, 0, PAGE, PAGE, 1, 0, 2, sbi.RFENCE)
-    s.expect(lambda step: step.a0 == sbi.SUCCESS)
-    s.also("Remote fence, on another hart", SECOND)
+    for args in ((1 << SECOND, 0, PAGE, PAGE, 1, 0, 2, sbi.RFENCE),
+                 (s.put(bytes([1 << SECOND])), PAGE, PAGE, 1, 0, 0, 0, 7)):  # legacy: no fast path
+        s.add("", "op_waiting_ecall", *args)
+        s.expect(lambda step: step.a0 == sbi.SUCCESS)
+        s.also("Remote fence, on another hart", SECOND)
 
 
 def _calls(s: _Script) -> None:
     for function in range(7):
         for extension in (sbi.TIME, sbi.FWFT, 0, sbi.VENDOR) if function == 3 else (0,):
-            s.call("Base", (sbi.BASE, function), extension)
-    s.call("Unknown or refused extension", (sbi.EXPERIMENTAL, 0), error=sbi.NOT_SUPPORTED)
+            s.call(_SHORT, (sbi.BASE, function), extension)
+    s.call(_SHORT, (sbi.EXPERIMENTAL, 0), error=sbi.NOT_SUPPORTED)
     for hart in MAIN, SECOND:  # the first runs the watchdog
         for call in sbi.SET_TIMER, (0, 0):
-            s.call("Set timer, with Sstc", call, _ALL, hart=hart)
+            s.call(_SHORT, call, _ALL, hart=hart)
     for value in 1, 0:  # the delegation of misaligned accesses
-        s.call("Firmware features", (sbi.FWFT, 0), 0, value)
-        s.call("Firmware features", (sbi.FWFT, 1), 0)
+        s.call(_SHORT, (sbi.FWFT, 0), 0, value)
+        s.call(_SHORT, (sbi.FWFT, 1), 0)
 
     counters = 19 + 16  # QEMU's with the gap for time, and OpenSBI's
     every, clear_and_start, reset = (1 << counters) - 1, 6, 1
     s.call("PMU", (sbi.PMU, 0))
-    s.expect(lambda step: step.a1 == counters)
+    s.gives(counters)
     s.call("PMU", (sbi.PMU, 1), 18)
     # A hardware event in each free counter, and then a firmware event in each of those.
     for event in [1, 2, 0x1_0019, 0x1_001B, 0x1_0021] + [0xF_0005] * 16:
@@ -136,7 +140,7 @@ def _events(s: _Script) -> None:
     s.call("SSE: inject into another hart", sbi.SSE_INJECT, event, SECOND)
     s.also("... deliver and complete there", SECOND)
     s.add("", "op_ld", count)
-    s.expect(lambda step: step.a1 == 2)
+    s.gives(2)
     for hart in MAIN, SECOND:
         for call in sbi.SSE_MASK, sbi.SSE_DISABLE, sbi.SSE_UNREGISTER:
             s.call(row, call, event, hart=hart)
@@ -145,7 +149,7 @@ def _events(s: _Script) -> None:
 def _console(s: _Script) -> None:
     def write(row: str, text: bytes) -> None:
         s.call(row, sbi.CONSOLE_WRITE, len(text), s.put(text))
-        s.expect(lambda step: step.a1 == len(text))
+        s.gives(len(text))
 
     for call in sbi.CONSOLE_WRITE_BYTE, sbi.LEGACY_PUTCHAR:
         s.call("Console: a byte within a line", call, ord("x"))
@@ -158,17 +162,17 @@ def _console(s: _Script) -> None:
 
 
 def _exceptions(s: _Script) -> None:
-    s.add("Illegal instruction, handed back", "op_read_mstatus", cause=ILLEGAL_INSTRUCTION)
-    s.add("... one for which OpenSBI prints a message", "op_unknown_system",
+    s.add(_SHORT, "op_read_mstatus", cause=ILLEGAL_INSTRUCTION)
+    s.add("Illegal instruction that OpenSBI reports", "op_unknown_system",
           cause=ILLEGAL_INSTRUCTION)
 
-    s.misaligned_load("Misaligned load of 8 bytes")
+    s.misaligned_load(_SHORT)
 
     foreign = s.peer.ram.base
     s.access("Denied access", "lw", foreign, cause=LOAD_FAULT, pause=_NEW_SECOND)
     s.access("Denied access", "sw", foreign, cause=STORE_FAULT)
     s.access("Denied access", "fetch", foreign, cause=FETCH_FAULT)
-    s.add("", "op_denials", foreign, _LOG_BUDGET, cause=LOAD_FAULT)
+    s.add("", "op_loads", foreign, _LOG_BUDGET, cause=LOAD_FAULT)
     s.access("... beyond the log's budget", "sw", foreign, cause=STORE_FAULT)
     s.access("Denied access", "sw", foreign, cause=STORE_FAULT, pause=_NEW_SECOND)
     if not s.stock:
@@ -176,15 +180,14 @@ def _exceptions(s: _Script) -> None:
 
 
 def _devices(s: _Script) -> None:
-    plic, row = BOARD.plic, "Emulated PLIC access, plain path"
+    plic, row = BOARD.plic, "Emulated PLIC access"
     context = plic.s_context[MAIN]
     for source in _DEVICE.source, BOARD.ticker.source, _LINK_SOURCE:
         for address in plic.priority(source), plic.enable(context, source), plic.pending(source):
-            # The shortcut takes the stores to a real source's priority.
             s.access(row, "sw", address, 1 if address == plic.priority(source) else _ALL)
             s.access(row, "lw", address)
     s.access("Mediated device access", "lwu", _DEVICE.window.base)
-    s.expect(lambda step: step.a1 == int.from_bytes(b"virt", "little"))
+    s.gives(int.from_bytes(b"virt", "little"))
     s.access("Mediated device access", "sw", _DEVICE.window.base + 0x14)
 
     row = "Link access"
@@ -193,10 +196,10 @@ def _devices(s: _Script) -> None:
     s.access(row, "sb", _LINK, ord("a"), hart=PEER)
     s.also("Link interrupt, raised by the peer", MAIN)
     s.access("Claim or complete, link in flight", "lw", plic.claim(context))
-    s.expect(lambda step: step.a1 == _LINK_SOURCE)
+    s.gives(_LINK_SOURCE)
     for offset in range(7, -1, -1):
         s.access(row, "lbu", _LINK + offset)
-    s.expect(lambda step: step.a1 == ord("a"))
+    s.gives(ord("a"))
     s.access("Claim or complete, link in flight", "sw", plic.claim(context), _LINK_SOURCE)
     s.access(row, "sb", _LINK + 1, 2)  # interrupt on room, which comes at once
     s.access(row, "lbu", _LINK + 2)
@@ -211,7 +214,7 @@ def _life_cycle(s: _Script) -> None:
     for hart in MAIN, SECOND:
         s.access("Watchdog feed", "sd", s.control(0, "WATCHDOG"), hart=hart)
     s.access("Manager: read a status word", "ld", s.control(1, "STATE"))
-    s.expect(lambda step: step.a1 == Control.number("STATE_RUNNING"))
+    s.gives(Control.number("STATE_RUNNING"))
     command("Manager: stop a partition with DMA", "STOP")
     command("Manager: start, or load a word", "START")
     s.call("Reboot, with DMA and a 64 KiB raw image", sbi.SYSTEM_RESET, sbi.COLD_REBOOT, hart=PEER,
@@ -251,7 +254,7 @@ def _nmis(s: _Script) -> None:
     s.access("Manager: send an NMI", "sd", s.control(1, "COMMAND"), Control.number("COMMAND_NMI"))
     s.also("... log, deliver and complete there", PEER)
     s.add("", "op_ld", count, hart=PEER)
-    s.expect(lambda step: step.a1 == 1)
+    s.gives(1)
     s.lines.append(f"peer: hart {PEER} was at pc")
 
 
@@ -317,4 +320,5 @@ def run(build: Build, progress: Progress) -> Figures:
                         keep(SERVICE + row.name, locks[hold.address], hold.instructions)
             for hold in holds:
                 keep(LOCK + locks[hold.address], column, hold.instructions)
+    figures[SERVICE + _SHORT] = figures.pop(SERVICE + _SHORT)  # to the table's end
     return figures

@@ -7,15 +7,19 @@ from typing import Iterator
 from .cache import ALONE, ALONE_SPLIT, INTERFERED, INTERFERED_SPLIT
 from .counts import SAMPLES
 from .pager import FITS, WORKLOADS
-from .paths import ACCESS, BASE, MACHINES, PASSED, STORE, key
+from .paths import ACCESS, BASE, MACHINES, MISS, PASSED, RUN, SEPARATOR, STORE
 from .record import Results
 from .setting import Figures
+
+# Targets that are missed, by their rows' labels, each with its reason for the manual. They are
+# shown as missed, but fail only by a regression.
+KNOWN_MISSES: dict[str, str] = {}
 
 # An NMI leaves by the exit that all traps share. One of its own would be shorter, and would be a
 # second place to miss a stop.
 _NMI = 460
 _PLIC_STORE, _EQUIPPED_PLIC_STORE, _ACCESS = 160, 200, 500
-_FAST, _FAMILIES = 0.15, {BASE: 0.5, PASSED: 1.15}
+_FAST, _SHARE, _FAMILIES = 0.15, 0.2, {BASE: 0.5, PASSED: 1.15}
 # The two cases, and the most that instructions and bytes may grow from one to the other. Each
 # partition's tree holds every CPU node, so part of the memory grows with harts times partitions.
 _GROWTHS = [("10 x the devices", "100 devices", "1,000 devices", (10, 10)),
@@ -31,7 +35,12 @@ class Row:
     target: str = ""
     met: bool | None = None
     ratio: float = 0
-    limit: float = 0  # of the ratio
+    limit: float = 0  # of the ratio, or of a count that has no baseline
+    machine: str = ""  # of a path
+
+    @property
+    def family(self) -> str:
+        return self.label.partition(":")[0]
 
 
 def _relative(label: str, pair: dict[str, int], limit: float = 0) -> Row:
@@ -53,19 +62,22 @@ def _counts(figures: Figures) -> Iterator[Row]:
     yield Row("Interrupt latency", ours, stock, "equal", ours == stock, ours / stock, 1)
     nmi = figures["nmi"]["ours"]
     yield Row("Device NMI, source to handler", nmi, "has none", f"at most {_NMI}", nmi <= _NMI)
-    store = max(figures["priority_store"], figures["enable_store"], key=lambda pair: pair["ours"])
-    yield Row("Emulated PLIC store, Sv39", store["ours"], "not checked", f"at most {_PLIC_STORE}",
-              store["ours"] <= _PLIC_STORE)
-    yield _relative("Null SBI call, which bypasses the gate", figures["null_call"], 1.10)
-    yield _relative("SBI set_timer", figures["set_timer"], 1.10)
-    yield _relative("Reset to first guest instruction", figures["boot"], 1.00)
+    yield _relative("Reset to first guest, stock with domains", figures["boot"], 1.00)
+    yield _relative("Reset to first guest, stock without domains", figures["boot_no_domains"])
+
+
+def _cyclictest(figures: Figures) -> Iterator[Row]:
+    ours, stock = (figures["firmware"][name] / figures["all"][name] for name in ("ours", "stock"))
+    yield Row("Firmware's share of Linux under cyclictest", f"{ours:.1%}", f"{stock:.1%}",
+              f"at most {_SHARE:.2f} x", ours / stock <= _SHARE, ours / stock, _SHARE)
 
 
 def _linux(figures: Figures) -> Iterator[Row]:
-    yield _relative("Reset to Linux's init", figures["boot"], 1.02)
+    yield _relative("Reset to Linux's init, stock with domains", figures["boot"], 1.02)
     ours, stock = (figures["boot_most"][name] - figures["boot_least"][name]
                    for name in ("ours", "stock"))
     yield Row("... spread of the boots", ours, stock)
+    yield _relative("Reset to Linux's init, stock without domains", figures["boot_no_domains"])
     yield _no_traps("Traps for device interrupts, Linux", figures["interrupt_traps"],
                     figures["interrupts"])
     yield Row("... its own SBI calls and IPIs meanwhile", figures["own_requests"]["ours"],
@@ -97,21 +109,24 @@ def _cache(figures: Figures) -> Iterator[Row]:
               "at least 1.5 x", shared[0] >= 1.5)
 
 
-def path_rows(figures: Figures, machine: str) -> Iterator[Row]:
+def _path(machine: str, label: str, pair: dict[str, int]) -> Row:
+    row, ours = Row(label, pair["ours"]), pair["ours"]
+    if row.family in (STORE, ACCESS):
+        equipped = MACHINES[machine].link or MACHINES[machine].hypervisor
+        most = (_ACCESS if row.family == ACCESS else
+                _EQUIPPED_PLIC_STORE if equipped else _PLIC_STORE)
+        return replace(row, target=f"at most {most}", met=ours <= most, limit=most)
+    if row.family == MISS:
+        return _relative(label, {"ours": ours, "stock": pair["mediated"]}, 1)
+    if row.family == RUN or not pair["stock"]:  # the hart does it all
+        return replace(row, target="0", met=ours == 0)
+    return _relative(label, pair, _FAMILIES.get(row.family, _FAST))
+
+
+def path_rows(figures: Figures) -> Iterator[Row]:
     for name, pair in figures.items():
-        label = name.removeprefix(key(machine, ""))
-        if label == name:
-            continue
-        family, ours = label.partition(":")[0], pair["ours"]
-        if family in (STORE, ACCESS):
-            equipped = MACHINES[machine].link or MACHINES[machine].hypervisor
-            most = (_ACCESS if family == ACCESS else
-                    _EQUIPPED_PLIC_STORE if equipped else _PLIC_STORE)
-            yield Row(label, ours, "", f"at most {most}", ours <= most)
-        elif pair["stock"]:
-            yield _relative(label, pair, _FAMILIES.get(family, _FAST))
-        else:  # the hart does it all
-            yield Row(label, ours, 0, "0", ours == 0)
+        machine, label = name.split(SEPARATOR)
+        yield replace(_path(machine, label, pair), machine=machine)
 
 
 def _as_unpaged(label: str, pair: dict[str, int]) -> Row:
@@ -133,18 +148,22 @@ def pager_rows(figures: Figures) -> Iterator[Row]:
 
 
 def rows(results: Results) -> Iterator[Row]:
-    for name, group in {"counts": _counts, "linux": _linux, "size": _size,
-                        "scale": _scale, "cache": _cache}.items():
+    for name, group in {"cyclictest": _cyclictest, "counts": _counts, "linux": _linux,
+                        "size": _size, "scale": _scale, "cache": _cache}.items():
         if name in results:
             yield from group(results[name]["figures"])
 
 
-def missed(results: Results) -> list[str]:
+def misses(results: Results) -> list[Row]:
     found = list(rows(results))
-    if "pager" in results:
-        found += pager_rows(results["pager"]["figures"])
-    if "paths" in results:
-        found += (replace(row, label=key(machine, row.label)) for machine in MACHINES
-                  for row in path_rows(results["paths"]["figures"], machine))
-    return [f"{row.label} is {row.ours}, and its target is {row.target}"
-            for row in found if row.met is False]
+    for name, group in {"paths": path_rows, "pager": pager_rows}.items():
+        if name in results:
+            found += group(results[name]["figures"])
+    return [row for row in found if row.met is False]
+
+
+def missed(results: Results) -> list[str]:
+    """Those that are not known."""
+    return [f"{row.label}{f' ({row.machine})' if row.machine else ''} is {row.ours}, "
+            f"and its target is {row.target}"
+            for row in misses(results) if row.label not in KNOWN_MISSES]

@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.build import Build
 
 from .meter import binutils
-from .paths import MACHINES, traces
+from .paths import MACHINES, cache_traces, traces
 
 
 def _listing(elf: Path) -> dict[int, tuple[str, str]]:
@@ -26,14 +26,20 @@ def _listing(elf: Path) -> dict[int, tuple[str, str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m bench.trace", description=__doc__)
-    parser.add_argument("machine", choices=MACHINES)
+    parser.add_argument("machine", choices=[*MACHINES, "cached"])
     parser.add_argument("rows", help="a regular expression")
     parser.add_argument("--stock", action="store_true")
     parser.add_argument("--each", action="store_true", help="list every instruction too")
     arguments = parser.parse_args()
     build = Build(Path(os.environ["HSPV_BUILD_DIR"]).resolve())
+    if arguments.machine in MACHINES:
+        rows = traces(build, MACHINES[arguments.machine], arguments.stock)
+    elif arguments.stock:
+        parser.error("stock caches no devices")
+    else:
+        rows = cache_traces(build, True)
     listing = _listing(build.firmware(stock=arguments.stock).image.with_suffix(".elf"))
-    for row, harts in traces(build, MACHINES[arguments.machine], arguments.stock).items():
+    for row, harts in rows.items():
         for hart, trace in harts.items() if re.search(arguments.rows, row) else ():
             functions = Counter(listing[offset][0] for offset in trace)
             print(f"{row}, hart {hart}: {len(trace)}",

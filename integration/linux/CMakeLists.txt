@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Builds linux/initramfs.cpio: Debian's BusyBox and virtio disk driver, init, hspvctl with
-# guests for it to load, and each C file here. linux/stress-ng.cpio is that with
-# stress-ng, whose libraries would slow every other boot. linux/mount-root.cpio only
+# guests for it to load, and each C file here. linux/stress-ng.cpio and cyclictest.cpio are that
+# with the program, whose libraries would slow every other boot. linux/mount-root.cpio only
 # mounts a disk, which the tests fill with the contents of the first.
 
 set(root ${CMAKE_CURRENT_BINARY_DIR}/root)
@@ -61,11 +61,13 @@ add_custom_command(OUTPUT ${mount_root}
 	VERBATIM)
 add_custom_target(initramfs-mount-root ALL DEPENDS ${mount_root})
 
-set(stress ${PROJECT_BINARY_DIR}/linux/stress-ng.cpio)
-add_custom_command(OUTPUT ${stress}
-	COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/add-program.sh ${CROSS_COMPILE}readelf ${CPIO}
-		${HSPV_DEBIAN_DIR} stress-ng ${initramfs} ${stress}
-	DEPENDS add-program.sh ${initramfs} ${HSPV_DEBIAN_DIR}/usr/bin/stress-ng
-	VERBATIM)
-add_custom_target(initramfs-stress-ng ALL DEPENDS ${stress})
-add_dependencies(initramfs-stress-ng initramfs)
+foreach(program IN ITEMS stress-ng cyclictest)
+	set(archive ${PROJECT_BINARY_DIR}/linux/${program}.cpio)
+	add_custom_command(OUTPUT ${archive}
+		COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/add-program.sh ${CROSS_COMPILE}readelf ${CPIO}
+			${HSPV_DEBIAN_DIR} ${program} ${initramfs} ${archive}
+		DEPENDS add-program.sh ${initramfs} ${HSPV_DEBIAN_DIR}/usr/bin/${program}
+		VERBATIM)
+	add_custom_target(initramfs-${program} ALL DEPENDS ${archive})
+	add_dependencies(initramfs-${program} initramfs)
+endforeach()

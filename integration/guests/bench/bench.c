@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Counts the instructions of short paths through the firmware, under Sv39 with 4 KiB pages. Under
- * QEMU's -icount all harts share one counter, so the counts hold only while the others sleep.
+ * Counts the instructions of the boot, and those on the way to an interrupt's handler. Under QEMU's
+ * -icount all harts share one counter, so the counts hold only while the others sleep.
  */
 #include "../lib/sbi.h"
 #include "../rt/ticker.h"
 
 #define SAMPLES 100
 #define PRIORITY 1
-#define SBI_BASE 0x10
-#define SBI_BASE_SPEC_VERSION 0
 #define CAUSE_BREAKPOINT 3
 #define TIMEBASE 10000000
 #define RTC_ALARM_LOW 0x08
@@ -26,9 +24,6 @@
 #define PTE_LEAF 0xcfUL /* valid, RWX, accessed, dirty */
 #define SATP_SV39 (8UL << 60)
 
-/* Instructions between two reads of the counter, so none of the caller's own. */
-#define COUNTED(code) "rdinstret %[start]\n" code "\nrdinstret %[end]"
-
 /* bench/counts.py mirrors this layout. */
 struct status {
 	uint64_t first_instruction; /* entry.S writes it */
@@ -38,7 +33,7 @@ struct status {
 	/* Also set by the observer, if the RTC's interrupt is an NMI. Then only that is counted. */
 	uint64_t nmi_event;
 	/* The worst sample of each. */
-	uint64_t calibration, latency, null_call, set_timer, priority_store, enable_store, nmi;
+	uint64_t calibration, latency, nmi;
 	uint64_t errors;
 	uint64_t done;
 };
@@ -156,45 +151,8 @@ static uint64_t count_nops(void)
 {
 	uint64_t start, end;
 
-	__asm__ volatile(COUNTED(".rept 100\nnop\n.endr") : [start] "=&r"(start), [end] "=r"(end));
-	return end - start - 1;
-}
-
-static uint64_t count_call(unsigned long extension, unsigned long function, unsigned long argument)
-{
-	register unsigned long a0 __asm__("a0") = argument;
-	register unsigned long a6 __asm__("a6") = function;
-	register unsigned long a7 __asm__("a7") = extension;
-	uint64_t start, end;
-
-	__asm__ volatile(COUNTED("ecall")
-			 : [start] "=&r"(start), [end] "=r"(end), "+r"(a0)
-			 : "r"(a6), "r"(a7)
-			 : "a1", "memory");
-	if (a0)
-		bench_status.errors++;
-	return end - start - 1;
-}
-
-/* QEMU does not count a store that faults, so that leaves the firmware's instructions alone. */
-#define COUNT_STORE(instruction)                                                                   \
-	__asm__ volatile(COUNTED(instruction)                                                      \
-			 : [start] "=&r"(start), [end] "=r"(end)                                   \
-			 : "r"(a0), "r"(a1)                                                        \
-			 : "memory")
-
-static uint64_t count_store(uintptr_t address, uint32_t value, bool compressed)
-{
-	register uintptr_t a0 __asm__("a0") = address;
-	register unsigned long a1 __asm__("a1") = value;
-	uint64_t start, end;
-
-	if (compressed)
-		COUNT_STORE("c.sw a1, 0(a0)");
-	else
-		COUNT_STORE(".option push\n.option norvc\nsw a1, 0(a0)\n.option pop");
-	if (read32(address) != value)
-		bench_status.errors++;
+	__asm__ volatile("rdinstret %0\n.rept 100\nnop\n.endr\nrdinstret %1"
+			 : "=&r"(start), "=r"(end));
 	return end - start - 1;
 }
 
@@ -240,8 +198,6 @@ static void take_nmis(void)
 
 void guest_main(unsigned long hart, const void *argument)
 {
-	uint32_t bit;
-
 	(void)hart;
 	if (!bench_status.claim)
 		return;
@@ -249,7 +205,6 @@ void guest_main(unsigned long hart, const void *argument)
 		print("the tree has no RTC\n");
 		return;
 	}
-	bit = 1U << ticker.device.source % 32;
 	start_paging();
 	if (bench_status.nmi_event) {
 		take_nmis();
@@ -257,7 +212,7 @@ void guest_main(unsigned long hart, const void *argument)
 		return;
 	}
 	write32(bench_status.priority, PRIORITY);
-	write32(bench_status.enable, bit);
+	write32(bench_status.enable, 1U << ticker.device.source % 32);
 	write32(bench_status.threshold, 0);
 	csr_write(sie, SIE_EXTERNAL);
 
@@ -269,15 +224,7 @@ void guest_main(unsigned long hart, const void *argument)
 	take_interrupts();
 	mark_phase();
 
-	for (unsigned int i = 0; i < SAMPLES; i++) {
+	for (unsigned int i = 0; i < SAMPLES; i++)
 		keep_worst(&bench_status.calibration, count_nops());
-		keep_worst(&bench_status.null_call, count_call(SBI_BASE, SBI_BASE_SPEC_VERSION, 0));
-		keep_worst(&bench_status.set_timer, count_call(SBI_TIME, SBI_TIME_SET, UINT64_MAX));
-		keep_worst(&bench_status.priority_store,
-			   count_store(bench_status.priority, i & 1 ? PRIORITY : 0, i & 2));
-		keep_worst(&bench_status.enable_store,
-			   count_store(bench_status.enable, i & 1 ? bit : 0, i & 2));
-	}
-	mark_phase();
 	bench_status.done = 1;
 }

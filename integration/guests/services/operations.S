@@ -3,7 +3,7 @@
 
 	.text
 	.option norvc
-	.globl op_nothing, op_counted_ecall, op_waiting_ecall, op_denials
+	.globl op_nothing, op_counted_ecall, op_waiting_ecall, op_loads
 	.globl op_unknown_system, op_misaligned_load, op_take_interrupt, op_user_mode
 	.globl user_read_time
 op_nothing:
@@ -44,13 +44,14 @@ user_read_time:
 	rdtime	a1
 	ecall
 
-/* Loads a1 times from a0, which faults. */
-op_denials:
+/* Loads a1 times from a0, which may fault. */
+op_loads:
 	mv	t0, ra
 	lla	ra, 1f
 1:	addi	a1, a1, -1
 	bltz	a1, 2f
-	lw	zero, (a0)
+	lw	t1, (a0)
+	j	1b
 2:	jr	t0
 
 /* The former uret: in the SYSTEM opcode, and no CSR access. */

@@ -53,7 +53,7 @@ static void sleep_until(uint64_t time)
 	else
 		csr_write(stimecmp, time);
 	csr_set(sie, SIE_TIMER);
-	while (!(csr_read(sip) & SIE_TIMER))
+	for (uint64_t pending = csr_read(sip); !(pending & SIE_TIMER); pending = csr_read(sip))
 		wait_for_interrupt();
 }
 
