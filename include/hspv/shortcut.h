@@ -35,7 +35,7 @@ struct hspv_shortcut {
 	/** NULL if @plain_timer. A glue that sets the guest's timer itself keeps this right. */
 	struct hspv_shared_timer *shared_timer;
 	uint32_t enables[HSPV_MAX_SOURCES / 32]; /**< @sources, and those of its virtual lines. */
-	const struct hspv_virq *lines;
+	struct hspv_virq *lines;
 };
 
 /** Fills in @shortcut for a partition's hart, before that enters its guest. */
@@ -50,31 +50,27 @@ void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *sho
 bool hspv_shortcut_store(const struct hspv_shortcut *shortcut, uint64_t value, uint64_t address,
 			 uint64_t satp);
 
-/** What kind of access has faulted. */
-enum {
-	HSPV_SHORTCUT_USER = 0x10, /**< It is U-mode's. */
-	HSPV_SHORTCUT_WORD = 0x20, /**< It is a store that hspv_shortcut_store() may be given. */
-};
-
-/** Where an access leads. */
-struct hspv_location {
-	uint64_t physical; /**< 0 if the shortcut cannot tell. */
-	uint64_t stored;   /**< Not 0 if it was a store that has now been made. */
-};
-
 /**
- * hspv_shortcut_store() for any load or store that has faulted outside a virtual machine. What it
- * does not finish it translates, for hspv_shortcut_access(). @value counts only for a word.
+ * Translates the @address in mtval of a load or store access fault outside a virtual machine, with
+ * mstatus in @status. 0 if it cannot tell. It too may be abandoned at a bus error.
  */
-struct hspv_location hspv_shortcut_locate(const struct hspv_shortcut *shortcut, uint64_t value,
-					  uint64_t address, uint64_t satp, uint64_t kind);
+int64_t hspv_shortcut_locate(const struct hspv_shortcut *shortcut, uint64_t status,
+			     uint64_t address, uint64_t satp);
 
 /**
- * hspv_hart_trap() for a load or store access fault whose @instruction has been fetched, and whose
- * address is @physical. HSPV_FORWARD means that it has done nothing, and that one must be called.
+ * Both in one, for S-mode's store of 32 bits at any @address. Negative if hspv_shortcut_store()
+ * would return true, and otherwise as hspv_shortcut_locate().
+ */
+int64_t hspv_shortcut_store_or_locate(const struct hspv_shortcut *shortcut, uint64_t value,
+				      uint64_t address, uint64_t satp);
+
+/**
+ * The rest of such a fault, with its @instruction and the result of hspv_shortcut_locate(). After
+ * HSPV_FORWARD it has done nothing, and the caller goes on to hspv_hart_trap(). After HSPV_FAULT
+ * the caller delivers the trap, and calls hspv_hart_end_trap(). Any other verdict is that one's.
  */
 enum hspv_verdict hspv_shortcut_access(struct hspv_cpu *cpu, struct hspv_regs *regs,
-				       struct hspv_trap *trap, uint32_t instruction,
+				       const struct hspv_trap *trap, uint32_t instruction,
 				       uint64_t physical);
 
 /** How many SBI extensions hspv_hart_ecall() knows. */

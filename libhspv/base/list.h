@@ -9,6 +9,11 @@
 #define HSPV_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HSPV_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* For the few functions on the path of every emulated access. */
+#define HSPV_INLINE static inline __attribute__((always_inline))
+/* For what would give its caller a large frame on every path. */
+#define HSPV_APART static __attribute__((noinline))
+
 /* A word through which memory of any type may be copied. OpenSBI's memcpy() moves single bytes. */
 typedef uint64_t __attribute__((may_alias)) hspv_any64;
 

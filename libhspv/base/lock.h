@@ -5,6 +5,17 @@
 
 #include <stdatomic.h>
 
+/* A load that is ordered with nothing. */
+#define HSPV_RELAXED(object) atomic_load_explicit(&(object), memory_order_relaxed)
+
+/* Orders all accesses, to devices too, which C's fences need not. */
+static inline void hspv_fence_io(void)
+{
+#ifdef __riscv
+	__asm__ volatile("fence" ::: "memory");
+#endif
+}
+
 struct hspv_lock {
 	atomic_uint next, serving;
 };

@@ -38,8 +38,8 @@ static const struct hspv_area *foreign_device(const struct hspv_cpu *cpu, uint64
  * For hspv,blank-foreign-devices: a foreign device's registers read as zero and ignore writes. The
  * device sees no access.
  */
-static enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc, uint64_t address,
-				     struct hspv_access *access)
+HSPV_APART enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc, uint64_t address,
+					 struct hspv_access *access)
 {
 	const struct hspv_area *area = foreign_device(cpu, address);
 
@@ -56,8 +56,9 @@ static enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc, uint64_t
 }
 
 /* Performs @instruction at the physical @address, and steps over it. Register 0 is always zero. */
-static enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_regs *regs,
-				       const struct hspv_instruction *instruction, uint64_t address)
+HSPV_INLINE enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					    const struct hspv_instruction *instruction,
+					    uint64_t address)
 {
 	uint64_t sign = UINT64_C(1) << (8 * instruction->width - 1);
 	struct hspv_access access = { .address = address,
@@ -143,7 +144,7 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 	enum hspv_access_result result = HSPV_ACCESS_DENIED;
 	enum hspv_walk_result walked = HSPV_WALK_UNMAPPED;
 	uint64_t address = trap->value, physical = 0;
-	struct hspv_instruction instruction;
+	struct hspv_instruction instruction = { 0 };
 	uint32_t bits;
 
 	/* A paged guest's addresses are physical ones, whatever the firmware has put in satp. */
@@ -183,26 +184,31 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 }
 
 enum hspv_verdict hspv_shortcut_access(struct hspv_cpu *cpu, struct hspv_regs *regs,
-				       struct hspv_trap *trap, uint32_t instruction,
+				       const struct hspv_trap *trap, uint32_t instruction,
 				       uint64_t physical)
 {
-	enum hspv_refill refilled =
-		cpu->guest->refill ? cpu->guest->refill(cpu, physical) : HSPV_REFILL_NONE;
-	enum hspv_access_result result = HSPV_ACCESS_BUS_ERROR;
+	enum hspv_access_result result;
 	struct hspv_instruction decoded;
 
-	if (refilled == HSPV_REFILL_DONE)
-		return HSPV_RESUME;
-	if (refilled == HSPV_REFILL_NONE) {
-		if (!hspv_decode(instruction, &decoded) ||
-		    decoded.store != (trap->cause == HSPV_CAUSE_STORE_ACCESS) ||
-		    address_of(regs, &decoded, trap->value) != trap->value)
-			return HSPV_FORWARD;
-		result = emulate(cpu, regs, &decoded, physical);
+	/* An address of 0 may only mean that the core reports none. */
+	if (!physical || !trap->value)
+		return HSPV_FORWARD;
+	if (cpu->guest->refill) {
+		enum hspv_refill refilled = cpu->guest->refill(cpu, physical);
+
+		if (refilled != HSPV_REFILL_NONE)
+			return refilled == HSPV_REFILL_DONE ? HSPV_RESUME : HSPV_FAULT;
 	}
+	if (!hspv_decode(instruction, &decoded) ||
+	    decoded.store != (trap->cause == HSPV_CAUSE_STORE_ACCESS) ||
+	    address_of(regs, &decoded, trap->value) != trap->value)
+		return HSPV_FORWARD;
+	result = emulate(cpu, regs, &decoded, physical);
 	if (result == HSPV_ACCESS_DENIED)
-		log_denial(cpu, decoded.store ? HSPV_W : HSPV_R, regs->pc, physical, true);
+		log_denial(cpu, trap->cause == HSPV_CAUSE_STORE_ACCESS ? HSPV_W : HSPV_R, regs->pc,
+			   physical, true);
 	if (result != HSPV_ACCESS_DONE)
-		cpu->port->redirect(cpu->port->context, regs);
+		return HSPV_FAULT;
+	hspv_virq_refresh(cpu);
 	return hspv_hart_end_trap(cpu, regs->pc, HSPV_RESUME);
 }

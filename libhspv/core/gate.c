@@ -128,9 +128,11 @@ static enum hspv_verdict probe(struct hspv_regs *regs)
 /* Whether the hart @id is in the caller's partition. */
 static bool owns_hart(const struct hspv_cpu *cpu, uint64_t id)
 {
-	const struct hspv_cpu *target = hspv_runtime_cpu(cpu->runtime, id);
+	const struct hspv_cpu *own = cpu->guest->cpus;
 
-	return target && target->guest == cpu->guest;
+	while (own && own->hart->id != id)
+		own = own->next;
+	return own;
 }
 
 bool hspv_hart_owns_mask(const struct hspv_cpu *cpu, uint64_t mask, uint64_t base)
@@ -152,7 +154,7 @@ static bool can_execute(const struct hspv_cpu *cpu, uint64_t address)
 }
 
 /* The HSM extension. A guest names only its own harts, and starts them only in its own code. */
-static enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs)
+HSPV_APART enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6], first = regs->x[HSPV_A0], address = regs->x[HSPV_A1];
 	long error;
@@ -185,8 +187,8 @@ static enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs
 }
 
 /* The SRST extension. Without the permission to reset the machine, it stops only the partition. */
-static enum hspv_verdict reset(struct hspv_cpu *cpu, struct hspv_regs *regs, uint32_t type,
-			       uint32_t reason)
+HSPV_APART enum hspv_verdict reset(struct hspv_cpu *cpu, struct hspv_regs *regs, uint32_t type,
+				   uint32_t reason)
 {
 	if (type > SRST_WARM_REBOOT || reason > SRST_LAST_REASON)
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
@@ -201,7 +203,7 @@ static enum hspv_verdict reset(struct hspv_cpu *cpu, struct hspv_regs *regs, uin
 }
 
 /* The DBCN extension. a2 is the upper half of the buffer's address, which must be 0 on RV64. */
-static enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_regs *regs)
+HSPV_APART enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6], size = regs->x[HSPV_A0], address = regs->x[HSPV_A1];
 	uint64_t done = 0, byte;
@@ -230,9 +232,9 @@ static enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_regs *r
 
 /*
  * The PMU extension's event_get_info. Each entry is copied in and its answer out, so the SBI
- * implementation never gets a guest's address. Not inlined, which would enlarge every call's frame.
+ * implementation never gets a guest's address.
  */
-static __attribute__((noinline)) long event_info(struct hspv_cpu *cpu, const struct hspv_regs *regs)
+HSPV_APART long event_info(struct hspv_cpu *cpu, const struct hspv_regs *regs)
 {
 	uint64_t address = regs->x[HSPV_A0], count = regs->x[HSPV_A2], event, data;
 	const struct hspv_port *port = cpu->port;
@@ -284,7 +286,7 @@ static enum hspv_verdict counters(struct hspv_cpu *cpu, struct hspv_regs *regs)
 }
 
 /* The SSE extension: software events, which are how a guest gets an NMI. */
-static enum hspv_verdict events(struct hspv_cpu *cpu, struct hspv_regs *regs)
+HSPV_APART enum hspv_verdict events(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6];
 	uint32_t device = (uint32_t)regs->x[HSPV_A0] - HSPV_EVENT_FIRST_DEVICE;

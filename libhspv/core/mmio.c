@@ -33,8 +33,8 @@ enum hspv_access_result hspv_mmio_pass(struct hspv_cpu *cpu, struct hspv_access 
 	return done ? HSPV_ACCESS_DONE : HSPV_ACCESS_BUS_ERROR;
 }
 
-enum hspv_access_result hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_access *access,
-					  hspv_mmio_handler *perform)
+__attribute__((noinline)) enum hspv_access_result
+hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_access *access, hspv_mmio_handler *perform)
 {
 	const struct hspv_area *area = hspv_partition_area(cpu->partition, access->address);
 
@@ -49,7 +49,7 @@ enum hspv_access_result hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_acce
 
 enum hspv_access_result hspv_mmio_dispatch(struct hspv_cpu *cpu, struct hspv_access *access)
 {
-	if (access->address % access->width)
+	if (access->address & (access->width - 1))
 		return HSPV_ACCESS_DENIED;
 	for (const struct hspv_mmio *device = cpu->guest->devices; device; device = device->next) {
 		if (hspv_range_has(device->range, access->address)) {

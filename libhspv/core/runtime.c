@@ -58,6 +58,8 @@ struct hspv_runtime *hspv_core_create(const struct hspv_plan *plan, const struct
 		if (hart->owner != HSPV_NOBODY) {
 			cpus->partition = &plan->partitions[hart->owner];
 			cpus->guest = &guests[hart->owner];
+			cpus->next = cpus->guest->cpus;
+			cpus->guest->cpus = cpus;
 		}
 		cpus++;
 	}

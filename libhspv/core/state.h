@@ -61,7 +61,8 @@ struct hspv_guest {
 	uint64_t log_period; /* When the current second of logging began. */
 	uint32_t log_count, log_suppressed;
 
-	/* Modules set the rest when the run time is created, and it never changes after. */
+	/* The rest is set when the run time is created, and never changes after. */
+	struct hspv_cpu *cpus; /* The first of its harts. */
 	struct hspv_mmio *devices;
 	struct hspv_virq *virqs;
 	const struct hspv_guest_ops *ops; /* NULL for a guest that runs natively. */
@@ -78,7 +79,8 @@ struct hspv_cpu {
 	const struct hspv_hart *hart;
 	const struct hspv_partition *partition; /* NULL for a parked hart, as is @guest. */
 	struct hspv_guest *guest;
-	uint64_t claim; /* The register that claims its M-mode interrupts, or 0. */
+	struct hspv_cpu *next; /* Of that partition. */
+	uint64_t claim;	       /* The register that claims its M-mode interrupts, or 0. */
 	/* NULL while the hart's M-mode timer is the SBI implementation's. */
 	const struct hspv_timer_ops *timer;
 	struct hspv_shared_timer *shared_timer; /* What @timer has set it for. */

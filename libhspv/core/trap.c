@@ -18,9 +18,8 @@ enum hspv_verdict hspv_hart_poll(struct hspv_cpu *cpu)
 	return atomic_load(&cpu->guest->state) == HSPV_STATE_RUNNING ? HSPV_RESUME : HSPV_STOP;
 }
 
-/* Not inlined, so that a trap which leaves nothing to do keeps a small frame. */
-static __attribute__((noinline)) enum hspv_verdict
-do_pending_work(struct hspv_cpu *cpu, uint64_t pc, enum hspv_verdict verdict)
+HSPV_APART enum hspv_verdict do_pending_work(struct hspv_cpu *cpu, uint64_t pc,
+					     enum hspv_verdict verdict)
 {
 	if (hspv_hart_poll(cpu) == HSPV_STOP)
 		verdict = HSPV_STOP;

@@ -16,7 +16,7 @@ struct hspv_virq {
 	atomic_uint level;
 	atomic_uint priority;	      /* As the guest has set it. */
 	const void *_Atomic claimant; /* The hart that has claimed it, or NULL. */
-	uint32_t source;
+	uint32_t source, highest_priority;
 	struct hspv_guest *guest;
 	struct hspv_virq *next; /* Of that guest. The earlier one wins a tie of priorities. */
 };
@@ -36,6 +36,12 @@ static inline void hspv_virq_attach(struct hspv_guest *guest, struct hspv_virq *
 {
 	*virq = (struct hspv_virq){ .source = source, .guest = guest, .next = guest->virqs };
 	guest->virqs = virq;
+}
+
+/* No higher than a real source's, so that the highest threshold masks the line too. */
+static inline void hspv_virq_set_priority(struct hspv_virq *virq, uint32_t priority)
+{
+	atomic_store(&virq->priority, HSPV_MIN(priority, virq->highest_priority));
 }
 
 static inline void hspv_virq_refresh(struct hspv_cpu *cpu)

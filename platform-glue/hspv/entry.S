@@ -22,12 +22,13 @@
 /* t0 is saved before it is known whether the stack is free. */
 #define SAVED_T0 SBI_SCRATCH_TMP0_OFFSET(tp)
 
-#define ARGUMENTS 1, 2, 10, 11, 12, 13, 14, 15, 16, 17 /* With ra and sp. */
-#define TEMPORARIES 28, 29, 30, 31
+/* With `begin`'s four registers, the first two are those that a C function may change. */
+#define ARGUMENTS 1, 2, 10, 11, 12, 13, 14, 15
+#define TEMPORARIES 16, 17, 28, 29, 30, 31
 #define PRESERVED 3, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
 /* As bitmaps: what `begin` and `save_arguments` have put in the frame. */
 #define SAVED_FIRST 0xd0
-#define SAVED_ARGUMENTS 0x3fc06
+#define SAVED_ARGUMENTS 0xfc06
 #define EVERY_REGISTER 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, \
 	21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
 
@@ -35,12 +36,13 @@
 #define RDTIME (0xc0102073 - (1 << 32))
 #define RD_FIELD 0xf80
 #define COUNTER_TIME 2
-#define MISA_H (1 << 7)
+#define SW 0x2023
+#define SW_MASK 0x707f
+#define C_SW_FUNCTION 6
 /* Bits of mstatus. */
 #define FROM_SUPERVISOR 11 /* The lower bit of MPP. */
 #define FROM_MACHINE 12
 #define FROM_VIRTUAL 39
-#define GUEST_ADDRESS 38
 #define DOUBLE_TRAP 42
 
 .macro each operation, numbers:vararg
@@ -69,30 +71,6 @@
 	addi	sp, tp, -FRAME_SIZE
 .endm
 
-.macro unless_hypervisor label
-	csrr	t0, CSR_MISA
-	andi	t0, t0, MISA_H
-	beqz	t0, \label
-.endm
-
-/* What an exception's frame has beyond a call's. */
-.macro save_the_rest
-	each	sd, 0, TEMPORARIES, PRESERVED
-	sd	zero, INFO(tval2)
-	sd	zero, INFO(tinst)
-	sd	zero, INFO(gva)
-	unless_hypervisor 1f
-	csrr	t0, CSR_MTVAL2
-	sd	t0, INFO(tval2)
-	csrr	t0, CSR_MTINST
-	sd	t0, INFO(tinst)
-	csrr	t0, CSR_MSTATUS
-	srli	t0, t0, GUEST_ADDRESS
-	andi	t0, t0, 1
-	sd	t0, INFO(gva)
-1:
-.endm
-
 .macro pass_timer_on
 	li	t0, MIP_STIP
 	csrs	CSR_MIP, t0
@@ -111,7 +89,7 @@
 	csrc	CSR_MSTATUS, t1
 .endm
 
-/* Completes the frame, calls @function with it, and loads mstatus and mepc from it. */
+/* Completes the frame, and calls @function with it. */
 .macro call_with_frame function
 	ld	t0, SAVED_T0
 	sd	t0, REGS(t0)
@@ -126,12 +104,17 @@
 	allow_traps
 	mv	a0, sp
 	jal	\function
-	/* The C code uses tp to catch faults. */
+.endm
+
+/* Returns to the guest as the frame now has it. C code has used tp to catch faults. */
+.macro finish_from_frame numbers:vararg
 	addi	tp, sp, FRAME_SIZE
 	ld	t0, REGS(mstatus)
 	csrw	CSR_MSTATUS, t0
 	ld	t0, REGS(mepc)
 	csrw	CSR_MEPC, t0
+	each	ld, \numbers
+	finish	REGS(t0)
 .endm
 
 	.section .text.glue_trap_entry, "ax", %progbits
@@ -155,17 +138,20 @@ glue_trap_entry:
 	csrr	t2, CSR_MCAUSE
 	addi	t0, t2, -CAUSE_ILLEGAL_INSTRUCTION
 	beqz	t0, .Lillegal
-	addi	t0, t2, -CAUSE_SUPERVISOR_ECALL
-	beqz	t0, .Lcall
-	save_arguments
-	ori	t0, t2, CAUSE_LOAD_ACCESS ^ CAUSE_STORE_ACCESS
-	addi	t0, t0, -CAUSE_STORE_ACCESS
-	bnez	t0, .Lexception
+	addi	t0, t2, -CAUSE_STORE_ACCESS
+	bnez	t0, .Lnot_store
 
 /*
- * An access fault, of the cause in t2. hspv_shortcut_locate() translates its address, and finishes
- * a kernel's sw or c.sw to the PLIC. t0 keeps the pc, and t1 the instruction.
+ * A store or load access fault. The library's shortcuts translate its address, and finish a kernel's
+ * sw or c.sw to the PLIC. t1 and t2 keep the halves of the instruction.
  */
+.Laccess:
+	save_arguments
+	sd	t2, INFO(cause)
+	csrr	t0, CSR_MEPC
+	sd	t0, REGS(mepc)
+	csrr	a2, CSR_MTVAL
+	sd	a2, INFO(tval)
 	csrr	a4, CSR_MSTATUS
 	sd	a4, REGS(mstatus)
 	addi	a0, t1, FAST_SHORTCUT
@@ -173,66 +159,58 @@ glue_trap_entry:
 	andi	a5, a5, 1 | 1 << (DOUBLE_TRAP - FROM_VIRTUAL)
 	bnez	a5, .Lvirtual_or_double
 .Lfetch:
-	csrr	t0, CSR_MEPC
-	csrr	a2, CSR_MTVAL
-	sd	a2, INFO(tval)
 	csrci	CSR_MTVEC, NESTED
 	li	a5, MSTATUS_MPRV	/* With the guest's rights. */
 	csrs	CSR_MSTATUS, a5
 	lhu	t1, 0(t0)
-	addi	a3, t1, 1
-	andi	a3, a3, 3
-	bnez	a3, .Lcompressed
-	lhu	a3, 2(t0)
+	andi	a1, t1, 3
+	beqz	a1, .Lquadrant_0
+	li	a3, SW_MASK
+	and	t2, a3, t1
+	li	a3, SW
+	bne	t2, a3, .Lnot_sw
+	lhu	t2, 2(t0)
 	csrc	CSR_MSTATUS, a5
-	slli	a1, a3, 16
-	or	t1, t1, a1
-	li	a5, 0x707f
-	and	a5, a5, t1
-	li	a1, 0x2023		/* sw */
-	bne	a5, a1, .Lother_access
-	srli	a3, a3, 1
+	srli	a3, t2, 1
 	andi	a3, a3, 0xf8
-	addi	a1, t0, 4
-	/* a3 is eight times the number of the data register, and a1 the next pc. */
-.Lword:
+	addi	t0, t0, 4
+.Lword:	/* a3 is eight times the number of the data register, and t0 the next pc. */
 	slli	a5, a4, 63 - FROM_SUPERVISOR
 	bgez	a5, .Lother_access
-	/* A core may report 0, and the start of a page may be the rest of a misaligned store. */
-	slli	a5, a2, 52
-	beqz	a5, .Lother_access
-	andi	a5, a2, 3
-	bnez	a5, .Lother_access
-	csrw	CSR_MEPC, a1
-	li	a4, SHORTCUT_WORD
+	csrw	CSR_MEPC, t0
 1:	auipc	a5, %pcrel_hi(.Lread_register)
 	add	a5, a5, a3
 	jalr	zero, %pcrel_lo(1b)(a5)
-.Llocate:
+.Lhave_value:
 	csrr	a3, CSR_SATP
-	jal	hspv_shortcut_locate
+	jal	hspv_shortcut_store_or_locate
 	csrsi	CSR_MTVEC, NESTED
-	beqz	a1, .Llocated
+	bgez	a0, .Lemulate
 	each	ld, ARGUMENTS
 	finish
 
-.Lcompressed:
+.Lquadrant_0:
 	csrc	CSR_MSTATUS, a5
-	li	a5, 0xe003
-	and	a5, a5, t1
-	li	a1, 0xc000		/* c.sw */
-	bne	a5, a1, .Lother_access
+	srli	a1, t1, 13
+	addi	a1, a1, -C_SW_FUNCTION
+	bnez	a1, .Lother_access
 	andi	a3, t1, 0x1c
 	slli	a3, a3, 1
 	addi	a3, a3, 8 * 8
-	addi	a1, t0, 2
+	addi	t0, t0, 2
 	j	.Lword
 
+.Lnot_sw:
+	addi	a1, a1, -3
+	bnez	a1, 1f
+	lhu	t2, 2(t0)
+1:	csrc	CSR_MSTATUS, a5
 .Lother_access:
-	not	a4, a4
-	srli	a4, a4, FROM_SUPERVISOR - 4
-	andi	a4, a4, SHORTCUT_USER
-	j	.Llocate
+	mv	a1, a4
+	csrr	a3, CSR_SATP
+	jal	hspv_shortcut_locate
+	csrsi	CSR_MTVEC, NESTED
+	j	.Lemulate
 
 .Lvirtual_or_double:
 	andi	a5, a5, 1
@@ -240,28 +218,32 @@ glue_trap_entry:
 	allow_traps
 	j	.Lfetch
 
-.Llocated:
-	csrw	CSR_MEPC, t0
-	beqz	a0, .Lexception
-	mv	a1, t1
-	mv	a2, a0
-	save_the_rest
-	call_with_frame glue_access
-	j	.Lrestore_all
-
-/* The fetch, the walk or the store has faulted. The plain path starts from the guest's fault. */
+/* The fetch, the walk or the store has faulted. The guest's fault is in the frame. */
 .Lnested:
 	csrsi	CSR_MTVEC, NESTED
 	addi	sp, tp, -FRAME_SIZE
 	ld	a0, REGS(mstatus)
-	ld	a1, INFO(tval)
 	csrw	CSR_MSTATUS, a0
-	csrw	CSR_MTVAL, a1
-	csrw	CSR_MCAUSE, t2
-	csrw	CSR_MEPC, t0
-	unless_hypervisor .Lexception
-	csrw	CSR_MTINST, zero
-	j	.Lexception
+	allow_traps
+	li	a0, 0
+.Lemulate:	/* a0 is the physical address, or 0. */
+	mv	a4, a0
+	slli	a3, t2, 16
+	or	a3, a3, t1
+	each	sd, 0, TEMPORARIES, PRESERVED
+	ld	t0, SAVED_T0
+	sd	t0, REGS(t0)
+	ld	a0, glue_fast_offset
+	add	a0, a0, tp
+	ld	a0, FAST_CPU(a0)
+	mv	a1, sp
+	addi	a2, sp, SBI_TRAP_REGS_SIZE
+	jal	hspv_shortcut_access
+	beqz	a0, .Lfinish_exception
+	mv	a1, sp
+	jal	glue_finish_access
+.Lfinish_exception:
+	finish_from_frame PRESERVED, TEMPORARIES, ARGUMENTS
 
 /* rdtime, if the core has put the instruction in mtval. */
 .Lillegal:
@@ -270,34 +252,39 @@ glue_trap_entry:
 	subw	t0, t0, t2
 	li	t2, ~RD_FIELD
 	and	t2, t2, t0
-	bnez	t2, .Lother_illegal
+	bnez	t2, .Lother_exception
 	ld	t1, FAST_TIME(t1)
-	beqz	t1, .Lother_illegal
+	beqz	t1, .Lother_exception
 	csrr	t2, CSR_MSTATUS
 	slli	t2, t2, 63 - FROM_VIRTUAL
-	bltz	t2, .Lother_illegal	/* A virtual machine's time has an offset. */
+	bltz	t2, .Lother_exception	/* A virtual machine's time has an offset. */
 	slli	t2, t2, FROM_VIRTUAL - FROM_SUPERVISOR
 	bltz	t2, 1f
 	csrr	t2, CSR_SCOUNTEREN
 	andi	t2, t2, COUNTER_TIME
-	beqz	t2, .Lother_illegal
+	beqz	t2, .Lother_exception
 1:	ld	t1, 0(t1)
 	srli	t0, t0, 4
 2:	auipc	t2, %pcrel_hi(.Lwrite_register)
 	add	t2, t2, t0
 	jalr	zero, %pcrel_lo(2b)(t2)
 
-.Lother_illegal:
+.Lother_exception:
 	save_arguments
 .Lexception:
-	save_the_rest
-	call_with_frame glue_trap
-.Lrestore_all:
-	each	ld, PRESERVED, TEMPORARIES, ARGUMENTS
-	finish	REGS(t0)
+	each	sd, 0, TEMPORARIES, PRESERVED
+	call_with_frame glue_exception
+	j	.Lfinish_exception
+
+.Lnot_call:
+	addi	t0, t2, -CAUSE_LOAD_ACCESS
+	beqz	t0, .Laccess
+	j	.Lother_exception
 
 /* An SBI call. This is set_timer, as OpenSBI or a watchdog's hart does it. */
-.Lcall:
+.Lnot_store:
+	addi	t0, t2, -CAUSE_SUPERVISOR_ECALL
+	bnez	t0, .Lnot_call
 	li	t0, TIME_EXTENSION
 	bne	a7, t0, .Lother_call
 	bnez	a6, .Lother_call
@@ -332,9 +319,9 @@ glue_trap_entry:
 	each	sd, TEMPORARIES
 	mv	a5, t1
 	jal	glue_fast_call
-	beqz	a0, .Lcall_or_interrupt
+	bltz	a0, .Lcall_or_interrupt
 	sd	zero, REGS(a0)
-	sd	a1, REGS(a1)
+	sd	a0, REGS(a1)
 	step_over
 .Lrestore_for_call:
 	each	ld, TEMPORARIES, ARGUMENTS
@@ -367,22 +354,37 @@ glue_trap_entry:
 
 .Lown_timer:
 	csrr	tp, CSR_MSCRATCH
-.Lplain_interrupt:
-	li	t0, 0
+	j	.Lplain_interrupt
+
+/* This is a software interrupt: the receiving end of fast_mailbox.c, with t2 the mailbox's word. */
 .Lother_interrupt:
+	addi	t0, t0, IRQ_M_TIMER - IRQ_M_SOFT
+	bnez	t0, .Lplain_interrupt
+	ld	t0, FAST_MSIP(t1)
+	beqz	t0, .Lplain_interrupt
+	sw	zero, 0(t0)
+	fence
+	addi	t1, t1, FAST_MAILBOX
+	amoswap.d.aq t2, zero, (t1)
+	andi	t0, t2, MAILBOX_IPI
+	csrs	CSR_MIP, t0
+	bne	t0, t2, 1f
+	finish
+1:	save_arguments
+	each	sd, TEMPORARIES
+	mv	a0, t1
+	mv	a1, t2
+	jal	glue_serve_mailbox
+	beqz	a0, .Lrestore_for_call
+	j	.Lcall_or_interrupt
+
+.Lplain_interrupt:
 	save_arguments
 	each	sd, TEMPORARIES
-	addi	t0, t0, IRQ_M_TIMER - IRQ_M_SOFT
-	bnez	t0, .Lcall_or_interrupt
-	mv	a0, t1
-	jal	glue_fast_receive
-	bnez	a0, .Lrestore_for_call
-
-/* Of the guest's registers, these two use only a0 to a7. */
+/* Of the guest's registers, the handlers of these two use only a0 to a7. */
 .Lcall_or_interrupt:
 	call_with_frame glue_trap
-	each	ld, TEMPORARIES, ARGUMENTS
-	finish	REGS(t0)
+	finish_from_frame TEMPORARIES, ARGUMENTS
 
 /* The firmware's own faults are OpenSBI's. */
 .Lfirmware:
@@ -400,7 +402,7 @@ glue_trap_entry:
 	.else
 	mv	a1, x\number
 	.endif
-	j	.Llocate
+	j	.Lhave_value
 	.endr
 
 /* And eight that give it the value of t1. */

@@ -7,38 +7,45 @@
 #define FAST_TIME 0
 #define FAST_TIMECMP 8
 #define FAST_HAS_SSTC 16
-#define FAST_SHORTCUT 24
+#define FAST_CPU 24
+#define FAST_SHORTCUT 32
 #define FAST_SHARED_TIMER (FAST_SHORTCUT + 216)
+#define FAST_MAILBOX (FAST_SHORTCUT + 360)
+#define FAST_MSIP (FAST_MAILBOX + 8)
 /* Offsets in struct hspv_shared_timer. */
 #define SHARED_GUEST 0
 #define SHARED_OWN 8
 
-/* HSPV_SHORTCUT_*, for assembly. */
-#define SHORTCUT_USER 0x10
-#define SHORTCUT_WORD 0x20
-
 /* Clearing this bit of mtvec turns glue_trap_entry into the handler of its own faults. */
 #define NESTED 8
+
+/* A mailbox's word has two flags, and above them a bit for each hart that can send, by its ID. */
+#define MAILBOX_PLAIN 1 /* OpenSBI or libhspv has work that only the plain path does. */
+#define MAILBOX_IPI 2	/* For the guest. It is SSIP's bit in mip. */
+#define MAILBOX_FLAGS 2
+#define MAILBOX_HARTS (64 - MAILBOX_FLAGS)
 
 #ifndef __ASSEMBLER__
 
 #include "glue.h"
 
-/* A mailbox has a bit for each hart that can send to it, by ID, and two flags above those. */
-#define MAILBOX_HARTS 62
-#define MAILBOX_IPI BIT(62)   /* For the guest. */
-#define MAILBOX_PLAIN BIT(63) /* OpenSBI or libhspv has work that only the plain path does. */
-#define FLUSH_ALL (-1UL)      /* As a fence's size. */
+/* As a fence's size. */
+#define FLUSH_ALL (-1UL)
+/* In place of the value of an SBI call, as is any negative one: the plain path makes the call. */
+#define DECLINED (-1L)
 
-/* A hart's side of IPIs and remote fences. Other harts change only the first three members. */
+/*
+ * A hart's side of IPIs and remote fences. Other harts change only @word, @unfinished and
+ * @reachable. The sets of harts have the bits of a mailbox's word.
+ */
 struct glue_mailbox {
 	unsigned long word;	   /* The harts whose @fence this one must do, and the flags. */
+	volatile u32 *msip;	   /* NULL if the software interrupt is not an ACLINT's. */
 	unsigned long unfinished;  /* The harts that have yet to do this one's @fence. */
-	unsigned long reachable;   /* The harts of its partition that take requests here now. */
-	unsigned long bit;	   /* Its own in those three. 0 if it has none. */
+	unsigned long reachable;   /* The harts of its partition that take requests there now. */
+	unsigned long bit;	   /* Its own. 0 if it has none. */
 	unsigned long everyone;	   /* Its partition's harts; all ones if one has no bit. */
 	struct glue_mailbox *next; /* A ring of those that have one. */
-	volatile u32 *msip;	   /* NULL if the software interrupt is not an ACLINT's. */
 	struct glue_fence {
 		unsigned long function, start, size, asid;
 	} fence;
@@ -47,16 +54,12 @@ struct glue_mailbox {
 /* What is NULL or false here takes the plain path. */
 struct glue_fast {
 	volatile u64 *time, *timecmp; /* The ACLINT's. With Sstc the second is not the guest's. */
-	bool has_sstc, prepared;
+	bool has_sstc;
+	struct hspv_cpu *cpu;
 	struct hspv_shortcut shortcut;
 	struct glue_mailbox mailbox;
 	unsigned long counters;	   /* Bitmap of the PMU's firmware counters that may be running. */
 	unsigned long plain_entry; /* OpenSBI's mtvec; 0 if the hart has no other. */
-};
-
-/* Whether an SBI call has succeeded, and with what value. If not, the plain path repeats it. */
-struct glue_answer {
-	unsigned long given, value;
 };
 
 extern unsigned long glue_fast_offset;
@@ -77,22 +80,25 @@ void glue_find_aclint(struct glue_fast *fast, u32 id);
 /* fast_calls.c. Learns how the plain path answers, on the cold-boot hart. */
 void glue_learn_calls(void);
 /* For entry.S, with the guest's a0 to a4, a6 and a7. */
-struct glue_answer glue_fast_call(unsigned long a0, unsigned long a1, unsigned long a2,
-				  unsigned long a3, unsigned long a4, struct glue_fast *fast,
-				  unsigned long function, unsigned long extension);
+long glue_fast_call(unsigned long a0, unsigned long a1, unsigned long a2, unsigned long a3,
+		    unsigned long a4, struct glue_fast *fast, unsigned long function,
+		    unsigned long extension);
 
 /* fast_mailbox.c. Called once, when every hart has its @msip. */
 void glue_connect_mailboxes(void);
 /* Says whether the partition's harts may send requests to the calling hart's mailbox. */
 void glue_open_mailbox(struct glue_mailbox *self, bool open);
 /* These get the guest's arguments. The second returns once every target has done the fence. */
-struct glue_answer glue_send_guest_ipi(unsigned long mask, unsigned long base,
-				       struct glue_mailbox *self);
-struct glue_answer glue_send_fence(unsigned long mask, unsigned long base, unsigned long start,
-				   unsigned long size, unsigned long asid,
-				   struct glue_mailbox *self, unsigned long function);
-/* For entry.S, at a software interrupt. False if the plain path has work too. */
-bool glue_fast_receive(struct glue_fast *fast);
+long glue_send_guest_ipi(unsigned long mask, unsigned long base, struct glue_mailbox *self);
+long glue_send_fence(unsigned long mask, unsigned long base, unsigned long start,
+		     unsigned long size, unsigned long asid, struct glue_mailbox *self,
+		     unsigned long function);
+/* For entry.S, which has taken @word and served its IPI. Not 0 if the plain path has work too. */
+unsigned long glue_serve_mailbox(struct glue_mailbox *self, unsigned long word);
+
+/* fast_exceptions.c. For entry.S: the plain path, and what follows hspv_shortcut_access(). */
+void glue_exception(struct sbi_trap_context *frame);
+void glue_finish_access(enum hspv_verdict verdict, struct sbi_trap_context *frame);
 
 #endif
 #endif

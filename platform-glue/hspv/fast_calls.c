@@ -38,31 +38,31 @@ void glue_learn_calls(void)
 	flush_limit = sbi_platform_tlbr_flush_limit(&platform);
 }
 
-static struct glue_answer base_call(unsigned long function, unsigned long extension)
+static long base_call(unsigned long function, unsigned long extension)
 {
 	if (function < array_size(versions))
-		return (struct glue_answer){ true, versions[function] };
+		return versions[function];
 	switch (function) {
 	case SBI_EXT_BASE_PROBE_EXT:
-#pragma GCC unroll 32
-		for (unsigned int i = 0; i < array_size(probes); i++)
-			if (probes[i].extension == extension)
-				return (struct glue_answer){ true, probes[i].value };
-		return (struct glue_answer){ true, 0 };
+		for (const struct probe *probe = probes; probe < probes + array_size(probes);
+		     probe++)
+			if (probe->extension == extension)
+				return probe->value;
+		return 0;
 	case SBI_EXT_BASE_GET_MVENDORID:
-		return (struct glue_answer){ true, csr_read(CSR_MVENDORID) };
+		return csr_read(CSR_MVENDORID);
 	case SBI_EXT_BASE_GET_MARCHID:
-		return (struct glue_answer){ true, csr_read(CSR_MARCHID) };
+		return csr_read(CSR_MARCHID);
 	case SBI_EXT_BASE_GET_MIMPID:
-		return (struct glue_answer){ true, csr_read(CSR_MIMPID) };
+		return csr_read(CSR_MIMPID);
 	default:
-		return (struct glue_answer){ false };
+		return DECLINED;
 	}
 }
 
-struct glue_answer glue_fast_call(unsigned long a0, unsigned long a1, unsigned long a2,
-				  unsigned long a3, unsigned long a4, struct glue_fast *fast,
-				  unsigned long function, unsigned long extension)
+long glue_fast_call(unsigned long a0, unsigned long a1, unsigned long a2, unsigned long a3,
+		    unsigned long a4, struct glue_fast *fast, unsigned long function,
+		    unsigned long extension)
 {
 	if (extension == SBI_EXT_IPI && function == SBI_EXT_IPI_SEND_IPI && has_ipis)
 		return glue_send_guest_ipi(a0, a1, &fast->mailbox);
@@ -71,5 +71,5 @@ struct glue_answer glue_fast_call(unsigned long a0, unsigned long a1, unsigned l
 		/* A limit of 0 is how OpenSBI avoids SiFive's erratum CIP-1200. */
 		return glue_send_fence(a0, a1, a2, a3 > flush_limit || !(a2 | a3) ? FLUSH_ALL : a3,
 				       (u16)a4, &fast->mailbox, function);
-	return extension == SBI_EXT_BASE ? base_call(function, a0) : (struct glue_answer){ false };
+	return extension == SBI_EXT_BASE ? base_call(function, a0) : DECLINED;
 }

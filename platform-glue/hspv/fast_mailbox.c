@@ -39,15 +39,13 @@ INLINE void do_fence(const struct glue_fence *fence)
 				__asm__ volatile("sfence.vma %0" : : "r"(start + done) : "memory");
 }
 
-/* Does what @word asks, which the caller has taken from its mailbox. */
-INLINE void serve(struct glue_mailbox *self, unsigned long word)
+/* Does the fences that @word asks for, which the caller has taken from its mailbox. */
+INLINE void do_fences(struct glue_mailbox *self, unsigned long word)
 {
 	struct glue_mailbox *sender = self;
 
 	smp_mb();
-	if (word & MAILBOX_IPI)
-		csr_set(CSR_MIP, MIP_SSIP);
-	for (word %= BIT(MAILBOX_HARTS); word; word &= ~sender->bit) {
+	for (word &= ~(MAILBOX_PLAIN | MAILBOX_IPI); word; word &= ~sender->bit) {
 		do
 			sender = sender->next;
 		while (!(word & sender->bit));
@@ -64,20 +62,14 @@ INLINE void post(struct glue_mailbox *target, unsigned long bit)
 	*target->msip = 1;
 }
 
-/* Clears the software interrupt, and returns the mailbox's word, of which it leaves @kept. */
-INLINE unsigned long take(struct glue_mailbox *self, unsigned long kept)
-{
-	*self->msip = 0;
-	mb();
-	return KEEP(self->word, kept);
-}
-
 /* The harts that an SBI call names. All ones, which are never reachable, if one has no bit. */
 INLINE unsigned long targets_of(const struct glue_mailbox *self, unsigned long mask,
 				unsigned long base)
 {
-	if (base < MAILBOX_HARTS && mask << base >> base == mask)
-		return mask << base;
+	unsigned long targets = mask << (base + MAILBOX_FLAGS) % 64;
+
+	if (base < MAILBOX_HARTS && targets >> (base + MAILBOX_FLAGS) == mask)
+		return targets;
 	return base == -1UL ? self->everyone : -1UL;
 }
 
@@ -93,17 +85,16 @@ INLINE void post_to(struct glue_mailbox *target, unsigned long others, unsigned 
 	}
 }
 
-struct glue_answer glue_send_guest_ipi(unsigned long mask, unsigned long base,
-				       struct glue_mailbox *self)
+long glue_send_guest_ipi(unsigned long mask, unsigned long base, struct glue_mailbox *self)
 {
 	unsigned long targets = targets_of(self, mask, base);
 
 	if (targets & ~LOAD(self->reachable))
-		return (struct glue_answer){ false };
+		return DECLINED;
 	if (targets & self->bit)
 		csr_set(CSR_MIP, MIP_SSIP);
 	post_to(self, targets & ~self->bit, MAILBOX_IPI);
-	return (struct glue_answer){ true };
+	return 0;
 }
 
 /*
@@ -111,14 +102,14 @@ struct glue_answer glue_send_guest_ipi(unsigned long mask, unsigned long base,
  * it has used OpenSBI's queue, this hart gives up and repeats its fence on the plain path. Targets
  * then still read @self->fence, so it is not written again until they are done.
  */
-struct glue_answer glue_send_fence(unsigned long mask, unsigned long base, unsigned long start,
-				   unsigned long size, unsigned long asid,
-				   struct glue_mailbox *self, unsigned long function)
+long glue_send_fence(unsigned long mask, unsigned long base, unsigned long start,
+		     unsigned long size, unsigned long asid, struct glue_mailbox *self,
+		     unsigned long function)
 {
 	unsigned long targets = targets_of(self, mask, base), others = targets & ~self->bit;
 
 	if ((targets & ~LOAD(self->reachable)) || LOAD(self->unfinished))
-		return (struct glue_answer){ false };
+		return DECLINED;
 	smp_mb();
 	self->fence = (struct glue_fence){ function, start, size, asid };
 	self->unfinished = others;
@@ -129,23 +120,18 @@ struct glue_answer glue_send_fence(unsigned long mask, unsigned long base, unsig
 		unsigned long word = LOAD(self->word);
 
 		if (word & MAILBOX_PLAIN)
-			return (struct glue_answer){ false };
-		if (word)
-			serve(self, KEEP(self->word, MAILBOX_PLAIN));
+			return DECLINED;
+		if (word & ~MAILBOX_IPI)
+			do_fences(self, KEEP(self->word, MAILBOX_PLAIN | MAILBOX_IPI));
 	}
 	smp_mb();
-	return (struct glue_answer){ true };
+	return 0;
 }
 
-bool glue_fast_receive(struct glue_fast *fast)
+unsigned long glue_serve_mailbox(struct glue_mailbox *self, unsigned long word)
 {
-	unsigned long word;
-
-	if (!fast->mailbox.msip)
-		return false;
-	word = take(&fast->mailbox, MAILBOX_PLAIN);
-	serve(&fast->mailbox, word);
-	return !(word & MAILBOX_PLAIN);
+	do_fences(self, word);
+	return word & MAILBOX_PLAIN;
 }
 
 /* These two replace the operations of OpenSBI's driver, which also skips a hart that it lacks. */
@@ -160,14 +146,20 @@ static void send_plain(u32 hartindex)
 static void clear_plain(void)
 {
 	struct glue_mailbox *self;
+	unsigned long word;
 
 	/* A hart that is late at reset may get here while the cold-boot hart connects the rest. */
 	smp_rmb();
 	self = &glue_fast()->mailbox;
+	if (!self->msip)
+		return;
+	*self->msip = 0;
+	mb();
+	word = KEEP(self->word, 0);
 	/* A hart that has stopped must not keep an IPI for its next guest. */
-	if (self->msip)
-		serve(self,
-		      take(self, 0) & ~(hspv_glue.stopping[current_hartindex()] ? MAILBOX_IPI : 0));
+	if ((word & MAILBOX_IPI) && !hspv_glue.stopping[current_hartindex()])
+		csr_set(CSR_MIP, MIP_SSIP);
+	do_fences(self, word);
 }
 
 void glue_open_mailbox(struct glue_mailbox *self, bool open)
@@ -190,7 +182,7 @@ static void join(u32 index)
 	u32 id = sbi_hartindex_to_hartid(index);
 
 	self->next = self;
-	self->bit = self->msip && id < MAILBOX_HARTS ? BIT(id) : 0;
+	self->bit = self->msip && id < MAILBOX_HARTS ? BIT(id + MAILBOX_FLAGS) : 0;
 	self->everyone = self->bit ? self->bit : -1UL;
 	for (u32 other = 0; other < index; other++) {
 		struct glue_mailbox *peer = &glue_fast_of(other)->mailbox;

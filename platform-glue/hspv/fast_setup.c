@@ -11,11 +11,14 @@
 _Static_assert(offsetof(struct glue_fast, time) == FAST_TIME &&
 		       offsetof(struct glue_fast, timecmp) == FAST_TIMECMP &&
 		       offsetof(struct glue_fast, has_sstc) == FAST_HAS_SSTC &&
+		       offsetof(struct glue_fast, cpu) == FAST_CPU &&
+		       offsetof(struct glue_fast, mailbox.word) == FAST_MAILBOX &&
+		       offsetof(struct glue_fast, mailbox.msip) == FAST_MSIP &&
+		       MAILBOX_IPI == MIP_SSIP && !HSPV_RESUME &&
 		       offsetof(struct glue_fast, shortcut) == FAST_SHORTCUT &&
 		       offsetof(struct glue_fast, shortcut.shared_timer) == FAST_SHARED_TIMER &&
 		       offsetof(struct hspv_shared_timer, guest) == SHARED_GUEST &&
-		       offsetof(struct hspv_shared_timer, own) == SHARED_OWN &&
-		       HSPV_SHORTCUT_USER == SHORTCUT_USER && HSPV_SHORTCUT_WORD == SHORTCUT_WORD,
+		       offsetof(struct hspv_shared_timer, own) == SHARED_OWN,
 	       "entry.S has these as numbers");
 _Static_assert(SBI_TRAP_REGS_last == 35 && SBI_TRAP_INFO_last == 5,
 	       "entry.S fills in a trap frame, and OpenSBI's has changed");
@@ -23,6 +26,7 @@ _Static_assert(SBI_TRAP_REGS_last == 35 && SBI_TRAP_INFO_last == 5,
 #define COUNTER_TIME 2 /* In mcounteren. */
 
 unsigned long glue_fast_offset;
+static unsigned long firmware_counters;
 
 void glue_trap_entry(void);
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -42,6 +46,9 @@ void glue_fast_init(void)
 		glue_find_aclint(glue_fast_of(index), sbi_hartindex_to_hartid(index));
 	glue_connect_mailboxes();
 	glue_learn_calls();
+	/* They come after the hardware's. */
+	firmware_counters = (BIT(SBI_PMU_FW_CTR_MAX) - 1)
+			    << (sbi_pmu_num_ctr() - SBI_PMU_FW_CTR_MAX);
 }
 
 /* Only the plain path counts the PMU's firmware events, a hart's own and those sent to it. */
@@ -61,7 +68,7 @@ static bool takes_vector(unsigned long vector)
 }
 
 /* What does not change from one entry to the next. A hart's features are known once it has run. */
-static void prepare(const struct hspv_cpu *cpu, struct glue_fast *fast)
+static void prepare(struct hspv_cpu *cpu, struct glue_fast *fast)
 {
 	struct sbi_scratch *scratch = sbi_scratch_thishart_ptr();
 	bool sstc = sbi_hart_has_extension(scratch, SBI_HART_EXT_SSTC);
@@ -74,10 +81,10 @@ static void prepare(const struct hspv_cpu *cpu, struct glue_fast *fast)
 	if (sstc || !offered || GLUE_QUEUES_TIMERS)
 		fast->timecmp = NULL;
 	fast->has_sstc = sstc && offered;
-	fast->prepared = true;
+	fast->cpu = cpu;
 }
 
-void glue_fast_enter(const struct hspv_cpu *cpu)
+void glue_fast_enter(struct hspv_cpu *cpu)
 {
 	struct glue_fast *fast = glue_fast();
 	unsigned long entry = (unsigned long)glue_trap_entry, plain = csr_read(CSR_MTVEC);
@@ -85,7 +92,7 @@ void glue_fast_enter(const struct hspv_cpu *cpu)
 	bool usual =
 		plain == (unsigned long)_trap_handler || plain == (unsigned long)_trap_handler_hyp;
 
-	if (!fast->prepared)
+	if (!fast->cpu)
 		prepare(cpu, fast);
 	fast->plain_entry =
 		usual && takes_vector(entry - NESTED) && takes_vector(entry) ? plain : 0;
@@ -118,9 +125,7 @@ void glue_fast_follow_counters(const struct sbi_trap_regs *regs, unsigned long b
 	else if (regs->a6 == SBI_EXT_PMU_COUNTER_CFG_MATCH && !error &&
 		 (regs->a2 & SBI_PMU_CFG_FLAG_AUTO_START))
 		fast->counters |= BIT(regs->a1);
-	else
-		return;
-	fast->counters &= (BIT(SBI_PMU_FW_CTR_MAX) - 1) << (sbi_pmu_num_ctr() - SBI_PMU_FW_CTR_MAX);
+	fast->counters &= firmware_counters;
 	if (!before != !fast->counters)
 		choose_entry(fast);
 }

@@ -101,9 +101,9 @@ bool glue_fast_reserve(void);
 /* Called once, on the cold-boot hart, when hspv_glue.cpus is filled in. */
 void glue_fast_init(void);
 /* Called before each entry into a guest, and when a hart begins to stop. */
-void glue_fast_enter(const struct hspv_cpu *cpu);
+void glue_fast_enter(struct hspv_cpu *cpu);
 void glue_fast_leave(void);
-/* Called after OpenSBI has answered a PMU call in @regs, which had @base and @mask in a0 and a1. */
+/* Called after OpenSBI has configured, started or stopped the PMU counters at @base and @mask. */
 void glue_fast_follow_counters(const struct sbi_trap_regs *regs, unsigned long base,
 			       unsigned long mask);
 
@@ -115,9 +115,10 @@ void glue_forget_events(void);
 /* paging.c */
 extern const struct hspv_pager_port glue_pager_port;
 
-/* trap.c. The plain path, and the rest of an access fault whose address entry.S has translated. */
-struct sbi_trap_context *glue_trap(struct sbi_trap_context *frame);
-void glue_access(struct sbi_trap_context *frame, u32 instruction, u64 physical);
+/* trap.c. The plain path. */
+void glue_trap(struct sbi_trap_context *frame);
+/* Ends a trap, after hspv_hart_end_trap(). */
+void glue_act_on(enum hspv_verdict verdict, struct sbi_trap_context *frame);
 /* The port's operations of these names. */
 void glue_forward(void *context, struct hspv_regs *regs);
 void glue_redirect(void *context, struct hspv_regs *regs);

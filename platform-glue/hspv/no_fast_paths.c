@@ -11,7 +11,7 @@ void glue_fast_init(void)
 {
 }
 
-void glue_fast_enter(const struct hspv_cpu *cpu)
+void glue_fast_enter(struct hspv_cpu *cpu)
 {
 }
 

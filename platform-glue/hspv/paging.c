@@ -77,15 +77,21 @@ const struct hspv_pager_port glue_pager_port = {
  * OpenSBI's emulation hands the guest the page faults that it runs into. Once one is served the pc
  * is still at the instruction, so the guest runs that again.
  */
-int __wrap_sbi_trap_redirect(struct sbi_trap_regs *regs, const struct sbi_trap_info *info)
+static __attribute__((noinline)) int redirect_paged(struct sbi_trap_regs *regs,
+						    const struct sbi_trap_info *info)
 {
 	struct hspv_trap trap = { info->cause, info->tval };
 	struct sbi_trap_info refusal = *info;
 
-	if ((regs->mstatus & MSTATUS_TVM) && trap.cause < BITS_PER_LONG &&
-	    (PAGE_FAULTS & BIT(trap.cause)) &&
+	if (trap.cause < BITS_PER_LONG && (PAGE_FAULTS & BIT(trap.cause)) &&
 	    hspv_hart_paged_trap(glue_cpu(), (void *)regs, &trap) != HSPV_FAULT)
 		return 0;
 	refusal.cause = trap.cause;
 	return __real_sbi_trap_redirect(regs, &refusal);
+}
+
+int __wrap_sbi_trap_redirect(struct sbi_trap_regs *regs, const struct sbi_trap_info *info)
+{
+	return regs->mstatus & MSTATUS_TVM ? redirect_paged(regs, info)
+					   : __real_sbi_trap_redirect(regs, info);
 }

@@ -2,10 +2,13 @@
 /* Hands each trap of a guest to libhspv, and gives it OpenSBI's handlers to pass traps on to. */
 #include <sbi/sbi_ecall.h>
 #include <sbi/sbi_ecall_interface.h>
+#include <sbi/sbi_error.h>
+#include <sbi/sbi_illegal_insn.h>
 #include <sbi/sbi_pmu.h>
 #include <sbi/sbi_sse.h>
 #include <sbi/sbi_timer.h>
 #include <sbi/sbi_trap.h>
+#include <sbi/sbi_trap_ldst.h>
 
 #include "glue.h"
 
@@ -34,34 +37,35 @@ static __attribute__((noinline)) void forward_other_interrupt(struct sbi_trap_co
 	csr_set(CSR_MIE, enabled);
 }
 
-/* Only these two extensions need more than OpenSBI's handler of calls. */
-static __attribute__((noinline)) void forward_followed_call(struct sbi_trap_context *frame)
+/* Goes round OpenSBI's trap handler for what that emulates, as forward_call() does. */
+static __attribute__((noinline)) void forward_exception(struct sbi_trap_context *frame)
 {
-	unsigned long base = frame->regs.a0, mask = frame->regs.a1, extension = frame->regs.a7;
+	int error = SBI_ENOTSUPP;
 
-	sbi_ecall_handler(frame);
-	if (extension == SBI_EXT_SSE)
-		sbi_sse_process_pending_events(&frame->regs);
-	else
-		glue_fast_follow_counters(&frame->regs, base, mask);
+	if (frame->trap.cause == CAUSE_ILLEGAL_INSTRUCTION) {
+		error = sbi_illegal_insn_handler(frame);
+	} else if (frame->trap.cause == CAUSE_MISALIGNED_LOAD) {
+		sbi_pmu_ctr_incr_fw(SBI_PMU_FW_MISALIGNED_LOAD);
+		error = sbi_misaligned_load_handler(frame);
+	} else if (frame->trap.cause == CAUSE_MISALIGNED_STORE) {
+		sbi_pmu_ctr_incr_fw(SBI_PMU_FW_MISALIGNED_STORE);
+		error = sbi_misaligned_store_handler(frame);
+	}
+	/* An emulation that has failed fails again there, and is reported as fatal. */
+	if (error)
+		__real_sbi_trap_handler(frame);
 }
 
 void glue_forward(void *context, struct hspv_regs *regs)
 {
 	struct sbi_trap_context *frame = (void *)regs;
 
-	if (frame->trap.cause == CAUSE_SUPERVISOR_ECALL) {
-		if (frame->regs.a7 == SBI_EXT_SSE || frame->regs.a7 == SBI_EXT_PMU)
-			forward_followed_call(frame);
-		else
-			sbi_ecall_handler(frame);
-	} else if (!(frame->trap.cause & MCAUSE_IRQ_MASK)) {
-		__real_sbi_trap_handler(frame);
-	} else if (frame->trap.cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER)) {
+	if (!(frame->trap.cause & MCAUSE_IRQ_MASK))
+		forward_exception(frame);
+	else if (frame->trap.cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER))
 		sbi_timer_process();
-	} else {
+	else
 		forward_other_interrupt(frame);
-	}
 }
 
 /* The PMU counts only the access faults that reach the guest: an emulated access is none. */
@@ -76,7 +80,7 @@ void glue_redirect(void *context, struct hspv_regs *regs)
 	sbi_trap_redirect(&frame->regs, &frame->trap);
 }
 
-static void act_on(enum hspv_verdict verdict, struct sbi_trap_context *frame)
+void glue_act_on(enum hspv_verdict verdict, struct sbi_trap_context *frame)
 {
 	if (verdict == HSPV_EVENT)
 		sbi_sse_process_pending_events(&frame->regs);
@@ -84,28 +88,60 @@ static void act_on(enum hspv_verdict verdict, struct sbi_trap_context *frame)
 		glue_stop_hart();
 }
 
-struct sbi_trap_context *glue_trap(struct sbi_trap_context *frame)
+static __attribute__((noinline)) void forward_counter_call(struct sbi_trap_context *frame)
 {
-	act_on(hspv_hart_trap(glue_cpu(), (void *)frame, csr_read(CSR_SATP), (void *)&frame->trap),
-	       frame);
+	unsigned long base = frame->regs.a0, mask = frame->regs.a1;
+
+	sbi_ecall_handler(frame);
+	glue_fast_follow_counters(&frame->regs, base, mask);
+}
+
+/*
+ * Goes round OpenSBI's trap handler, which makes up for the gate's time. All that it would add is
+ * to deliver software events, and only a call of their own extension makes one due.
+ */
+static enum hspv_verdict forward_call(struct sbi_trap_context *frame)
+{
+	enum hspv_verdict verdict = frame->regs.a7 == SBI_EXT_SSE ? HSPV_EVENT : HSPV_RESUME;
+
+	if (frame->regs.a7 == SBI_EXT_PMU && frame->regs.a6 >= SBI_EXT_PMU_COUNTER_CFG_MATCH &&
+	    frame->regs.a6 <= SBI_EXT_PMU_COUNTER_STOP)
+		forward_counter_call(frame);
+	else
+		sbi_ecall_handler(frame);
+	return verdict;
+}
+
+static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap_context *frame,
+								 struct hspv_cpu *cpu)
+{
+	enum hspv_verdict verdict;
+
+	if (frame->trap.cause == CAUSE_SUPERVISOR_ECALL) {
+		verdict = hspv_hart_ecall(cpu, (void *)frame);
+		if (verdict == HSPV_FORWARD)
+			verdict = forward_call(frame);
+		verdict = hspv_hart_end_trap(cpu, frame->regs.mepc, verdict);
+	} else {
+		verdict = hspv_hart_trap(cpu, (void *)frame, csr_read(CSR_SATP),
+					 (void *)&frame->trap);
+	}
+	if (verdict != HSPV_RESUME)
+		glue_act_on(verdict, frame);
 	return frame;
 }
 
-void glue_access(struct sbi_trap_context *frame, u32 instruction, u64 physical)
+void glue_trap(struct sbi_trap_context *frame)
 {
-	enum hspv_verdict verdict = hspv_shortcut_access(
-		glue_cpu(), (void *)frame, (void *)&frame->trap, instruction, physical);
-
-	if (verdict == HSPV_FORWARD)
-		glue_trap(frame);
-	else
-		act_on(verdict, frame);
+	handle(frame, glue_cpu());
 }
 
 /* What comes through OpenSBI's own entry. Without a configuration no hart has a guest. */
 struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *frame)
 {
-	if (!glue_cpu() || (frame->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP)
+	struct hspv_cpu *cpu = glue_cpu();
+
+	if (!cpu || (frame->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP)
 		return __real_sbi_trap_handler(frame);
-	return glue_trap(frame);
+	return handle(frame, cpu);
 }

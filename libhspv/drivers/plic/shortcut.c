@@ -43,6 +43,11 @@ void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *sho
 	for (uint32_t context = 0; context < HSPV_MIN(plan->plic.context_count, 64); context++)
 		if (plan->plic.context_owners[context] == cpu->hart->owner)
 			shortcut->contexts |= UINT64_C(1) << context;
+	/*
+	 * These contexts' enable words start a page. A fault there may be the rest of a misaligned
+	 * store, or come from a core that reports 0 for every address.
+	 */
+	shortcut->contexts &= ~(UINT64_C(1) << 32 | 1);
 	/* A virtual line's priority is not the PLIC's. */
 	for (const struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next)
 		shortcut->sources[virq->source / 32] &= ~(UINT32_C(1) << virq->source % 32);
@@ -51,5 +56,5 @@ void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *sho
 bool hspv_shortcut_store(const struct hspv_shortcut *shortcut, uint64_t value, uint64_t address,
 			 uint64_t satp)
 {
-	return hspv_shortcut_locate(shortcut, value, address, satp, HSPV_SHORTCUT_WORD).stored;
+	return hspv_shortcut_store_or_locate(shortcut, value, address, satp) < 0;
 }

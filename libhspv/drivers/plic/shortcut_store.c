@@ -8,13 +8,13 @@
 
 #include "base/pte.h"
 #include "core/virq.h"
+#include "core/walk.h"
 #include "drivers/plic/registers.h"
 
-#define INLINE static inline __attribute__((always_inline))
 #define PTE_TABLE 0x01U /* Valid, and no rights. */
 #define PTE_DATA 0x07U	/* Valid, readable, writable. */
 
-INLINE bool is_own_page(const struct hspv_shortcut *shortcut, uint64_t page)
+HSPV_INLINE bool is_own_page(const struct hspv_shortcut *shortcut, uint64_t page)
 {
 #pragma GCC unroll 4
 	for (unsigned int i = 0; i < HSPV_SHORTCUT_RANGES; i++)
@@ -23,24 +23,22 @@ INLINE bool is_own_page(const struct hspv_shortcut *shortcut, uint64_t page)
 	return false;
 }
 
-_Static_assert(HSPV_SHORTCUT_USER == HSPV_PTE_USER, "an access's kind is compared with an entry");
-
 /*
- * Whether the leaf @entry lets the mode in @kind both load and store, as a device's mapping does.
- * Bit 63 is Svnapot's, or a vendor's.
+ * Whether the leaf @entry allows both loads and stores, as a device's mapping does, and has the U
+ * bit of @user. Bit 63 is Svnapot's, or a vendor's.
  */
-INLINE bool is_writable(uint64_t entry, uint64_t kind)
+HSPV_INLINE bool is_writable(uint64_t entry, uint64_t user)
 {
-	return ((entry ^ kind) & (PTE_DATA | HSPV_PTE_USER)) == PTE_DATA && !(entry >> 63);
+	return (entry & (PTE_DATA | HSPV_PTE_USER)) == (PTE_DATA | user) && !(entry >> 63);
 }
 
 /* The physical address within a superpage, or 0 if that is not writable or not aligned. */
-INLINE uint64_t through_large_page(uint64_t entry, uint64_t address, unsigned int shift,
-				   uint64_t kind)
+HSPV_INLINE uint64_t through_large_page(uint64_t entry, uint64_t address, unsigned int shift,
+					uint64_t user)
 {
 	uint64_t within = (UINT64_C(1) << shift) - 1;
 
-	return is_writable(entry, kind) && !(HSPV_PTE_TARGET(entry) & within)
+	return is_writable(entry, user) && !(HSPV_PTE_TARGET(entry) & within)
 		       ? HSPV_PTE_TARGET(entry) | (address & within)
 		       : 0;
 }
@@ -49,11 +47,13 @@ INLINE uint64_t through_large_page(uint64_t entry, uint64_t address, unsigned in
  * The physical address, or 0 to decline. The hart got as far as an
  * access fault, so it has the mode in @satp, and @address is canonical.
  */
-INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address, uint64_t satp,
-			  uint64_t kind)
+HSPV_INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address,
+			       uint64_t satp, uint64_t user)
 {
 	uint64_t table = satp << 20 >> 8, mode = satp >> 60;
 
+	if (!mode)
+		return address >> 63 ? 0 : address;
 #pragma GCC unroll 5
 	for (unsigned int level = 5; level; level--) {
 		unsigned int shift = 3 + 9 * level;
@@ -67,45 +67,57 @@ INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address
 		/* Read once, as another hart may be writing it. */
 		entry = ((const volatile uint64_t *)table)[address >> shift & 0x1ff];
 		if (level == 1)
-			return is_writable(entry, kind)
+			return is_writable(entry, user)
 				       ? HSPV_PTE_TARGET(entry) | address << 52 >> 52
 				       : 0;
 		if (__builtin_expect((entry & 0xf) != PTE_TABLE, 0))
-			return through_large_page(entry, address, shift, kind);
+			return through_large_page(entry, address, shift, user);
 		table = entry >> 10 << 12;
 	}
 	return 0;
 }
 
-INLINE void store(uint64_t address, uint64_t value)
+HSPV_INLINE void store(uint64_t address, uint64_t value)
 {
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no word of a partition's is at 0. */
 	*(volatile uint32_t *)address = (uint32_t)value;
 }
 
 /*
- * After a store to an enable word that has a virtual line: whether all such lines are low, so that
- * no interrupt can have changed. Whoever raises one does that first and reads the word after.
+ * After a store that may concern a virtual line: whether all of them are low, so that no interrupt
+ * can have changed. Whoever raises one does that first, and reads its priority and enable bit
+ * after.
  */
-INLINE bool lines_are_low(const struct hspv_virq *line)
+HSPV_INLINE bool lines_are_low(const struct hspv_virq *line)
 {
-#ifdef __riscv
-	__asm__ volatile("fence" ::: "memory"); /* C's fences need not order I/O. */
-#endif
+	hspv_fence_io();
 	for (; line; line = line->next)
-		if (*(const volatile unsigned int *)&line->level)
+		if (HSPV_RELAXED(line->level))
 			return false;
 	return true;
 }
 
-INLINE bool store_to_plic(const struct hspv_shortcut *shortcut, uint64_t value, uint64_t address)
+HSPV_INLINE bool store_line_priority(struct hspv_virq *lines, uint64_t offset, uint32_t value)
 {
-	uint64_t offset = address - shortcut->plic, word = offset % HSPV_PLIC_ENABLE_STRIDE / 4;
+	for (struct hspv_virq *line = lines; line; line = line->next) {
+		if (offset == 4 * (uint64_t)line->source) {
+			hspv_virq_set_priority(line, value);
+			return lines_are_low(lines);
+		}
+	}
+	return false;
+}
+
+HSPV_INLINE bool store_to_plic(const struct hspv_shortcut *shortcut, uint64_t value,
+			       uint64_t address)
+{
+	uint64_t offset = address - shortcut->plic;
 	uint64_t context =
 		offset / HSPV_PLIC_ENABLE_STRIDE - HSPV_PLIC_ENABLE / HSPV_PLIC_ENABLE_STRIDE;
 
 	/* An enable word. For an offset below those, the subtraction has wrapped around. */
 	if (context < 64) {
+		uint64_t word = offset % HSPV_PLIC_ENABLE_STRIDE / 4;
 		uint32_t own = shortcut->enables[word];
 
 		if (!(shortcut->contexts >> context & 1) || !own)
@@ -113,18 +125,24 @@ INLINE bool store_to_plic(const struct hspv_shortcut *shortcut, uint64_t value, 
 		store(address, value & own);
 		return own == shortcut->sources[word] || lines_are_low(shortcut->lines);
 	}
-	if (offset >= HSPV_PLIC_PENDING ||
-	    !(shortcut->sources[offset / 128] >> offset / 4 % 32 & 1))
+	if (offset >= HSPV_PLIC_PENDING)
 		return false;
+	if (!(shortcut->sources[offset / 128] >> offset / 4 % 32 & 1))
+		return store_line_priority(shortcut->lines, offset, (uint32_t)value);
 	store(address, value);
 	return true;
 }
 
-struct hspv_location hspv_shortcut_locate(const struct hspv_shortcut *shortcut, uint64_t value,
-					  uint64_t address, uint64_t satp, uint64_t kind)
+int64_t hspv_shortcut_locate(const struct hspv_shortcut *shortcut, uint64_t status,
+			     uint64_t address, uint64_t satp)
 {
-	if (satp >> 60)
-		address = translate(shortcut, address, satp, kind);
-	return (struct hspv_location){ address, (kind & HSPV_SHORTCUT_WORD) &&
-							store_to_plic(shortcut, value, address) };
+	return (int64_t)translate(shortcut, address, satp,
+				  status & HSPV_STATUS_MPP ? 0 : HSPV_PTE_USER);
+}
+
+int64_t hspv_shortcut_store_or_locate(const struct hspv_shortcut *shortcut, uint64_t value,
+				      uint64_t address, uint64_t satp)
+{
+	address = translate(shortcut, address, satp, 0);
+	return address % 4 || !store_to_plic(shortcut, value, address) ? (int64_t)address : -1;
 }

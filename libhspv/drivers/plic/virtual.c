@@ -12,169 +12,204 @@
 #include "core/virq.h"
 #include "drivers/plic/plic.h"
 
-struct virtual_plic {
-	uint32_t highest_priority; /* That the real PLIC has. */
-	struct hspv_mmio mmio[];   /* By partition. */
-};
-
-static bool is_pending(struct hspv_virq *virq)
+HSPV_INLINE bool is_pending(struct hspv_virq *virq)
 {
 	return atomic_load(&virq->level) && !atomic_load(&virq->claimant);
 }
 
-/* The priority with which @virq would interrupt @target; 0 if it would not. */
-static uint32_t effective_priority(const struct hspv_cpu *cpu, const struct hspv_cpu *target,
-				   struct hspv_virq *virq)
+/* Whether the context of @target, a hart of the line's guest, has the line enabled. */
+HSPV_INLINE bool is_enabled(const struct hspv_cpu *cpu, const struct hspv_cpu *target,
+			    const struct hspv_virq *virq)
 {
 	uint64_t address = cpu->plan->plic.range.base + hspv_plic_enable(target->hart->context) +
 			   virq->source / 32 * 4;
 	uint64_t enables;
 
-	if (virq->guest != target->guest || target->hart->context == HSPV_NO_CONTEXT ||
-	    !is_pending(virq) || !hspv_read(cpu, address, 4, &enables) ||
-	    !(enables >> virq->source % 32 & 1))
-		return 0;
-	return atomic_load(&virq->priority);
+	return target->hart->context != HSPV_NO_CONTEXT && hspv_read(cpu, address, 4, &enables) &&
+	       (enables >> virq->source % 32 & 1);
 }
 
 /* A hart that is kicked for nothing, because the line has since dropped, finds out at its claim. */
-static void signal(struct hspv_cpu *cpu, struct hspv_virq *virq)
+HSPV_APART void kick_listeners(struct hspv_cpu *cpu, const struct hspv_virq *virq)
 {
-	if (virq->guest == cpu->guest)
-		atomic_store(&cpu->stale, 1);
-	hspv_for_each(target, cpu->runtime->cpus, cpu->plan->hart_count)
-		if (target != cpu && effective_priority(cpu, target, virq) &&
+	for (struct hspv_cpu *target = virq->guest->cpus; target; target = target->next)
+		if (target != cpu && is_enabled(cpu, target, virq) &&
 		    !atomic_exchange(&target->stale, 1) && atomic_load(&target->entered))
 			cpu->port->kick(cpu->port->context, target->hart->id);
 }
 
-/*
- * The line of the highest priority above the hart's threshold, or NULL. Sets @in_flight if any line
- * is pending for the hart or claimed by it.
- */
-static struct hspv_virq *highest_pending(const struct hspv_cpu *cpu, bool *in_flight)
+static void signal(struct hspv_cpu *cpu, struct hspv_virq *virq)
 {
-	uint64_t page = cpu->plan->plic.range.base + hspv_plic_context(cpu->hart->context),
-		 threshold = 0;
-	struct hspv_virq *best = NULL;
+	if (virq->guest == cpu->guest)
+		atomic_store_explicit(&cpu->stale, 1, memory_order_relaxed);
+	if (is_pending(virq) && atomic_load(&virq->priority))
+		kick_listeners(cpu, virq);
+}
 
-	*in_flight = false;
-	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
-		uint32_t priority = effective_priority(cpu, cpu, virq);
+/* What the guest's lines mean for one hart. */
+struct summary {
+	struct hspv_virq *best; /* The line of the highest priority above its threshold, or NULL. */
+	uint64_t threshold;	/* The priority of that line, once there is one. */
+	bool in_flight;		/* A line is pending for the hart, or claimed by it. */
+};
 
-		*in_flight = *in_flight || priority || atomic_load(&virq->claimant) == cpu;
-		if (priority && !best && !hspv_read(cpu, page + HSPV_PLIC_THRESHOLD, 4, &threshold))
-			continue;
-		if (priority > threshold) {
-			threshold = priority;
-			best = virq;
-		}
+HSPV_APART void add_pending(const struct hspv_cpu *cpu, struct hspv_virq *virq,
+			    struct summary *summary)
+{
+	uint64_t page = cpu->plan->plic.range.base + hspv_plic_context(cpu->hart->context);
+	uint32_t priority = atomic_load(&virq->priority);
+
+	if (!priority || !is_enabled(cpu, cpu, virq))
+		return;
+	summary->in_flight = true;
+	if ((summary->best || hspv_read(cpu, page + HSPV_PLIC_THRESHOLD, 4, &summary->threshold)) &&
+	    priority > summary->threshold) {
+		summary->threshold = priority;
+		summary->best = virq;
 	}
-	return best;
+}
+
+HSPV_INLINE void summarise(const struct hspv_cpu *cpu, struct summary *summary)
+{
+	summary->best = NULL;
+	summary->in_flight = false;
+	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
+		const void *claimant = atomic_load(&virq->claimant);
+
+		if (claimant == cpu)
+			summary->in_flight = true;
+		else if (!claimant && atomic_load(&virq->level))
+			add_pending(cpu, virq, summary);
+	}
+}
+
+HSPV_APART void close_claim(struct hspv_cpu *cpu, bool closed)
+{
+	const struct hspv_port *port = cpu->port;
+	struct hspv_pmp_entry page = cpu->hart->pmp[0];
+
+	if (closed)
+		page.config &= (uint8_t)~HSPV_RWX;
+	port->pmp.write(port->pmp.context, cpu->hart->pmp_first, page);
+	port->flush_tlb(port->context);
 }
 
 /* Sets or clears the hart's mip.SEIP, and closes or opens its context page. */
 static void refresh(struct hspv_cpu *cpu)
 {
-	const struct hspv_hart *hart = cpu->hart;
-	const struct hspv_port *port = cpu->port;
-	bool in_flight;
+	struct summary summary;
 
 	/* First, so that a change from now on marks this hart again. */
 	atomic_store(&cpu->stale, 0);
-	port->set_pending(port->context, HSPV_PENDING_EXTERNAL, highest_pending(cpu, &in_flight));
-	if (hart->context_mapped && in_flight != cpu->claim_closed) {
-		struct hspv_pmp_entry page = hart->pmp[0];
-
-		if (in_flight)
-			page.config &= (uint8_t)~HSPV_RWX;
-		port->pmp.write(port->pmp.context, hart->pmp_first, page);
-		port->flush_tlb(port->context);
-	}
-	cpu->claim_closed = in_flight;
+	summarise(cpu, &summary);
+	cpu->port->set_pending(cpu->port->context, HSPV_PENDING_EXTERNAL, summary.best);
+	if (summary.in_flight != cpu->claim_closed && cpu->hart->context_mapped)
+		close_claim(cpu, summary.in_flight);
+	cpu->claim_closed = summary.in_flight;
 }
 
 /* The source of the line that the hart now has, or 0 if there is none or another hart was first. */
 static uint32_t claim(struct hspv_cpu *cpu)
 {
 	const void *nobody = NULL;
-	bool in_flight;
-	struct hspv_virq *virq = highest_pending(cpu, &in_flight);
+	struct summary summary;
 
-	return virq && atomic_compare_exchange_strong(&virq->claimant, &nobody, cpu) ? virq->source
-										     : 0;
+	summarise(cpu, &summary);
+	atomic_store_explicit(&cpu->stale, 1, memory_order_relaxed);
+	return summary.best && atomic_compare_exchange_strong(&summary.best->claimant, &nobody, cpu)
+		       ? summary.best->source
+		       : 0;
 }
 
-/* Adds one virtual line's part to an @access that the real PLIC has already had. */
-static void access_line(struct hspv_cpu *cpu, struct hspv_virq *virq, struct hspv_access *access)
+/* An access to the priority of a real source, or of a line. */
+HSPV_APART enum hspv_access_result access_priority(struct hspv_cpu *cpu, struct hspv_access *access)
 {
-	uint64_t offset = access->offset, source = virq->source;
+	struct hspv_virq *virq = cpu->guest->virqs;
 
-	if (offset == HSPV_PLIC_PENDING + source / 32 * 4 && !access->store) {
-		access->value &= ~(UINT64_C(1) << source % 32);
-		access->value |= (uint64_t)is_pending(virq) << source % 32;
+	while (virq && access->offset != 4 * virq->source)
+		virq = virq->next;
+	if (!virq || access->width != 4)
+		return hspv_plic_access(cpu, access);
+	if (access->store) {
+		hspv_virq_set_priority(virq, (uint32_t)access->value);
+		signal(cpu, virq);
 	}
-	if (!access->store)
-		return;
-	if (offset >= HSPV_PLIC_CONTEXT && offset % HSPV_PLIC_CONTEXT_STRIDE == HSPV_PLIC_CLAIM &&
-	    access->value == source)
-		atomic_store(&virq->claimant, NULL);
-	/* Any store may have changed the line's enable bit or a threshold. */
-	signal(cpu, virq);
+	access->value = atomic_load(&virq->priority);
+	return HSPV_ACCESS_DONE;
+}
+
+HSPV_APART enum hspv_access_result load(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	enum hspv_access_result result = hspv_plic_access(cpu, access);
+
+	if (result != HSPV_ACCESS_DONE)
+		return result;
+	if (access->offset < HSPV_PLIC_ENABLE) {
+		for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
+			if (access->offset != HSPV_PLIC_PENDING + virq->source / 32 * 4)
+				continue;
+			access->value &= ~(UINT64_C(1) << virq->source % 32);
+			access->value |= (uint64_t)is_pending(virq) << virq->source % 32;
+		}
+	} else if (!access->value &&
+		   access->offset == hspv_plic_context(cpu->hart->context) + HSPV_PLIC_CLAIM) {
+		/* A claim gives a virtual line only when no real device is pending. */
+		access->value = claim(cpu);
+	}
+	return HSPV_ACCESS_DONE;
+}
+
+/* A store may complete a line, and may change its enable bit or a threshold. */
+HSPV_APART enum hspv_access_result store(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	enum hspv_access_result result = hspv_plic_access(cpu, access);
+	bool completes = access->offset >= HSPV_PLIC_CONTEXT &&
+			 access->offset % HSPV_PLIC_CONTEXT_STRIDE == HSPV_PLIC_CLAIM;
+
+	if (result != HSPV_ACCESS_DONE)
+		return result;
+	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
+		if (completes && access->value == virq->source)
+			atomic_store(&virq->claimant, NULL);
+		signal(cpu, virq);
+	}
+	return HSPV_ACCESS_DONE;
 }
 
 /* hspv_plic_access(), with the partition's virtual lines added. */
 static enum hspv_access_result access_plic(struct hspv_cpu *cpu, struct hspv_access *access)
 {
-	const struct virtual_plic *plic = access->state;
-	enum hspv_access_result result;
-
-	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
-		if (access->width != 4 || access->offset != 4 * virq->source)
-			continue;
-		if (access->store) {
-			/* No higher than a real one, so that the highest threshold masks it too. */
-			atomic_store(&virq->priority,
-				     HSPV_MIN((uint32_t)access->value, plic->highest_priority));
-			signal(cpu, virq);
-		}
-		access->value = atomic_load(&virq->priority);
-		return HSPV_ACCESS_DONE;
-	}
-	result = hspv_plic_access(cpu, access);
-	if (result != HSPV_ACCESS_DONE)
-		return result;
-	/* A claim gives a virtual line only when no real device is pending. */
-	if (access->offset == hspv_plic_context(cpu->hart->context) + HSPV_PLIC_CLAIM &&
-	    !access->store && !access->value) {
-		access->value = claim(cpu);
-		atomic_store(&cpu->stale, 1);
-	}
-	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next)
-		access_line(cpu, virq, access);
-	return HSPV_ACCESS_DONE;
+	if (access->offset < HSPV_PLIC_PENDING)
+		return access_priority(cpu, access);
+	return access->store ? store(cpu, access) : load(cpu, access);
 }
 
+/* The module's state is the PLIC as a device of each partition. */
 static size_t size(const struct hspv_plan *plan)
 {
-	return plan->link_end_count ? sizeof(struct virtual_plic) +
-					      plan->partition_count * sizeof(struct hspv_mmio)
-				    : 0;
+	return plan->link_end_count ? plan->partition_count * sizeof(struct hspv_mmio) : 0;
+}
+
+static void limit_priorities(struct hspv_runtime *runtime, uint32_t highest)
+{
+	hspv_for_each(guest, runtime->guests, runtime->plan->partition_count)
+		for (struct hspv_virq *virq = guest->virqs; virq; virq = virq->next)
+			virq->highest_priority = highest;
 }
 
 /* builtin/list.h has this module after every one that attaches a line. */
 static void init(struct hspv_runtime *runtime, void *state)
 {
 	static const struct hspv_virq_ops ops = { signal, refresh };
-	struct virtual_plic *plic = state;
+	struct hspv_mmio *devices = state;
 
 	runtime->virq = &ops;
-	plic->highest_priority = 7; /* Until it is measured. */
+	limit_priorities(runtime, 7); /* Until it is measured. */
 	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
-		plic->mmio[owner] =
-			(struct hspv_mmio){ runtime->plan->plic.range, access_plic, plic, NULL };
+		devices[owner] =
+			(struct hspv_mmio){ runtime->plan->plic.range, access_plic, NULL, NULL };
 		if (runtime->guests[owner].virqs)
-			hspv_mmio_attach(&runtime->guests[owner], &plic->mmio[owner]);
+			hspv_mmio_attach(&runtime->guests[owner], &devices[owner]);
 	}
 }
 
@@ -183,10 +218,11 @@ static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *in
 {
 	uint64_t address = cpu->plan->plic.range.base + 4, highest; /* Source 1's priority. */
 
+	(void)state;
 	(void)input;
 	(void)hspv_write(cpu, address, 4, UINT32_MAX);
 	if (hspv_read(cpu, address, 4, &highest) && highest)
-		((struct virtual_plic *)state)->highest_priority = (uint32_t)highest;
+		limit_priorities(cpu->runtime, (uint32_t)highest);
 	(void)hspv_write(cpu, address, 4, 0);
 	return true;
 }

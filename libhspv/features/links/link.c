@@ -42,13 +42,13 @@ struct uart {
 	uint8_t received[FIFO_SIZE];
 };
 
-static unsigned int unread(const struct uart *uart)
+HSPV_INLINE unsigned int unread(const struct uart *uart)
 {
 	return uart->arrived - uart->taken;
 }
 
 /* Whether a sender may write a burst to @peer. One that is down drops all, and blocks no sender. */
-static bool has_room(const struct uart *peer)
+HSPV_INLINE bool has_room(const struct uart *peer)
 {
 	return !peer->up || unread(peer) <= FIFO_SIZE - BURST;
 }
@@ -58,13 +58,13 @@ static bool has_room(const struct uart *peer)
  * on reading whatever the UART shows it, so the bytes are hidden then. A driver that never raises
  * DTR does not use the modem lines.
  */
-static bool has_data(const struct uart *uart)
+HSPV_INLINE bool has_data(const struct uart *uart)
 {
 	return unread(uart) && (uart->mcr & (NS16550_MCR_DTR | NS16550_MCR_RTS)) != NS16550_MCR_DTR;
 }
 
 /* The pending interrupt of the highest priority, as IIR shows it. */
-static uint8_t iir(const struct uart *uart)
+HSPV_INLINE uint8_t iir(const struct uart *uart)
 {
 	if ((uart->ier & NS16550_IER_RDI) && has_data(uart))
 		return NS16550_IIR_RDI;
@@ -155,7 +155,7 @@ static void store(struct uart *uart, uint64_t offset, uint8_t value)
 }
 
 /* Raises the line if an interrupt is due. Returns whether that made it rise. */
-static bool raise_if_due(struct uart *uart)
+HSPV_INLINE bool raise_if_due(struct uart *uart)
 {
 	return !uart->virq.level && iir(uart) != NS16550_IIR_NO_INT &&
 	       !atomic_exchange(&uart->virq.level, 1);

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Completes the trap frame of an exception that entry.S leaves to the plain path. */
+#include <sbi/sbi_trap.h>
+
+#include "fast.h"
+
+/* A transformed instruction of 0 is always allowed, and mstatus.GVA is 0 without the H extension.
+ */
+static void fill_in(struct sbi_trap_context *frame, unsigned long tval2, unsigned long tinst)
+{
+	frame->trap.tval2 = tval2;
+	frame->trap.tinst = tinst;
+	frame->trap.gva = !!(frame->regs.mstatus & MSTATUS_GVA);
+}
+
+void glue_exception(struct sbi_trap_context *frame)
+{
+	if (csr_read(CSR_MISA) & BIT('H' - 'A'))
+		fill_in(frame, csr_read(CSR_MTVAL2), csr_read(CSR_MTINST));
+	else
+		fill_in(frame, 0, 0);
+	glue_trap(frame);
+}
+
+/* The firmware's own faults may have overwritten mtinst since. */
+void glue_finish_access(enum hspv_verdict verdict, struct sbi_trap_context *frame)
+{
+	fill_in(frame, 0, 0);
+	if (verdict == HSPV_FORWARD) {
+		glue_trap(frame);
+		return;
+	}
+	if (verdict == HSPV_FAULT) {
+		glue_redirect(NULL, (void *)frame);
+		verdict = hspv_hart_end_trap(glue_cpu(), frame->regs.mepc, HSPV_RESUME);
+	}
+	glue_act_on(verdict, frame);
+}
