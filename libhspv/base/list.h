@@ -53,17 +53,17 @@ void hspv_sort(void *array, uint32_t count, size_t size);
 /* How many elements of a sorted array have a key of at most @key. */
 static inline uint32_t hspv_rank(const void *array, uint32_t count, size_t size, uint64_t key)
 {
-	uint32_t low = 0;
+	size_t low = 0, high = count;
 
-	while (low < count) {
-		uint32_t middle = low + (count - low) / 2;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
 
 		if (((const uint64_t *)array)[middle * (size / 8)] <= key)
 			low = middle + 1;
 		else
-			count = middle;
+			high = middle;
 	}
-	return low;
+	return (uint32_t)low;
 }
 
 #endif

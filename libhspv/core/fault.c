@@ -38,9 +38,10 @@ static const struct hspv_area *foreign_device(const struct hspv_cpu *cpu, uint64
  * For hspv,blank-foreign-devices: a foreign device's registers read as zero and ignore writes. The
  * device sees no access.
  */
-HSPV_APART enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc, uint64_t address,
+HSPV_APART enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc,
 					 struct hspv_access *access)
 {
+	uint64_t address = access->address;
 	const struct hspv_area *area = foreign_device(cpu, address);
 
 	if (!area || access->width > area->range.end - address)
@@ -55,27 +56,29 @@ HSPV_APART enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc, uint
 	return HSPV_ACCESS_DONE;
 }
 
-/* Performs @instruction at the physical @address, and steps over it. Register 0 is always zero. */
+/*
+ * Performs @instruction at the address in @access, fills the rest of that in, and steps over it.
+ * Register 0 is always zero.
+ */
 HSPV_INLINE enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_regs *regs,
 					    const struct hspv_instruction *instruction,
-					    uint64_t address)
+					    struct hspv_access *access)
 {
 	uint64_t sign = UINT64_C(1) << (8 * instruction->width - 1);
-	struct hspv_access access = { .address = address,
-				      .width = instruction->width,
-				      .store = instruction->store };
+	uint64_t *data = instruction->data ? &regs->x[instruction->data] : NULL;
+	uint64_t extended = instruction->sign_extend ? sign : 0;
 	enum hspv_access_result result;
 
-	if (access.store && instruction->data)
-		access.value = regs->x[instruction->data] & (2 * sign - 1);
-	result = hspv_mmio_dispatch(cpu, &access);
+	access->width = instruction->width;
+	access->store = instruction->store;
+	access->value = access->store && data ? *data & (2 * sign - 1) : 0;
+	result = hspv_mmio_dispatch(cpu, access);
 	if (result == HSPV_ACCESS_DENIED && cpu->partition->blanks_foreign_devices)
-		result = blank(cpu, regs->pc, address, &access);
+		result = blank(cpu, regs->pc, access);
 	if (result != HSPV_ACCESS_DONE)
 		return result;
-	if (!access.store && instruction->data)
-		regs->x[instruction->data] =
-			instruction->sign_extend ? (access.value ^ sign) - sign : access.value;
+	if (!access->store && data)
+		*data = (access->value ^ extended) - extended;
 	regs->pc += instruction->length;
 	return HSPV_ACCESS_DONE;
 }
@@ -175,7 +178,8 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 			return refilled == HSPV_REFILL_DONE ? HSPV_RESUME : HSPV_FAULT;
 	}
 	if (decoded && walked == HSPV_WALK_OK)
-		result = emulate(cpu, regs, &instruction, physical);
+		result = emulate(cpu, regs, &instruction,
+				 &(struct hspv_access){ .address = physical });
 	if (result == HSPV_ACCESS_DENIED)
 		log_denial(cpu, right, regs->pc, walked == HSPV_WALK_UNMAPPED ? address : physical,
 			   walked != HSPV_WALK_UNMAPPED);
@@ -183,32 +187,48 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 	return result == HSPV_ACCESS_DONE ? HSPV_RESUME : HSPV_FAULT;
 }
 
-enum hspv_verdict hspv_shortcut_access(struct hspv_cpu *cpu, struct hspv_regs *regs,
-				       const struct hspv_trap *trap, uint32_t instruction,
-				       uint64_t physical)
+/* hspv_hart_access_fault() from where it has the instruction and the @physical address. */
+HSPV_APART enum hspv_verdict emulate_at(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					const struct hspv_trap *trap, uint32_t bits,
+					uint64_t physical)
 {
+	struct hspv_instruction instruction;
 	enum hspv_access_result result;
-	struct hspv_instruction decoded;
+	struct hspv_access access;
 
-	/* An address of 0 may only mean that the core reports none. */
-	if (!physical || !trap->value)
+	if (!hspv_decode(bits, &instruction) ||
+	    instruction.store != (trap->cause == HSPV_CAUSE_STORE_ACCESS) ||
+	    address_of(regs, &instruction, trap->value) != trap->value)
 		return HSPV_FORWARD;
-	if (cpu->guest->refill) {
-		enum hspv_refill refilled = cpu->guest->refill(cpu, physical);
-
-		if (refilled != HSPV_REFILL_NONE)
-			return refilled == HSPV_REFILL_DONE ? HSPV_RESUME : HSPV_FAULT;
-	}
-	if (!hspv_decode(instruction, &decoded) ||
-	    decoded.store != (trap->cause == HSPV_CAUSE_STORE_ACCESS) ||
-	    address_of(regs, &decoded, trap->value) != trap->value)
-		return HSPV_FORWARD;
-	result = emulate(cpu, regs, &decoded, physical);
+	access.address = physical;
+	result = emulate(cpu, regs, &instruction, &access);
 	if (result == HSPV_ACCESS_DENIED)
-		log_denial(cpu, trap->cause == HSPV_CAUSE_STORE_ACCESS ? HSPV_W : HSPV_R, regs->pc,
-			   physical, true);
+		log_denial(cpu, access.store ? HSPV_W : HSPV_R, regs->pc, access.address, true);
 	if (result != HSPV_ACCESS_DONE)
 		return HSPV_FAULT;
 	hspv_virq_refresh(cpu);
 	return hspv_hart_end_trap(cpu, regs->pc, HSPV_RESUME);
+}
+
+HSPV_APART enum hspv_verdict refill_or_emulate(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					       const struct hspv_trap *trap, uint32_t bits,
+					       uint64_t physical)
+{
+	enum hspv_refill refilled = cpu->guest->refill(cpu, physical);
+
+	if (refilled == HSPV_REFILL_NONE)
+		return emulate_at(cpu, regs, trap, bits, physical);
+	return refilled == HSPV_REFILL_DONE ? HSPV_RESUME : HSPV_FAULT;
+}
+
+enum hspv_verdict hspv_shortcut_access(struct hspv_cpu *cpu, struct hspv_regs *regs,
+				       const struct hspv_trap *trap, uint32_t instruction,
+				       uint64_t physical)
+{
+	/* An address of 0 may only mean that the core reports none. */
+	if (!physical || !trap->value)
+		return HSPV_FORWARD;
+	if (cpu->guest->refill)
+		return refill_or_emulate(cpu, regs, trap, instruction, physical);
+	return emulate_at(cpu, regs, trap, instruction, physical);
 }

@@ -234,7 +234,7 @@ HSPV_APART enum hspv_verdict debug_console(struct hspv_cpu *cpu, struct hspv_reg
  * The PMU extension's event_get_info. Each entry is copied in and its answer out, so the SBI
  * implementation never gets a guest's address.
  */
-HSPV_APART long event_info(struct hspv_cpu *cpu, const struct hspv_regs *regs)
+static long event_info(struct hspv_cpu *cpu, const struct hspv_regs *regs)
 {
 	uint64_t address = regs->x[HSPV_A0], count = regs->x[HSPV_A2], event, data;
 	const struct hspv_port *port = cpu->port;
@@ -255,6 +255,11 @@ HSPV_APART long event_info(struct hspv_cpu *cpu, const struct hspv_regs *regs)
 	return HSPV_SBI_OK;
 }
 
+HSPV_APART enum hspv_verdict reply_with_event_info(struct hspv_cpu *cpu, struct hspv_regs *regs)
+{
+	return reply_if_intact(cpu, regs, event_info(cpu, regs), 0);
+}
+
 /*
  * The PMU extension. A counter's index must be in range, and only the fixed counters may be
  * configured without matching the event.
@@ -268,7 +273,7 @@ static enum hspv_verdict counters(struct hspv_cpu *cpu, struct hspv_regs *regs)
 	if (function == PMU_SET_SNAPSHOT)
 		return reply(regs, HSPV_SBI_NOT_SUPPORTED, 0);
 	if (function == PMU_EVENT_INFO)
-		return reply_if_intact(cpu, regs, event_info(cpu, regs), 0);
+		return reply_with_event_info(cpu, regs);
 	if (function && base >= PMU_MAX_COUNTERS)
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	if (function == PMU_CONFIGURE && (regs->x[HSPV_A2] & PMU_SKIP_MATCH) &&

@@ -33,8 +33,8 @@ enum hspv_access_result hspv_mmio_pass(struct hspv_cpu *cpu, struct hspv_access 
 	return done ? HSPV_ACCESS_DONE : HSPV_ACCESS_BUS_ERROR;
 }
 
-__attribute__((noinline)) enum hspv_access_result
-hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_access *access, hspv_mmio_handler *perform)
+enum hspv_access_result hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_access *access,
+					  hspv_mmio_handler *perform)
 {
 	const struct hspv_area *area = hspv_partition_area(cpu->partition, access->address);
 
@@ -45,6 +45,13 @@ hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_access *access, hspv_mmio_ha
 	if (!area->mediated)
 		return HSPV_ACCESS_BUS_ERROR;
 	return perform(cpu, access);
+}
+
+/* Flattened, so that the dispatch needs no frame and the mediation only one. */
+HSPV_APART __attribute__((flatten)) enum hspv_access_result
+mediate_plainly(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	return hspv_mmio_mediate(cpu, access, hspv_mmio_pass);
 }
 
 enum hspv_access_result hspv_mmio_dispatch(struct hspv_cpu *cpu, struct hspv_access *access)
@@ -58,5 +65,5 @@ enum hspv_access_result hspv_mmio_dispatch(struct hspv_cpu *cpu, struct hspv_acc
 			return device->handler(cpu, access);
 		}
 	}
-	return hspv_mmio_mediate(cpu, access, hspv_mmio_pass);
+	return mediate_plainly(cpu, access);
 }

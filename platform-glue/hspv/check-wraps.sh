@@ -8,10 +8,11 @@
 #   OPTIONAL   those of them whose callers a configuration may leave out of the image
 #   HARMLESS   CALLER:SYMBOL for calls that may miss the wrapper
 #   FORBIDDEN  symbols that must not be in the image
+#   PLAIN_ONLY symbols that no other file may use in a firmware with the fast paths
 #   SOURCES    OpenSBI's C files
 #   NM         the target's nm
 set -eu
-: "${WRAPS:?}" "${OPTIONAL?}" "${HARMLESS?}" "${FORBIDDEN?}" "${SOURCES:?}" "${NM:?}"
+: "${WRAPS:?}" "${OPTIONAL?}" "${HARMLESS?}" "${FORBIDDEN?}" "${PLAIN_ONLY?}" "${SOURCES:?}" "${NM:?}"
 
 image=$1
 linked=$($NM "$image")
@@ -71,5 +72,9 @@ done
 
 for symbol in $FORBIDDEN; do
 	! is_linked "$symbol" || fail "$symbol is called, and would undo a partition's PMP entries"
+done
+for symbol in $PLAIN_ONLY; do
+	! echo "$archived" | grep -q " U $symbol\$" ||
+		fail "$symbol is called, which needs HSPV_WITHOUT=fast_paths"
 done
 exit $status

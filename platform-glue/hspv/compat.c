@@ -3,6 +3,7 @@
 #include <sbi/sbi_error.h>
 #include <sbi/sbi_ipi.h>
 #include <sbi/sbi_sse.h>
+#include <sbi/sbi_timer.h>
 #include <sbi/sbi_tlb.h>
 #ifdef HSPV_HART_PROTECTION
 #include <sbi/sbi_hart_protection.h>
@@ -34,6 +35,17 @@ int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks)
 	return sbi_sse_add_event(event, callbacks);
 #else
 	return SBI_ENOTSUPP;
+#endif
+}
+
+void glue_pass_timer_on(void)
+{
+#ifdef HSPV_PASSES_TIMER_QUEUE
+	/* entry.S may have set the timer, and OpenSBI's queue then has no event for it. */
+	csr_clear(CSR_MIE, MIP_MTIP);
+	csr_set(CSR_MIP, MIP_STIP);
+#else
+	sbi_timer_process();
 #endif
 }
 

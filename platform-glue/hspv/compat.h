@@ -26,18 +26,13 @@
 #define GLUE_HAS_COUNTERS false
 #endif
 
-/* From 1.9 the guest's timer is one event in a queue of OpenSBI's, which entry.S does not know. */
-#ifdef HSPV_TIMER_EVENTS
-#define GLUE_QUEUES_TIMERS true
-#else
-#define GLUE_QUEUES_TIMERS false
-#endif
-
 struct sbi_sse_cb_ops;
 
 void glue_send_ipi(u32 hartindex);
 void glue_clear_ipi(void);
 int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks);
+/* Serves the M-mode timer's interrupt, on a hart whose timer is only its guest's. */
+void glue_pass_timer_on(void);
 /* Whether a SoC's override has replaced OpenSBI's fences since the first call, for an erratum. */
 bool glue_has_own_fences(void);
 /* Keeps OpenSBI from programming the PMP. */

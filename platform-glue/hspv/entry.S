@@ -19,6 +19,7 @@
 #define SLOT(number) (8 * (number) - FRAME_SIZE)(tp)
 #define REGS(name) SLOT(SBI_TRAP_REGS_##name)
 #define INFO(name) SLOT(SBI_TRAP_REGS_last + SBI_TRAP_INFO_##name)
+#define UPPER_HALF INFO(tinst) /* Of a faulting instruction, if that has one. */
 /* t0 is saved before it is known whether the stack is free. */
 #define SAVED_T0 SBI_SCRATCH_TMP0_OFFSET(tp)
 
@@ -143,7 +144,7 @@ glue_trap_entry:
 
 /*
  * A store or load access fault. The library's shortcuts translate its address, and finish a kernel's
- * sw or c.sw to the PLIC. t1 and t2 keep the halves of the instruction.
+ * sw or c.sw to the PLIC. t1 keeps the lower half of the instruction.
  */
 .Laccess:
 	save_arguments
@@ -169,9 +170,10 @@ glue_trap_entry:
 	and	t2, a3, t1
 	li	a3, SW
 	bne	t2, a3, .Lnot_sw
-	lhu	t2, 2(t0)
+	lhu	a3, 2(t0)
 	csrc	CSR_MSTATUS, a5
-	srli	a3, t2, 1
+	sd	a3, UPPER_HALF
+	srli	a3, a3, 1
 	andi	a3, a3, 0xf8
 	addi	t0, t0, 4
 .Lword:	/* a3 is eight times the number of the data register, and t0 the next pc. */
@@ -205,6 +207,7 @@ glue_trap_entry:
 	bnez	a1, 1f
 	lhu	t2, 2(t0)
 1:	csrc	CSR_MSTATUS, a5
+	sd	t2, UPPER_HALF
 .Lother_access:
 	mv	a1, a4
 	csrr	a3, CSR_SATP
@@ -228,8 +231,9 @@ glue_trap_entry:
 	li	a0, 0
 .Lemulate:	/* a0 is the physical address, or 0. */
 	mv	a4, a0
-	slli	a3, t2, 16
-	or	a3, a3, t1
+	ld	a3, UPPER_HALF
+	slli	a3, a3, 16
+	addw	a3, a3, t1
 	each	sd, 0, TEMPORARIES, PRESERVED
 	ld	t0, SAVED_T0
 	sd	t0, REGS(t0)

@@ -53,7 +53,7 @@ struct glue_mailbox {
 
 /* What is NULL or false here takes the plain path. */
 struct glue_fast {
-	volatile u64 *time, *timecmp; /* The ACLINT's. With Sstc the second is not the guest's. */
+	volatile u64 *time, *timecmp; /* Where they are the guest's time and timer. */
 	bool has_sstc;
 	struct hspv_cpu *cpu;
 	struct hspv_shortcut shortcut;
@@ -74,8 +74,8 @@ static inline struct glue_fast *glue_fast(void)
 	return sbi_scratch_thishart_offset_ptr(glue_fast_offset);
 }
 
-/* fast_aclint.c. Gives @fast the registers of the hart @id that are plain ones of an ACLINT. */
-void glue_find_aclint(struct glue_fast *fast, u32 id);
+/* fast_aclint.c. Sets the hart's hspv_glue.timers and its mailbox's @msip, where it can. */
+void glue_find_aclint(u32 hartindex);
 
 /* fast_calls.c. Learns how the plain path answers, on the cold-boot hart. */
 void glue_learn_calls(void);

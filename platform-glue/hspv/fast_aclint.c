@@ -42,8 +42,10 @@ int __wrap_aclint_mswi_cold_init(struct aclint_mswi_data *device)
 }
 #endif
 
-void glue_find_aclint(struct glue_fast *fast, u32 id)
+void glue_find_aclint(u32 hartindex)
 {
+	struct glue_timer *found = &hspv_glue.timers[hartindex];
+	u32 id = sbi_hartindex_to_hartid(hartindex);
 	/* OpenSBI may have preferred another device. */
 	bool has_timer = timer_count && timer_count <= MAX_DEVICES &&
 			 !sbi_strcmp(sbi_timer_get_device()->name, "aclint-mtimer");
@@ -55,14 +57,14 @@ void glue_find_aclint(struct glue_fast *fast, u32 id)
 		u32 index = id - timer->first_hartid;
 
 		if (index < timer->hart_count && timer->has_64bit_mmio) {
-			fast->time = timer->mtime_size ? (u64 *)timer->mtime_addr : NULL;
-			fast->timecmp = (u64 *)timer->mtimecmp_addr + index;
+			found->time = timer->mtime_size ? (u64 *)timer->mtime_addr : NULL;
+			found->timecmp = (u64 *)timer->mtimecmp_addr + index;
 		}
 	}
 	for (unsigned int i = 0; has_interrupt && i < interrupt_count; i++) {
 		u32 index = id - interrupts[i]->first_hartid;
 
 		if (index < interrupts[i]->hart_count)
-			fast->mailbox.msip = (u32 *)interrupts[i]->addr + index;
+			glue_fast_of(hartindex)->mailbox.msip = (u32 *)interrupts[i]->addr + index;
 	}
 }

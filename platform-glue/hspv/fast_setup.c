@@ -43,7 +43,7 @@ bool glue_fast_reserve(void)
 void glue_fast_init(void)
 {
 	for (u32 index = 0; index < platform.hart_count; index++)
-		glue_find_aclint(glue_fast_of(index), sbi_hartindex_to_hartid(index));
+		glue_find_aclint(index);
 	glue_connect_mailboxes();
 	glue_learn_calls();
 	/* They come after the hardware's. */
@@ -54,10 +54,12 @@ void glue_fast_init(void)
 /* Only the plain path counts the PMU's firmware events, a hart's own and those sent to it. */
 static void choose_entry(struct glue_fast *fast)
 {
+	bool counting = fast->counters;
+
 	if (!fast->plain_entry)
 		return;
-	csr_write(CSR_MTVEC, fast->counters ? fast->plain_entry : (unsigned long)glue_trap_entry);
-	glue_open_mailbox(&fast->mailbox, !fast->counters);
+	csr_write(CSR_MTVEC, counting ? fast->plain_entry : (unsigned long)glue_trap_entry);
+	glue_open_mailbox(&fast->mailbox, !counting);
 }
 
 static bool takes_vector(unsigned long vector)
@@ -75,11 +77,11 @@ static void prepare(struct hspv_cpu *cpu, struct glue_fast *fast)
 	bool offered = sbi_ecall_find_extension(SBI_EXT_TIME);
 
 	hspv_shortcut_prepare(cpu, &fast->shortcut);
-	if (sbi_hart_priv_version(scratch) < SBI_HART_PRIV_VER_1_10 ||
-	    !(csr_read(CSR_MCOUNTEREN) & COUNTER_TIME))
-		fast->time = NULL;
-	if (sstc || !offered || GLUE_QUEUES_TIMERS)
-		fast->timecmp = NULL;
+	if (sbi_hart_priv_version(scratch) >= SBI_HART_PRIV_VER_1_10 &&
+	    (csr_read(CSR_MCOUNTEREN) & COUNTER_TIME))
+		fast->time = glue_timer()->time;
+	if (offered && !sstc)
+		fast->timecmp = glue_timer()->timecmp;
 	fast->has_sstc = sstc && offered;
 	fast->cpu = cpu;
 }
@@ -110,22 +112,25 @@ void glue_fast_leave(void)
  * OpenSBI does not tell which counters run, so this follows the calls. A start that fails may have
  * started some, and counts as having started all.
  */
-void glue_fast_follow_counters(const struct sbi_trap_regs *regs, unsigned long base,
-			       unsigned long mask)
+void glue_fast_counter_call(struct sbi_trap_context *frame)
 {
-	struct glue_fast *fast = glue_fast();
-	unsigned long before = fast->counters;
-	long error = regs->a0;
+	const struct sbi_trap_regs *regs = &frame->regs;
+	unsigned long named = regs->a1 << regs->a0 % BITS_PER_LONG, running;
+	struct glue_fast *fast;
 
-	if (regs->a6 == SBI_EXT_PMU_COUNTER_START)
-		fast->counters |= mask << base;
-	else if (regs->a6 == SBI_EXT_PMU_COUNTER_STOP &&
-		 (!error || error == SBI_ERR_ALREADY_STOPPED))
-		fast->counters &= ~(mask << base);
-	else if (regs->a6 == SBI_EXT_PMU_COUNTER_CFG_MATCH && !error &&
-		 (regs->a2 & SBI_PMU_CFG_FLAG_AUTO_START))
-		fast->counters |= BIT(regs->a1);
-	fast->counters &= firmware_counters;
-	if (!before != !fast->counters)
+	sbi_ecall_handler(frame);
+	fast = glue_fast();
+	running = fast->counters;
+	if (regs->a6 == SBI_EXT_PMU_COUNTER_STOP) {
+		if (!regs->a0 || (long)regs->a0 == SBI_ERR_ALREADY_STOPPED)
+			running &= ~named;
+	} else if (regs->a6 == SBI_EXT_PMU_COUNTER_START) {
+		running |= named & firmware_counters;
+	} else if (!regs->a0 && (regs->a2 & SBI_PMU_CFG_FLAG_AUTO_START)) {
+		running |= BIT(regs->a1) & firmware_counters;
+	}
+	if (running != fast->counters) {
+		fast->counters = running;
 		choose_entry(fast);
+	}
 }

@@ -13,7 +13,6 @@
 #include "compat.h"
 
 struct sbi_trap_context;
-struct sbi_trap_regs;
 
 struct hspv_glue {
 	/* By hart index. All NULL until the cold-boot hart has finished OpenSBI's set-up. */
@@ -29,6 +28,11 @@ struct hspv_glue {
 	void (*enter[SBI_HARTMASK_MAX_BITS])(unsigned long hart_id, const struct hspv_entry *entry);
 	/* The cold-boot hart, while it is on its way to stop and start the partitions. */
 	struct hspv_cpu *starter;
+	/* By hart index: an ACLINT's 64-bit registers. NULL leaves the timer to OpenSBI's driver.
+	 */
+	struct glue_timer {
+		volatile u64 *time, *timecmp;
+	} timers[SBI_HARTMASK_MAX_BITS];
 };
 
 extern struct hspv_glue hspv_glue;
@@ -38,6 +42,11 @@ extern const struct hspv_port glue_port;
 static inline struct hspv_cpu *glue_cpu(void)
 {
 	return hspv_glue.cpus[current_hartindex()];
+}
+
+static inline const struct glue_timer *glue_timer(void)
+{
+	return &hspv_glue.timers[current_hartindex()];
 }
 
 /*
@@ -103,9 +112,8 @@ void glue_fast_init(void);
 /* Called before each entry into a guest, and when a hart begins to stop. */
 void glue_fast_enter(struct hspv_cpu *cpu);
 void glue_fast_leave(void);
-/* Called after OpenSBI has configured, started or stopped the PMU counters at @base and @mask. */
-void glue_fast_follow_counters(const struct sbi_trap_regs *regs, unsigned long base,
-			       unsigned long mask);
+/* Has OpenSBI answer a call that configures, starts or stops PMU counters. */
+void glue_fast_counter_call(struct sbi_trap_context *frame);
 
 /* events.c. Adds the devices' NMIs, which must happen before OpenSBI counts its events. */
 int glue_add_events(void);

@@ -19,6 +19,7 @@ $(hspv-firmware:=.checked): %.checked: %.elf $(addprefix $(platform_src_dir)/,ch
 	@echo " CHECK     $(subst $(build_dir)/,,$<)"
 	$(CMD_PREFIX)WRAPS='$(hspv-wraps)' OPTIONAL='$(hspv-buffer-wraps)' \
 		HARMLESS='$(hspv-harmless-calls)' FORBIDDEN='$(hspv-forbidden)' \
+		PLAIN_ONLY='$(hspv-plain-only)' \
 		SOURCES="$$(find $(src_dir)/lib/ -name '*.c')" \
 		NM='$(or $(NM),$(patsubst %objcopy,%nm,$(OBJCOPY)))' \
 		sh $(platform_src_dir)/check-wraps.sh $< $(hspv-lib-dir)/libplatsbi.a $(CC) $(CFLAGS) || \

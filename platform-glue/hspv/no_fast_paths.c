@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Stands in for entry.S and fast_*.c in a firmware that is built without the fast paths. */
+#include <sbi/sbi_ecall.h>
+
 #include "glue.h"
 
 bool glue_fast_reserve(void)
@@ -19,7 +21,7 @@ void glue_fast_leave(void)
 {
 }
 
-void glue_fast_follow_counters(const struct sbi_trap_regs *regs, unsigned long base,
-			       unsigned long mask)
+void glue_fast_counter_call(struct sbi_trap_context *frame)
 {
+	sbi_ecall_handler(frame);
 }

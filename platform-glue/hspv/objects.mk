@@ -57,11 +57,11 @@ $(addprefix $(platform_build_dir)/,$(filter-out platform/%,$(platform-objs-y))):
 # OpenSBI's rule for a platform's assembly files does not wait for the configuration.
 $(hspv-assembly:%=$(platform_build_dir)/%.dep): $(KCONFIG_AUTOHEADER)
 
-# entry.S lets this code change only ra, sp, t0 and a0 to a5, and may abandon it at any access. A BSP's
+# entry.S lets this code change only ra, sp, t0, t2 and a0 to a5, and may abandon it at any access. A BSP's
 # flags are left out, as they could add calls.
 $(platform_build_dir)/libhspv/drivers/plic/shortcut_store.o: override HSPV_CFLAGS := \
 	$(if $(filter y,$(CC_IS_CLANG)),,-fno-schedule-insns -fno-tree-pre -fno-code-hoisting) -fomit-frame-pointer \
-	$(addprefix -ffixed-x,6 7 8 9 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+	$(addprefix -ffixed-x,6 8 9 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
 
 # The glue's own files on the path of a trap do without frame pointers, as the library does.
 hspv-frameless := -fomit-frame-pointer -foptimize-sibling-calls

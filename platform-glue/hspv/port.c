@@ -100,7 +100,10 @@ static u64 port_fetch(void *context, u64 pc, u32 *instruction)
 
 static void port_set_alarm(void *context, u64 time)
 {
-	sbi_timer_get_device()->timer_event_start(time);
+	if (glue_timer()->timecmp)
+		*glue_timer()->timecmp = time;
+	else
+		sbi_timer_get_device()->timer_event_start(time);
 	csr_set(CSR_MIE, MIP_MTIP);
 }
 
@@ -157,7 +160,7 @@ static void port_flush_tlb(void *context)
 
 static u64 port_now(void *context)
 {
-	return sbi_timer_value();
+	return glue_timer()->time ? *glue_timer()->time : sbi_timer_value();
 }
 
 static void port_kick(void *context, u64 hart_id)

@@ -6,7 +6,6 @@
 #include <sbi/sbi_illegal_insn.h>
 #include <sbi/sbi_pmu.h>
 #include <sbi/sbi_sse.h>
-#include <sbi/sbi_timer.h>
 #include <sbi/sbi_trap.h>
 #include <sbi/sbi_trap_ldst.h>
 
@@ -63,7 +62,7 @@ void glue_forward(void *context, struct hspv_regs *regs)
 	if (!(frame->trap.cause & MCAUSE_IRQ_MASK))
 		forward_exception(frame);
 	else if (frame->trap.cause == (MCAUSE_IRQ_MASK | IRQ_M_TIMER))
-		sbi_timer_process();
+		glue_pass_timer_on();
 	else
 		forward_other_interrupt(frame);
 }
@@ -88,28 +87,24 @@ void glue_act_on(enum hspv_verdict verdict, struct sbi_trap_context *frame)
 		glue_stop_hart();
 }
 
-static __attribute__((noinline)) void forward_counter_call(struct sbi_trap_context *frame)
-{
-	unsigned long base = frame->regs.a0, mask = frame->regs.a1;
-
-	sbi_ecall_handler(frame);
-	glue_fast_follow_counters(&frame->regs, base, mask);
-}
-
 /*
  * Goes round OpenSBI's trap handler, which makes up for the gate's time. All that it would add is
  * to deliver software events, and only a call of their own extension makes one due.
  */
 static enum hspv_verdict forward_call(struct sbi_trap_context *frame)
 {
-	enum hspv_verdict verdict = frame->regs.a7 == SBI_EXT_SSE ? HSPV_EVENT : HSPV_RESUME;
+	struct sbi_trap_regs *regs = &frame->regs;
 
-	if (frame->regs.a7 == SBI_EXT_PMU && frame->regs.a6 >= SBI_EXT_PMU_COUNTER_CFG_MATCH &&
-	    frame->regs.a6 <= SBI_EXT_PMU_COUNTER_STOP)
-		forward_counter_call(frame);
-	else
+	if (regs->a7 == SBI_EXT_PMU && regs->a6 >= SBI_EXT_PMU_COUNTER_CFG_MATCH &&
+	    regs->a6 <= SBI_EXT_PMU_COUNTER_STOP) {
+		glue_fast_counter_call(frame);
+	} else if (regs->a7 == SBI_EXT_SSE) {
 		sbi_ecall_handler(frame);
-	return verdict;
+		return HSPV_EVENT;
+	} else {
+		sbi_ecall_handler(frame);
+	}
+	return HSPV_RESUME;
 }
 
 static __attribute__((noinline)) struct sbi_trap_context *handle(struct sbi_trap_context *frame,

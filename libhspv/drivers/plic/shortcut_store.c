@@ -11,6 +11,7 @@
 #include "core/walk.h"
 #include "drivers/plic/registers.h"
 
+#define USUAL(condition) __builtin_expect(condition, 1)
 #define PTE_TABLE 0x01U /* Valid, and no rights. */
 #define PTE_DATA 0x07U	/* Valid, readable, writable. */
 
@@ -18,7 +19,7 @@ HSPV_INLINE bool is_own_page(const struct hspv_shortcut *shortcut, uint64_t page
 {
 #pragma GCC unroll 4
 	for (unsigned int i = 0; i < HSPV_SHORTCUT_RANGES; i++)
-		if (__builtin_expect(page - shortcut->ram[i].base < shortcut->ram[i].size, 1))
+		if (USUAL(page - shortcut->ram[i].base < shortcut->ram[i].size))
 			return true;
 	return false;
 }
@@ -52,7 +53,7 @@ HSPV_INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t ad
 {
 	uint64_t table = satp << 20 >> 8, mode = satp >> 60;
 
-	if (!mode)
+	if (!USUAL(mode == 8) && !mode)
 		return address >> 63 ? 0 : address;
 #pragma GCC unroll 5
 	for (unsigned int level = 5; level; level--) {
@@ -60,27 +61,27 @@ HSPV_INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t ad
 		uint64_t entry;
 
 		/* Modes 8, 9 and 10 are Sv39, Sv48 and Sv57, with 3, 4 and 5 levels. */
-		if (level > 3 && mode < level + 5)
+		if (level > 3 && (USUAL(mode == 8) || mode < level + 5))
 			continue;
 		if (!is_own_page(shortcut, table))
 			break;
 		/* Read once, as another hart may be writing it. */
 		entry = ((const volatile uint64_t *)table)[address >> shift & 0x1ff];
 		if (level == 1)
-			return is_writable(entry, user)
+			return USUAL(is_writable(entry, user))
 				       ? HSPV_PTE_TARGET(entry) | address << 52 >> 52
 				       : 0;
-		if (__builtin_expect((entry & 0xf) != PTE_TABLE, 0))
+		if (!USUAL((entry & 0xf) == PTE_TABLE))
 			return through_large_page(entry, address, shift, user);
 		table = entry >> 10 << 12;
 	}
 	return 0;
 }
 
-HSPV_INLINE void store(uint64_t address, uint64_t value)
+HSPV_INLINE void store(uint64_t address, uint32_t value)
 {
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no word of a partition's is at 0. */
-	*(volatile uint32_t *)address = (uint32_t)value;
+	*(volatile uint32_t *)address = value;
 }
 
 /*
@@ -108,7 +109,7 @@ HSPV_INLINE bool store_line_priority(struct hspv_virq *lines, uint64_t offset, u
 	return false;
 }
 
-HSPV_INLINE bool store_to_plic(const struct hspv_shortcut *shortcut, uint64_t value,
+HSPV_INLINE bool store_to_plic(const struct hspv_shortcut *shortcut, uint32_t value,
 			       uint64_t address)
 {
 	uint64_t offset = address - shortcut->plic;
@@ -128,7 +129,7 @@ HSPV_INLINE bool store_to_plic(const struct hspv_shortcut *shortcut, uint64_t va
 	if (offset >= HSPV_PLIC_PENDING)
 		return false;
 	if (!(shortcut->sources[offset / 128] >> offset / 4 % 32 & 1))
-		return store_line_priority(shortcut->lines, offset, (uint32_t)value);
+		return store_line_priority(shortcut->lines, offset, value);
 	store(address, value);
 	return true;
 }
@@ -144,5 +145,6 @@ int64_t hspv_shortcut_store_or_locate(const struct hspv_shortcut *shortcut, uint
 				      uint64_t address, uint64_t satp)
 {
 	address = translate(shortcut, address, satp, 0);
-	return address % 4 || !store_to_plic(shortcut, value, address) ? (int64_t)address : -1;
+	return address % 4 || !store_to_plic(shortcut, (uint32_t)value, address) ? (int64_t)address
+										 : -1;
 }
