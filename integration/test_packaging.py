@@ -343,7 +343,8 @@ def test_plain_make_follows_the_list_of_bsp_tables(make):
 
 FEATURE_SYMBOLS = {"iommu": "hspv_riscv_iommu"} | {
     name: f"hspv_{name}_module"
-    for name in ("cache", "images", "watchdog", "manager", "links", "nmi", "pager")}
+    for name in ("cache", "images", "watchdog", "manager", "links", "nmi", "pager", "seeds",
+                 "device_cache")}
 
 
 def test_without_the_pager_only_the_name_that_is_refused_remains(make):
@@ -389,8 +390,11 @@ def test_features_compile_out_and_are_then_refused(make, board, build_dir):
         return running
 
     assert present() == set(FEATURE_SYMBOLS)
-    assert present("images", "watchdog") == {"cache", "iommu", "manager", "links", "nmi", "pager"}
-    assert not present(*FEATURE_SYMBOLS)
+    assert present("images", "watchdog") == set(FEATURE_SYMBOLS) - {"images", "watchdog"}
+    assert "glue_trap_entry" in run(f"{CROSS_COMPILE}nm", make.image.with_suffix(".elf"))
+    assert not present(*FEATURE_SYMBOLS, "fast_paths")
+    assert not re.search("glue_trap_entry|glue_.*mailbox|hspv_shortcut|__wrap_aclint",
+                         run(f"{CROSS_COMPILE}nm", make.image.with_suffix(".elf")))
     assert_partitions(board, build_dir, make.image)
     wishes = """&{/chosen/opensbi-domains/rt} { hspv,watchdog-ms = <5>; cache-partitions = <1>;
             hspv,nmi-devices = <&{/soc/rtc@101000}>; hspv,paged = <&rt_ram &rt_ram>; };

@@ -26,7 +26,7 @@ fail() {
 # Each entry's file is the one that defines it.
 sources=()
 for entry in "${entries[@]}"; do
-	sources+=("$(grep -rlzP --include='*.c' "(?m)^\\w.*\\b$entry\\([^;{]*\\)\\n\\{" libhspv)") ||
+	sources+=("$(grep -rlzP --include='*.[ch]' "(?m)^\\w.*\\b$entry\\([^;{]*\\)\\n\\{" libhspv)") ||
 		fail "no source defines $entry"
 done
 mapfile -t sources < <(printf '%s\n' "${sources[@]}" | sort -u)

@@ -134,8 +134,10 @@ class Code:
                     t0 = None
             elif operands[0] == "sp":
                 step = t0 if operands[-1] == "t0" else number
-                if operation == "add" and step and (operands[1] == "sp" or routine.name in SETS_SP):
+                if operation == "add" and step and operands[1] == "sp":
                     routine.frame += max(-step, 0)
+                elif operation == "add" and step and routine.name in SETS_SP:
+                    routine.frame = max(routine.frame, -step)  # From the top of the stack.
                 elif routine.name not in SETS_SP:
                     raise Unknown(f"{routine.name} has a frame of unknown size, at {address:#x}")
 

@@ -15,16 +15,17 @@ SCRATCH_SIZE = 4096  # OpenSBI's, at the top of each hart's stack.
 EARLY_STACK_SIZE = 2 * SCRATCH_SIZE  # OpenSBI's, until the harts have their own.
 
 ENTRIES = r"glue_trap_entry|_trap_handler(_hyp)?|_thead_tlb_flush_fixup_trap_handler"
-DISPATCHERS = (r"(__wrap_)?sbi_trap_handler|handle|hspv_hart_trap|route|glue_forward"
-               r"|forward_other_interrupt")
+DISPATCHERS = (r"(__wrap_)?sbi_trap_handler|glue_(trap|trap_entry|exception|finish_access)|handle"
+               r"|hspv_hart_trap|route|glue_forward|forward_(other_interrupt|exception|call)")
 # What the dispatchers call for one cause only. All else that they call counts for every cause.
 HANDLERS = {
-    "SBI call": r"hspv_hart_ecall|sbi_ecall_handler",
-    "access fault": r"hspv_hart_access_fault",
+    "SBI call": r"hspv_hart_ecall|sbi_ecall_handler|glue_fast_(counter_)?call",
+    "access fault": r"hspv_hart_access_fault|hspv_shortcut_\w+",
     "page fault": r"hspv_hart_paged_trap",
     "illegal instruction": r"sbi_illegal_insn_handler",
     "misaligned access": r"sbi_misaligned_(load|store)_handler",
-    "interrupt": r"hspv_hart_(timer|interrupt)|sbi_(timer|ipi|irqchip)_process|sbi_pmu_ovf_irq",
+    "interrupt": (r"hspv_hart_(timer|interrupt)|sbi_(timer|ipi|irqchip)_process|sbi_pmu_ovf_irq"
+                  r"|glue_(pass_timer_on|serve_mailbox)"),
 }
 # hspv_hart_access_fault() forwards nothing, so only the firmware's own faults get here.
 OWN_FAULTS = r"sbi_(load|store)_access_handler"
@@ -44,7 +45,7 @@ AFTER_BOOT: Cuts = [(HANG, r"hspv_runtime_check|sbi_printf")]
 NESTED: Cuts = [
     # M-mode runs with interrupts off and makes no SBI call, and libhspv takes only guests' traps.
     (DISPATCHERS, "|".join([HANDLERS["SBI call"], HANDLERS["interrupt"]])),
-    (DISPATCHERS, r"hspv_\w+|glue_stop_hart"),
+    (DISPATCHERS, r"hspv_\w+|handle|glue_(trap|exception|finish_access)"),
     # These are for traps from the lower modes.
     (DISPATCHERS, r"sbi_double_trap_handler|sbi_sse_process_pending_events"),
     # It translates addresses only under another trap vector, which uses no stack.

@@ -34,20 +34,20 @@ HSPV_INLINE uint32_t field(uint32_t bits, unsigned int high, unsigned int low, u
 HSPV_INLINE bool decode_full(uint32_t bits, struct hspv_instruction *out)
 {
 	uint32_t opcode = field(bits, 6, 0, 0), function = field(bits, 14, 12, 0);
-	bool store = opcode == OPCODE_STORE;
+	bool writes = opcode == OPCODE_STORE;
 	uint32_t offset =
-		store ? field(bits, 31, 25, 5) | field(bits, 11, 7, 0) : field(bits, 31, 20, 0);
+		writes ? field(bits, 31, 25, 5) | field(bits, 11, 7, 0) : field(bits, 31, 20, 0);
 
 	*out = (struct hspv_instruction){
 		.offset = (int32_t)(offset ^ 0x800) - 0x800,
 		.base = (uint8_t)field(bits, 19, 15, 0),
-		.data = (uint8_t)(store ? field(bits, 24, 20, 0) : field(bits, 11, 7, 0)),
+		.data = (uint8_t)(writes ? field(bits, 24, 20, 0) : field(bits, 11, 7, 0)),
 		.width = (uint8_t)(1U << (function & 3)),
 		.length = 4,
-		.store = store,
-		.sign_extend = !store && function < 4,
+		.store = writes,
+		.sign_extend = !writes && function < 4,
 	};
-	return store ? function < 4 : opcode == OPCODE_LOAD && function < 7;
+	return writes ? function < 4 : opcode == OPCODE_LOAD && function < 7;
 }
 
 /* Zcb's c.lbu, c.lhu, c.lh, c.sb and c.sh. The caller has decoded the registers. */
@@ -63,9 +63,9 @@ HSPV_INLINE bool decode_narrow(uint32_t bits, struct hspv_instruction *out)
 }
 
 /* The offset of c.lwsp, c.ldsp, c.swsp or c.sdsp. */
-HSPV_INLINE uint32_t stack_offset(uint32_t bits, bool store, bool wide)
+HSPV_INLINE uint32_t stack_offset(uint32_t bits, bool writes, bool wide)
 {
-	if (store)
+	if (writes)
 		return wide ? field(bits, 12, 10, 3) | field(bits, 9, 7, 6)
 			    : field(bits, 12, 9, 2) | field(bits, 8, 7, 6);
 	return field(bits, 12, 12, 5) | (wide ? field(bits, 6, 5, 3) | field(bits, 4, 2, 6)
@@ -76,7 +76,7 @@ HSPV_INLINE uint32_t stack_offset(uint32_t bits, bool store, bool wide)
 HSPV_INLINE bool hspv_decode(uint32_t bits, struct hspv_instruction *instruction)
 {
 	uint32_t quadrant = bits & 3, function = field(bits, 15, 13, 0);
-	bool store = function & 4, wide = function & 1;
+	bool writes = function & 4, wide = function & 1;
 
 	if (quadrant == 3)
 		return decode_full(bits, instruction);
@@ -88,17 +88,17 @@ HSPV_INLINE bool hspv_decode(uint32_t bits, struct hspv_instruction *instruction
 		.data = (uint8_t)(8 + field(bits, 4, 2, 0)),
 		.width = wide ? 8 : 4,
 		.length = 2,
-		.store = store,
-		.sign_extend = !store,
+		.store = writes,
+		.sign_extend = !writes,
 	};
 	/* In quadrants 0 and 2, bit 1 of funct3 is set in the integer loads and stores. */
 	if (quadrant == 0)
 		return function == 4 ? decode_narrow(bits, instruction) : (function & 2) != 0;
-	instruction->offset = (int32_t)stack_offset(bits, store, wide);
+	instruction->offset = (int32_t)stack_offset(bits, writes, wide);
 	instruction->base = STACK_POINTER;
-	instruction->data = (uint8_t)(store ? field(bits, 6, 2, 0) : field(bits, 11, 7, 0));
+	instruction->data = (uint8_t)(writes ? field(bits, 6, 2, 0) : field(bits, 11, 7, 0));
 	/* A load from the stack into x0 is reserved. */
-	return quadrant == 2 && (function & 2) && (store || instruction->data);
+	return quadrant == 2 && (function & 2) && (writes || instruction->data);
 }
 
 #endif

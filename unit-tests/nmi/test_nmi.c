@@ -106,6 +106,23 @@ static void the_watchdog_warns_once_and_keeps_its_deadline(void **state)
 	assert_logged("hart 3 was at pc 0x80010100");
 }
 
+/* A glue's fast path sets the timer from these two, and changes the guest's. */
+static void the_shared_timer_shows_both_times_and_takes_the_guests(void **state)
+{
+	struct hspv_shortcut shortcut;
+
+	(void)state;
+	soc_boot("&rt { hspv,watchdog-ms = <100>; };");
+	hspv_shortcut_prepare(machine_cpu(HART), &shortcut);
+	assert_int_equal(shortcut.shared_timer->own, machine.alarm);
+	assert_int_equal(shortcut.shared_timer->guest, UINT64_MAX);
+	machine.clock = shortcut.shared_timer->guest = machine.alarm - 1000;
+	assert_int_equal(hspv_hart_timer(machine_cpu(HART), GUEST_PC), HSPV_RESUME);
+	assert_true(machine.pending & HSPV_PENDING_TIMER);
+	assert_int_equal(shortcut.shared_timer->guest, UINT64_MAX);
+	assert_int_equal(shortcut.shared_timer->own, machine.alarm);
+}
+
 static void a_manager_learns_the_pc(void **state)
 {
 	uint64_t value = HSPV_COMMAND_NMI, block;
@@ -168,6 +185,7 @@ int main(void)
 		soc_test(a_neighbour_has_no_such_event),
 		soc_test(firmware_without_added_events_refuses_the_property),
 		soc_test(the_watchdog_warns_once_and_keeps_its_deadline),
+		soc_test(the_shared_timer_shows_both_times_and_takes_the_guests),
 		soc_test(a_manager_learns_the_pc),
 		soc_test(a_c910_stops_broadcasting),
 		soc_test(other_cores_never_see_that_csr),

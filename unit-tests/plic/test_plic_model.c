@@ -366,14 +366,18 @@ static void sweep_shortcut(void)
 	for (uint64_t offset = 0; offset < FULL_SIZE;
 	     offset = next_word(offset, every_offset || offset < sizeof(words))) {
 		bool done = hspv_shortcut_store(&shortcut, UINT64_MAX, shortcut.plic + offset, 0);
-		bool plain = offset < PENDING ? offset != 4 * view.source
-					      : offset >= ENABLES && offset < PAGES && !view.linked;
+		bool is_line = view.linked && offset == 4 * view.source;
+		bool is_enable = offset >= ENABLES && offset < PAGES;
+		bool stores = (offset < PENDING || is_enable) && own_bits(offset);
+		/* The plain path must follow a store that may raise the line's interrupt. */
+		bool may_raise = view.line &&
+				 (is_line || (is_enable && offset % 0x80 / 4 == view.source / 32));
 
-		check(done == (plain && own_bits(offset)));
+		check(done == (stores && !may_raise));
 		accesses++;
-		if (!done)
+		if (!stores)
 			continue;
-		check(words[offset / 4] == own_bits(offset));
+		check(words[offset / 4] == (is_line ? 0 : own_bits(offset)));
 		words[offset / 4] = 0;
 	}
 	assert_memory_equal(words, zeros, sizeof(words));

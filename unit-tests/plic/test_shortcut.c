@@ -2,6 +2,7 @@
 /* The shortcut beside the plain path. Host memory stands in for the PLIC and for page tables. */
 #include <hspv/shortcut.h>
 
+#include "core/virq.h"
 #include "drivers/plic/registers.h"
 #include "support/machine.h"
 
@@ -82,21 +83,83 @@ static void only_a_kernel_mapping_in_its_own_tables_counts(void **state)
 	}
 }
 
-static void a_links_source_is_left_to_the_plain_path(void **state)
+static struct hspv_virq *prepare_with_link(void)
 {
 	static struct hspv_link_end ends[] = { { .owner = MACHINE_RT, .source = 11 },
 					       { .owner = MACHINE_LINUX, .source = 68 } };
 
-	(void)state;
 	machine.plan.link_ends = ends;
 	machine.plan.link_end_count = 2;
 	machine_reboot();
 	prepare(RT_HART);
-	assert_false(hspv_shortcut_store(&shortcut, 1, (uintptr_t)&plic[11], 0));
-	assert_true(hspv_shortcut_store(&shortcut, 1, (uintptr_t)&plic[32], 0));
-	assert_false(hspv_shortcut_store(
-		&shortcut, 1, (uintptr_t)plic + hspv_plic_enable(machine.harts[RT_HART].context),
-		0));
+	return machine_cpu(RT_HART)->guest->virqs;
+}
+
+static void a_links_priority_stays_out_of_the_plic(void **state)
+{
+	(void)state;
+	prepare_with_link();
+	assert_true(hspv_shortcut_store(&shortcut, UINT32_MAX, (uintptr_t)&plic[11], 0));
+	assert_int_equal(plic[11], 0);
+	assert_int_equal(machine_load(RT_HART, PLIC_BASE + 4 * 11), FAKE_PLIC_LEVELS);
+	assert_false(hspv_shortcut_store(&shortcut, 1, (uintptr_t)&plic[68], 0));
+	assert_int_equal(machine_load(LINUX_HART, PLIC_BASE + 4 * 68), 0);
+}
+
+static void a_store_that_may_raise_a_links_interrupt_is_left_to_the_plain_path(void **state)
+{
+	struct hspv_virq *line = prepare_with_link();
+	uint64_t enables = (uintptr_t)plic + hspv_plic_enable(machine.harts[RT_HART].context);
+
+	(void)state;
+	for (unsigned int level = 0; level < 2; level++) {
+		line->level = level;
+		assert_int_equal(hspv_shortcut_store(&shortcut, 1, (uintptr_t)&plic[11], 0),
+				 !level);
+		assert_int_equal(hspv_shortcut_store(&shortcut, 1 << 11, enables, 0), !level);
+		assert_true(hspv_shortcut_store(&shortcut, 1, (uintptr_t)&plic[32], 0));
+		assert_true(hspv_shortcut_store(&shortcut, 1, enables + 4, 0));
+	}
+}
+
+static void a_misaligned_store_is_only_located(void **state)
+{
+	uint64_t address = (uintptr_t)&plic[11];
+
+	(void)state;
+	prepare(RT_HART);
+	for (uint64_t offset = 1; offset < 4; offset++)
+		assert_int_equal(hspv_shortcut_store_or_locate(&shortcut, 5, address + offset, 0),
+				 address + offset);
+	assert_int_equal(plic[11], 0);
+	/* A negative result would say that the store has been made. */
+	assert_int_equal(hspv_shortcut_store_or_locate(&shortcut, 5, UINT64_C(1) << 63, 0), 0);
+}
+
+static void enable_words_at_the_start_of_a_page_are_left_to_the_plain_path(void **state)
+{
+	(void)state;
+	machine.context_owners[0] = MACHINE_RT;
+	prepare(RT_HART);
+	assert_false(hspv_shortcut_store(&shortcut, 1, (uintptr_t)plic + hspv_plic_enable(0), 0));
+}
+
+static void a_page_counts_only_for_the_mode_that_it_is_for(void **state)
+{
+	uint64_t satp = UINT64_C(8) << 60 | (uintptr_t)tables[2] >> 12;
+
+	(void)state;
+	prepare(RT_HART);
+	shortcut.ram[0] = (struct hspv_shortcut_range){ (uintptr_t)tables, sizeof(tables) };
+	for (int user = 0; user < 2; user++) {
+		assert_int_equal(stores_through(3, entry(plic, KERNEL_DATA | (user ? 0x10 : 0))),
+				 !user);
+		assert_int_equal(hspv_shortcut_locate(&shortcut, 0, VIRTUAL + 9, satp),
+				 user ? (uintptr_t)plic + 9 : 0);
+		assert_int_equal(
+			hspv_shortcut_locate(&shortcut, FROM_SUPERVISOR, VIRTUAL + 9, satp),
+			user ? 0 : (uintptr_t)plic + 9);
+	}
 }
 
 static void a_call_skips_the_gate_only_if_that_would_forward_it(void **state)
@@ -165,7 +228,12 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		machine_test(it_stores_exactly_what_the_plain_path_does),
 		machine_test(only_a_kernel_mapping_in_its_own_tables_counts),
-		machine_test(a_links_source_is_left_to_the_plain_path),
+		machine_test(a_links_priority_stays_out_of_the_plic),
+		machine_test(a_store_that_may_raise_a_links_interrupt_is_left_to_the_plain_path),
+		machine_test(a_misaligned_store_is_only_located),
+		machine_test(enable_words_at_the_start_of_a_page_are_left_to_the_plain_path),
+		machine_test(a_page_counts_only_for_the_mode_that_it_is_for),
+
 		machine_test(a_call_skips_the_gate_only_if_that_would_forward_it),
 		machine_test(tables_are_read_only_in_whole_pages_of_private_ram),
 		machine_test(a_large_page_counts_only_if_it_is_writable),

@@ -138,7 +138,7 @@ HSPV_APART enum hspv_access_result access_priority(struct hspv_cpu *cpu, struct 
 	return HSPV_ACCESS_DONE;
 }
 
-HSPV_APART enum hspv_access_result load(struct hspv_cpu *cpu, struct hspv_access *access)
+HSPV_APART enum hspv_access_result load_register(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	enum hspv_access_result result = hspv_plic_access(cpu, access);
 
@@ -160,7 +160,7 @@ HSPV_APART enum hspv_access_result load(struct hspv_cpu *cpu, struct hspv_access
 }
 
 /* A store may complete a line, and may change its enable bit or a threshold. */
-HSPV_APART enum hspv_access_result store(struct hspv_cpu *cpu, struct hspv_access *access)
+HSPV_APART enum hspv_access_result store_register(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	enum hspv_access_result result = hspv_plic_access(cpu, access);
 	bool completes = access->offset >= HSPV_PLIC_CONTEXT &&
@@ -181,7 +181,7 @@ static enum hspv_access_result access_plic(struct hspv_cpu *cpu, struct hspv_acc
 {
 	if (access->offset < HSPV_PLIC_PENDING)
 		return access_priority(cpu, access);
-	return access->store ? store(cpu, access) : load(cpu, access);
+	return access->store ? store_register(cpu, access) : load_register(cpu, access);
 }
 
 /* The module's state is the PLIC as a device of each partition. */
