@@ -8,6 +8,8 @@ import os
 import re
 import struct
 
+import pytest
+
 from harness.blob import nodes
 from harness.board import KIB, SIFIVE_U, VIRT, Range
 from harness.config import cold_boot
@@ -57,10 +59,11 @@ def places(system, secret):
 
 
 @on(VIRT, SIFIVE_U)
-def test_each_start_has_its_own_seed_and_the_boards_is_gone(boot, board):
+@pytest.mark.parametrize("kind", ["dynamic", "jump"])
+def test_each_start_has_its_own_seed_and_the_boards_is_gone(boot, board, kind):
     parts = [remainder_partition(board, harts=board.harts[:1]),
              probe_partition(board, harts=board.harts[1:], image=IMAGE)]
-    system, board_seed = boot_seeded(boot, board, parts)
+    system, board_seed = boot_seeded(boot, board, parts, kind=kind)
     payload, other = (system.probes[part.harts[0]] for part in parts)
     assert seed_in(other.tree()) == derived(board_seed, 1, 0)
     other.reboot()

@@ -310,6 +310,8 @@ struct hspv_input {
 	bool pmp_contested;   /**< Code for this SoC programs the PMP, and cannot be displaced. */
 	bool harts_power_off; /**< A power controller turns stopped harts off. */
 	bool scratch_full;    /**< A hart's scratch space has no room for struct hspv_shortcut. */
+	/** Where the tree was, if the SBI implementation has copied it to @tree_address. */
+	uint64_t tree_origin;
 };
 
 /** How planning has ended. */

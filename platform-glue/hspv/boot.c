@@ -127,6 +127,7 @@ unsigned long fw_platform_init(unsigned long arg0, unsigned long arg1, unsigned 
 	hspv_glue.size = hspv_plan_peek((const void *)fdt);
 	if (!hspv_glue.size)
 		return fdt;
+	hspv_glue.tree = fdt;
 	generic = (const void *)platform.platform_ops_addr;
 	any_hart_may_boot = !can_cold_boot((const void *)fdt);
 	operations = *generic;

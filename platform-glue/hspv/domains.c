@@ -91,6 +91,7 @@ int glue_domains_init(void)
 		.tree = fdt_get_address(),
 		.tree_size = fdt_totalsize(fdt_get_address()),
 		.tree_address = (u64)fdt_get_address(),
+		.tree_origin = hspv_glue.tree,
 		.firmware_base = scratch->fw_start,
 		.next_address_known = true,
 		.next_address = scratch->next_addr,

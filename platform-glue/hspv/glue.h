@@ -19,6 +19,7 @@ struct hspv_glue {
 	struct hspv_cpu *cpus[SBI_HARTMASK_MAX_BITS];
 	/* RAM that the firmware keeps. 0 without a configuration: every hook passes through. */
 	u64 size;
+	u64 tree; /* Where the previous stage put it. fw_jump and fw_payload work on a copy. */
 	struct hspv_plan plan;
 	struct hspv_runtime *runtime;
 	const struct sbi_console_device *uart;

@@ -7,7 +7,8 @@
 #include "support/machine.h"
 #include "support/soc.h"
 
-#define TOP_BASE 0x8fff0000UL /* The boot tree starts here, and linux's own ends the bank. */
+#define TOP_BASE 0x8fff0000UL	   /* The boot tree starts here, and linux's own ends the bank. */
+#define ORIGIN (TOP_BASE + 0x4000) /* Of a copy of the boot tree. */
 #define IMAGE 0x91000000UL
 #define TRUSTED 0x8000000UL
 #define HART 3
@@ -37,7 +38,7 @@
 
 static struct {
 	_Alignas(8) uint8_t rt[0x40000], top[0x10000], image[0x1000], trusted[0x20000];
-	uint64_t tree_address;
+	uint64_t tree_address, tree_origin;
 	/* Stores to these addresses are lost, and get a bus error. */
 	struct hspv_range stuck, broken;
 } host;
@@ -99,7 +100,9 @@ static void boot(const char *change)
 	source_add(source, TWO_PARTITIONS "&rt_ram { order = <18>; }; %s", change);
 	soc.t = trees_compile(CONTEXTS_MONITOR, source);
 	soc.t->input.tree_address = host.tree_address;
+	soc.t->input.tree_origin = host.tree_origin;
 	memcpy(host.top, soc.t->input.tree, soc.t->input.tree_size);
+	memcpy(host.top + ORIGIN - TOP_BASE, soc.t->input.tree, soc.t->input.tree_size);
 	trees_run(soc.t);
 	assert_outcome(soc.t, HSPV_ACCEPTED);
 	hspv_arena_init(&arena, room, sizeof(room));
@@ -251,6 +254,22 @@ static void a_seed_that_cannot_be_erased_is_not_used(void **state)
 	assert_string_equal(seed_of(HART), "");
 }
 
+static void the_original_of_a_copied_tree_is_erased_too(void **state)
+{
+	static const uint8_t zeros[0x1000];
+
+	host.tree_origin = ORIGIN;
+	boot(SEEDED);
+	assert_string_equal(chosen(map(NULL, ORIGIN, 1), "rng-seed"), "absent");
+	assert_string_equal(seed_of(HART), RT_FIRST);
+	setup(state);
+	host.tree_origin = RT_BASE; /* As if something had overwritten it. */
+	boot(SEEDED);
+	assert_memory_equal(host.rt, zeros, sizeof(zeros));
+	assert_string_equal(chosen(host.top, "rng-seed"), "absent");
+	assert_string_equal(seed_of(HART), "");
+}
+
 static void too_little_entropy_gives_no_seed(void **state)
 {
 	static const struct {
@@ -299,6 +318,7 @@ int main(void)
 		cmocka_unit_test_setup(the_plans_trees_have_no_seed, setup),
 		cmocka_unit_test_setup(the_boards_seed_is_erased, setup),
 		cmocka_unit_test_setup(a_seed_that_cannot_be_erased_is_not_used, setup),
+		cmocka_unit_test_setup(the_original_of_a_copied_tree_is_erased_too, setup),
 		cmocka_unit_test_setup(too_little_entropy_gives_no_seed, setup),
 		cmocka_unit_test_setup(a_tree_in_shared_ram_gets_no_seed, setup),
 		cmocka_unit_test_setup(next_arg1_gets_a_seed_only_in_place_of_the_boot_tree, setup),

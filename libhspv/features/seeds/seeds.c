@@ -34,11 +34,28 @@ static bool erase_seed(const struct hspv_cpu *cpu, uint64_t tree)
 	return true;
 }
 
+/* Whether the tree at @origin still has the property as its copy at @tree does. */
+static bool is_intact(const struct hspv_cpu *cpu, uint64_t origin, uint64_t tree)
+{
+	const struct hspv_board_seed *board = (const void *)cpu->plan->seed_key;
+	uint64_t found, expected;
+
+	for (uint64_t at = board->offset; at < board->offset + board->size; at += FDT_TAGSIZE)
+		if (!hspv_read(cpu, origin + at, FDT_TAGSIZE, &found) ||
+		    !hspv_read(cpu, tree + at, FDT_TAGSIZE, &expected) || found != expected)
+			return false;
+	return true;
+}
+
 static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *input)
 {
 	struct seeds *seeds = state;
+	uint64_t tree = input->tree_address, origin = input->tree_origin;
+	/* Whatever has overwritten the original must not be damaged, and may have left a part. */
+	bool alone = !origin || origin == tree ||
+		     (is_intact(cpu, origin, tree) && erase_seed(cpu, origin));
 
-	seeds->erased = input->tree_address && erase_seed(cpu, input->tree_address);
+	seeds->erased = tree && erase_seed(cpu, tree) && alone;
 	return true;
 }
 
