@@ -12,7 +12,9 @@ import pytest
 
 from harness.blob import nodes
 from harness.board import KIB, SIFIVE_U, VIRT, Range
+from harness.build import Build
 from harness.config import cold_boot
+from harness.machine import IDLE_LOOP
 from harness.marks import on
 from harness.pager import PROBE_TRUSTED, pageable_probe, paged, swap_out
 from harness.system import probe_partition, remainder_partition
@@ -89,6 +91,19 @@ def test_the_tool_writes_no_seed_for_a_partition(hspv):
     system = "qemu:virt", VIRT.example
     for name in "rt", "linux":
         assert seed_in(hspv.output("dtb", *system, "--partition", name)) == b""
+
+
+def test_the_tool_stores_no_seed_of_the_boards(hspv, build_dir, tmp_path):
+    seed = bytes(range(100, 132))
+    (tmp_path / "seed.dtsi").write_text(f"&{{/chosen}} {{ rng-seed = [{seed.hex()}]; }};")
+    (tmp_path / "idle.bin").write_bytes(IDLE_LOOP)
+    virt, other = ([f"qemu:{board.machine}", board.example, tmp_path / "seed.dtsi"]
+                   for board in (VIRT, SIFIVE_U))
+    assert seed_in(hspv.output("dtb", *virt)) == seed
+    assert seed not in hspv.output("dtb", *other)
+    assert seed not in hspv.output("pack", *virt, "--firmware", Build(build_dir).firmware().image,
+                                   *(f"--image={name}={tmp_path}/idle.bin"
+                                     for name in ("rt", "linux")))
 
 
 def test_a_paged_partition_gets_a_new_seed_at_a_restart(boot, board):

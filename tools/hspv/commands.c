@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The commands that only show what the library made. */
+#include <libfdt.h>
+
 #include "tool.h"
 
 int command_check(struct system *system, FILE *out)
@@ -32,6 +34,10 @@ int command_dtb(struct system *system, FILE *out)
 
 		fwrite(partition->tree, 1, partition->tree_size, out);
 	} else {
+		/* QEMU's virt renews a seed at each reset, but adds none to a tree that it is
+		 * given. */
+		if (fdt_node_check_compatible(system->tree.data, 0, "riscv-virtio"))
+			system_drop_seed(system);
 		fwrite(system->tree.data, 1, system->tree.size, out);
 	}
 	return EXIT_SUCCESS;

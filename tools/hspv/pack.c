@@ -51,6 +51,7 @@ static int write_system(struct system *system, struct images *images, FILE *out)
 	status = software_plan(system, images, "");
 	if (status)
 		return status;
+	system_drop_seed(system);
 	firmware = read_firmware(system, loader);
 	result = loader->make(system, images, &firmware);
 	fwrite(result.data, 1, result.size, out);

@@ -170,6 +170,13 @@ int system_check_partitions(struct system *system)
 	return status;
 }
 
+void system_drop_seed(struct system *system)
+{
+	void *tree = system->tree.data;
+
+	(void)fdt_nop_property(tree, fdt_path_offset(tree, "/chosen"), "rng-seed");
+}
+
 void system_close(struct system *system)
 {
 	system_forget_plan(system);

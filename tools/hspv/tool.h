@@ -91,6 +91,8 @@ int system_check(struct system *system);
 /** The same, and exits if there is no configuration. */
 int system_check_partitions(struct system *system);
 
+/* Takes `rng-seed` out of a tree that will be stored, as every boot would get the same. */
+void system_drop_seed(struct system *system);
 void system_close(struct system *system);
 
 /** The partition called @name. Exits with a list of the known ones if there is none. */
