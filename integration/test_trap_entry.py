@@ -1,26 +1,29 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Our own trap entry beside the plain path, which a hart with the H extension takes."""
+"""Our own trap entry beside the plain path, which a firmware without it takes."""
 
 import struct
-from dataclasses import replace
+from functools import partial
 
 import pytest
 
-from harness.board import GIB, PAGE
+from harness.board import GIB, PAGE, VIRT, VIRT_MAX
+from harness.build import Build
 from harness.config import pmp_limits
 from harness.guests import FOREVER, STORE_FAULT
 from harness.paging import LEAF, MODES, AddressSpace
+from harness.paths import PlainBuild
 from harness.system import System, probe_partition, rt_partition
 
 EXECUTE_ONLY = 0xC9
 C_NOP = 0x0001
 
 
-@pytest.fixture(params=["rv64,h=false", "rv64,h=true"], ids=["own-entry", "plain"])
-def system(request, board, build):
+@pytest.fixture(params=[(VIRT, Build), (VIRT_MAX, Build), (VIRT, partial(Build, release="1.6")),
+                        (VIRT, PlainBuild)], ids=["own-entry", "max", "1.6", "plain"])
+def system(request, build_dir):
+    board, build = request.param
     parts = [probe_partition(board), rt_partition(board)]
-    with System(replace(board, cpu=request.param), build, parts, pmp_limits(16),
-                interactive=False) as running:
+    with System(board, build(build_dir), parts, pmp_limits(16), interactive=False) as running:
         running.wait_for_guests()
         yield running
 

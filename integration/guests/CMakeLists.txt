@@ -30,6 +30,8 @@ add_guest(rt ${guest_library} rt/rt.c rt/responder.c
 	rt/goldfish_rtc.c rt/ns16550.c rt/sifive_pwm.c)
 add_guest(probe ${guest_library} probe/probe.c probe/operations.S
 	probe/listener.c probe/listener_entry.S)
+add_guest(paths ${guest_library} probe/probe.c probe/operations.S
+	paths/entry.S paths/storm.c paths/timers.c paths/trial.c)
 add_guest(feeder ${guest_library} feeder/feeder.c rt/goldfish_rtc.c)
 add_guest(link ${guest_library} link/link.c rt/goldfish_rtc.c rt/sifive_pwm.c)
 add_guest(bench bench/entry.S ${guest_library} bench/bench.c bench/nmi_entry.S rt/goldfish_rtc.c)

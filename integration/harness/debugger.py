@@ -72,7 +72,7 @@ class Debugger:
         assert answer == "OK", f"hart {hart}: {answer}"
         return process
 
-    def csr(self, hart: int, name: str) -> int:
+    def _select_csr(self, hart: int, name: str) -> int:
         process = self._select(hart)
         if process not in self._numbers:
             self._document("target.xml")
@@ -80,7 +80,14 @@ class Debugger:
                 register: int(number) for register, number in re.findall(
                     r'name="(\w+)"[^>]*regnum="(\d+)"',
                     self._document("riscv-csr.xml"))}
-        return self._number(f"p{self._numbers[process][name]:x}")
+        return self._numbers[process][name]
+
+    def csr(self, hart: int, name: str) -> int:
+        return self._number(f"p{self._select_csr(hart, name):x}")
+
+    def set_csr(self, hart: int, name: str, value: int) -> None:
+        answer = self._ask(f"P{self._select_csr(hart, name):x}={value.to_bytes(8, 'little').hex()}")
+        assert answer == "OK", f"{name}: {answer}"
 
     def state(self, hart: int, but: str) -> dict[str, str]:
         """The CSRs, floating-point and vector registers whose names do not match `but`."""
@@ -107,6 +114,11 @@ class Debugger:
         self._ask(f"Z1,{address:x},2")
         self._ask("c", until_stop=True)
         self._ask(f"z1,{address:x},2")
+
+    def monitor(self, command: str) -> None:
+        """Runs a command of QEMU's monitor that prints nothing."""
+        answer = self._ask(f"qRcmd,{command.encode().hex()}")
+        assert answer == "OK", f"{command}: {answer}"
 
     def pmp(self, hart: int) -> dict[str, int]:
         names = ["pmpcfg0", "pmpcfg2", *(f"pmpaddr{n}" for n in range(16))]

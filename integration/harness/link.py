@@ -2,15 +2,17 @@
 """Partitions that run the link guest, and the test's side of that guest."""
 
 import random
+import re
 from typing import Any, Sequence
 
-from .board import KIB, MIB, Board, Range
+from .board import KIB, MIB, Board, Device, Range
 from .build import Build, symbols
 from .config import RW, RWX, Partition, cells, settings
-from .guests import Block
+from .guests import Block, Probe
 from .machine import PATIENCE, Machine
 from .sbi import COLD_REBOOT, SHUTDOWN
 from .system import System
+from .tree import decompile
 
 FIFO = KIB
 SHARED = Range(0x9200_0000, 16 * KIB)
@@ -19,6 +21,14 @@ SHARED = Range(0x9200_0000, 16 * KIB)
 def link(name: str, first: str, second: str, properties: str = "") -> str:
     return settings(f"""{name} {{
         compatible = "hspv,link"; hspv,ends = <&{first} &{second}>; {properties} }};""")
+
+
+def link_uart(probe: Probe) -> Device:
+    """The first link in a probe guest's tree."""
+    found = re.search(r"(serial@(\w+)) {[^}]*interrupts-extended = <\w+ (\w+)>[^}]*hspv,link",
+                      decompile(probe.tree()))
+    assert found
+    return Device(f"/{found[1]}", Range(int(found[2], 16), 8), int(found[3], 16))
 
 
 def link_partitions(board: Board) -> list[Partition]:

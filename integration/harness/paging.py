@@ -47,6 +47,7 @@ class AddressSpace:
         """An address in the upper half, with a root entry to itself."""
         return (1 << 64) - (index + 1 << 3 + 9 * self.levels)
 
-    def activate(self) -> None:
-        satp = self._mode << 60 | self._root >> 12
-        assert self._probe.call("op_set_satp", satp).a1 == satp
+    def activate(self, probe: Probe | None = None, asid: int = 0) -> None:
+        """On the hart that it was made for, or on another of that guest."""
+        satp = self._mode << 60 | asid << 44 | self._root >> 12
+        assert (probe or self._probe).call("op_set_satp", satp).a1 == satp

@@ -75,7 +75,7 @@ class System(Machine):
                     board, f'&{{{board.console.path}}} {{ status = "disabled"; }};'))
             if part.guest == "rt":
                 self.rt = RealTime(self, image, part.ram.base)
-            elif part.guest == "probe":
+            elif part.guest in ("probe", "paths"):
                 for hart in part.harts:
                     self.probes[hart] = Probe(self, image, part.ram.base, hart)
 

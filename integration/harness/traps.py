@@ -54,7 +54,11 @@ class TrapLog:
             return log.read()
 
     def since(self, mark: int = 0, hart: int | None = None) -> list[Trap]:
-        found = re.findall(_LINE % (rb"\d+" if hart is None else b"%d" % hart), self._read(mark))
+        return self.parse(self._read(mark), hart)
+
+    @staticmethod
+    def parse(text: bytes, hart: int | None = None) -> list[Trap]:
+        found = re.findall(_LINE % (rb"\d+" if hart is None else b"%d" % hart), text)
         return [
             Trap(int(who), kind == b"1", int(cause, 16), int(epc, 16),
                  int(tval, 16), name.decode())
