@@ -85,8 +85,9 @@ def test_storage_and_network_are_direct_in_eight_entries(hspv, named):
 
     plan = json.loads(hspv("plan", VISIONFIVE_2, "visionfive-2", "--json", change=change).stdout)
     devices = [device for device in plan["devices"] if device["owner"] == "linux"]
-    direct = {device["path"] for device in devices if not device["mediated"]}
-    assert {"/soc/mmc@16010000", "/soc/mmc@16020000", "/soc/serial@10000000",
+    direct = {device["path"] for device in devices
+              if not device["mediated"] and not device["cached"]}
+    assert {"/soc/mmc@16010000", "/soc/mmc@16020000",
             "/soc/ethernet@16030000", "/soc/ethernet@16040000"} <= direct
     assert len(devices) > 30
     assert [len(hart["pmp"]) for hart in plan["harts"] if hart["owner"] == "linux"] == [8] * 3

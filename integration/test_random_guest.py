@@ -95,8 +95,10 @@ class Neighbours:
         assert not leaked, "a neighbour's memory was printed"
 
 
-def partitions(build):
+def partitions(build, cached):
     properties = "hspv,watchdog-ms = <3600000>;"  # which gives it a control page
+    if not cached:
+        properties += "hspv,fixed-pmp;"
     if build.release != "1.6":
         properties += f"hspv,nmi-devices = <&{{{DEVICES[0].path}}}>;"
     return [Partition("random", VIRT.harts[:2], HOME, "random", DEVICES, [(SPARE, RW)],
@@ -110,7 +112,8 @@ def program(system, guest, seed):
     report = system.find(r"^hspv: partition random\n((hspv:  .*\n)+)hspv: partition")[1]
     uart = Range(int(re.search(r"link wire to rt at (\w+)", report)[1], 16), 0x100)
     windows = [device.window for device in DEVICES]
-    mediated = [device.window for device in DEVICES if f"{device.path} mediated" in report]
+    mediated = [device.window for device in DEVICES
+                if re.search(f"{device.path} (mediated|cached)", report)]
     assert mediated
     targets = {
         "own RAM": [SPARE], "own devices": windows,
@@ -176,7 +179,7 @@ def test_neighbours_survive_a_random_guest(build, cpu):
     set_up = list(RELEASES).index(build.release) * len(CPUS) + CPUS.index(cpu)
     seed = int(os.environ.get("HSPV_RANDOM_SEED", set_up))
     print(f"HSPV_RANDOM_SEED={seed} HSPV_RANDOM_STEPS={STEPS}")
-    parts = partitions(build)
+    parts = partitions(build, cached="smepmp" not in cpu)
     system = System(VIRT, build, parts, link("wire", "random", "rt") + pmp_limits(8),
                     cpu_options=cpu, interactive=False, lifetime=800)
     guest = RandomGuest(system, build.guest("random"), parts[0])

@@ -44,7 +44,7 @@ def test_every_board_gets_a_configuration_or_a_reason(hspv, path):
     rt, linux = plan["partitions"]
     assert rt["harts"] == [plan["harts"][-1]["id"]] and linux["owns_remainder"]
     (device,) = devices(plan, "rt").values()
-    assert device["sources"] == rt["sources"] and not device["mediated"]
+    assert device["sources"] == rt["sources"] and not (device["mediated"] or device["cached"])
 
 
 @pytest.mark.parametrize("name, device, ram, linux_entry", [
@@ -62,7 +62,7 @@ def test_storage_and_network_are_direct_on_eight_entries(hspv):
     plan, _, _ = start(hspv, board_argument("starfive/jh7110-starfive-visionfive-2-v1.3b.dtb"))
     fast = [device for path, device in devices(plan, "linux").items()
             if re.search("/(mmc|ethernet)@", path)]
-    assert [device["mediated"] for device in fast] == [False] * 4
+    assert [device["mediated"] or device["cached"] for device in fast] == [False] * 4
 
 
 def test_a_missing_memory_node_may_come_from_a_file(hspv):

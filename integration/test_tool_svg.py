@@ -44,6 +44,7 @@ def test_the_picture_agrees_with_the_plan(hspv, name, example):
             (marks,) = [box.get("class").split() for box in boxes(cards[device["owner"]])
                         if box.findtext("{*}title") == device["path"]]
             assert ("mediated" in marks) == device["mediated"]
+            assert ("cached" in marks) == (device["cached"] and not device["mediated"])
             assert ("exposed" in marks) == (device["path"] in gaps)
     exposed = "".join(text for box in boxes(picture) if "exposed" in box.get("class")
                       for text in box.itertext())

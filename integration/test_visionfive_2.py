@@ -141,6 +141,32 @@ def test_linuxs_own_tree_names_nothing_that_u_boots_leaves_undescribed(hspv, tre
         assert set(device["sources"]) <= {source for entry in same for source in entry["sources"]}
 
 
+@pytest.mark.parametrize("tree", ["linux", "u-boot"])
+@pytest.mark.parametrize("pinned, slots", [("", 2), ("&{/soc/serial@10000000}", 1)])
+def test_the_cache_leaves_only_the_filtered_controllers_mediated(hspv, trees, tmp_path, tree,
+                                                                 pinned, slots):
+    def plan(more):
+        config = tmp_path / "system.dtsi"
+        config.write_text(EXAMPLE.read_text().replace(
+            "hspv,direct-devices = <", f"{more} hspv,direct-devices = <{pinned} "))
+        made = json.loads(hspv("plan", trees[tree], config,
+                               *[ADDITIONS] * (tree == "u-boot"), "--json"))
+        return made["partitions"][1]
+
+    def areas(partition, key):
+        return [area for area in partition["areas"] if area[key]]
+
+    fixed, cached = plan("hspv,fixed-pmp;"), plan("")
+    assert (fixed["slots"], cached["slots"]) == (0, slots)
+    assert sum("pcie@" in area["name"] for area in areas(fixed, "mediated")) >= 4
+    assert [span(area).start for area in areas(cached, "mediated")] == [CLOCKS, SYSCON, PINS]
+    hosts = [area for area in cached["areas"] if "pcie@" in area["name"]]
+    assert len(hosts) >= 8
+    for window in map(span, hosts):
+        assert any(window[0] in block and window[-1] in block
+                   for block in map(span, cached["blocks"]))
+
+
 def test_the_guides_fit_suits_the_card_and_the_flash(hspv, trees, build_dir, tmp_path):
     rt, fit = tmp_path / "rt.bin", tmp_path / "hspv.itb"
     rt.write_bytes(b"\x6f\0\0\0" * 1024)

@@ -82,6 +82,8 @@ struct hspv_area {
 	uint8_t alias; /**< enum hspv_alias. Only hspv_plan.map has aliases. */
 	bool shared;   /**< Other partitions may have it too. */
 	bool mediated; /**< Not in the PMP: each access traps and is passed through. */
+	bool cached; /**< In one of hspv_partition.blocks: an access may trap, and is then retried.
+		      */
 };
 
 /** How badly a device needs a PMP entry, most first. */
@@ -104,6 +106,7 @@ struct hspv_device {
 	bool mediated; /**< At least one window is. */
 	bool filtered; /**< A DMA filter confines it. */
 	bool dma;      /**< It is taken for a DMA master. */
+	bool cached;   /**< At least one window is. */
 };
 
 /** A hart: its owner, its PLIC contexts and its PMP entries. */
@@ -119,6 +122,7 @@ struct hspv_hart {
 	/** @pmp_count entries are used of @pmp_available, from register @pmp_first. */
 	uint8_t pmp_first, pmp_count, pmp_available;
 	struct hspv_pmp_entry *pmp;
+	uint8_t first_slot; /**< The index in @pmp of its partition's slots, if that has any. */
 };
 
 /** A region whose pages run from a small memory, and are checked whenever they come into it. */
@@ -162,6 +166,12 @@ struct hspv_partition {
 	struct hspv_paging *paging;
 	bool blanks_foreign_devices; /**< Their registers read as zero and ignore writes. */
 	uint32_t seed_offset; /**< Of the value of `rng-seed` in @tree; 0 if that has none. */
+	/**
+	 * The cache of devices. A slot is a PMP entry that holds one of the @blocks at a time, for
+	 * reading and writing. Those are sorted and disjoint, and each is an aligned power of two.
+	 */
+	const struct hspv_range *blocks;
+	uint32_t block_count, slot_count;
 };
 
 /** The interrupt controller, and the owner of each of its contexts. */
@@ -365,6 +375,12 @@ const char *hspv_owner_name(const struct hspv_plan *plan, unsigned int owner);
 
 /** The owner of @address; of a shared region, the first. */
 unsigned int hspv_owner_of(const struct hspv_plan *plan, uint64_t address);
+
+/** How its owner reaches @device, by its slowest window: "mediated", "cached" or "direct". */
+static inline const char *hspv_device_access(const struct hspv_device *device)
+{
+	return device->mediated ? "mediated" : device->cached ? "cached" : "direct";
+}
 
 /** Whether @partition sees the page of hspv/control.h. */
 static inline bool hspv_has_control_page(const struct hspv_partition *partition)

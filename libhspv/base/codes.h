@@ -88,6 +88,7 @@
 	X(SHARED_GRANULE, WARNING, "shared-granule", "") \
 	X(MEDIATED, WARNING, "mediated", "if its speed matters, name it in hspv,direct-devices") \
 	X(KEPT, NOTE, "crossing", "") \
+	X(CACHED, NOTE, "mediated", "if it must never trap, name it in hspv,direct-devices or set hspv,fixed-pmp") \
 	X(PMP_USE, NOTE, "pmp-full", "") \
 	X(ASSUMED, NOTE, "assumed", "") \
 	X(STOCK_PLIC, NOTE, "stock-region", "") \

@@ -69,7 +69,7 @@ static void report_partition(struct hspv_report *report, uint8_t owner)
 	hspv_for_each(device, plan->devices, plan->device_count)
 		if (device->owner == owner)
 			hspv_report_line(report, "  device %s %s%s", device->path,
-					 device->mediated ? "mediated" : "direct",
+					 hspv_device_access(device),
 					 !device->dma	    ? ""
 					 : device->filtered ? ", DMA confined"
 							    : ", DMA not isolated");

@@ -148,6 +148,7 @@ static void write_device(FILE *out, struct layout *layout, const struct hspv_dev
 	if (clock)
 		define_number(out, name.text, "CLOCK_HZ", clock);
 	define_number(out, name.text, "MEDIATED", device->mediated);
+	define_number(out, name.text, "CACHED", device->cached);
 }
 
 static void write_control(FILE *out, const struct layout *layout)

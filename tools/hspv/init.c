@@ -178,7 +178,7 @@ static bool is_good(const struct system *trial, const struct draft *draft)
 
 	for (uint32_t i = 0; good && draft->device && i < trial->plan.device_count; i++)
 		if (!strcmp(trial->plan.devices[i].path, draft->device))
-			good = !trial->plan.devices[i].mediated;
+			good = !trial->plan.devices[i].mediated && !trial->plan.devices[i].cached;
 	return good;
 }
 

@@ -42,10 +42,12 @@ static void write_areas(struct json *json, const char *key, const struct hspv_pl
 		json_string(json, "owner", hspv_owner_name(plan, area->owner));
 		json_string(json, "rights", rights_name(area->rights));
 		json_bool(json, "shared", area->shared);
-		if (areas == plan->map)
+		if (areas == plan->map) {
 			json_bool(json, "alias", area->alias != HSPV_ALIAS_NONE);
-		else
+		} else {
 			json_bool(json, "mediated", area->mediated);
+			json_bool(json, "cached", area->cached);
+		}
 		json_close(json, '}');
 	}
 	json_close(json, ']');
@@ -105,6 +107,11 @@ static void write_partition(struct json *json, const struct system *system, size
 	json_number(json, "watchdog_warning_ticks", partition->warning);
 	write_owners(json, "manages", plan, partition->managed);
 	write_areas(json, "areas", plan, partition->areas, partition->area_count);
+	json_number(json, "slots", partition->slot_count);
+	json_open(json, "blocks", '[');
+	for (uint32_t i = 0; i < partition->block_count; i++)
+		write_range(json, NULL, partition->blocks[i]);
+	json_close(json, ']');
 	json_open(json, "sources", '[');
 	for (unsigned int source = 1; source < HSPV_MAX_SOURCES; source++)
 		if (hspv_partition_has_source(partition, source))
@@ -135,6 +142,9 @@ static void write_pmp_entry(struct json *json, const struct hspv_plan *plan,
 	json_string(json, "rights", rights_name(entry.config));
 	json_hex(json, "pmpaddr", entry.address);
 	json_hex(json, "pmpcfg", entry.config);
+	json_bool(json, "slot",
+		  index >= hart->first_slot &&
+			  index < hart->first_slot + plan->partitions[hart->owner].slot_count);
 	json_string(json, "use", use);
 	json_close(json, '}');
 }
@@ -167,6 +177,7 @@ static void write_device(struct json *json, const struct system *system, size_t 
 	json_string(json, "path", device->path);
 	json_string(json, "owner", hspv_owner_name(&system->plan, device->owner));
 	json_bool(json, "mediated", device->mediated);
+	json_bool(json, "cached", device->cached);
 	json_bool(json, "dma", device->dma);
 	json_bool(json, "dma_confined", device->filtered);
 	json_open(json, "windows", '[');

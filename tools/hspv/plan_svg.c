@@ -24,6 +24,7 @@ enum {
 enum mark {
 	MEDIATED = 1,
 	EXPOSED = 2,
+	CACHED = 4,
 };
 
 struct picture {
@@ -101,8 +102,8 @@ static void box(struct picture *p, unsigned int owner, unsigned int marks, const
 	if (p->row)
 		put_text(p, MARGIN + 12, p->y + LINE, "row", p->row);
 	p->row = NULL;
-	put(p, "<g class=\"box%s%s\"><title>", marks & MEDIATED ? " mediated" : "",
-	    marks & EXPOSED ? " exposed" : "");
+	put(p, "<g class=\"box%s%s%s\"><title>", marks & CACHED ? " cached" : "",
+	    marks & MEDIATED ? " mediated" : "", marks & EXPOSED ? " exposed" : "");
 	put_escaped(p, *title ? title : label, SIZE_MAX);
 	put(p,
 	    "</title><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"4\" fill=\"%s\"/>\n",
@@ -141,13 +142,15 @@ static const char *exposure(const struct picture *p, const char *path)
 static void draw_device(struct picture *p, const struct hspv_device *device)
 {
 	const char *gap = exposure(p, device->path);
+	unsigned int marks = device->mediated ? MEDIATED : device->cached ? CACHED : 0;
 	char label[MAX_LABEL + 1];
 
 	snprintf(label, sizeof(label), "%s%s%s%s%s", base_name(device->path),
-		 device->mediated ? " (mediated)" : "", gap ? " [" : "", gap ? gap : "",
-		 gap ? "]" : "");
-	box(p, device->owner, (device->mediated ? MEDIATED : 0U) | (gap ? EXPOSED : 0U), label, "",
-	    device->path);
+		 marks == MEDIATED ? " (mediated)"
+		 : marks	   ? " (cached)"
+				   : "",
+		 gap ? " [" : "", gap ? gap : "", gap ? "]" : "");
+	box(p, device->owner, marks | (gap ? EXPOSED : 0U), label, "", device->path);
 }
 
 static void draw_area(struct picture *p, const struct hspv_area *area, const char *name)
@@ -172,6 +175,7 @@ static void draw_machine(struct picture *p)
 	p->y += 2 * LINE;
 	begin_row(p, "Key");
 	box(p, HSPV_NOBODY, 0, "direct", "", "");
+	box(p, HSPV_NOBODY, CACHED, "cached: some trap", "", "");
 	box(p, HSPV_NOBODY, MEDIATED, "mediated: every access traps", "", "");
 	box(p, HSPV_NOBODY, EXPOSED, "not isolated [code of the warning]", "", "");
 	p->y += GAP;
@@ -304,6 +308,7 @@ void plan_write_svg(const struct system *system, FILE *out)
 	    ".row { font: bold 12px sans-serif }\n"
 	    ".detail { fill: #4a515a }\n"
 	    ".card rect, .box rect { stroke: #8b929b }\n"
+	    ".box.cached rect { stroke: #a85a00; stroke-dasharray: 2 2 }\n"
 	    ".box.mediated rect { stroke: #a85a00; stroke-width: 2; stroke-dasharray: 5 3 }\n"
 	    ".box.exposed rect { stroke: #c4121a; stroke-width: 2.5 }\n"
 	    "</style>\n"

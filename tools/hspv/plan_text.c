@@ -61,7 +61,7 @@ static void write_devices(FILE *out, const struct hspv_plan *plan, unsigned int 
 			continue;
 		fprintf(out, HEADING "%s", "device", device->path);
 		if (owner != HSPV_NOBODY)
-			fprintf(out, ", %s%s", device->mediated ? "mediated" : "direct",
+			fprintf(out, ", %s%s", hspv_device_access(device),
 				!device->dma	   ? ""
 				: device->filtered ? ", confined DMA master"
 						   : ", DMA master");
@@ -235,6 +235,9 @@ static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned in
 	write_sources(out, partition);
 	write_nmis(out, partition);
 	write_ways(out, plan, owner);
+	if (partition->slot_count)
+		fprintf(out, HEADING "%" PRIu32 ", for %" PRIu32 " blocks of cached devices\n",
+			"slots", partition->slot_count, partition->block_count);
 	for (uint32_t i = 0; i < plan->hart_count; i++)
 		if (plan->harts[i].owner == owner)
 			write_pmp(out, plan, &plan->harts[i]);

@@ -3,11 +3,18 @@
  * A random system is refused, or each hart and DMA master reaches only its owner's bytes, and all
  * that its tree shows. The plan is applied to register-level fakes, and those are judged by the
  * generator's record. Both sides change only at known edges, so a sweep covers every address.
+ *
+ * A cache of devices changes a hart's PMP as it runs. move_entry() holds every change to one form:
+ * a slot gets the address of a block. The first entry that matches decides, and all slots have the
+ * same rights, so a byte's rights in any state are either those that it has with its block loaded,
+ * or those with its block in no slot. check_cache() sweeps a state with each block loaded, and one
+ * with every slot off, which bounds them all.
  */
 #include <hspv/runtime.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/module.h"
 #include "support/fake_iommu.h"
 #include "support/fake_mpu.h"
 #include "support/pmp_model.h"
@@ -36,6 +43,7 @@ enum feature {
 	PAGED,
 	SHARED,
 	MEDIATED,
+	CACHED,
 	FEATURES
 };
 
@@ -57,6 +65,8 @@ struct promise {
 	bool ram;
 };
 
+extern const struct hspv_module_ops hspv_device_cache_module;
+
 static unsigned long seed;
 static struct random_system sys;
 static struct planned t;
@@ -72,6 +82,8 @@ static struct {
 	struct fake_plic plic;
 	struct fake_mpu mpu;
 	struct fake_iommu iommu;
+	uint32_t hart;
+	unsigned int moves; /* Of a slot. */
 	uint32_t instruction;
 	uint64_t last_address; /* On the bus. */
 } hw;
@@ -116,11 +128,33 @@ static uint64_t now(void *context)
 	return 0;
 }
 
+static const struct hspv_partition *partition_of(uint32_t hart)
+{
+	return &t.plan.partitions[t.plan.harts[hart].owner];
+}
+
+static void move_entry(void *context, unsigned int index, uint64_t address)
+{
+	const struct hspv_hart *hart = &t.plan.harts[hw.hart];
+	const struct hspv_partition *partition = partition_of(hw.hart);
+	bool is_block = false;
+
+	(void)context;
+	hspv_for_each(block, partition->blocks, partition->block_count)
+		is_block |= address == (block->base | (hspv_range_size(*block) / 2 - 1)) >> 2;
+	check(is_block && index - hart->pmp_first - hart->first_slot < partition->slot_count,
+	      address);
+	hw.pmp.address[index] = address;
+	hw.moves++;
+}
+
 static void apply(void)
 {
-	static const struct hspv_port port = {
-		.read = bus_read, .write = bus_write, .fetch = fetch, .now = now
-	};
+	static const struct hspv_port port = { .read = bus_read,
+					       .write = bus_write,
+					       .fetch = fetch,
+					       .now = now,
+					       .move_pmp_entry = move_entry };
 	static void *memory;
 	size_t size = hspv_runtime_size(&t.plan);
 	struct hspv_arena arena;
@@ -136,7 +170,10 @@ static void apply(void)
 	check(hw.runtime && hspv_runtime_apply(hspv_runtime_cpu(hw.runtime, 0), &t.input), 0);
 }
 
-/* Whether the firmware makes an access to @address for a hart that has trapped on it. */
+/*
+ * Whether the firmware makes an access to @address for a hart that has trapped on it. It may load a
+ * slot instead.
+ */
 static bool passes(uint32_t hart, uint32_t instruction, uint64_t address)
 {
 	struct hspv_regs regs = { .x = { [10] = UINT32_MAX, [11] = address }, .status = 1U << 11 };
@@ -198,6 +235,11 @@ static void check_promise(const struct subject *who, const struct promise *promi
 		if ((rights & wanted) == wanted)
 			continue;
 		check(who->kind == HART && !promise->ram, at);
+		/* A mediated device is passed through. A cached one is now in the PMP. */
+		if (!mediated_rights(who->id, at)) {
+			check((reach(who, at, &end) & wanted) == wanted, at);
+			continue;
+		}
 		check(mediated_rights(who->id, at) == wanted, at);
 		check(mediated_rights(who->id, HSPV_MIN(end, promise->range.end) - 1) == wanted,
 		      at);
@@ -354,6 +396,70 @@ static void check_sources(const struct subject *who)
 	check(!memcmp(hw.plic.enabled[hart->machine_context], nmis, sizeof(nmis)), who->id);
 }
 
+/* Whether the firmware answers a fault at @address by moving a slot. */
+static bool misses(uint32_t hart, uint64_t address)
+{
+	unsigned int moves = hw.moves;
+
+	(void)passes(hart, LB_A0_A1, address);
+	return hw.moves != moves;
+}
+
+/* The library and the PMP agree on whether a block is loaded, and one fault loads all of it. */
+static void touch_block(const struct subject *who, struct hspv_range block, uint64_t *state)
+{
+	uint64_t at = random_below(state, 2) ? block.base : block.end - 1, end;
+	bool open = reach(who, at, &end) & HSPV_R, missed = misses(who->id, at);
+
+	check(open || missed, at);
+	for (at = block.base; at < block.end; at = end)
+		check(reach(who, at, &end) == HSPV_RW, at);
+	check(!misses(who->id, block.base) && !misses(who->id, block.end - 1), block.base);
+	exercised[CACHED] |= missed;
+}
+
+/* What is neither cached nor mediated keeps its rights, whatever the slots hold. */
+static void check_pinned(const struct subject *who)
+{
+	const struct hspv_partition *partition = partition_of(who->id);
+
+	hspv_for_each(area, partition->areas, partition->area_count) {
+		if (area->cached || area->mediated)
+			continue;
+		for (uint64_t at = area->range.base, end; at < area->range.end; at = end)
+			check(reach(who, at, &end) == area->rights, at);
+	}
+}
+
+static void check_cache(const struct subject *who)
+{
+	const struct hspv_hart *hart = &t.plan.harts[who->id];
+	const struct hspv_partition *partition = partition_of(who->id);
+	uint32_t count = partition->block_count;
+	uint64_t state = seed + who->id;
+	struct pmp_model saved;
+
+	if (!partition->slot_count)
+		return;
+	/* Each block in turn, then as many at random. */
+	for (uint32_t step = 0; step < 2 * count; step++) {
+		touch_block(who,
+			    partition->blocks[step < count ? step : random_below(&state, count)],
+			    &state);
+		check_confined(who);
+		check_pinned(who);
+	}
+	saved = hw.pmp;
+	hspv_for_each(config, hw.pmp.config + hart->pmp_first + hart->first_slot,
+		      partition->slot_count) {
+		check(*config == (HSPV_PMP_NAPOT | HSPV_RW), who->id);
+		*config = 0;
+	}
+	check_confined(who);
+	check_pinned(who);
+	hw.pmp = saved;
+}
+
 static const struct random_hart *first_hart(unsigned int owner)
 {
 	const struct random_hart *hart = sys.harts;
@@ -374,7 +480,10 @@ static void check_hart(uint32_t id)
 		return;
 	hw.pmp = pmp_model_make(sys.entries, sys.granule);
 	check(hspv_pmp_apply(&port, hart->pmp_first, hart->pmp, hart->pmp_count), id);
+	hw.hart = id;
+	hspv_device_cache_module.enter(hspv_runtime_cpu(hw.runtime, id));
 	check_subject(&who);
+	check_cache(&who);
 	check_frames(&who);
 	check_sources(&who);
 	if (who.hart == first_hart(hart->owner))
@@ -445,6 +554,7 @@ static void random_systems_are_isolated_or_refused(void **state)
 		"with a paged partition",
 		"with a shared region",
 		"with a mediated device",
+		"with a miss in a cache of devices",
 	};
 	unsigned long cases = random_case_count(2000), counts[FEATURES] = { 0 };
 

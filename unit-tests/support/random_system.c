@@ -461,6 +461,8 @@ static void write_instance(struct builder *b, uint32_t owner)
 	put(b, "hspv,pinned", &instance->pinned);
 	if (owner == b->remainder)
 		put_flag(b, "hspv,owns-remainder");
+	if (!pick(b, 4))
+		put_flag(b, "hspv,fixed-pmp");
 	end(b);
 }
 

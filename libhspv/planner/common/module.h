@@ -56,6 +56,7 @@ enum hspv_tree_part {
 	HSPV_PARTS
 };
 
+struct hspv_budget;
 struct hspv_writer;
 
 /* Registers of an interrupt controller that a PMP entry may open to a partition. */
@@ -88,6 +89,11 @@ struct hspv_plan_ops {
 	/* What a PMP entry for @range is for, if the module has asked for it. Otherwise NULL. */
 	const char *(*describe)(const struct hspv_plan *plan,
 				const struct hspv_partition *partition, struct hspv_range range);
+	/*
+	 * Once the devices that fit have entries: may turn those into slots, and mark windows as
+	 * cached. It must not write to the spans of the layout that it is handed.
+	 */
+	void (*cache_devices)(struct hspv_budget *b);
 	const struct hspv_irqchip_plan_ops *irqchip;
 	const struct hspv_dma_driver *dma_driver; /* Of a filter that the tree describes. */
 };

@@ -2,37 +2,20 @@
 /*
  * Spends each partition's PMP entries in order of need: its regions, the hart's PLIC context page,
  * devices that must be direct, a read-only window on the PLIC's enable words, other devices, and
- * the priority words of its own sources. A device that gets no entry is mediated. A "run" is a row
- * of the partition's device windows with nothing but empty addresses between them.
+ * the priority words of its own sources. A device that gets no entry is mediated, unless a module
+ * caches it. A "run" is a row of the partition's device windows with nothing but empty addresses
+ * between them.
  */
-#include "planner/pmp/pmp.h"
-
-/* Sorted spans. A count above HSPV_MAX_SPANS means that some were lost, and that it cannot fit. */
-struct layout {
-	struct hspv_span *spans;
-	uint32_t count;
-};
-
-struct budget {
-	struct hspv_planner *p;
-	struct hspv_pmp_rules rules;
-	struct hspv_partition *partition;
-	const struct hspv_instance *instance;
-	uint8_t owner;
-	struct layout kept;
-	struct hspv_span *spare; /* Room for a trial layout. */
-	uint32_t room; /* Entries for the layout: the fewest of any hart, less the PLIC's. */
-	bool context_page, enable_window; /* Each of these takes one entry on every hart. */
-};
+#include "planner/pmp/budget.h"
 
 /* One entry may cover both ranges only if the gap between them is known to be empty. */
-static bool can_join(const struct budget *b, struct hspv_range low, struct hspv_range high)
+static bool can_join(const struct hspv_budget *b, struct hspv_range low, struct hspv_range high)
 {
 	return hspv_set_contains(&b->p->empty, (struct hspv_range){ low.end, high.base });
 }
 
 /* Appends @span, or extends the last span over it. */
-static void push(const struct budget *b, struct layout *layout, struct hspv_span span)
+static void push(const struct hspv_budget *b, struct hspv_layout *layout, struct hspv_span span)
 {
 	struct hspv_span *last = layout->count ? &layout->spans[layout->count - 1] : NULL;
 
@@ -44,61 +27,48 @@ static void push(const struct budget *b, struct layout *layout, struct hspv_span
 		layout->spans[layout->count++] = span;
 }
 
-static uint32_t cost(const struct budget *b, const struct layout *layout)
+uint32_t hspv_cost(const struct hspv_budget *b, const struct hspv_layout *layout)
 {
 	if (layout->count > HSPV_MAX_SPANS)
 		return layout->count;
 	return hspv_pmp_encode(&b->rules, layout->spans, layout->count, NULL, 0);
 }
 
-static struct hspv_range granules(const struct budget *b, const struct hspv_area *area)
+bool hspv_covers(const struct hspv_layout *layout, const struct hspv_area *area)
 {
-	return hspv_round_out(area->range, b->rules.granule);
-}
-
-/* Whether @area is a device's window that may have a PMP entry. */
-static bool is_candidate(const struct budget *b, const struct hspv_area *area)
-{
-	return area->device && !area->mediated && granules(b, area).end <= b->rules.limit;
-}
-
-/* Whether the kept layout covers all of @area. */
-static bool is_kept(const struct budget *b, const struct hspv_area *area)
-{
-	const struct hspv_span *spans = b->kept.spans;
-	uint32_t count = hspv_rank(spans, b->kept.count, sizeof(*spans), area->range.base);
+	const struct hspv_span *spans = layout->spans;
+	uint32_t count = hspv_rank(spans, layout->count, sizeof(*spans), area->range.base);
 
 	return count && area->range.end <= spans[count - 1].range.end;
 }
 
 /* The last window of the run that starts at @area. */
-static const struct hspv_area *run_end(const struct budget *b, const struct hspv_area *area)
+static const struct hspv_area *run_end(const struct hspv_budget *b, const struct hspv_area *area)
 {
 	const struct hspv_area *end = b->partition->areas + b->partition->area_count;
 
-	while (area + 1 < end && is_candidate(b, area) && is_candidate(b, area + 1) &&
-	       can_join(b, granules(b, area), granules(b, area + 1)))
+	while (area + 1 < end && hspv_is_candidate(b, area) && hspv_is_candidate(b, area + 1) &&
+	       can_join(b, hspv_granules(b, area), hspv_granules(b, area + 1)))
 		area++;
 	return area;
 }
 
 /* The granules from the start of @first to the end of @last. */
-static struct hspv_range extent(const struct budget *b, const struct hspv_area *first,
+static struct hspv_range extent(const struct hspv_budget *b, const struct hspv_area *first,
 				const struct hspv_area *last)
 {
-	return (struct hspv_range){ granules(b, first).base, granules(b, last).end };
+	return (struct hspv_range){ hspv_granules(b, first).base, hspv_granules(b, last).end };
 }
 
-/* Adds @range with @rights to the kept layout, if that then takes at most @room entries. */
-static void try_span(struct budget *b, struct hspv_range range, uint8_t rights, uint32_t room)
+void hspv_try_span(struct hspv_budget *b, struct hspv_range range, uint8_t rights, uint32_t room)
 {
 	struct hspv_span added = { range, rights };
-	struct layout old = b->kept, trial = { b->spare, 0 };
+	struct hspv_layout old = b->kept, trial = { b->spare, 0 };
 	uint32_t place = hspv_rank(old.spans, old.count, sizeof(added), range.base);
 
 	for (uint32_t i = 0; i <= old.count; i++)
 		push(b, &trial, i == place ? added : old.spans[i < place ? i : i - 1]);
-	if (cost(b, &trial) <= room) {
+	if (hspv_cost(b, &trial) <= room) {
 		b->kept = trial;
 		b->spare = old.spans;
 	}
@@ -108,7 +78,7 @@ static void try_span(struct budget *b, struct hspv_range range, uint8_t rights, 
  * Lays out the regions and, with @devices, the devices that must be direct: alone, or with their
  * whole @runs. Returns the entries that this takes, the context page's included.
  */
-static uint32_t lay_out_required(struct budget *b, bool devices, bool runs)
+static uint32_t lay_out_required(struct hspv_budget *b, bool devices, bool runs)
 {
 	const struct hspv_area *areas = b->partition->areas;
 
@@ -118,7 +88,8 @@ static uint32_t lay_out_required(struct budget *b, bool devices, bool runs)
 		bool wanted = !area->device && !hspv_is_unmapped(b->p, area);
 
 		for (const struct hspv_area *at = area; at <= last && devices; at++)
-			wanted |= is_candidate(b, at) && at->device->need == HSPV_NEED_DIRECT;
+			wanted |= at->device && at->device->need == HSPV_NEED_DIRECT &&
+				  hspv_is_candidate(b, at);
 		if (wanted)
 			push(b, &b->kept,
 			     (struct hspv_span){ extent(b, area, last), area->rights });
@@ -126,15 +97,15 @@ static uint32_t lay_out_required(struct budget *b, bool devices, bool runs)
 	}
 	hspv_for_each(span, b->instance->substitutes, HSPV_COUNT(b->instance->substitutes))
 		if (!hspv_range_empty(span->range) && b->kept.count <= HSPV_MAX_SPANS)
-			try_span(b, span->range, span->rights, UINT32_MAX);
-	return cost(b, &b->kept) + b->context_page;
+			hspv_try_span(b, span->range, span->rights, UINT32_MAX);
+	return hspv_cost(b, &b->kept) + b->context_page;
 }
 
 /*
  * Adds the devices of @need that fit. A whole run is tried first if it has several devices of at
  * least that need, as a run costs two entries at most.
  */
-static void add_devices(struct budget *b, enum hspv_need need)
+static void add_devices(struct hspv_budget *b, enum hspv_need need)
 {
 	const struct hspv_area *areas = b->partition->areas;
 
@@ -142,21 +113,23 @@ static void add_devices(struct budget *b, enum hspv_need need)
 		const struct hspv_area *last = run_end(b, first);
 		unsigned int due = 0, missing = 0;
 
-		for (const struct hspv_area *at = first; at <= last && is_candidate(b, at); at++) {
+		for (const struct hspv_area *at = first; at <= last && hspv_is_candidate(b, at);
+		     at++) {
 			due += at->device->need <= need &&
 			       (at == first || at->device != at[-1].device);
-			missing += at->device->need == need && !is_kept(b, at);
+			missing += at->device->need == need && !hspv_covers(&b->kept, at);
 		}
 		if (missing && due > 1)
-			try_span(b, extent(b, first, last), HSPV_RW, b->room);
+			hspv_try_span(b, extent(b, first, last), HSPV_RW, b->room);
 		first = last;
 	}
 	hspv_for_each(area, areas, b->partition->area_count)
-		if (is_candidate(b, area) && area->device->need == need && !is_kept(b, area))
-			try_span(b, granules(b, area), HSPV_RW, b->room);
+		if (hspv_is_candidate(b, area) && area->device->need == need &&
+		    !hspv_covers(&b->kept, area))
+			hspv_try_span(b, hspv_granules(b, area), HSPV_RW, b->room);
 }
 
-static struct hspv_range irqchip_window(const struct budget *b, enum hspv_irqchip_window kind,
+static struct hspv_range irqchip_window(const struct hspv_budget *b, enum hspv_irqchip_window kind,
 					uint32_t index)
 {
 	return b->p->irqchip->window(b->p->plan, kind, index);
@@ -167,7 +140,7 @@ static struct hspv_range irqchip_window(const struct budget *b, enum hspv_irqchi
  * that are wholly the partition's can be opened. The firmware emulates the priority of a virtual
  * source, so that word must trap.
  */
-static void add_priorities(struct budget *b)
+static void add_priorities(struct hspv_budget *b)
 {
 	uint32_t last = b->p->plan->plic.source_count;
 
@@ -184,12 +157,12 @@ static void add_priorities(struct budget *b)
 		words.end = irqchip_window(b, HSPV_WINDOW_PRIORITY, source - 1).end;
 		words = hspv_round_in(words, b->rules.granule);
 		if (!hspv_range_empty(words) && words.end <= b->rules.limit)
-			try_span(b, words, HSPV_RW, b->room);
+			hspv_try_span(b, words, HSPV_RW, b->room);
 	}
 }
 
 /* Lists, as notes, what the entries of a layout that does not fit would be for. */
-static void explain_entries(struct budget *b)
+static void explain_entries(struct hspv_budget *b)
 {
 	struct hspv_pmp_entry entries[HSPV_MAX_PMP_ENTRIES];
 	struct hspv_node *node = b->instance->node;
@@ -212,13 +185,18 @@ static void explain_entries(struct budget *b)
 		      "the firmware uses none: what no entry allows is denied");
 }
 
+bool hspv_keep_required(struct hspv_budget *b, uint32_t room)
+{
+	return lay_out_required(b, true, false) <= room + b->context_page ||
+	       lay_out_required(b, true, true) <= room + b->context_page;
+}
+
 /* Lays out what cannot be mediated. False after an error, if that needs over @available entries. */
-static bool fit_required(struct budget *b, uint32_t available)
+static bool fit_required(struct hspv_budget *b, uint32_t available)
 {
 	bool devices; /* Without the direct devices it would fit. */
 
-	if (lay_out_required(b, true, false) <= available ||
-	    lay_out_required(b, true, true) <= available)
+	if (hspv_keep_required(b, available - b->context_page))
 		return true;
 	devices = lay_out_required(b, false, false) <= available;
 	hspv_diagnose(b->p, devices ? HSPV_NOT_DIRECT : HSPV_PMP_FULL, b->instance->node,
@@ -235,25 +213,27 @@ static bool fit_required(struct budget *b, uint32_t available)
 	return false;
 }
 
-/* Marks each window that has no entry, and its device, as mediated. */
-static void mediate_the_rest(struct budget *b)
+/* Warns of each window that is not in @fitted. Unless it is cached, it is marked as mediated. */
+static void mediate_the_rest(struct hspv_budget *b, const struct hspv_layout *fitted)
 {
 	hspv_for_each(area, b->partition->areas, b->partition->area_count) {
 		struct hspv_device *device;
 
-		if (!area->device || (!area->mediated && is_kept(b, area)))
+		if (!area->device || (!area->mediated && hspv_covers(fitted, area)))
 			continue;
 		device = &b->p->plan->devices[area->device - b->p->plan->devices];
-		if (!area->mediated && !device->mediated)
-			hspv_diagnose_at(b->p,
-					 device->need == HSPV_NEED_DIRECT ? HSPV_NOT_DIRECT
-									  : HSPV_MEDIATED,
-					 device->path, "reg",
-					 HSPV_RANGE_FORMAT " does not fit in the PMP of %s, so it "
-							   "is mediated: each access traps",
-					 HSPV_RANGE_ARGS(area->range), b->partition->name);
-		area->mediated = true;
-		device->mediated = true;
+		if (!area->mediated && !device->mediated && !device->cached)
+			hspv_diagnose_at(
+				b->p,
+				device->need == HSPV_NEED_DIRECT ? HSPV_NOT_DIRECT : HSPV_MEDIATED,
+				device->path, "reg",
+				HSPV_RANGE_FORMAT " does not fit in the PMP of %s, so it is %s",
+				HSPV_RANGE_ARGS(area->range), b->partition->name,
+				area->cached ? "cached: an access may trap"
+					     : "mediated: each access traps");
+		area->mediated = !area->cached;
+		device->mediated = device->mediated || area->mediated;
+		device->cached = device->cached || area->cached;
 	}
 	/* A device within another's window, such as a child of a syscon, has no area of its own. */
 	hspv_for_each(device, b->p->plan->devices, b->p->plan->device_count) {
@@ -268,9 +248,10 @@ static void mediate_the_rest(struct budget *b)
 }
 
 /* All harts of a partition have the same layout, after the entries for their own PLIC context. */
-static void program_hart(struct budget *b, struct hspv_hart *hart)
+static void program_hart(struct hspv_budget *b, struct hspv_hart *hart)
 {
-	uint32_t count = 0, room = cost(b, &b->kept) + b->context_page + b->enable_window;
+	uint32_t count = 0, slots = b->partition->slot_count;
+	uint32_t room = hspv_cost(b, &b->kept) + b->context_page + b->enable_window + slots;
 
 	hart->pmp = hspv_arena_alloc(b->p->arena, room, sizeof(*hart->pmp));
 	if (!hart->pmp)
@@ -286,14 +267,19 @@ static void program_hart(struct budget *b, struct hspv_hart *hart)
 			hart->pmp[count++] =
 				hspv_pmp_napot(hspv_round_out(enable, b->rules.granule), HSPV_R);
 	}
+	/* Before the layout, whose entries may deny the gaps in which cached devices lie. */
+	hart->first_slot = (uint8_t)count;
+	hspv_for_each(slot, b->slots, slots)
+		hart->pmp[count++] = *slot;
 	count += hspv_pmp_encode(&b->rules, b->kept.spans, b->kept.count, hart->pmp + count,
 				 room - count);
 	hart->pmp_count = (uint8_t)count;
 }
 
-static void plan_partition(struct budget *b)
+static void plan_partition(struct hspv_budget *b)
 {
 	struct hspv_plan *plan = b->p->plan;
+	struct hspv_layout fitted;
 	uint32_t available = UINT32_MAX;
 	bool sources = hspv_has_sources(b->partition);
 
@@ -309,7 +295,7 @@ static void plan_partition(struct budget *b)
 	if (!fit_required(b, available))
 		return;
 	b->room = available - b->context_page;
-	b->enable_window = b->context_page && cost(b, &b->kept) < b->room;
+	b->enable_window = b->context_page && hspv_cost(b, &b->kept) < b->room;
 	b->room -= b->enable_window;
 	if (sources && !b->enable_window)
 		hspv_diagnose(
@@ -322,7 +308,10 @@ static void plan_partition(struct budget *b)
 				: "use a PMP granule of at most 4 KiB");
 	for (int need = HSPV_NEED_LISTED; need <= HSPV_NEED_LEAST; need++)
 		add_devices(b, (enum hspv_need)need);
-	mediate_the_rest(b);
+	fitted = b->kept;
+	hspv_for_each_plan_ops(ops, b->p->build, cache_devices)
+		(*ops)->cache_devices(b);
+	mediate_the_rest(b, &fitted);
 	if (b->context_page)
 		add_priorities(b);
 	hspv_for_each(hart, plan->harts, plan->hart_count)
@@ -332,7 +321,8 @@ static void plan_partition(struct budget *b)
 
 void hspv_plan_pmp(struct hspv_planner *p)
 {
-	struct budget b = { .p = p, .rules = { p->plan->granule, p->address_limit, &p->empty } };
+	struct hspv_budget b = { .p = p,
+				 .rules = { p->plan->granule, p->address_limit, &p->empty } };
 
 	b.kept.spans = hspv_arena_alloc(p->arena, HSPV_MAX_SPANS + 1, sizeof(struct hspv_span));
 	b.spare = hspv_arena_alloc(p->arena, HSPV_MAX_SPANS + 1, sizeof(struct hspv_span));
