@@ -223,6 +223,16 @@ static void check_confined(const struct subject *who)
 	}
 }
 
+/* What a hart that traps at @address gets: the access is passed through, or a slot is loaded. */
+static unsigned int trapped_rights(const struct subject *who, uint64_t address)
+{
+	unsigned int rights = mediated_rights(who->id, address);
+	uint64_t end;
+
+	exercised[MEDIATED] |= rights != 0;
+	return rights ? rights : reach(who, address, &end);
+}
+
 static void check_promise(const struct subject *who, const struct promise *promise)
 {
 	unsigned int wanted = promise->rights & (who->kind == HART ? HSPV_RWX : HSPV_RW);
@@ -235,15 +245,10 @@ static void check_promise(const struct subject *who, const struct promise *promi
 		if ((rights & wanted) == wanted)
 			continue;
 		check(who->kind == HART && !promise->ram, at);
-		/* A mediated device is passed through. A cached one is now in the PMP. */
-		if (!mediated_rights(who->id, at)) {
-			check((reach(who, at, &end) & wanted) == wanted, at);
-			continue;
-		}
-		check(mediated_rights(who->id, at) == wanted, at);
-		check(mediated_rights(who->id, HSPV_MIN(end, promise->range.end) - 1) == wanted,
-		      at);
-		exercised[MEDIATED] = true;
+		check(trapped_rights(who, HSPV_MIN(end, promise->range.end) - 1) == wanted, at);
+		check(trapped_rights(who, at) == wanted, at);
+		/* If that has loaded a block, go on from its end. */
+		(void)reach(who, at, &end);
 	}
 }
 
