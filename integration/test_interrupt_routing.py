@@ -17,12 +17,13 @@ from harness.marks import on
 from harness.system import probe_partition, rt_partition
 
 CLINT_TIMER = 0x4000
+PLAIN_FENCE = (sbi.RFENCE, 4)  # hfence.gvma has no fast path, so OpenSBI serves it
 
 
 def fence_without_end(sender, target):
     target.mailbox["nap"] = 0
     target.start(sender)
-    sender.begin_ecall(sbi.REMOTE_FENCE_I, 1, target.hart, count=FOREVER)
+    sender.begin_ecall(PLAIN_FENCE, 1, target.hart, count=FOREVER)
     sender.machine.wait_until(lambda: sender.mailbox["calls"], "the first fence")
 
 
@@ -73,7 +74,7 @@ def test_stray_dma_halts_its_owner_and_not_the_hart_that_serves_it(boot, board):
     card = Edu(system, 1, culprit)
     first.start(second)
     for sender, target in (first, second), (second, first):
-        sender.begin_ecall(sbi.REMOTE_FENCE_I, 1, target.hart, count=FOREVER)
+        sender.begin_ecall(PLAIN_FENCE, 1, target.hart, count=FOREVER)
     card.write(system.rt.canary)
     assert system.find(r"^\[hspv\] (\w+): halted \((.*)\)$").groups() == ("culprit", "stray DMA")
     assert first.end_loop().error == second.end_loop().error == sbi.SUCCESS
