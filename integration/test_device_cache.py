@@ -30,12 +30,12 @@ SOURCE += "".join(
 
 @pytest.fixture
 def start(boot):
-    def start(slots, cpu_options="", **changes):
+    def start(slots, cpu_options="", source="", **changes):
         """The first slot starts with VIRTIO, and the second with A."""
         part = probe_partition(VIRT, devices=[VIRTIO, A, B, C, OWN_HALF], **changes)
         rt = rt_partition(VIRT, devices=[VIRT.ticker, FOREIGN, FOREIGN_HALF])
-        return boot([part, rt], pmp_limits(PINNED + slots) + SOURCE, cpu_options=cpu_options,
-                    log_traps=True)
+        return boot([part, rt], pmp_limits(PINNED + slots) + SOURCE + source,
+                    cpu_options=cpu_options, log_traps=True)
     return start
 
 
@@ -103,6 +103,20 @@ def test_a_bus_error_reaches_the_guest(start):
     for _ in "missing", "loaded":
         result = system.probe.access("lw", hole)
         assert (result.traps, result.cause, result.tval, result.a1) == (1, LOAD_FAULT, hole, POISON)
+
+
+@pytest.mark.parametrize("slots", [1, 2])
+def test_an_access_astride_two_blocks_ends(start, slots):
+    """B grows to a block of two pages and one of a page."""
+    system = start(slots, source=f"&{{{B.path}}} {{ reg = <0 {B.window.base} 0 {3 * PAGE}>; }};")
+    probe, edge = system.probe, B.window.base + 2 * PAGE
+    probe.call("op_enable_units")
+    for form, cause in ("ld", LOAD_FAULT), ("sd", STORE_FAULT), ("flw", LOAD_FAULT):
+        for loaded in C.window.base, edge - 8, edge:
+            probe.load(loaded)
+            assert probe.access(form, edge - 2).cause in ([cause] if slots == 1 else [0, cause])
+    for address in [edge - 4, edge] * 2:
+        assert not probe.access("flw", address).traps
 
 
 def test_a_direct_device_is_never_evicted(start):

@@ -148,7 +148,7 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 	enum hspv_walk_result walked = HSPV_WALK_UNMAPPED;
 	uint64_t address = trap->value, physical = 0;
 	struct hspv_instruction instruction = { 0 };
-	uint32_t bits;
+	uint32_t bits = 0;
 
 	/* A paged guest's addresses are physical ones, whatever the firmware has put in satp. */
 	if (cpu->partition->paging)
@@ -172,7 +172,7 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 		walked = hspv_walk(cpu, satp, regs->status, address, right, &physical);
 	}
 	if (walked == HSPV_WALK_OK && right != HSPV_X && cpu->guest->refill) {
-		enum hspv_refill refilled = cpu->guest->refill(cpu, physical);
+		enum hspv_refill refilled = cpu->guest->refill(cpu, physical, bits);
 
 		if (refilled != HSPV_REFILL_NONE)
 			return refilled == HSPV_REFILL_DONE ? HSPV_RESUME : HSPV_FAULT;
@@ -214,7 +214,7 @@ HSPV_APART enum hspv_verdict refill_or_emulate(struct hspv_cpu *cpu, struct hspv
 					       const struct hspv_trap *trap, uint32_t bits,
 					       uint64_t physical)
 {
-	enum hspv_refill refilled = cpu->guest->refill(cpu, physical);
+	enum hspv_refill refilled = cpu->guest->refill(cpu, physical, bits);
 
 	if (refilled == HSPV_REFILL_NONE)
 		return emulate_at(cpu, regs, trap, bits, physical);

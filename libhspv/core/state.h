@@ -68,7 +68,7 @@ struct hspv_guest {
 	const struct hspv_guest_ops *ops; /* NULL for a guest that runs natively. */
 	void *ops_state, *timer_state;	  /* For @ops, and for hspv_cpu.timer. */
 	/* NULL if the PMP's entries stay as planned. It is asked before anything is emulated. */
-	enum hspv_refill (*refill)(struct hspv_cpu *cpu, uint64_t address);
+	enum hspv_refill (*refill)(struct hspv_cpu *cpu, uint64_t address, uint32_t instruction);
 };
 
 /* The state of one hart. Only that hart writes it, but for the atomic members. */

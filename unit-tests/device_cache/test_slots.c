@@ -14,6 +14,7 @@
 #define B 0x20100000UL
 #define C 0x20200000UL
 #define AMOSWAP_W 0x08a5a52fU
+#define FSD 0x00a5b027U
 
 /* clang-format off */
 #define DEVICE(name, base, size) "&soc { " #name ": " #name " { reg = <" #base " " #size ">; }; };"
@@ -229,6 +230,22 @@ static void neighbours_share_a_block_that_ends_with_them(void **state)
 	assert_int_equal(pmp_model_rights(&pmp, A + 0x3000), 0);
 }
 
+static void one_slot_refuses_an_access_that_needs_two_blocks(void **state)
+{
+	static const char adjoining[] = THREE DEVICE(d, 0x20001000, 0x2000);
+	const uint64_t edge = A + 0x2000;
+
+	(void)state;
+	boot(1, 4096, adjoining);
+	assert_int_equal(traps(edge), 1);
+	assert_int_equal(fault(SW_A0_A1, edge - 2), HSPV_FAULT);
+	assert_int_equal(fault(FSD, edge - 4), HSPV_FAULT);
+	assert_int_equal(traps(edge - 4), 1);
+	boot(2, 4096, adjoining);
+	assert_int_equal(traps(edge), 1);
+	assert_int_equal(fault(FSD, edge - 4), HSPV_RESUME);
+}
+
 static void no_block_holds_any_of_a_mediated_window(void **state)
 {
 	uint32_t stored = 1;
@@ -299,6 +316,7 @@ int main(void)
 		cmocka_unit_test(each_entry_into_the_guest_resets_the_slots),
 		cmocka_unit_test(slots_follow_a_locked_entry),
 		cmocka_unit_test(neighbours_share_a_block_that_ends_with_them),
+		cmocka_unit_test(one_slot_refuses_an_access_that_needs_two_blocks),
 		cmocka_unit_test(no_block_holds_any_of_a_mediated_window),
 		cmocka_unit_test(a_window_that_no_block_suits_keeps_its_entries),
 		cmocka_unit_test(a_long_run_stays_if_two_slots_remain),

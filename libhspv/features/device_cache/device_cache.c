@@ -5,6 +5,7 @@
  * Only a slot's address ever changes, and only to that of a block in the plan.
  */
 #include "base/set.h"
+#include "core/decode.h"
 #include "core/module.h"
 #include "core/report.h"
 
@@ -33,7 +34,17 @@ static __attribute__((noinline)) void rewrite_entry(const struct hspv_port *port
 	port->flush_tlb(port->context);
 }
 
-static enum hspv_refill refill_slot(struct hspv_cpu *cpu, uint64_t address)
+/* The decoder gives the width of a floating-point or atomic access too, and of a vector's element.
+ */
+static unsigned int width_of(uint32_t instruction)
+{
+	struct hspv_instruction decoded;
+
+	(void)hspv_decode(instruction, &decoded);
+	return decoded.width;
+}
+
+static enum hspv_refill refill_slot(struct hspv_cpu *cpu, uint64_t address, uint32_t instruction)
 {
 	struct cache *cache = cpu->refill_state;
 	const struct hspv_port *port = cpu->port;
@@ -50,6 +61,11 @@ static enum hspv_refill refill_slot(struct hspv_cpu *cpu, uint64_t address)
 	loaded = &cache->loaded[block - cache->blocks];
 	if (*loaded)
 		return HSPV_REFILL_PRESENT;
+	/* In a single slot, the two blocks of a misaligned access would evict each other for ever.
+	 */
+	if (block->end - address < 8 && slot->next == slot &&
+	    block->end - address < width_of(instruction))
+		return HSPV_REFILL_NONE;
 	*slot->loaded = false;
 	*loaded = true;
 	slot->loaded = loaded;
