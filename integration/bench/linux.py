@@ -18,7 +18,8 @@ def _machine(build: Build, stock: bool, counted: bool, seed: int = 1, split: boo
     return Linux(BOARD, build, seeded(BOARD, seed), RT, stock=stock,
                  config=config(stock) if split else "", icount=counted,
                  log_traps=not counted, interactive=False, dirty=False, kernel=kernel(),
-                 arguments=[*["-S"] * counted, "-initrd", str(initramfs(build)),
+                 # On virt, QEMU replaces the tree's rng-seed from its own generator.
+                 arguments=[*["-S"] * counted, "-seed", str(seed), "-initrd", str(initramfs(build)),
                             "-append", f"{BOOTARGS} {STEADY}"])
 
 

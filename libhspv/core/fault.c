@@ -65,19 +65,19 @@ HSPV_INLINE enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_re
 					    struct hspv_access *access)
 {
 	uint64_t sign = UINT64_C(1) << (8 * instruction->width - 1);
-	uint64_t *data = instruction->data ? &regs->x[instruction->data] : NULL;
+	uint64_t *data = &regs->x[instruction->data];
 	uint64_t extended = instruction->sign_extend ? sign : 0;
 	enum hspv_access_result result;
 
 	access->width = instruction->width;
 	access->store = instruction->store;
-	access->value = access->store && data ? *data & (2 * sign - 1) : 0;
+	access->value = access->store && data != regs->x ? *data & (2 * sign - 1) : 0;
 	result = hspv_mmio_dispatch(cpu, access);
 	if (result == HSPV_ACCESS_DENIED && cpu->partition->blanks_foreign_devices)
 		result = blank(cpu, regs->pc, access);
 	if (result != HSPV_ACCESS_DONE)
 		return result;
-	if (!access->store && data)
+	if (!access->store && data != regs->x)
 		*data = (access->value ^ extended) - extended;
 	regs->pc += instruction->length;
 	return HSPV_ACCESS_DONE;

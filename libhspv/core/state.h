@@ -67,7 +67,7 @@ struct hspv_guest {
 	struct hspv_virq *virqs;
 	const struct hspv_guest_ops *ops; /* NULL for a guest that runs natively. */
 	void *ops_state, *timer_state;	  /* For @ops, and for hspv_cpu.timer. */
-	/* NULL if the PMP's entries stay as planned. It is asked before anything is emulated. */
+	/* NULL if the PMP's entries stay as planned. It is asked before any emulation. */
 	enum hspv_refill (*refill)(struct hspv_cpu *cpu, uint64_t address, uint32_t instruction);
 };
 

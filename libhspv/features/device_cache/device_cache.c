@@ -24,18 +24,15 @@ struct cache {
 	struct slot slots[];
 };
 
-/* For a port without move_pmp_entry. Not inlined, so that other ports' misses keep a small frame.
- */
-static __attribute__((noinline)) void rewrite_entry(const struct hspv_port *port,
-						    unsigned int index, uint64_t address)
+/* For a port without move_pmp_entry. */
+HSPV_APART void rewrite_entry(const struct hspv_port *port, unsigned int index, uint64_t address)
 {
 	port->pmp.write(port->pmp.context, index,
 			(struct hspv_pmp_entry){ address, HSPV_PMP_NAPOT | HSPV_RW });
 	port->flush_tlb(port->context);
 }
 
-/* The decoder gives the width of a floating-point or atomic access too, and of a vector's element.
- */
+/* The decoder also gives the width of a floating-point or atomic access, or a vector's element. */
 static unsigned int width_of(uint32_t instruction)
 {
 	struct hspv_instruction decoded;
@@ -61,8 +58,7 @@ static enum hspv_refill refill_slot(struct hspv_cpu *cpu, uint64_t address, uint
 	loaded = &cache->loaded[block - cache->blocks];
 	if (*loaded)
 		return HSPV_REFILL_PRESENT;
-	/* In a single slot, the two blocks of a misaligned access would evict each other for ever.
-	 */
+	/* In one slot, the two blocks of a misaligned access would evict each other for ever. */
 	if (block->end - address < 8 && slot->next == slot &&
 	    block->end - address < width_of(instruction))
 		return HSPV_REFILL_NONE;

@@ -145,8 +145,7 @@ static bool make_slots(const struct cache *c)
 	b->partition->block_count = cut(c, all, blocks);
 	hspv_for_each(area, b->partition->areas, b->partition->area_count) {
 		area->cached = is_cacheable(c, area);
-		/* Only a note, so that a configuration which draws no warning of it passes as
-		 * before. */
+		/* Only a note, so that --strict accepts what it would without the cache. */
 		if (area->cached && hspv_covers(&c->fitted, area))
 			hspv_diagnose_at(b->p, HSPV_CACHED, area->device->path, "reg",
 					 HSPV_RANGE_FORMAT " is cached, as other devices of %s do "
