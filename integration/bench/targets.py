@@ -13,13 +13,11 @@ from .setting import Figures
 
 # Targets that are missed, by their rows' labels, each with its reason for the manual. They are
 # shown as missed, but fail only by a regression.
-KNOWN_MISSES = {
-    "Other access: link, send and interrupt": "it also finds the peer's harts that listen, and "
-                                              "interrupts them",
-    "Other access: link, receive": "the last byte also lowers the interrupt",
-    "Other access: claim, link in flight": "it asks the real PLIC first, and then the link",
-    "Other access: complete, link in flight": "it also opens the claim register in the PMP",
-}
+KNOWN_MISSES = dict.fromkeys(
+    ["Other access: link, send and interrupt", "Other access: link, receive",
+     "Other access: claim, link in flight", "Other access: complete, link in flight"],
+    "These also raise, lower, claim or complete the link's interrupt, for which they read the PLIC, "
+    "interrupt the peer or rewrite a PMP entry.")
 
 # An NMI leaves by the exit that all traps share. One of its own would be shorter, and would be a
 # second place to miss a stop.
