@@ -5,10 +5,12 @@ import contextlib
 
 from harness import sbi
 from harness.board import KIB, PAGE, Range
+from harness.build import firmware_symbol
 from harness.guests import FOREVER
 from harness.paths import (FENCES, MAX, U54, U54_ON_1_6, Tally, agree, ecall,
                            interrupted, mask_of, neighbour_partition, on_harts, paths_partition,
                            run_steps, start_all, wait_for_status)
+from harness.system import System
 
 IMAGE = Range(0x9300_0000, 64 * KIB)
 ROUNDS = 30
@@ -78,3 +80,27 @@ def test_a_restart_in_a_storm_leaves_nothing_for_the_next_life(harts, build_dir)
             assert_nothing_is_left(system, probes)
 
     agree(harts, build_dir, script, partitions(harts.board))
+
+
+@on_harts(U54, MAX)
+def test_a_hart_that_is_stopping_still_does_a_fence_and_drops_an_ipi(harts, build_dir):
+    """The debugger holds the target where it has begun to stop, and lets only the sender run."""
+    build, board = harts.fast(build_dir), harts.board
+    system = System(board, build, [paths_partition(board, 2)], interactive=False)
+    sender, target = system.probes.values()
+    sender.mailbox["nap"] = 0
+    with system:
+        for call in sbi.REMOTE_SFENCE, sbi.SEND_IPI:
+            sender.start(target)
+            with system.debugger() as debugger:
+                target.begin("stop_hart")
+                debugger.run_to(board.firmware.base + firmware_symbol(build, "glue_fast_leave"))
+                sender.begin_ecall(call, 1, target.hart)
+                debugger.step(sender.hart, 1000)
+                assert sender.busy == (call == sbi.REMOTE_SFENCE)
+            with contextlib.suppress(TimeoutError):
+                assert sender.finish().error == sbi.SUCCESS
+            assert not sender.busy, "the sender waits for a hart that has stopped"
+            wait_for_status(sender, target, sbi.HART_STOPPED)
+        sender.start(target)
+        assert interrupted([sender, target]) == []

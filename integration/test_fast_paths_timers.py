@@ -4,6 +4,8 @@
 Time is counted in instructions, so a slow host delays nothing.
 """
 
+import contextlib
+
 import pytest
 
 from harness import sbi
@@ -85,10 +87,12 @@ def test_the_watchdog_warns_and_bites_on_time_beside_a_busy_timer(harts, build_d
         "interval", "timers", "early", "latest", "warnings", "first", "second", "third", "lived"))
     watch["interval"] = 30 * ticks
     with system:
-        system.find(r"^\[hspv\] paths: halted \(watchdog\)$")
+        with contextlib.suppress(TimeoutError):
+            system.find(r"^\[hspv\] paths: halted .*\n")
+        assert "[hspv] paths: halted (watchdog)" in system.output
+        assert abs(watch["lived"] // ticks - period) <= SLACK
         assert (watch["early"], watch["warnings"]) == (0, 3)
         assert watch["timers"] >= 50 + 2 * warning // (30 + SLACK)
         assert watch["latest"] <= SLACK * ticks
         for name in "first", "second", "third":
             assert 0 <= watch[name] // ticks - (period - warning) <= 30 + SLACK
-        assert abs(watch["lived"] // ticks - period) <= SLACK

@@ -93,7 +93,7 @@ class Emulator:
         build(["cmake", "-S.", "-Bbuild", "-GNinja", "-DHSPV_REQUIRE_TESTS=integration",
                f"-DOPENSBI_SOURCE_DIR={self.opensbi}", f"-DHSPV_DEBIAN_DIR={self.debian}"],
               self.root)
-        build(["ninja", "-Cbuild", "hspv-tool", "guests"], self.root)
+        build(["ninja", "-Cbuild", "hspv-tool", "guests", "firmware-plain"], self.root)
 
     def test(self, test: Path, case: str) -> tuple[ElementTree.Element, str]:
         report = self.root / "report.xml"

@@ -115,6 +115,12 @@ class Debugger:
         self._ask("c", until_stop=True)
         self._ask(f"z1,{address:x},2")
 
+    def step(self, hart: int, count: int) -> None:
+        """Runs `count` instructions on one hart, while the others stand still."""
+        process = self._select(hart)
+        for _ in range(count):
+            self._ask(f"vCont;s:p{process}.{hart + 1:x}", until_stop=True)
+
     def monitor(self, command: str) -> None:
         """Runs a command of QEMU's monitor that prints nothing."""
         answer = self._ask(f"qRcmd,{command.encode().hex()}")
