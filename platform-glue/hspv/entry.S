@@ -23,7 +23,7 @@
 /* t0 is saved before it is known whether the stack is free. */
 #define SAVED_T0 SBI_SCRATCH_TMP0_OFFSET(tp)
 
-/* With `begin`'s four registers, the first two are those that a C function may change. */
+/* A C function may change ARGUMENTS, which include ra and sp, TEMPORARIES, and t0 to t2. */
 #define ARGUMENTS 1, 2, 10, 11, 12, 13, 14, 15
 #define TEMPORARIES 16, 17, 28, 29, 30, 31
 #define PRESERVED 3, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
@@ -143,8 +143,8 @@ glue_trap_entry:
 	bnez	t0, .Lnot_store
 
 /*
- * A store or load access fault. The library's shortcuts translate its address, and finish a kernel's
- * sw or c.sw to the PLIC. t1 keeps the lower half of the instruction.
+ * A store or load access fault. The library's shortcuts translate its address, and finish a
+ * kernel's sw or c.sw to the PLIC. t1 keeps the lower half of the instruction.
  */
 .Laccess:
 	save_arguments
@@ -176,7 +176,8 @@ glue_trap_entry:
 	srli	a3, a3, 1
 	andi	a3, a3, 0xf8
 	addi	t0, t0, 4
-.Lword:	/* a3 is eight times the number of the data register, and t0 the next pc. */
+/* A store of 32 bits. a3 is eight times the number of its data register, and t0 the next pc. */
+.Lword:
 	slli	a5, a4, 63 - FROM_SUPERVISOR
 	bgez	a5, .Lother_access
 	csrw	CSR_MEPC, t0
@@ -191,6 +192,7 @@ glue_trap_entry:
 	each	ld, ARGUMENTS
 	finish
 
+/* The compressed instructions that c.sw is among. It stores one of x8 to x15. */
 .Lquadrant_0:
 	csrc	CSR_MSTATUS, a5
 	srli	a1, t1, 13
@@ -215,6 +217,7 @@ glue_trap_entry:
 	csrsi	CSR_MTVEC, NESTED
 	j	.Lemulate
 
+/* A virtual machine's address would need a second stage of translation. */
 .Lvirtual_or_double:
 	andi	a5, a5, 1
 	bnez	a5, .Lexception
@@ -229,7 +232,8 @@ glue_trap_entry:
 	csrw	CSR_MSTATUS, a0
 	allow_traps
 	li	a0, 0
-.Lemulate:	/* a0 is the physical address, or 0. */
+/* hspv_shortcut_access() does the rest, with the physical address in a0, or 0 for none. */
+.Lemulate:
 	mv	a4, a0
 	ld	a3, UPPER_HALF
 	slli	a3, a3, 16
@@ -249,7 +253,7 @@ glue_trap_entry:
 .Lfinish_exception:
 	finish_from_frame PRESERVED, TEMPORARIES, ARGUMENTS
 
-/* rdtime, if the core has put the instruction in mtval. */
+/* rdtime, if the core has put it in mtval. U-mode also needs its kernel's leave. */
 .Lillegal:
 	csrr	t0, CSR_MTVAL
 	li	t2, RDTIME
@@ -285,10 +289,11 @@ glue_trap_entry:
 	beqz	t0, .Laccess
 	j	.Lother_exception
 
-/* An SBI call. This is set_timer, as OpenSBI or a watchdog's hart does it. */
 .Lnot_store:
 	addi	t0, t2, -CAUSE_SUPERVISOR_ECALL
 	bnez	t0, .Lnot_call
+
+/* set_timer. A timer that a watchdog shares is set to the earlier of the two times. */
 	li	t0, TIME_EXTENSION
 	bne	a7, t0, .Lother_call
 	bnez	a6, .Lother_call
@@ -318,6 +323,7 @@ glue_trap_entry:
 	csrw	CSR_STIMECMP, a0
 	j	.Ltimer_is_set
 
+/* Any other SBI call. glue_fast_call() returns its value, or declines. */
 .Lother_call:
 	save_arguments
 	each	sd, TEMPORARIES
@@ -331,7 +337,7 @@ glue_trap_entry:
 	each	ld, TEMPORARIES, ARGUMENTS
 	finish
 
-/* This is the timer's interrupt, if that is for the guest. */
+/* An interrupt. The timer's becomes the guest's, and stays masked until the next set_timer. */
 .Linterrupt:
 	begin
 	addiw	t0, t0, -IRQ_M_TIMER
@@ -344,7 +350,10 @@ glue_trap_entry:
 	csrc	CSR_MIE, t0
 	pass_timer_on
 
-/* The earlier of the two times has come. The read waits for the write to end the interrupt. */
+/*
+ * A shared timer has reached the earlier of its times. If that is the guest's, the timer goes on to
+ * the watchdog's. Reading it back makes sure that the interrupt has ended before the guest runs.
+ */
 .Lshared_timer:
 	ld	t2, SHARED_OWN(t1)
 	ld	tp, SHARED_GUEST(t1)
@@ -360,7 +369,7 @@ glue_trap_entry:
 	csrr	tp, CSR_MSCRATCH
 	j	.Lplain_interrupt
 
-/* This is a software interrupt: the receiving end of fast_mailbox.c, with t2 the mailbox's word. */
+/* A software interrupt: the receiving end of fast_mailbox.c. t2 gets the mailbox's word. */
 .Lother_interrupt:
 	addi	t0, t0, IRQ_M_TIMER - IRQ_M_SOFT
 	bnez	t0, .Lplain_interrupt
@@ -385,7 +394,7 @@ glue_trap_entry:
 .Lplain_interrupt:
 	save_arguments
 	each	sd, TEMPORARIES
-/* Of the guest's registers, the handlers of these two use only a0 to a7. */
+/* No handler of a call or an interrupt looks at a PRESERVED register, so the frame has none. */
 .Lcall_or_interrupt:
 	call_with_frame glue_trap
 	finish_from_frame TEMPORARIES, ARGUMENTS

@@ -57,15 +57,18 @@ $(addprefix $(platform_build_dir)/,$(filter-out platform/%,$(platform-objs-y))):
 # OpenSBI's rule for a platform's assembly files does not wait for the configuration.
 $(hspv-assembly:%=$(platform_build_dir)/%.dep): $(KCONFIG_AUTOHEADER)
 
-# entry.S lets this code change only ra, sp, t0, t2 and a0 to a5, and may abandon it at any access. A BSP's
-# flags are left out, as they could add calls.
-$(platform_build_dir)/libhspv/drivers/plic/shortcut_store.o: override HSPV_CFLAGS := \
-	$(if $(filter y,$(CC_IS_CLANG)),,-fno-schedule-insns -fno-tree-pre -fno-code-hoisting) -fomit-frame-pointer \
-	$(addprefix -ffixed-x,6 8 9 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+# entry.S lets this code change only ra, sp, t0, t2 and a0 to a5, and may abandon it at any access.
+# A BSP's flags are left out, as they could add calls. So are GCC's passes that would spill.
+hspv-few-registers := -fomit-frame-pointer \
+	$(addprefix -ffixed-x,6 8 9 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31) \
+	$(if $(filter y,$(CC_IS_CLANG)),,-fno-schedule-insns -fno-tree-pre -fno-code-hoisting)
+hspv-leaf := $(platform_build_dir)/libhspv/drivers/plic/shortcut_store.o
+$(hspv-leaf): override HSPV_CFLAGS := $(hspv-few-registers)
+$(hspv-leaf): $(call hspv-remember,leaf-flags,$(hspv-few-registers))
 
 # The glue's own files on the path of a trap do without frame pointers, as the library does.
 hspv-frameless := -fomit-frame-pointer -foptimize-sibling-calls
-hspv-hot := $(addprefix $(platform_build_dir)/,fast_calls.o fast_exceptions.o fast_mailbox.o fast_setup.o hart.o \
-	hart_masks.o paging.o port.o trap.o)
+hspv-hot := $(addprefix $(platform_build_dir)/,fast_calls.o fast_exceptions.o fast_mailbox.o \
+	fast_setup.o hart.o hart_masks.o paging.o port.o trap.o)
 $(hspv-hot): CFLAGS += $(hspv-frameless)
 $(hspv-hot): $(call hspv-remember,hot-flags,$(hspv-hot) $(hspv-frameless))
