@@ -36,6 +36,7 @@ struct hspv_shortcut {
 	struct hspv_shared_timer *shared_timer;
 	uint32_t enables[HSPV_MAX_SOURCES / 32]; /**< @sources, and those of its virtual lines. */
 	struct hspv_virq *lines;
+	const bool *line_in_flight; /**< Whether the hart has been shown one, or has claimed it. */
 };
 
 /** Fills in @shortcut for a partition's hart, before that enters its guest. */

@@ -8,10 +8,10 @@
 #define FAST_TIMECMP 8
 #define FAST_HAS_SSTC 16
 #define FAST_CPU 24
-#define FAST_SHORTCUT 32
-#define FAST_SHARED_TIMER (FAST_SHORTCUT + 216)
-#define FAST_MAILBOX (FAST_SHORTCUT + 360)
+#define FAST_MAILBOX 32
 #define FAST_MSIP (FAST_MAILBOX + 8)
+#define FAST_SHORTCUT 136
+#define FAST_SHARED_TIMER (FAST_SHORTCUT + 216)
 /* Offsets in struct hspv_shared_timer. */
 #define SHARED_GUEST 0
 #define SHARED_OWN 8
@@ -56,10 +56,10 @@ struct glue_fast {
 	volatile u64 *time, *timecmp; /* Where they are the guest's time and timer. */
 	bool has_sstc;
 	struct hspv_cpu *cpu;
-	struct hspv_shortcut shortcut;
 	struct glue_mailbox mailbox;
 	unsigned long counters;	   /* Bitmap of the PMU's firmware counters that may be running. */
 	unsigned long plain_entry; /* OpenSBI's mtvec; 0 if the hart has no other. */
+	struct hspv_shortcut shortcut; /* Last, as it may grow. */
 };
 
 extern unsigned long glue_fast_offset;

@@ -120,6 +120,10 @@ static void a_store_that_may_raise_a_links_interrupt_is_left_to_the_plain_path(v
 		assert_true(hspv_shortcut_store(&shortcut, 1, (uintptr_t)&plic[32], 0));
 		assert_true(hspv_shortcut_store(&shortcut, 1, enables + 4, 0));
 	}
+	/* Another hart has lowered the line, and this one still shows its guest the interrupt. */
+	line->level = 0;
+	machine_cpu(RT_HART)->claim_closed = true;
+	assert_false(hspv_shortcut_store(&shortcut, 0, enables, 0));
 }
 
 static void a_misaligned_store_is_only_located(void **state)

@@ -36,7 +36,8 @@ void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *sho
 	*shortcut = (struct hspv_shortcut){ .plic = plan->plic.range.base,
 					    .plain_timer = !cpu->timer,
 					    .shared_timer = cpu->shared_timer,
-					    .lines = cpu->guest->virqs };
+					    .lines = cpu->guest->virqs,
+					    .line_in_flight = &cpu->claim_closed };
 	list_ram(cpu->partition, shortcut->ram);
 	for (size_t i = 0; i < HSPV_COUNT(shortcut->sources); i++)
 		shortcut->sources[i] = shortcut->enables[i] = cpu->partition->sources[i];

@@ -85,25 +85,25 @@ HSPV_INLINE void store(uint64_t address, uint32_t value)
 }
 
 /*
- * After a store that may concern a virtual line: whether all of them are low, so that no interrupt
- * can have changed. Whoever raises one does that first, and reads its priority and enable bit
- * after.
+ * After a store that may concern a virtual line: whether all are low and the hart knows it, so that
+ * no interrupt can have changed. Whoever raises one reads its priority and enable bit afterwards.
  */
-HSPV_INLINE bool lines_are_low(const struct hspv_virq *line)
+HSPV_INLINE bool lines_are_low(const struct hspv_shortcut *shortcut)
 {
 	hspv_fence_io();
-	for (; line; line = line->next)
+	for (const struct hspv_virq *line = shortcut->lines; line; line = line->next)
 		if (HSPV_RELAXED(line->level))
 			return false;
-	return true;
+	return !*shortcut->line_in_flight;
 }
 
-HSPV_INLINE bool store_line_priority(struct hspv_virq *lines, uint64_t offset, uint32_t value)
+HSPV_INLINE bool store_line_priority(const struct hspv_shortcut *shortcut, uint64_t offset,
+				     uint32_t value)
 {
-	for (struct hspv_virq *line = lines; line; line = line->next) {
+	for (struct hspv_virq *line = shortcut->lines; line; line = line->next) {
 		if (offset == 4 * (uint64_t)line->source) {
 			hspv_virq_set_priority(line, value);
-			return lines_are_low(lines);
+			return lines_are_low(shortcut);
 		}
 	}
 	return false;
@@ -124,12 +124,12 @@ HSPV_INLINE bool store_to_plic(const struct hspv_shortcut *shortcut, uint32_t va
 		if (!(shortcut->contexts >> context & 1) || !own)
 			return false;
 		store(address, value & own);
-		return own == shortcut->sources[word] || lines_are_low(shortcut->lines);
+		return own == shortcut->sources[word] || lines_are_low(shortcut);
 	}
 	if (offset >= HSPV_PLIC_PENDING)
 		return false;
 	if (!(shortcut->sources[offset / 128] >> offset / 4 % 32 & 1))
-		return store_line_priority(shortcut->lines, offset, value);
+		return store_line_priority(shortcut, offset, value);
 	store(address, value);
 	return true;
 }
