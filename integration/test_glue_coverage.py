@@ -14,6 +14,7 @@ LEAST_PERCENT = 85
 # Those that reach most of the glue for their time. They run on the default release alone.
 TESTS = [
     "test_console.py", "test_nmi.py", "test_pager.py", "test_sbi_gate.py", "test_trap_entry.py",
+    "test_fast_paths_counters.py", "test_fast_paths_fences.py", "test_fast_paths_registers.py",
     "test_link.py::test_a_link_recovers_from_a_restart_of_either_end",
     "test_restart.py::test_the_watchdog_bites_only_when_it_is_not_fed",
 ]

@@ -185,6 +185,11 @@ def test_a_fence_to_a_stopping_hart_returns(system, board):
     assert (result.calls, result.traps) == (2000, 0)
 
 
+def test_an_event_for_a_starting_hart_returns(system, board):
+    result = system.probe.call("inject_into_starting_hart", board.harts[1], count=500)
+    assert (result.calls, result.traps) == (500, 0)
+
+
 def test_a_vector_fault_stays_on_its_own_firmware_stack(boot, board):
     *idle, intruder, victim = board.harts
     system = boot([probe_partition(board, harts=[intruder]),

@@ -16,8 +16,8 @@ from .setting import Figures
 KNOWN_MISSES = dict.fromkeys(
     ["Other access: link, send and interrupt", "Other access: link, receive",
      "Other access: claim, link in flight", "Other access: complete, link in flight"],
-    "These also raise, lower, claim or complete the link's interrupt, for which they read the PLIC, "
-    "interrupt the peer or rewrite a PMP entry.")
+    "These also raise, lower, claim or complete the link's interrupt, for which they read the "
+    "PLIC, interrupt the peer or rewrite a PMP entry.")
 
 # An NMI leaves by the exit that all traps share. One of its own would be shorter, and would be a
 # second place to miss a stop.

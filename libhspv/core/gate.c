@@ -125,8 +125,8 @@ static enum hspv_verdict probe(struct hspv_regs *regs)
 	return allowed_functions(extension) ? HSPV_FORWARD : reply(regs, HSPV_SBI_OK, 0);
 }
 
-/* Whether the hart @id is in the caller's partition. */
-static bool owns_hart(const struct hspv_cpu *cpu, uint64_t id)
+/* The hart @id, or NULL if it is not in the caller's partition. */
+static const struct hspv_cpu *own_hart(const struct hspv_cpu *cpu, uint64_t id)
 {
 	const struct hspv_cpu *own = cpu->guest->cpus;
 
@@ -169,7 +169,7 @@ HSPV_APART enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *
 			       ? HSPV_FORWARD
 			       : reply(regs, HSPV_SBI_INVALID_ADDRESS, 0);
 	}
-	if (!owns_hart(cpu, first))
+	if (!own_hart(cpu, first))
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	if (function == HSM_STATUS)
 		return HSPV_FORWARD;
@@ -290,6 +290,21 @@ static enum hspv_verdict counters(struct hspv_cpu *cpu, struct hspv_regs *regs)
 	return HSPV_FORWARD;
 }
 
+/*
+ * An event goes only to a hart that is in its guest, and that stays there meanwhile, as for a
+ * fence: the SBI implementation sets up a hart's queue of events anew at each start.
+ */
+static enum hspv_verdict inject_event(struct hspv_cpu *cpu, struct hspv_regs *regs)
+{
+	const struct hspv_cpu *target = own_hart(cpu, regs->x[HSPV_A1]);
+
+	if (!target)
+		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	if (target != cpu && !hspv_fence_begin(cpu))
+		return HSPV_RESUME;
+	return atomic_load(&target->entered) ? HSPV_FORWARD : reply(regs, HSPV_SBI_FAILED, 0);
+}
+
 /* The SSE extension: software events, which are how a guest gets an NMI. */
 HSPV_APART enum hspv_verdict events(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
@@ -303,8 +318,8 @@ HSPV_APART enum hspv_verdict events(struct hspv_cpu *cpu, struct hspv_regs *regs
 	/* Every hart has as many device events as the partition with the most NMI sources. */
 	if (names_event && device < HSPV_MAX_NMIS && device >= cpu->partition->nmi_count)
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
-	if (function == SSE_INJECT && !owns_hart(cpu, regs->x[HSPV_A1]))
-		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	if (function == SSE_INJECT)
+		return inject_event(cpu, regs);
 	if (function <= SSE_WRITE &&
 	    (regs->x[HSPV_A4] || !hspv_partition_has_ram(cpu->partition, regs->x[HSPV_A3],
 							 UINT64_C(8) * (uint32_t)regs->x[HSPV_A2],

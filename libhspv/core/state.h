@@ -47,7 +47,7 @@ struct hspv_guest {
 
 	atomic_bool was_down;	 /* This is not its first start, even if that was never entered. */
 	atomic_uint denied;	 /* Accesses that faulted. */
-	atomic_uint fences;	 /* Remote fences in flight. */
+	atomic_uint fences;	 /* Remote fences and injected events in flight. */
 	atomic_uint withdrawals; /* Harts that wait for those fences to end. */
 	atomic_uint ignored;	 /* Writes to PLIC or blank registers that are not its own. */
 	atomic_uint hinted;	 /* The value of @starts when the log last suggested a cause. */

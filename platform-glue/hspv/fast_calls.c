@@ -41,13 +41,13 @@ void glue_learn_calls(void)
 static long base_call(unsigned long function, unsigned long extension)
 {
 	if (function < array_size(versions))
-		return versions[function];
+		return (long)versions[function];
 	switch (function) {
 	case SBI_EXT_BASE_PROBE_EXT:
 		for (const struct probe *probe = probes; probe < probes + array_size(probes);
 		     probe++)
 			if (probe->extension == extension)
-				return probe->value;
+				return (long)probe->value;
 		return 0;
 	case SBI_EXT_BASE_GET_MVENDORID:
 		return csr_read(CSR_MVENDORID);

@@ -43,6 +43,11 @@ endif
 platform-objs-y += $(hspv-assembly:=.o)
 platform-runcmd =
 
+# ar only adds to an archive, which would keep the objects of a build with other features.
+$(shell echo '$(strip $(platform-objs-y))' | cmp -s - $(platform_build_dir)/hspv.objects || \
+	rm -f $(platform_build_dir)/lib/libplatsbi.a)
+hspv-object-list := $(call hspv-remember,objects,$(platform-objs-y))
+
 # Both define the entry point that OpenSBI's start-up code calls. Ours calls the generic one first.
 $(platform_build_dir)/platform/generic/platform.o: CFLAGS += -Dfw_platform_init=generic_fw_platform_init
 

@@ -20,6 +20,10 @@ _Static_assert(offsetof(struct sbi_trap_context, regs.mepc) == offsetof(struct h
 		       offsetof(struct sbi_trap_info, tval) == offsetof(struct hspv_trap, value),
 	       "libhspv works on OpenSBI's trap frame in place");
 
+#define DELIVERING_CALLS                                                                           \
+	(BIT(SBI_EXT_SSE_ENABLE) | BIT(SBI_EXT_SSE_COMPLETE) | BIT(SBI_EXT_SSE_INJECT) |           \
+	 BIT(SBI_EXT_SSE_HART_UNMASK))
+
 /* With OpenSBI's own type, so that a changed signature does not compile. */
 __typeof__(sbi_trap_handler) __real_sbi_trap_handler, __wrap_sbi_trap_handler;
 
@@ -89,7 +93,7 @@ void glue_act_on(enum hspv_verdict verdict, struct sbi_trap_context *frame)
 
 /*
  * Goes round OpenSBI's trap handler, which makes up for the gate's time. All that it would add is
- * to deliver software events, and only a call of their own extension makes one due.
+ * to deliver software events, and only SSE's DELIVERING_CALLS can make one due.
  */
 static enum hspv_verdict forward_call(struct sbi_trap_context *frame)
 {
@@ -98,7 +102,7 @@ static enum hspv_verdict forward_call(struct sbi_trap_context *frame)
 	if (regs->a7 == SBI_EXT_PMU && regs->a6 >= SBI_EXT_PMU_COUNTER_CFG_MATCH &&
 	    regs->a6 <= SBI_EXT_PMU_COUNTER_STOP) {
 		glue_fast_counter_call(frame);
-	} else if (regs->a7 == SBI_EXT_SSE) {
+	} else if (regs->a7 == SBI_EXT_SSE && (DELIVERING_CALLS >> regs->a6 & 1)) {
 		sbi_ecall_handler(frame);
 		return HSPV_EVENT;
 	} else {

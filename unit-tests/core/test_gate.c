@@ -157,7 +157,7 @@ static void a_partition_names_only_its_own_harts_and_code(void **state)
 	assert_int_equal(machine.states[LINUX_HART_2].argument, 9);
 	assert_call(-6, HSM, 0, LINUX_HART_2, LINUX_RAM);
 	assert_call(FORWARDED, HSM, 2, LINUX_HART_2);
-	assert_call(FORWARDED, SSE, 7, 0xffff0000, LINUX_HART_2);
+	assert_call(FORWARDED, SSE, 7, 0xffff0000, LINUX_HART);
 	assert_call(STOPPED, HSM, 1, 0);
 }
 
@@ -176,6 +176,25 @@ static void global_events_are_refused(void **state)
 	for (uint64_t function = 0; function < 8; function++)
 		assert_call(function == 6 ? FORWARDED : UNSUPPORTED, SSE, function, 0xffff8000,
 			    LINUX_HART, 1, LINUX_RAM);
+}
+
+static void an_event_goes_only_to_a_hart_that_is_in_its_guest_and_stays(void **state)
+{
+	struct hspv_cpu *sender = machine_cpu(LINUX_HART), *target = machine_cpu(LINUX_HART_2);
+
+	(void)state;
+	target->entered = false;
+	assert_call(FAILED, SSE, 7, 0xffff0000, LINUX_HART_2);
+	assert_int_equal(hspv_hart_poll(sender), HSPV_RESUME);
+	target->entered = true;
+	assert_call(FORWARDED, SSE, 7, 0xffff0000, LINUX_HART_2);
+	assert_int_equal(sender->guest->fences, 1); /* For which hspv_hart_leave() waits. */
+	assert_int_equal(hspv_hart_poll(sender), HSPV_RESUME);
+	assert_int_equal(sender->guest->fences, 0);
+	/* While a hart is stopping, the guest makes the call again. */
+	sender->guest->withdrawals = 1;
+	assert_int_equal(sbi(LINUX_HART, SSE, 7, 0xffff0000, LINUX_HART_2).pc, GUEST_PC);
+	assert_int_equal(sbi(LINUX_HART, SSE, 7, 0xffff0000, LINUX_HART_2).verdict, HSPV_RESUME);
 }
 
 static void counters_must_exist(void **state)
@@ -260,6 +279,7 @@ int main(void)
 		machine_test(a_partition_names_only_its_own_harts_and_code),
 		machine_test(only_default_suspend_types_pass),
 		machine_test(global_events_are_refused),
+		machine_test(an_event_goes_only_to_a_hart_that_is_in_its_guest_and_stays),
 		machine_test(counters_must_exist),
 		machine_test(event_info_answers_in_the_callers_own_ram_only),
 		machine_test(a_mask_may_name_only_own_harts),

@@ -10,6 +10,8 @@
 #define SBI_HSM 0x48534d
 #define SBI_HSM_START 0
 #define SBI_HSM_STOP 1
+#define SBI_HSM_STATUS 2
+#define SBI_HSM_STOPPED 1
 #define SBI_DBCN 0x4442434e
 #define SBI_DBCN_WRITE 0
 #define SBI_SRST 0x53525354
@@ -18,7 +20,9 @@
 #define SBI_SSE_REGISTER 2
 #define SBI_SSE_ENABLE 4
 #define SBI_SSE_COMPLETE 6
+#define SBI_SSE_INJECT 7
 #define SBI_SSE_UNMASK 8
+#define SBI_SSE_SOFTWARE_EVENT 0xffff0000
 
 #ifndef __ASSEMBLER__
 

@@ -37,6 +37,7 @@ GUEST_LOCAL void stop_hart(void);
 /* Operations that are easier in C. The rest are in operations.S. */
 void print_line(const char *text);
 void fence_stopping_hart(unsigned long hart);
+void inject_into_starting_hart(unsigned long hart);
 
 void print_line(const char *text)
 {
@@ -49,6 +50,16 @@ void fence_stopping_hart(unsigned long hart)
 	sbi_call(SBI_HSM, SBI_HSM_START, hart, (uintptr_t)stop_hart, 0);
 	for (int i = 0; i < 16; i++)
 		sbi_call(SBI_RFENCE, SBI_RFENCE_I, 1, hart, 0);
+}
+
+/* The same with software events, until the hart has stopped again. */
+void inject_into_starting_hart(unsigned long hart)
+{
+	sbi_call(SBI_HSM, SBI_HSM_START, hart, (uintptr_t)stop_hart, 0);
+	do
+		for (int i = 0; i < 16; i++)
+			sbi_call(SBI_SSE, SBI_SSE_INJECT, SBI_SSE_SOFTWARE_EVENT, hart, 0);
+	while (sbi_call(SBI_HSM, SBI_HSM_STATUS, hart, 0, 0).value != SBI_HSM_STOPPED);
 }
 
 /* Whatever can trap is a leaf function, so a trap simply returns from it. */
