@@ -159,6 +159,9 @@ def test_harts_are_managed_within_the_partition_only(system, board):
             lambda: first.ecall(sbi.HART_STATUS, second.hart).a1
             == sbi.HART_STOPPED, "the hart to stop")
 
+    # With a stopped hart in the partition, this one is left to OpenSBI.
+    assert first.ecall(sbi.SEND_IPI, 0, -1).error == 0
+    system.rt.wait_for_interrupts()
     with system.debugger() as debugger:
         assert not debugger.csr(board.harts[-1], "mip") & SOFTWARE_INTERRUPT
     system.rt.assert_undisturbed()

@@ -20,7 +20,7 @@ from .graph import load, reachable, sources_of
 from .text import code_of, macros_of, text_of
 
 # About a tenth above the count in docs/assurance.md: room for a refactoring, and not for a feature.
-BOUND = 2750
+BOUND = 2550
 FOLDERS = ("libhspv", "include", "platform-glue")
 
 
