@@ -301,6 +301,22 @@ static void only_a_device_that_did_not_fit_draws_a_warning(void **state)
 	assert_true(area(RTC)->device->cached && !area(RTC)->device->mediated);
 }
 
+/* The last device is so large that planning would never end if its blocks were bytes. */
+static void every_small_arena_is_refused(void **state)
+{
+	struct planned *t;
+
+	(void)state;
+	boot(2, 4096, THREE "/ { vast { reg = <0x100 0 0x100 0>; }; };");
+	assert_true(area(UINT64_C(1) << 40)->cached);
+	t = soc.t;
+	for (size_t size = t->arena_used; size >= 8;) {
+		t->arena_size = size -= 8;
+		assert_int_equal(trees_run(t), HSPV_REFUSED);
+		assert_string_equal(t->findings[t->count - 1].code, "firmware-size");
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -321,6 +337,7 @@ int main(void)
 		cmocka_unit_test(a_window_that_no_block_suits_keeps_its_entries),
 		cmocka_unit_test(a_long_run_stays_if_two_slots_remain),
 		cmocka_unit_test(only_a_device_that_did_not_fit_draws_a_warning),
+		cmocka_unit_test(every_small_arena_is_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,7 +30,8 @@ static bool is_cacheable(const struct cache *c, const struct hspv_area *area)
 	       !hspv_set_overlaps(&c->barred, range);
 }
 
-static void find_open(struct cache *c)
+/* False if the arena ran out, as a window that the set lacks would be cut into single bytes. */
+static bool find_open(struct cache *c)
 {
 	const struct hspv_budget *b = c->b;
 	struct hspv_range reach = { 0, b->rules.limit };
@@ -40,6 +41,7 @@ static void find_open(struct cache *c)
 			hspv_set_add(b->p->arena, &c->open, hspv_granules(b, area));
 	hspv_for_each(empty, b->p->empty.at, b->p->empty.count)
 		hspv_set_add(b->p->arena, &c->open, hspv_range_common(*empty, reach));
+	return !b->p->arena->exhausted;
 }
 
 /* The largest block that holds @address. Two such blocks are the same, or do not overlap. */
@@ -187,8 +189,8 @@ static void cache_devices(struct hspv_budget *b)
 		return;
 	/* A new buffer, as c.fitted has the old one. */
 	b->kept.spans = hspv_arena_alloc(b->p->arena, HSPV_MAX_SPANS + 1, sizeof(*b->kept.spans));
-	if (b->kept.spans && hspv_keep_required(b, b->room) && pin_uncacheable(&c)) {
-		find_open(&c);
+	if (b->kept.spans && hspv_keep_required(b, b->room) && pin_uncacheable(&c) &&
+	    find_open(&c)) {
 		pin_bargains(&c);
 		if (make_slots(&c))
 			return;
