@@ -29,6 +29,7 @@ def end_storm(players, tallies, rounds):
         assert not any([probe.finish().traps for probe in players])
     assert {(tally["done"], tally["errors"]) for tally in tallies} == {(rounds + 1, 0)}
     assert tallies[0]["events"] and tallies[1]["events"]
+    assert not any(tally["unsent_events"] for tally in tallies)
 
 
 def assert_nothing_is_left(system, probes):

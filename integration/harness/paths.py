@@ -142,7 +142,7 @@ def interrupted(probes: Sequence[Probe]) -> list[int]:
 class Tally(Block):
     """A hart's counts in guests/paths/storm.c, which this clears."""
 
-    _NAMES = ("sent", "done", "events", "errors", "stale", "visits")
+    _NAMES = ("sent", "done", "events", "unsent_events", "errors", "stale", "visits")
 
     def __init__(self, probe: Probe) -> None:
         super().__init__(probe.machine, probe.symbols["storm"] + 8 * len(self._NAMES) * probe.hart,

@@ -7,7 +7,7 @@
 /* harness/paths.py mirrors this layout. Each hart writes only its own. */
 static volatile struct {
 	uint64_t sent, done; /* rounds */
-	uint64_t events, errors, stale, visits;
+	uint64_t events, unsent_events, errors, stale, visits;
 } storm[GUEST_MAX_HARTS] GUEST_STATUS;
 
 #define each_hart(hart, mask)                                                                      \
@@ -102,8 +102,9 @@ void op_storm(uint64_t players, uint64_t bystanders, uint64_t rounds, uint64_t n
 		each_hart(hart, bystanders) storm[self].visits +=
 			!sbi_call(SBI_HSM, SBI_HSM_START, hart, (uintptr_t)stop_hart, 0).error;
 		fence(named | (random >> 62 & 1) << self, random >> 40);
-		each_hart(hart, others & -others)
-			check(sbi_call(SBI_SSE, SBI_SSE_INJECT, LOCAL_SOFTWARE_EVENT, hart, 0));
+		/* Counted apart, as a restart may stop the target before it stops this hart. */
+		each_hart(hart, others & -others) storm[self].unsent_events +=
+			!!sbi_call(SBI_SSE, SBI_SSE_INJECT, LOCAL_SOFTWARE_EVENT, hart, 0).error;
 		storm[self].sent = round;
 		__sync_synchronize();
 		check(random >> 60 & 3 ? sbi_call(SBI_IPI, 0, named, 0, 0)
