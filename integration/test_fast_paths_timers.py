@@ -9,13 +9,13 @@ import contextlib
 import pytest
 
 from harness import sbi
-from harness.board import PAGE
+from harness.board import CLINT_TIMER, PAGE
 from harness.build import symbols
 from harness.config import cells
 from harness.control import Control
 from harness.guests import FOREVER, Block
-from harness.paths import (IDLE_WATCHDOG, MAX_NO_SSTC, NO_SSTC, SSTC, U54, U54_ON_1_6, PlainBuild,
-                           agree, ecall, on_harts, paths_partition, run_steps)
+from harness.paths import (IDLE_WATCHDOG, MAX_NO_SSTC, NO_SSTC, SSTC, TIMER, U54, U54_ON_1_6,
+                           PlainBuild, agree, ecall, on_harts, paths_partition, run_steps)
 from harness.system import System
 
 SLACK = 20  # microseconds, which are thousands of instructions
@@ -70,6 +70,26 @@ def test_the_timer_goes_off_when_it_was_last_told_to(harts, build_dir, propertie
 
     agree(harts, build_dir, script, [paths_partition(harts.board, 1, properties=properties)],
           icount=True, naps=not properties)
+
+
+@on_harts(U54, U54_ON_1_6, MAX_NO_SSTC)
+def test_a_stale_interrupt_of_a_shared_timer_is_not_the_guests(harts, build_dir):
+    """A chip's interrupt may outlast the write that sets its timer later. The debugger fakes it."""
+    board = harts.board
+
+    def script(system):
+        probe = system.probe
+        timecmp = board.clint.base + CLINT_TIMER + 8 * probe.hart
+        due = probe.call("op_read_time").a1 + 300 * board.timebase  # before the watchdog's time
+        assert not probe.ecall(sbi.SET_TIMER, due).error
+        with system.debugger() as debugger:
+            debugger.write(timecmp, bytes(8))
+        assert not probe.call("op_settled_sip", TIMER).a1
+        with system.debugger() as debugger:
+            assert debugger.read32(timecmp) | debugger.read32(timecmp + 4) << 32 == due
+
+    agree(harts, build_dir, script, [paths_partition(board, 1, properties=IDLE_WATCHDOG)],
+          naps=False)
 
 
 @pytest.mark.parametrize("plain", [False, True], ids=["fast", "plain"])

@@ -7,7 +7,7 @@ On a hart with Smaia, OpenSBI's handler of such a fence would take them too.
 import pytest
 
 from harness import sbi
-from harness.board import PCI_HOST, VIRT_IOMMU_MAX, VIRT_MAX
+from harness.board import CLINT_TIMER, PCI_HOST, VIRT_IOMMU_MAX, VIRT_MAX
 from harness.build import firmware_symbol
 from harness.control import Control
 from harness.edu import Edu, edu_card
@@ -16,7 +16,6 @@ from harness.guests import FOREVER
 from harness.marks import on
 from harness.system import probe_partition, rt_partition
 
-CLINT_TIMER = 0x4000
 PLAIN_FENCE = (sbi.RFENCE, 4)  # hfence.gvma has no fast path, so OpenSBI serves it
 
 

@@ -8,6 +8,7 @@ KIB = 1 << 10
 MIB = 1 << 20
 GIB = 1 << 30
 PAGE = 4 * KIB
+CLINT_TIMER = 0x4000  # the offset of hart 0's mtimecmp
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 
 

@@ -344,25 +344,28 @@ glue_trap_entry:
 	bnez	t0, .Lother_interrupt
 	ld	t0, FAST_TIMECMP(t1)
 	beqz	t0, .Lplain_interrupt
-	ld	t1, FAST_SHARED_TIMER(t1)
-	bnez	t1, .Lshared_timer
+	ld	t2, FAST_SHARED_TIMER(t1)
+	bnez	t2, .Lshared_timer
 	li	t0, MIP_MTIP
 	csrc	CSR_MIE, t0
 	pass_timer_on
 
 /*
- * A shared timer has reached the earlier of its times. If that is the guest's, the timer goes on to
- * the watchdog's. Reading it back makes sure that the interrupt has ended before the guest runs.
+ * A timer that a watchdog shares. The interrupt is the guest's only if the guest's time has come,
+ * as a chip may keep it pending for a while after the timer was set later. The timer then goes on
+ * to the watchdog's time. Reading it back lets the interrupt end, which saves another trap.
  */
 .Lshared_timer:
-	ld	t2, SHARED_OWN(t1)
-	ld	tp, SHARED_GUEST(t1)
-	bgeu	tp, t2, .Lown_timer
+	ld	t1, FAST_TIME(t1)
+	ld	t1, 0(t1)
+	ld	tp, SHARED_GUEST(t2)
+	bltu	t1, tp, .Lown_timer
 	csrr	tp, CSR_MSCRATCH
-	sd	t2, 0(t0)
-	ld	t2, 0(t0)
+	ld	t1, SHARED_OWN(t2)
+	sd	t1, 0(t0)
+	ld	t1, 0(t0)
 	li	t0, -1
-	sd	t0, SHARED_GUEST(t1)
+	sd	t0, SHARED_GUEST(t2)
 	pass_timer_on
 
 .Lown_timer:

@@ -80,7 +80,8 @@ static void prepare(struct hspv_cpu *cpu, struct glue_fast *fast)
 	if (sbi_hart_priv_version(scratch) >= SBI_HART_PRIV_VER_1_10 &&
 	    (csr_read(CSR_MCOUNTEREN) & COUNTER_TIME))
 		fast->time = glue_timer()->time;
-	if (offered && !sstc)
+	/* entry.S reads the time at each interrupt of a timer that a watchdog shares. */
+	if (offered && !sstc && (fast->time || !fast->shortcut.shared_timer))
 		fast->timecmp = glue_timer()->timecmp;
 	fast->has_sstc = sstc && offered;
 	fast->cpu = cpu;
