@@ -36,7 +36,6 @@
 #define TIME_EXTENSION 0x54494d45
 #define RDTIME (0xc0102073 - (1 << 32))
 #define RD_FIELD 0xf80
-#define COUNTER_TIME 2
 #define SW 0x2023
 #define SW_MASK 0x707f
 #define C_SW_FUNCTION 6

@@ -16,6 +16,8 @@
 #define SHARED_GUEST 0
 #define SHARED_OWN 8
 
+#define COUNTER_TIME 2 /* The bit of `time` in mcounteren and scounteren. */
+
 /* Clearing this bit of mtvec turns glue_trap_entry into the handler of its own faults. */
 #define NESTED 8
 

@@ -23,8 +23,6 @@ _Static_assert(offsetof(struct glue_fast, time) == FAST_TIME &&
 _Static_assert(SBI_TRAP_REGS_last == 35 && SBI_TRAP_INFO_last == 5,
 	       "entry.S fills in a trap frame, and OpenSBI's has changed");
 
-#define COUNTER_TIME 2 /* In mcounteren. */
-
 unsigned long glue_fast_offset;
 static unsigned long firmware_counters;
 

@@ -18,7 +18,7 @@ struct slot {
 /* One hart's cache. It repeats some of the plan, so that a miss follows few pointers. */
 struct cache {
 	const struct hspv_range *blocks;
-	size_t block_count;
+	uint32_t block_count;
 	bool *loaded;	   /* By block: whether a slot holds it. The flags lie after the slots. */
 	struct slot *turn; /* The slot that the next miss takes. */
 	struct slot slots[];
@@ -45,17 +45,17 @@ static enum hspv_refill refill_slot(struct hspv_cpu *cpu, uint64_t address, uint
 {
 	struct cache *cache = cpu->refill_state;
 	const struct hspv_port *port = cpu->port;
-	const struct hspv_range *block = cache->blocks;
+	const struct hspv_range *block;
+	uint32_t rank = hspv_rank(cache->blocks, cache->block_count, sizeof(*block), address);
 	struct slot *slot = cache->turn;
 	bool *loaded;
 
-	/* A bisection for the last block that starts at or below @address, or else the first. */
-	for (size_t left = cache->block_count; left > 1; left -= left / 2)
-		if (block[left / 2].base <= address)
-			block += left / 2;
+	if (!rank)
+		return HSPV_REFILL_NONE;
+	block = &cache->blocks[rank - 1];
 	if (!hspv_range_has(*block, address))
 		return HSPV_REFILL_NONE;
-	loaded = &cache->loaded[block - cache->blocks];
+	loaded = &cache->loaded[rank - 1];
 	if (*loaded)
 		return HSPV_REFILL_PRESENT;
 	/* In one slot, the two blocks of a misaligned access would evict each other for ever. */

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes the /chosen of a partition's tree. Only the payload's owner inherits the board's. */
+#include "base/sha256.h"
 #include "planner/dtb/writer.h"
 
-#define SEED_CELLS 8
+#define SEED_CELLS HSPV_SHA256_WORDS /* A partition's seed is one digest. */
 
 static void write_bootargs(struct hspv_writer *w)
 {
