@@ -122,8 +122,7 @@ unsigned long fw_platform_init(unsigned long arg0, unsigned long arg1, unsigned 
 {
 	unsigned long fdt;
 
-	(void)glue_has_own_fences(); /* Notes OpenSBI's, before a SoC's override can replace them.
-				      */
+	hspv_glue.usual_fences = glue_fence_operations();
 	fdt = generic_fw_platform_init(arg0, arg1, arg2, arg3, arg4);
 	hspv_glue.size = hspv_plan_peek((const void *)fdt);
 	if (!hspv_glue.size)

@@ -49,16 +49,12 @@ void glue_pass_timer_on(void)
 #endif
 }
 
-bool glue_has_own_fences(void)
+const void *glue_fence_operations(void)
 {
 #ifdef HSPV_TLB_OPERATIONS
-	static const struct sbi_tlb_local_operations *usual;
-
-	if (!usual)
-		usual = sbi_tlb_get_local_operations();
-	return usual != sbi_tlb_get_local_operations();
+	return sbi_tlb_get_local_operations();
 #else
-	return false;
+	return NULL;
 #endif
 }
 

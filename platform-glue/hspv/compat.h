@@ -33,8 +33,8 @@ void glue_clear_ipi(void);
 int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks);
 /* Serves the M-mode timer's interrupt, on a hart whose timer is only its guest's. */
 void glue_pass_timer_on(void);
-/* Whether a SoC's override has replaced OpenSBI's fences since the first call, for an erratum. */
-bool glue_has_own_fences(void);
+/* The table with which OpenSBI does fences. NULL in a release that lets no SoC replace it. */
+const void *glue_fence_operations(void);
 /* Keeps OpenSBI from programming the PMP. */
 void glue_take_pmp(void);
 /* After OpenSBI's cold boot: false if a SoC's override has programmed the PMP all the same. */

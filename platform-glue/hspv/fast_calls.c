@@ -34,7 +34,9 @@ void glue_learn_calls(void)
 		probes[i].value = ask(SBI_EXT_BASE_PROBE_EXT, probes[i].extension);
 	}
 	has_ipis = ask(SBI_EXT_BASE_PROBE_EXT, SBI_EXT_IPI);
-	has_fences = ask(SBI_EXT_BASE_PROBE_EXT, SBI_EXT_RFENCE) && !glue_has_own_fences();
+	/* A SoC that has fences of its own has them for an erratum. */
+	has_fences = ask(SBI_EXT_BASE_PROBE_EXT, SBI_EXT_RFENCE) &&
+		     glue_fence_operations() == hspv_glue.usual_fences;
 	flush_limit = sbi_platform_tlbr_flush_limit(&platform);
 }
 

@@ -20,6 +20,8 @@ struct hspv_glue {
 	/* RAM that the firmware keeps. 0 without a configuration: every hook passes through. */
 	u64 size;
 	u64 tree; /* Where the previous stage put it. fw_jump and fw_payload work on a copy. */
+	/* OpenSBI's fence operations, from before a SoC's override could replace them. */
+	const void *usual_fences;
 	struct hspv_plan plan;
 	struct hspv_runtime *runtime;
 	const struct sbi_console_device *uart;
