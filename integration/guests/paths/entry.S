@@ -1,17 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What the paths guest cannot say in C. */
+#include "../lib/registers.h"
 
 /* In trial.c's struct trial. */
 #define BEFORE 0
 #define AFTER 256
 #define KEPT 512
-
-.macro all_but_x31 instruction, offset
-	.irp number, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, \
-		23, 24, 25, 26, 27, 28, 29, 30
-	\instruction x\number, \offset + 8 * \number(x31)
-	.endr
-.endm
 
 	.text
 	.option norvc

@@ -13,8 +13,6 @@
 #define SBI_LEGACY_SET_TIMER 0
 #define SBI_LEGACY_SEND_IPI 4
 #define SBI_LEGACY_FENCE_I 5
-#define SBI_SSE_INJECT 7
-#define LOCAL_SOFTWARE_EVENT 0xffff0000UL
 #define SIP_SOFTWARE 0x2UL
 #define NEVER (~0UL)
 #define PAGE_SIZE 4096UL
@@ -33,9 +31,9 @@ static inline void set_timer(uint64_t time)
 /* Makes the local software event add 1 to `count`. */
 static inline void count_events(volatile uint64_t *count)
 {
-	sbi_call(SBI_SSE, SBI_SSE_REGISTER, LOCAL_SOFTWARE_EVENT, (uintptr_t)count_event,
+	sbi_call(SBI_SSE, SBI_SSE_REGISTER, SBI_SSE_SOFTWARE_EVENT, (uintptr_t)count_event,
 		 (uintptr_t)count);
-	sbi_call(SBI_SSE, SBI_SSE_ENABLE, LOCAL_SOFTWARE_EVENT, 0, 0);
+	sbi_call(SBI_SSE, SBI_SSE_ENABLE, SBI_SSE_SOFTWARE_EVENT, 0, 0);
 	sbi_call(SBI_SSE, SBI_SSE_UNMASK, 0, 0, 0);
 }
 

@@ -104,7 +104,7 @@ void op_storm(uint64_t players, uint64_t bystanders, uint64_t rounds, uint64_t n
 		fence(named | (random >> 62 & 1) << self, random >> 40);
 		/* Counted apart, as a restart may stop the target before it stops this hart. */
 		each_hart(hart, others & -others) storm[self].unsent_events +=
-			!!sbi_call(SBI_SSE, SBI_SSE_INJECT, LOCAL_SOFTWARE_EVENT, hart, 0).error;
+			!!sbi_call(SBI_SSE, SBI_SSE_INJECT, SBI_SSE_SOFTWARE_EVENT, hart, 0).error;
 		storm[self].sent = round;
 		__sync_synchronize();
 		check(random >> 60 & 3 ? sbi_call(SBI_IPI, 0, named, 0, 0)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Leaf functions for a test to call. An access takes its address in a0 and its data in a1. */
+#include "../lib/registers.h"
 #include "../lib/sbi.h"
 
 #define SSTATUS_FS_VS 0x6600
@@ -84,13 +85,6 @@ count_event:
  * Loads x1 to x31 from `registers`, runs whatever the test has put at `tried`, and stores them
  * back. The instruction must not fault.
  */
-.macro all_but_x31 instruction, offset
-	.irp number, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, \
-		23, 24, 25, 26, 27, 28, 29, 30
-	\instruction x\number, \offset + 8 * \number(x31)
-	.endr
-.endm
-
 	.globl op_with_registers, tried, registers
 op_with_registers:
 	fence.i
