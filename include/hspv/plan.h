@@ -82,8 +82,7 @@ struct hspv_area {
 	uint8_t alias; /**< enum hspv_alias. Only hspv_plan.map has aliases. */
 	bool shared;   /**< Other partitions may have it too. */
 	bool mediated; /**< Not in the PMP: each access traps and is passed through. */
-	bool cached; /**< In one of hspv_partition.blocks: an access may trap, and is then retried.
-		      */
+	bool cached;   /**< In one of hspv_partition.blocks: an access may trap, and be retried. */
 };
 
 /** How badly a device needs a PMP entry, most first. */

@@ -68,26 +68,14 @@ static enum hspv_verdict reply_if_intact(const struct hspv_cpu *cpu, struct hspv
 	return hspv_is_running(cpu) ? reply(regs, error, value) : HSPV_STOP;
 }
 
-/* A unit test holds this to the function below. */
-const uint32_t hspv_shortcut_extensions[HSPV_SHORTCUT_EXTENSIONS] = { HSPV_SBI_TIME,
-								      HSPV_SBI_IPI,
-								      HSPV_SBI_RFENCE,
-								      HSPV_SBI_HSM,
-								      HSPV_SBI_SRST,
-								      HSPV_SBI_DBCN,
-								      HSPV_SBI_PMU,
-								      HSPV_SBI_SSE,
-								      HSPV_SBI_FWFT,
-								      HSPV_SBI_BASE,
-								      0,
-								      1,
-								      2,
-								      3,
-								      4,
-								      5,
-								      6,
-								      7,
-								      8 };
+/* Every extension that allowed_functions() offers, which a unit test checks. */
+/* clang-format off */
+const uint32_t hspv_shortcut_extensions[HSPV_SHORTCUT_EXTENSIONS] = {
+	HSPV_SBI_TIME, HSPV_SBI_IPI, HSPV_SBI_RFENCE, HSPV_SBI_HSM, HSPV_SBI_SRST,
+	HSPV_SBI_DBCN, HSPV_SBI_PMU, HSPV_SBI_SSE, HSPV_SBI_FWFT, HSPV_SBI_BASE,
+	0, 1, 2, 3, 4, 5, 6, 7, 8, /* The legacy calls. */
+};
+/* clang-format on */
 
 /* How many functions of @extension, counted from 0, a guest may call. */
 static uint64_t allowed_functions(uint64_t extension)

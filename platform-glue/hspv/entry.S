@@ -252,7 +252,7 @@ glue_trap_entry:
 .Lfinish_exception:
 	finish_from_frame PRESERVED, TEMPORARIES, ARGUMENTS
 
-/* rdtime, if the core has put it in mtval. U-mode also needs its kernel's leave. */
+/* rdtime, if the core has put it in mtval. U-mode may read only if scounteren allows it. */
 .Lillegal:
 	csrr	t0, CSR_MTVAL
 	li	t2, RDTIME
@@ -420,7 +420,7 @@ glue_trap_entry:
 	j	.Lhave_value
 	.endr
 
-/* And eight that give it the value of t1. */
+/* For each register, eight bytes that give the guest the value of t1 in it. */
 .Lwrite_register:
 	.irp number, EVERY_REGISTER
 	.if \number == 5

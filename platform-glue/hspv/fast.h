@@ -47,7 +47,7 @@ struct glue_mailbox {
 	unsigned long reachable;   /* The harts of its partition that take requests there now. */
 	unsigned long bit;	   /* Its own. 0 if it has none. */
 	unsigned long everyone;	   /* Its partition's harts; all ones if one has no bit. */
-	struct glue_mailbox *next; /* A ring of those that have one. */
+	struct glue_mailbox *next; /* A ring of its partition's mailboxes that have a @bit. */
 	struct glue_fence {
 		unsigned long function, start, size, asid;
 	} fence;

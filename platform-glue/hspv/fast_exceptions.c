@@ -4,8 +4,7 @@
 
 #include "fast.h"
 
-/* A transformed instruction of 0 is always allowed, and mstatus.GVA is 0 without the H extension.
- */
+/* Fills in the H extension's fields of @frame. Without that extension, mstatus.GVA reads as 0. */
 static void fill_in(struct sbi_trap_context *frame, unsigned long tval2, unsigned long tinst)
 {
 	frame->trap.tval2 = tval2;
@@ -22,7 +21,10 @@ void glue_exception(struct sbi_trap_context *frame)
 	glue_trap(frame);
 }
 
-/* The firmware's own faults may have overwritten mtinst since. */
+/*
+ * The firmware's own faults may have overwritten mtinst since the guest's trap, so the frame gets
+ * 0 for it, which the specification always allows.
+ */
 void glue_finish_access(enum hspv_verdict verdict, struct sbi_trap_context *frame)
 {
 	fill_in(frame, 0, 0);

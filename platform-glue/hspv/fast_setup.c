@@ -44,7 +44,7 @@ void glue_fast_init(void)
 		glue_find_aclint(index);
 	glue_connect_mailboxes();
 	glue_learn_calls();
-	/* They come after the hardware's. */
+	/* The PMU's firmware counters are numbered after the hardware's. */
 	firmware_counters = (BIT(SBI_PMU_FW_CTR_MAX) - 1)
 			    << (sbi_pmu_num_ctr() - SBI_PMU_FW_CTR_MAX);
 }

@@ -31,8 +31,7 @@ struct hspv_glue {
 	void (*enter[SBI_HARTMASK_MAX_BITS])(unsigned long hart_id, const struct hspv_entry *entry);
 	/* The cold-boot hart, while it is on its way to stop and start the partitions. */
 	struct hspv_cpu *starter;
-	/* By hart index: an ACLINT's 64-bit registers. NULL leaves the timer to OpenSBI's driver.
-	 */
+	/* By hart index: an ACLINT's 64-bit registers. NULL leaves them to OpenSBI's driver. */
 	struct glue_timer {
 		volatile u64 *time, *timecmp;
 	} timers[SBI_HARTMASK_MAX_BITS];

@@ -40,7 +40,7 @@ static __attribute__((noinline)) void forward_other_interrupt(struct sbi_trap_co
 	csr_set(CSR_MIE, enabled);
 }
 
-/* Goes round OpenSBI's trap handler for what that emulates, as forward_call() does. */
+/* Passes what OpenSBI emulates straight to its handler, skipping its trap handler for speed. */
 static __attribute__((noinline)) void forward_exception(struct sbi_trap_context *frame)
 {
 	int error = SBI_ENOTSUPP;
@@ -92,8 +92,9 @@ void glue_act_on(enum hspv_verdict verdict, struct sbi_trap_context *frame)
 }
 
 /*
- * Goes round OpenSBI's trap handler, which makes up for the gate's time. All that it would add is
- * to deliver software events, and only SSE's DELIVERING_CALLS can make one due.
+ * Passes an SBI call straight to OpenSBI's handler of calls. Skipping its trap handler saves about
+ * what the gate costs. All that the trap handler would add is to deliver software events, and only
+ * SSE's DELIVERING_CALLS can make one due.
  */
 static enum hspv_verdict forward_call(struct sbi_trap_context *frame)
 {

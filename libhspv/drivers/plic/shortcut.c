@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Gathers from the plan what shortcut_store.c needs. A store that depends
- * on anything left out here takes the plain path, through hspv_hart_access_fault().
+ * Gathers from the plan what shortcut_store.c needs. A store that depends on anything left out
+ * here takes the plain path, through hspv_hart_access_fault().
  */
 #include <hspv/shortcut.h>
 

@@ -45,8 +45,8 @@ HSPV_INLINE uint64_t through_large_page(uint64_t entry, uint64_t address, unsign
 }
 
 /*
- * The physical address, or 0 to decline. The hart got as far as an
- * access fault, so it has the mode in @satp, and @address is canonical.
+ * The physical address, or 0 to decline. The hart got as far as an access fault, so it has the
+ * mode in @satp, and @address is canonical.
  */
 HSPV_INLINE uint64_t translate(const struct hspv_shortcut *shortcut, uint64_t address,
 			       uint64_t satp, uint64_t user)
