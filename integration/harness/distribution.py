@@ -165,6 +165,7 @@ class Unleashed(Distribution):
     _FLASH_SIZE = 32 * MIB
     _FIT, _SCRIPT = 0x10_5000, 0x1FF_F000  # where SPL and U-Boot look
     _ROOT = Range(6 * MIB, 6 * MIB)
+    _KERNEL = 0x1_0000_0000  # past RAM_LIMIT, so that it outlasts a reboot
 
     def __init__(self, build: Build, source: str = "", tree: Path | None = None) -> None:
         board = UNLEASHED
@@ -195,17 +196,23 @@ class Unleashed(Distribution):
             "--image", f"linux={self._folder}/u-boot.bin"))
 
     def install(self, tree: bytes | None = None) -> None:
-        """U-Boot reads no file system in flash, so a script stands in for extlinux.conf."""
+        """U-Boot reads no file system in flash, so a script stands in for extlinux.conf.
+
+        The kernel waits in RAM, as reading it through QEMU's SPI controller would double the boot.
+        """
+        image = kernel().read_bytes()
+        self.memory.write(self._KERNEL, image)
         initrd = _compressed(initramfs(self._build, "mount-root"))
         lines = [f"setenv bootargs {bootargs(self.board)} root={self.ROOT} "
-                 f"mem={self.RAM_LIMIT // MIB}M"]
+                 f"mem={self.RAM_LIMIT // MIB}M",
+                 f"cp.b {self._KERNEL:x} $kernel_addr_r {len(image):x}"]
         offset = self._ROOT.end
-        for name, data in [("kernel", _compressed(kernel())), ("ramdisk", initrd), ("fdt", tree)]:
+        for name, data in [("ramdisk", initrd), ("fdt", tree)]:
             if data:
                 _patch(self._flash, offset, data)
                 lines.append(f"sf read ${name}_addr_r {offset:x} {len(data):x}")
                 offset += len(data) + -len(data) % MIB
-        assert offset <= self._SCRIPT, "Debian's kernel has outgrown the flash"
+        assert offset <= self._SCRIPT, "the initrd has outgrown the flash"
         lines.append(f"booti $kernel_addr_r $ramdisk_addr_r:{len(initrd):x} "
                      + ("$fdt_addr_r" if tree else "$fdtcontroladdr"))
         text, script = self._folder / "boot.cmd", self._folder / "boot.scr"
