@@ -341,6 +341,21 @@ def test_plain_make_follows_the_list_of_bsp_tables(make):
     assert b"Example SoC1" not in make.image.read_bytes()
 
 
+def test_wraps_that_miss_their_calls_fail_the_build(make, append):
+    # The call in shortcut() is inlined, and so has no relocation.
+    append(make.glue / "compat.mk", "hspv-wraps += called_by_nobody\n"
+           "hspv-forbidden += sbi_ecall_init\n")
+    append(make.tree / "lib/sbi/sbi_hart.c", "void shortcut(void) { sbi_hart_hang(); }\n")
+    for _ in range(2):
+        result = make()
+        assert result.returncode and not make.image.exists()
+        assert set(re.findall(r"hspv: error: \S+ (.*);", result.stdout)) == {
+            "called_by_nobody is wrapped, but this OpenSBI no longer calls it from another file",
+            "shortcut in sbi_hart.c calls sbi_hart_hang around its wrapper",
+            "sbi_ecall_init is called, and would undo a partition's PMP entries"}
+
+
+# Each change of HSPV_WITHOUT rebuilds the library, so the tests that set it come last to build.
 FEATURE_SYMBOLS = {"iommu": "hspv_riscv_iommu"} | {
     name: f"hspv_{name}_module"
     for name in ("cache", "images", "watchdog", "manager", "links", "nmi", "pager", "seeds",
@@ -379,17 +394,21 @@ def test_without_the_pager_only_the_name_that_is_refused_remains(make):
     assert make.image.read_bytes().count(b"hspv,paged") == 1
 
 
-def test_features_compile_out_and_are_then_refused(make, board, build_dir):
-    def present(*without):
-        result = make(f"HSPV_WITHOUT={' '.join(without)}")
-        assert result.returncode == 0, result.stdout
-        symbols = run(f"{CROSS_COMPILE}nm", make.image.with_suffix(".elf")).split()
+def test_features_compile_out_and_are_then_refused(make, work, board, build_dir):
+    def features_in(elf):
+        symbols = run(f"{CROSS_COMPILE}nm", elf).split()
         running = {feature for feature, symbol in FEATURE_SYMBOLS.items() if symbol in symbols}
         planning = {feature for feature in FEATURE_SYMBOLS if f"hspv_{feature}_plan" in symbols}
         assert planning == running
         return running
 
-    assert present() == set(FEATURE_SYMBOLS)
+    def present(*without):
+        result = make(f"HSPV_WITHOUT={' '.join(without)}")
+        assert result.returncode == 0, result.stdout
+        return features_in(make.image.with_suffix(".elf"))
+
+    (whole,) = work.glob("make/root/share/opensbi/*/hspv/firmware/fw_dynamic.elf")
+    assert features_in(whole) == set(FEATURE_SYMBOLS)
     assert present("images", "watchdog") == set(FEATURE_SYMBOLS) - {"images", "watchdog"}
     assert "glue_trap_entry" in run(f"{CROSS_COMPILE}nm", make.image.with_suffix(".elf"))
     assert not present(*FEATURE_SYMBOLS, "fast_paths")
@@ -414,17 +433,3 @@ def test_a_compile_test_that_fails_for_another_reason_chooses_nothing(make):
     result = make(f"CLANG_TARGET=-include {make.out}/absent.h", "OPENSBI_LD_PIE=y")
     assert result.returncode
     assert "hspv: neither sbi_ipi_raw_send" in result.stdout and "absent.h" in result.stdout
-
-
-def test_wraps_that_miss_their_calls_fail_the_build(make, append):
-    # The call in shortcut() is inlined, and so has no relocation.
-    append(make.glue / "compat.mk", "hspv-wraps += called_by_nobody\n"
-           "hspv-forbidden += sbi_ecall_init\n")
-    append(make.tree / "lib/sbi/sbi_hart.c", "void shortcut(void) { sbi_hart_hang(); }\n")
-    for _ in range(2):
-        result = make()
-        assert result.returncode and not make.image.exists()
-        assert set(re.findall(r"hspv: error: \S+ (.*);", result.stdout)) == {
-            "called_by_nobody is wrapped, but this OpenSBI no longer calls it from another file",
-            "shortcut in sbi_hart.c calls sbi_hart_hang around its wrapper",
-            "sbi_ecall_init is called, and would undo a partition's PMP entries"}
