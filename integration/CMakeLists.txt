@@ -50,6 +50,18 @@ endforeach()
 set_tests_properties(integration/unleashed integration/linux integration/packaging
 	integration/random_guest PROPERTIES COST 200)
 
+# The tests that reach most of the glue mark what they run, for integration/glue_coverage to read.
+set(marking console nmi pager sbi_gate trap_entry link restart
+	fast_paths_counters fast_paths_fences fast_paths_registers)
+list(TRANSFORM marking PREPEND integration/)
+add_test(NAME integration/glue_marks COMMAND ${HSPV_PYTHON} -B -m harness.coverage
+	WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(integration/glue_marks PROPERTIES LABELS integration FIXTURES_SETUP no-marks)
+set_tests_properties(${marking} PROPERTIES FIXTURES_REQUIRED no-marks FIXTURES_SETUP marks)
+set_tests_properties(integration/glue_coverage PROPERTIES FIXTURES_REQUIRED marks)
+set_tests_properties(integration/glue_marks ${marking} integration/glue_coverage PROPERTIES
+	ENVIRONMENT "${environment};HSPV_COVERAGE=${CMAKE_CURRENT_BINARY_DIR}/glue-marks")
+
 # What the demo boots, without the stock firmware that only tests use.
 add_custom_target(demo-images)
 add_dependencies(demo-images hspv-tool firmware guests initramfs)

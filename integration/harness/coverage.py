@@ -2,6 +2,7 @@
 """Which lines of the default firmware QEMU runs. The firmware is as it is shipped.
 
 While HSPV_COVERAGE names a file, each machine with that firmware marks its instructions there.
+Run as a program, this module starts that file afresh.
 """
 
 import os
@@ -19,10 +20,14 @@ _WANTED, _RUN = 1, 2  # as in glue-coverage/plugin.c
 Line = tuple[Path, int]
 
 
+def _build() -> Build:
+    return Build(Path(os.environ["HSPV_BUILD_DIR"]).resolve())
+
+
 def qemu_arguments(board: Board, firmware: Path) -> list[str]:
     if VARIABLE not in os.environ:
         return []
-    build = Build(Path(os.environ["HSPV_BUILD_DIR"]).resolve())
+    build = _build()
     if firmware != build.firmware().image:
         return []
     return ["-plugin", f"{build.root}/glue-coverage.so,firmware={board.firmware.base},"
@@ -48,19 +53,25 @@ def _instructions_by_line(elf: Path, folder: str) -> dict[Line, list[int]]:
 
 
 class Coverage:
-    """Of the lines of C in `folder` that left an instruction in the firmware."""
+    """Of the glue's lines of C that left an instruction in the firmware."""
 
-    def __init__(self, build: Build, folder: str, marks: Path) -> None:
-        image = build.firmware().image
-        self.lines = _instructions_by_line(image.with_suffix(".elf"), folder)
-        self.marks = marks
-        wanted = bytearray(image.stat().st_size)
+    def __init__(self) -> None:
+        self.image = _build().firmware().image
+        self.lines = _instructions_by_line(self.image.with_suffix(".elf"), "platform-glue")
+        self.marks = Path(os.environ[VARIABLE])
+
+    def reset(self) -> None:
+        wanted = bytearray(self.image.stat().st_size)
         for offsets in self.lines.values():
             for offset in offsets:
                 wanted[offset] = _WANTED
-        marks.write_bytes(wanted)
+        self.marks.write_bytes(wanted)
 
     def not_run(self) -> list[Line]:
         marks = self.marks.read_bytes()
         return sorted(line for line, offsets in self.lines.items()
                       if not any(marks[offset] == _RUN for offset in offsets))
+
+
+if __name__ == "__main__":
+    Coverage().reset()
