@@ -355,7 +355,8 @@ def test_wraps_that_miss_their_calls_fail_the_build(make, append):
             "sbi_ecall_init is called, and would undo a partition's PMP entries"}
 
 
-# Each change of HSPV_WITHOUT rebuilds the library, so the tests that set it come last to build.
+# A change of HSPV_WITHOUT rebuilds the whole library. Tests that build without setting it belong
+# above this line, where the library still has every feature.
 FEATURE_SYMBOLS = {"iommu": "hspv_riscv_iommu"} | {
     name: f"hspv_{name}_module"
     for name in ("cache", "images", "watchdog", "manager", "links", "nmi", "pager", "seeds",

@@ -34,7 +34,7 @@ int command_dtb(struct system *system, FILE *out)
 
 		fwrite(partition->tree, 1, partition->tree_size, out);
 	} else {
-		/* QEMU's virt keeps the property, as it renews a seed only if the tree has one. */
+		/* A tree for QEMU's virt keeps its seed: QEMU renews one, but never adds one. */
 		if (fdt_node_check_compatible(system->tree.data, 0, "riscv-virtio"))
 			system_drop_seed(system);
 		fwrite(system->tree.data, 1, system->tree.size, out);
