@@ -9,9 +9,8 @@ import select
 import sys
 import termios
 import tty
-from pathlib import Path
 
-from harness.build import Build
+from harness.build import current_build
 from harness.linux import PROMPT, ManagingLinux
 
 QUIT = b"\x1d"  # Ctrl-]
@@ -138,7 +137,7 @@ class Demo:
 
 def main() -> None:
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
-    build = Build(Path(os.environ["HSPV_BUILD_DIR"]))
+    build = current_build()
     # To timeout(1), a lifetime of 0 is no limit.
     with ManagingLinux(build, lifetime=0 if interactive else 600) as linux:
         demo = Demo(linux)

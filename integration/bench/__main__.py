@@ -6,10 +6,9 @@ import os
 import sys
 import time
 from functools import partial
-from pathlib import Path
 from typing import Callable
 
-from harness.build import Build
+from harness.build import Build, current_build
 
 from . import cache, counts, cyclictest, linux, pager, paths, record, report, scale, services, size
 from .setting import Figures, Progress
@@ -39,7 +38,7 @@ def _arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = _arguments()
-    build = Build(Path(os.environ["HSPV_BUILD_DIR"]).resolve())
+    build = current_build()
     names = [name for name in GROUPS if name in (arguments.groups or GROUPS)]
     start = time.monotonic()
 

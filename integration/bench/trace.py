@@ -2,12 +2,11 @@
 """Shows where the instructions of some rows of the group `paths` go."""
 
 import argparse
-import os
 import re
 from collections import Counter
 from pathlib import Path
 
-from harness.build import Build
+from harness.build import current_build
 
 from .meter import binutils
 from .paths import MACHINES, cache_traces, traces
@@ -31,7 +30,7 @@ def main() -> None:
     parser.add_argument("--stock", action="store_true")
     parser.add_argument("--each", action="store_true", help="list every instruction too")
     arguments = parser.parse_args()
-    build = Build(Path(os.environ["HSPV_BUILD_DIR"]).resolve())
+    build = current_build()
     if arguments.machine in MACHINES:
         rows = traces(build, MACHINES[arguments.machine], arguments.stock)
     elif arguments.stock:

@@ -31,6 +31,11 @@ class Build:
         return self.root / "guests" / f"{name}.bin"
 
 
+def current_build() -> Build:
+    """The one that HSPV_BUILD_DIR names."""
+    return Build(Path(os.environ["HSPV_BUILD_DIR"]).resolve())
+
+
 def debian(pattern: str) -> Path:
     """The one file of Debian's riscv64 packages that matches."""
     (path,) = Path(os.environ["HSPV_DEBIAN_DIR"]).glob(pattern)

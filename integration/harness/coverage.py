@@ -12,7 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from .board import Board
-from .build import Build
+from .build import current_build
 
 VARIABLE = "HSPV_COVERAGE"
 _WANTED, _RUN = 1, 2  # as in glue-coverage/plugin.c
@@ -20,14 +20,10 @@ _WANTED, _RUN = 1, 2  # as in glue-coverage/plugin.c
 Line = tuple[Path, int]
 
 
-def _build() -> Build:
-    return Build(Path(os.environ["HSPV_BUILD_DIR"]).resolve())
-
-
 def qemu_arguments(board: Board, firmware: Path) -> list[str]:
     if VARIABLE not in os.environ:
         return []
-    build = _build()
+    build = current_build()
     if firmware != build.firmware().image:
         return []
     return ["-plugin", f"{build.root}/glue-coverage.so,firmware={board.firmware.base},"
@@ -56,7 +52,7 @@ class Coverage:
     """Of the glue's lines of C that left an instruction in the firmware."""
 
     def __init__(self) -> None:
-        self.image = _build().firmware().image
+        self.image = current_build().firmware().image
         self.lines = _instructions_by_line(self.image.with_suffix(".elf"), "platform-glue")
         self.marks = Path(os.environ[VARIABLE])
 

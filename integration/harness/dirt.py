@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Starts the emulator as a chip starts: with junk wherever a reset leaves no defined value."""
 
-import os
 import struct
 from pathlib import Path
 
 from .board import PAGE, Board, Range
-from .build import Build, symbols
+from .build import current_build, symbols
 from .memory import Memory
 
 JUNK = 0xA5
@@ -19,7 +18,7 @@ def entry(board: Board) -> int:
 
 def qemu_arguments(board: Board, folder: Path) -> list[str]:
     """Makes every hart run guests/dirt first. Its image is written to `folder`."""
-    guest = Build(Path(os.environ["HSPV_BUILD_DIR"])).guest("dirt")
+    guest = current_build().guest("dirt")
     image = bytearray(guest.read_bytes())
     struct.pack_into("<6Q", image, symbols(guest)["parameters"], board.reset_vector,
                      board.hart_count, board.clint.base, board.plic.window.base,
