@@ -122,6 +122,9 @@ struct hspv_hart {
 	uint8_t pmp_first, pmp_count, pmp_available;
 	struct hspv_pmp_entry *pmp;
 	uint8_t first_slot; /**< The index in @pmp of its partition's slots, if that has any. */
+	/** The ID and the PLIC context that its guest takes it to have, if that is renumbered. */
+	uint32_t guest_id;
+	uint16_t guest_context;
 };
 
 /** A region whose pages run from a small memory, and are checked whenever they come into it. */
@@ -135,6 +138,30 @@ struct hspv_paging {
 	const struct hspv_range *pinned; /**< All of the region, if that fits. */
 	uint32_t table_count, pinned_count, frame_count;
 	uint8_t rights;
+};
+
+/** Pages that an M-mode guest does not find at their physical addresses. */
+struct hspv_mapping {
+	struct hspv_range range; /**< As the guest sees them. */
+	uint64_t target;	 /**< The physical address of the first. */
+	uint8_t rights;		 /**< 0: nothing is there. */
+};
+
+/** How an M-mode program is run in S-mode. */
+struct hspv_machine_mode {
+	/** Its first executable region. Without `hspv,guest-base`, both addresses are the same. */
+	struct hspv_mapping code;
+	bool patches; /**< The firmware rewrites instructions there when they first trap. */
+	/** The firmware's, which the guest may read: a page of trap stubs, then the page tables. */
+	struct hspv_range memory;
+	uint64_t stubs; /**< Where the guest sees that page. */
+	/** The first of these that has an address applies. All others map to themselves. */
+	const struct hspv_mapping *mappings;
+	const struct hspv_range *tables; /**< What each page table maps, from the root down. */
+	uint32_t mapping_count, table_count;
+	/** The board's software interrupts and timers, which the firmware emulates. */
+	struct hspv_range msip, mtimecmp;
+	uint64_t mtime;
 };
 
 /** What one partition owns, and how it starts. */
@@ -171,6 +198,8 @@ struct hspv_partition {
 	 */
 	const struct hspv_range *blocks;
 	uint32_t block_count, slot_count;
+	bool renumbered; /**< Its harts' guest_id and guest_context apply. */
+	const struct hspv_machine_mode *machine; /**< NULL unless its guest is an M-mode program. */
 };
 
 /** The interrupt controller, and the owner of each of its contexts. */
@@ -201,13 +230,15 @@ struct hspv_uart {
 /** Bytes of address space that a link takes. */
 #define HSPV_LINK_SIZE UINT64_C(0x100)
 
-/** An emulated 16550 UART. Ends 2n and 2n + 1 are link n, and have the same address. */
+/** An emulated 16550 UART. Ends 2n and 2n + 1 are link n. */
 struct hspv_link_end {
 	uint64_t base;
 	const char *name; /**< Of the link. */
 	uint32_t source;
 	uint8_t owner;
 	bool console; /**< Its owner's stdout-path names it. */
+	/** The PLIC's source of that number is not its owner's, which only sees the number. */
+	bool borrowed;
 };
 
 /** The ways that the cache masters behind mask @index may fill. */
@@ -379,6 +410,41 @@ unsigned int hspv_owner_of(const struct hspv_plan *plan, uint64_t address);
 static inline const char *hspv_device_access(const struct hspv_device *device)
 {
 	return device->mediated ? "mediated" : device->cached ? "cached" : "direct";
+}
+
+/** The ID by which its guest knows @hart, which is one of @partition. */
+static inline uint64_t hspv_guest_id(const struct hspv_partition *partition,
+				     const struct hspv_hart *hart)
+{
+	return partition->renumbered ? hart->guest_id : hart->id;
+}
+
+/** The number by which its guest knows the PLIC context of @hart, which is one of @partition. */
+static inline uint16_t hspv_guest_context(const struct hspv_partition *partition,
+					  const struct hspv_hart *hart)
+{
+	return partition->renumbered ? hart->guest_context : hart->context;
+}
+
+/** The physical address behind an @address of the guest. Only `hspv,guest-base` parts the two. */
+static inline uint64_t hspv_physical_address(const struct hspv_partition *partition,
+					     uint64_t address)
+{
+	const struct hspv_machine_mode *machine = partition->machine;
+
+	return machine && hspv_range_has(machine->code.range, address)
+		       ? address - machine->code.range.base + machine->code.target
+		       : address;
+}
+
+/** The reverse: where the guest sees the physical @address. */
+static inline uint64_t hspv_guest_address(const struct hspv_partition *partition, uint64_t address)
+{
+	const struct hspv_machine_mode *machine = partition->machine;
+
+	return machine && address - machine->code.target < hspv_range_size(machine->code.range)
+		       ? address - machine->code.target + machine->code.range.base
+		       : address;
 }
 
 /** Whether @partition sees the page of hspv/control.h. */
