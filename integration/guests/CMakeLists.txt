@@ -5,21 +5,29 @@ set(guest_dir ${CMAKE_BINARY_DIR}/guests)
 set(guest_flags
 	-std=gnu11 -O2 -g -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror
 	-march=rv64imac_zicsr_zifencei -mabi=lp64 -mcmodel=medany -mno-relax
-	-ffreestanding -fpie -fno-stack-protector -fno-asynchronous-unwind-tables -nostdlib
-	-Wl,-pie,--no-dynamic-linker,--build-id=none,--no-warn-rwx-segments,-z,noexecstack
-	-I${PROJECT_SOURCE_DIR}/libhspv -T ${CMAKE_CURRENT_SOURCE_DIR}/lib/guest.ld)
+	-ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables -nostdlib
+	-Wl,--no-dynamic-linker,--build-id=none,--no-warn-rwx-segments,-z,noexecstack
+	-I${PROJECT_SOURCE_DIR}/libhspv)
+set(at_any_address -fpie -Wl,-pie -T ${CMAKE_CURRENT_SOURCE_DIR}/lib/guest.ld)
+set(at_start_of_ram -fno-pie -no-pie -T ${CMAKE_CURRENT_SOURCE_DIR}/kernel/kernel.ld)
 file(GLOB_RECURSE guest_headers CONFIGURE_DEPENDS *.h *.ld)
 set(guest_library lib/start.S lib/console.c lib/tree.c)
 
+# add_guest(NAME SOURCE... [FLAGS FLAG...]). The flags replace at_any_address.
 function(add_guest name)
+	cmake_parse_arguments(arg "" "" FLAGS ${ARGN})
+	set(sources ${arg_UNPARSED_ARGUMENTS})
+	if(NOT arg_FLAGS)
+		set(arg_FLAGS ${at_any_address})
+	endif()
 	set(out ${guest_dir}/${name})
 	add_custom_command(
 		OUTPUT ${out}.elf ${out}.bin ${out}.sym
 		COMMAND ${CMAKE_COMMAND} -E make_directory ${guest_dir}
-		COMMAND ${CROSS_COMPILE}gcc ${guest_flags} ${ARGN} -o ${out}.elf
+		COMMAND ${CROSS_COMPILE}gcc ${guest_flags} ${arg_FLAGS} ${sources} -o ${out}.elf
 		COMMAND ${CROSS_COMPILE}objcopy -O binary ${out}.elf ${out}.bin
 		COMMAND ${CROSS_COMPILE}nm ${out}.elf > ${out}.sym
-		DEPENDS ${ARGN} ${guest_headers}
+		DEPENDS ${sources} ${guest_headers}
 		WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
 		COMMENT "Building the ${name} guest"
 		VERBATIM)
@@ -46,5 +54,15 @@ add_guest(dirt dirt/dirt.S)
 add_guest(victim ${guest_library} interference/victim.c interference/workloads.c
 	interference/latency.c)
 add_guest(aggressor ${guest_library} interference/aggressor.c)
+
+# These are written for a bare board, and know nothing of partitions.
+set(kernel kernel/start.S kernel/kernel.c lib/console.c lib/board.c)
+foreach(board IN ITEMS virt sifive_u)
+	add_guest(kernel-${board} ${kernel} kernel/tour.c kernel/operations.S
+		FLAGS ${at_start_of_ram} -DBOARD_${board})
+	add_guest(hart-zero-${board} lib/start.S lib/console.c lib/board.c hart-zero/hart_zero.c
+		FLAGS ${at_any_address} -DBOARD_${board})
+endforeach()
+add_guest(kernel-bench ${kernel} kernel/bench.c FLAGS ${at_start_of_ram})
 
 add_custom_target(guests ALL DEPENDS ${guest_images})

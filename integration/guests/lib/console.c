@@ -27,7 +27,7 @@ static void put_number(struct line *line, unsigned long number, unsigned long ba
 }
 
 /* The firmware may take fewer bytes than it is offered. */
-static void send(const char *text, size_t length)
+__attribute__((weak)) void print_text(const char *text, size_t length)
 {
 	while (length) {
 		struct sbi_result sent =
@@ -58,5 +58,5 @@ void print(const char *format, ...)
 		}
 	}
 	va_end(args);
-	send(line.text, line.length);
+	print_text(line.text, line.length);
 }

@@ -62,6 +62,8 @@ void guest_trap(unsigned long ra);
 
 /* Prints through the SBI console. Knows %s, %lu and %lx; cuts the text at 128 characters. */
 void print(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Takes what print() has formatted. A guest with a UART of its own replaces it. */
+GUEST_LOCAL void print_text(const char *text, size_t length);
 
 #endif
 #endif
