@@ -33,6 +33,14 @@
 #ifndef HSPV_WITH_DEVICE_CACHE
 #define HSPV_WITH_DEVICE_CACHE 1 /* Spare PMP entries as a cache of devices. */
 #endif
+#ifndef HSPV_WITH_GUEST_HARTS
+#define HSPV_WITH_GUEST_HARTS 1 /* Guests that take themselves to be on other harts. */
+#endif
+#ifndef HSPV_WITH_MACHINE_MODE
+#define HSPV_WITH_MACHINE_MODE HSPV_WITH_GUEST_HARTS /* M-mode guests, which need that too. */
+#elif HSPV_WITH_MACHINE_MODE && !HSPV_WITH_GUEST_HARTS
+#error "M-mode guests need HSPV_WITH_GUEST_HARTS"
+#endif
 
 /* HSPV_CHOSEN_SOCS is a row of HSPV_SOC(name): the only tables of the library to build in. */
 #ifdef HSPV_CHOSEN_SOCS

@@ -41,6 +41,9 @@ extern "C" {
 /** Further errors are not reported. */
 #define HSPV_MAX_ERRORS 1000
 
+/** Page tables of an M-mode guest, and ranges of addresses that they map. */
+#define HSPV_MAX_MAPPINGS 256
+
 /** Bytes that the firmware keeps if there is no `hspv,firmware-size`. */
 #define HSPV_DEFAULT_FIRMWARE_SIZE (1U << 20)
 /** In place of a PLIC context that a hart lacks. */
@@ -140,11 +143,11 @@ struct hspv_paging {
 	uint8_t rights;
 };
 
-/** Pages that an M-mode guest does not find at their physical addresses. */
+/** Pages in an M-mode guest's view of the machine. */
 struct hspv_mapping {
 	struct hspv_range range; /**< As the guest sees them. */
 	uint64_t target;	 /**< The physical address of the first. */
-	uint8_t rights;		 /**< 0: nothing is there. */
+	uint8_t rights;		 /**< In the page tables. The PMP may allow less. */
 };
 
 /** How an M-mode program is run in S-mode. */
@@ -152,16 +155,17 @@ struct hspv_machine_mode {
 	/** Its first executable region. Without `hspv,guest-base`, both addresses are the same. */
 	struct hspv_mapping code;
 	bool patches; /**< The firmware rewrites instructions there when they first trap. */
-	/** The firmware's, which the guest may read: a page of trap stubs, then the page tables. */
+	/** The firmware's, which the PMP lets the guest read: the page tables, then the stubs. */
 	struct hspv_range memory;
-	uint64_t stubs; /**< Where the guest sees that page. */
-	/** The first of these that has an address applies. All others map to themselves. */
+	struct hspv_range stubs; /**< Where the guest runs those, on the way to its trap vector. */
+	/** All that the guest reaches with no trap. The first that has an address applies. */
 	const struct hspv_mapping *mappings;
 	const struct hspv_range *tables; /**< What each page table maps, from the root down. */
 	uint32_t mapping_count, table_count;
 	/** The board's software interrupts and timers, which the firmware emulates. */
 	struct hspv_range msip, mtimecmp;
-	uint64_t mtime;
+	uint64_t mtime;	   /**< 0 if the board has no such register. */
+	uint32_t first_id; /**< Of the hart whose registers come first in both. */
 };
 
 /** What one partition owns, and how it starts. */

@@ -13,6 +13,7 @@ struct hspv_regs;
 
 /** Bits of mip. */
 enum {
+	HSPV_PENDING_SOFTWARE = 1 << 1,
 	HSPV_PENDING_TIMER = 1 << 5,
 	HSPV_PENDING_EXTERNAL = 1 << 9,
 };
@@ -28,6 +29,40 @@ struct hspv_pager_port {
 	/** Reads or writes attributes of a software event. Returns an SBI error code. */
 	long (*attributes)(void *context, bool read, uint32_t event, uint32_t first, uint32_t count,
 			   uint64_t *words);
+};
+
+/** The hart's registers behind an M-mode guest's CSRs. */
+enum hspv_csr {
+	HSPV_CSR_SSCRATCH,
+	HSPV_CSR_SEPC,
+	HSPV_CSR_SCAUSE,
+	HSPV_CSR_STVAL,
+	HSPV_CSR_SIE,
+	HSPV_CSR_STVEC,
+	HSPV_CSR_MCYCLE,
+	HSPV_CSR_MINSTRET,
+	/* The rest are only read. */
+	HSPV_CSR_SIP,
+	HSPV_CSR_MISA,
+	HSPV_CSR_MVENDORID,
+	HSPV_CSR_MARCHID,
+	HSPV_CSR_MIMPID,
+	HSPV_CSRS
+};
+
+/** What only M-mode guests need. None of these may fault. */
+struct hspv_machine_port {
+	/**
+	 * Sets satp for good, takes every exception of the guest but its ecall, and turns its
+	 * floating-point and vector units off. False if it cannot.
+	 */
+	bool (*take_traps)(void *context, uint64_t satp);
+	/** Clears and then sets bits of a CSR, and returns its old value. */
+	uint64_t (*change_csr)(void *context, enum hspv_csr csr, uint64_t clear, uint64_t set);
+	/** Sets the guest's timer, as its SBI call would on a hart with no watchdog. */
+	void (*set_timer)(void *context, uint64_t time);
+	/** Makes the hart fetch what has been written to the guest's code. */
+	void (*fence_code)(void *context);
 };
 
 /** The machine, as the library sees it. Every operation is called on the hart that it concerns. */
@@ -94,6 +129,8 @@ struct hspv_port {
 	 * Without it the library uses @pmp and @flush_tlb, which is slower.
 	 */
 	void (*move_pmp_entry)(void *context, unsigned int index, uint64_t address);
+	/** Optional: without it a partition with `hspv,machine-mode` does not start. */
+	const struct hspv_machine_port *machine;
 };
 
 #ifdef __cplusplus

@@ -96,6 +96,15 @@ enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs);
 /** Whether an IPI's or remote fence's @mask of harts, from @base, names only the partition's. */
 bool hspv_hart_owns_mask(const struct hspv_cpu *cpu, uint64_t mask, uint64_t base);
 
+/** The ID by which its guest knows the hart: for a0, and for a software event's handler. */
+uint64_t hspv_hart_guest_id(const struct hspv_cpu *cpu);
+
+/** The ID of the partition's hart that its guest knows as @guest_id, or UINT64_MAX. */
+uint64_t hspv_hart_real_id(const struct hspv_cpu *cpu, uint64_t guest_id);
+
+/** Whether the hart's partition is renumbered, so that the IDs in its masks need that. */
+bool hspv_hart_is_renumbered(const struct hspv_cpu *cpu);
+
 /** A load, store or fetch access fault. Returns HSPV_RESUME or HSPV_FAULT. */
 enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs *regs,
 					 uint64_t satp, struct hspv_trap *trap);

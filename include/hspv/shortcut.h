@@ -74,6 +74,29 @@ enum hspv_verdict hspv_shortcut_access(struct hspv_cpu *cpu, struct hspv_regs *r
 				       const struct hspv_trap *trap, uint32_t instruction,
 				       uint64_t physical);
 
+/** What the shortcuts need of a hart that runs an M-mode guest. Its traps take no other. */
+struct hspv_machine_shortcut {
+	/** At a pc of @base plus less than @size, the four bytes may be read in @code. */
+	uint64_t base, size;
+	uint16_t *code;
+	uint64_t mtimecmp;   /**< The address for hspv_shortcut_set_timer(), or UINT64_MAX. */
+	uint64_t pc, status; /**< mepc and mstatus, before and after an instruction. */
+	uint64_t result;     /**< For the instruction's destination register. */
+};
+
+/** NULL unless the hart runs an M-mode guest. It is filled in by hspv_hart_enter(). */
+struct hspv_machine_shortcut *hspv_shortcut_machine(const struct hspv_cpu *cpu);
+
+/**
+ * An illegal @instruction, whose first source register holds @operand. Emulates it and returns 0,
+ * or else leaves it to hspv_hart_trap().
+ */
+int hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
+			  uint64_t operand);
+
+/** A store of all 64 bits of @time to the hart's mtimecmp. The caller steps over it. */
+void hspv_shortcut_set_timer(struct hspv_machine_shortcut *shortcut, uint64_t time);
+
 /** How many SBI extensions hspv_hart_ecall() knows. */
 #define HSPV_SHORTCUT_EXTENSIONS 19
 /** Their IDs. A probe of any other gives 0. */

@@ -59,6 +59,7 @@
 	X(DMA_FULL, ERROR, "dma-full", "give it fewer regions, each an aligned power of two") \
 	X(DMA_LOCKED, ERROR, "dma-locked", "rebuild the earlier boot stage so that it locks nothing") \
 	X(NO_READBACK, ERROR, "no-readback", "check its address, and that no earlier stage has locked it or stopped its clock") \
+	X(MACHINE_MODE, ERROR, "machine-mode", "remove hspv,machine-mode") \
 	X(NO_CONFIG, WARNING, "unconfigured", "add an opensbi,domain,config node under /chosen") \
 	X(EMULATED, WARNING, "emulated", "remove it on a board") \
 	X(DMA_UNCONFINED, WARNING, "dma-unconfined", "trust its driver, or disable the node") \

@@ -25,6 +25,8 @@
 	X(manager,      BOTH, WITH(MANAGER), "hspv,manages") \
 	X(watchdog,     BOTH, WITH(WATCHDOG), "hspv,watchdog-ms hspv,watchdog-warning-ms") \
 	X(pager,        BOTH, WITH(PAGER), "hspv,paged") \
+	X(guest_harts,  BOTH, WITH(GUEST_HARTS), "hspv,guest-harts") \
+	X(machine_mode, BOTH, WITH(MACHINE_MODE), "hspv,machine-mode hspv,guest-base hspv,patch-code") \
 	X(seeds,        BOTH, WITH(SEEDS), "") \
 	X(device_cache, BOTH, WITH(DEVICE_CACHE), "") \
 	X(iommu,        PLAN, WITH(IOMMU), "") \

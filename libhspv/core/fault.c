@@ -117,7 +117,7 @@ static void log_denial(struct hspv_cpu *cpu, unsigned int right, uint64_t pc, ui
 		hspv_log(cpu, "denied %s at pc 0x%lx, virtual address 0x%lx", what, pc, address);
 		return;
 	}
-	owner = hspv_owner_of(cpu->plan, address);
+	owner = hspv_owner_of(cpu->plan, hspv_physical_address(cpu->partition, address));
 	hspv_log(cpu, "denied %s at pc 0x%lx, address 0x%lx, owner %s", what, pc, address,
 		 hspv_owner_name(cpu->plan, owner));
 	log_hint(cpu, address, owner);
@@ -150,8 +150,8 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 	struct hspv_instruction instruction = { 0 };
 	uint32_t bits = 0;
 
-	/* A paged guest's addresses are physical ones, whatever the firmware has put in satp. */
-	if (cpu->partition->paging)
+	/* Such a guest takes paging to be off, whatever the firmware has put in satp. */
+	if (cpu->guest->ops)
 		satp = 0;
 	/* A virtual machine inside the partition would need a second stage of translation. */
 	if (!(regs->status & HSPV_STATUS_MPV)) {

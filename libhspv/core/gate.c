@@ -113,14 +113,31 @@ static enum hspv_verdict probe(struct hspv_regs *regs)
 	return allowed_functions(extension) ? HSPV_FORWARD : reply(regs, HSPV_SBI_OK, 0);
 }
 
-/* The hart @id, or NULL if it is not in the caller's partition. */
+/* The hart that the guest knows as @id, or NULL if its partition has none. */
 static const struct hspv_cpu *own_hart(const struct hspv_cpu *cpu, uint64_t id)
 {
 	const struct hspv_cpu *own = cpu->guest->cpus;
 
-	while (own && own->hart->id != id)
+	while (own && hspv_guest_id(cpu->partition, own->hart) != id)
 		own = own->next;
 	return own;
+}
+
+uint64_t hspv_hart_guest_id(const struct hspv_cpu *cpu)
+{
+	return cpu->partition ? hspv_guest_id(cpu->partition, cpu->hart) : cpu->hart->id;
+}
+
+uint64_t hspv_hart_real_id(const struct hspv_cpu *cpu, uint64_t guest_id)
+{
+	const struct hspv_cpu *own = own_hart(cpu, guest_id);
+
+	return own ? own->hart->id : UINT64_MAX;
+}
+
+bool hspv_hart_is_renumbered(const struct hspv_cpu *cpu)
+{
+	return cpu->partition && cpu->partition->renumbered;
 }
 
 bool hspv_hart_owns_mask(const struct hspv_cpu *cpu, uint64_t mask, uint64_t base)
@@ -145,6 +162,7 @@ static bool can_execute(const struct hspv_cpu *cpu, uint64_t address)
 HSPV_APART enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *regs)
 {
 	uint64_t function = regs->x[HSPV_A6], first = regs->x[HSPV_A0], address = regs->x[HSPV_A1];
+	const struct hspv_cpu *target;
 	long error;
 
 	if (function == HSM_STOP)
@@ -157,8 +175,10 @@ HSPV_APART enum hspv_verdict hart_state(struct hspv_cpu *cpu, struct hspv_regs *
 			       ? HSPV_FORWARD
 			       : reply(regs, HSPV_SBI_INVALID_ADDRESS, 0);
 	}
-	if (!own_hart(cpu, first))
+	target = own_hart(cpu, first);
+	if (!target)
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
+	regs->x[HSPV_A0] = first = target->hart->id;
 	if (function == HSM_STATUS)
 		return HSPV_FORWARD;
 	if (!can_execute(cpu, address))
@@ -290,6 +310,7 @@ static enum hspv_verdict inject_event(struct hspv_cpu *cpu, struct hspv_regs *re
 		return reply(regs, HSPV_SBI_INVALID_PARAM, 0);
 	if (target != cpu && !hspv_fence_begin(cpu))
 		return HSPV_RESUME;
+	regs->x[HSPV_A1] = target->hart->id;
 	return atomic_load(&target->entered) ? HSPV_FORWARD : reply(regs, HSPV_SBI_FAILED, 0);
 }
 

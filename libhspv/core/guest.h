@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A guest that does not run natively, because the firmware stands between it and its memory or its
- * CSRs. The module that does so gives the partition these operations, all of them.
+ * CSRs. The module that does so gives the partition these operations. A guest with no SBI needs no
+ * event_attributes().
  */
 #ifndef HSPV_CORE_GUEST_H
 #define HSPV_CORE_GUEST_H
@@ -23,6 +24,11 @@ struct hspv_guest_ops {
 	bool (*resolve)(struct hspv_cpu *cpu, uint64_t *address, bool store);
 	/* SSE's read or write of attributes, whose buffer is checked. Returns an SBI error code. */
 	long (*event_attributes)(struct hspv_cpu *cpu, const struct hspv_regs *regs, bool read);
+	/* Optional: the last step of each entry, once the partition runs. */
+	void (*begin)(struct hspv_cpu *cpu, struct hspv_entry *entry);
+	/* Optional: another hart has kicked this one. */
+	void (*kicked)(struct hspv_cpu *cpu);
+	bool takes_access_faults; /* trap() gets those too. */
 };
 
 /*

@@ -46,6 +46,8 @@ static void join_partition(struct hspv_cpu *cpu, struct hspv_entry *entry)
 	/* confine() has reopened the claim register, so the virtual interrupts are judged anew. */
 	cpu->claim_closed = false;
 	atomic_store(&cpu->stale, cpu->guest->virqs != NULL);
+	if (cpu->guest->ops && cpu->guest->ops->begin && hspv_is_running(cpu))
+		cpu->guest->ops->begin(cpu, entry);
 }
 
 enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry)

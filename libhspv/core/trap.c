@@ -49,14 +49,17 @@ static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uin
 		return hspv_hart_ecall(cpu, regs);
 	if (trap->cause == HSPV_CAUSE_SOFTWARE) {
 		cpu->port->serve(cpu->port->context);
+		if (cpu->guest->ops && cpu->guest->ops->kicked)
+			cpu->guest->ops->kicked(cpu);
 		return HSPV_EVENT; /* Another hart may have injected a software event. */
 	}
 	/* The top bit of mcause marks an interrupt. */
 	if (trap->cause >> 63)
 		return trap->cause == HSPV_CAUSE_TIMER ? hspv_hart_timer(cpu, regs->pc)
 						       : HSPV_FORWARD;
-	if (trap->cause == HSPV_CAUSE_LOAD_ACCESS || trap->cause == HSPV_CAUSE_STORE_ACCESS ||
-	    trap->cause == HSPV_CAUSE_FETCH_ACCESS)
+	if ((trap->cause == HSPV_CAUSE_LOAD_ACCESS || trap->cause == HSPV_CAUSE_STORE_ACCESS ||
+	     trap->cause == HSPV_CAUSE_FETCH_ACCESS) &&
+	    !(cpu->guest->ops && cpu->guest->ops->takes_access_faults))
 		return hspv_hart_access_fault(cpu, regs, satp, trap);
 	return cpu->guest->ops ? cpu->guest->ops->trap(cpu, regs, trap) : HSPV_FORWARD;
 }

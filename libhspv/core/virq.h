@@ -17,6 +17,9 @@ struct hspv_virq {
 	atomic_uint priority;	      /* As the guest has set it. */
 	const void *_Atomic claimant; /* The hart that has claimed it, or NULL. */
 	uint32_t source, highest_priority;
+	/* The controller's source of that number is not the guest's, so nor are its enable bits. */
+	bool borrowed;
+	atomic_uint enabled[HSPV_MAX_HARTS / 32]; /* Bitmap, by index: in place of those. */
 	struct hspv_guest *guest;
 	struct hspv_virq *next; /* Of that guest. The earlier one wins a tie of priorities. */
 };
@@ -32,10 +35,21 @@ struct hspv_virq_ops {
 
 /* Gives @guest the line @virq, from a module's init(). */
 static inline void hspv_virq_attach(struct hspv_guest *guest, struct hspv_virq *virq,
-				    uint32_t source)
+				    uint32_t source, bool borrowed)
 {
-	*virq = (struct hspv_virq){ .source = source, .guest = guest, .next = guest->virqs };
+	*virq = (struct hspv_virq){
+		.source = source, .borrowed = borrowed, .guest = guest, .next = guest->virqs
+	};
 	guest->virqs = virq;
+}
+
+/* Forgets what the guest's last run has set. */
+static inline void hspv_virq_reset(struct hspv_virq *virq)
+{
+	atomic_store(&virq->priority, 0);
+	atomic_store(&virq->claimant, NULL);
+	hspv_for_each(word, virq->enabled, HSPV_COUNT(virq->enabled))
+		atomic_store(word, 0);
 }
 
 /* No higher than a real source's, so that the highest threshold masks the line too. */

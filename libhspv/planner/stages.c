@@ -25,7 +25,7 @@ static uint64_t firmware_bound(const struct hspv_planner *p)
 static void check_firmware_size(struct hspv_planner *p)
 {
 	uint64_t used = p->input->firmware_used ? p->input->firmware_used : firmware_bound(p);
-	uint64_t needed = used + p->arena->used + p->build->runtime_size(p->plan);
+	uint64_t needed = used + p->arena->used + p->build->runtime_size(p->plan) + p->firmware_top;
 	/*
 	 * The advice has some slack, as the next plan may be larger: a larger firmware may split a
 	 * range, and a refused plan lacks the partitions' trees.

@@ -116,6 +116,8 @@ int glue_domains_init(void)
 		print_line(NULL, "nothing is started");
 		__real_sbi_hart_hang();
 	}
+	for (u32 owner = 0; owner < hspv_glue.plan.partition_count; owner++)
+		hspv_glue.renumbers |= hspv_glue.plan.partitions[owner].renumbered;
 	glue_take_pmp();
 	error = glue_add_events();
 	for (u32 owner = 0; owner < hspv_glue.plan.partition_count && !error; owner++)

@@ -8,13 +8,22 @@
 #define FAST_TIMECMP 8
 #define FAST_HAS_SSTC 16
 #define FAST_CPU 24
-#define FAST_MAILBOX 32
+#define FAST_MACHINE 32
+#define FAST_MAILBOX 40
 #define FAST_MSIP (FAST_MAILBOX + 8)
-#define FAST_SHORTCUT 136
+#define FAST_SHORTCUT 144
 #define FAST_SHARED_TIMER (FAST_SHORTCUT + 216)
 /* Offsets in struct hspv_shared_timer. */
 #define SHARED_GUEST 0
 #define SHARED_OWN 8
+/* Offsets in struct hspv_machine_shortcut. */
+#define MACHINE_BASE 0
+#define MACHINE_SIZE 8
+#define MACHINE_CODE 16
+#define MACHINE_MTIMECMP 24
+#define MACHINE_PC 32
+#define MACHINE_STATUS 40
+#define MACHINE_RESULT 48
 
 #define COUNTER_TIME 2 /* The bit of `time` in mcounteren and scounteren. */
 
@@ -58,6 +67,7 @@ struct glue_fast {
 	volatile u64 *time, *timecmp; /* Where they are the guest's time and timer. */
 	bool has_sstc;
 	struct hspv_cpu *cpu;
+	struct hspv_machine_shortcut *machine; /* Of a hart that runs an M-mode guest. */
 	struct glue_mailbox mailbox;
 	unsigned long counters;	   /* Bitmap of the PMU's firmware counters that may be running. */
 	unsigned long plain_entry; /* OpenSBI's mtvec; 0 if the hart has no other. */

@@ -180,9 +180,12 @@ static void join(u32 index)
 {
 	struct glue_mailbox *self = &glue_fast_of(index)->mailbox;
 	u32 id = sbi_hartindex_to_hartid(index);
+	/* Bits mean something only within a partition, so they can be those of its guest's masks.
+	 */
+	u64 name = hspv_glue.cpus[index] ? hspv_hart_guest_id(hspv_glue.cpus[index]) : id;
 
 	self->next = self;
-	self->bit = self->msip && id < MAILBOX_HARTS ? BIT(id + MAILBOX_FLAGS) : 0;
+	self->bit = self->msip && name < MAILBOX_HARTS ? BIT(name + MAILBOX_FLAGS) : 0;
 	self->everyone = self->bit ? self->bit : -1UL;
 	for (u32 other = 0; other < index; other++) {
 		struct glue_mailbox *peer = &glue_fast_of(other)->mailbox;

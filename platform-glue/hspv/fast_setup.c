@@ -20,6 +20,15 @@ _Static_assert(offsetof(struct glue_fast, time) == FAST_TIME &&
 		       offsetof(struct hspv_shared_timer, guest) == SHARED_GUEST &&
 		       offsetof(struct hspv_shared_timer, own) == SHARED_OWN,
 	       "entry.S has these as numbers");
+_Static_assert(offsetof(struct glue_fast, machine) == FAST_MACHINE &&
+		       offsetof(struct hspv_machine_shortcut, base) == MACHINE_BASE &&
+		       offsetof(struct hspv_machine_shortcut, size) == MACHINE_SIZE &&
+		       offsetof(struct hspv_machine_shortcut, code) == MACHINE_CODE &&
+		       offsetof(struct hspv_machine_shortcut, mtimecmp) == MACHINE_MTIMECMP &&
+		       offsetof(struct hspv_machine_shortcut, pc) == MACHINE_PC &&
+		       offsetof(struct hspv_machine_shortcut, status) == MACHINE_STATUS &&
+		       offsetof(struct hspv_machine_shortcut, result) == MACHINE_RESULT,
+	       "machine_entry.S has these as numbers");
 _Static_assert(SBI_TRAP_REGS_last == 35 && SBI_TRAP_INFO_last == 5,
 	       "entry.S fills in a trap frame, and OpenSBI's has changed");
 
@@ -27,6 +36,7 @@ unsigned long glue_fast_offset;
 static unsigned long firmware_counters;
 
 void glue_trap_entry(void);
+void glue_machine_entry(void);
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 void _trap_handler(void);
 void _trap_handler_hyp(void);
@@ -49,6 +59,16 @@ void glue_fast_init(void)
 			    << (sbi_pmu_num_ctr() - SBI_PMU_FW_CTR_MAX);
 }
 
+/* An M-mode guest's exceptions are not those that entry.S takes them for. */
+static unsigned long fast_entry(const struct glue_fast *fast)
+{
+#ifdef HSPV_MACHINE_ENTRY
+	if (fast->machine)
+		return (unsigned long)glue_machine_entry;
+#endif
+	return (unsigned long)glue_trap_entry;
+}
+
 /* Only the plain path counts the PMU's firmware events, a hart's own and those sent to it. */
 static void choose_entry(struct glue_fast *fast)
 {
@@ -56,7 +76,7 @@ static void choose_entry(struct glue_fast *fast)
 
 	if (!fast->plain_entry)
 		return;
-	csr_write(CSR_MTVEC, counting ? fast->plain_entry : (unsigned long)glue_trap_entry);
+	csr_write(CSR_MTVEC, counting ? fast->plain_entry : fast_entry(fast));
 	glue_open_mailbox(&fast->mailbox, !counting);
 }
 
@@ -82,6 +102,7 @@ static void prepare(struct hspv_cpu *cpu, struct glue_fast *fast)
 	if (offered && !sstc && (fast->time || !fast->shortcut.shared_timer))
 		fast->timecmp = glue_timer()->timecmp;
 	fast->has_sstc = sstc && offered;
+	fast->machine = hspv_shortcut_machine(cpu);
 	fast->cpu = cpu;
 }
 
@@ -95,8 +116,10 @@ void glue_fast_enter(struct hspv_cpu *cpu)
 
 	if (!fast->cpu)
 		prepare(cpu, fast);
-	fast->plain_entry =
-		usual && takes_vector(entry - NESTED) && takes_vector(entry) ? plain : 0;
+	fast->plain_entry = usual && takes_vector(entry - NESTED) && takes_vector(entry) &&
+					    takes_vector(fast_entry(fast))
+				    ? plain
+				    : 0;
 	choose_entry(fast);
 }
 

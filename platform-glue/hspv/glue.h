@@ -27,6 +27,7 @@ struct hspv_glue {
 	const struct sbi_console_device *uart;
 	/* From when a hart begins to stop until it is started. A failure then parks it for good. */
 	bool stopping[SBI_HARTMASK_MAX_BITS];
+	bool renumbers; /* Some guest knows its harts by other IDs. */
 	/* NULL, or what enters the hart's guest in place of sbi_hart_switch_mode(). */
 	void (*enter[SBI_HARTMASK_MAX_BITS])(unsigned long hart_id, const struct hspv_entry *entry);
 	/* The cold-boot hart, while it is on its way to stop and start the partitions. */
@@ -34,6 +35,7 @@ struct hspv_glue {
 	/* By hart index: an ACLINT's 64-bit registers. NULL leaves them to OpenSBI's driver. */
 	struct glue_timer {
 		volatile u64 *time, *timecmp;
+		bool has_sstc; /* Known only on the hart of an M-mode guest. */
 	} timers[SBI_HARTMASK_MAX_BITS];
 };
 
@@ -124,6 +126,11 @@ void glue_forget_events(void);
 
 /* paging.c */
 extern const struct hspv_pager_port glue_pager_port;
+/* Does what sbi_hart_switch_mode() does, but leaves satp and stvec as libhspv has set them. */
+void __noreturn glue_enter_translated(unsigned long hart_id, const struct hspv_entry *entry);
+
+/* machine.c */
+extern const struct hspv_machine_port glue_machine_port;
 
 /* trap.c. The plain path. */
 void glue_trap(struct sbi_trap_context *frame);

@@ -19,11 +19,28 @@ static int send(ulong mask, ulong base, struct sbi_tlb_info *fence)
 		     : __real_sbi_ipi_send_smode(mask, base);
 }
 
+/* The harts of a renumbered guest's mask need not lie within 64 IDs, so each is sent to singly. */
+static __attribute__((noinline)) int send_renumbered(const struct hspv_cpu *cpu, ulong mask,
+						     ulong base, struct sbi_tlb_info *fence)
+{
+	int error = 0;
+
+	for (ulong left = mask, id = base; left; left >>= 1, id++)
+		if ((left & 1) && (id < base || hspv_hart_real_id(cpu, id) == -1UL))
+			return SBI_EINVAL;
+	for (; mask && (!error || error == SBI_EINVAL); mask >>= 1, base++)
+		if (mask & 1)
+			error = send(1, hspv_hart_real_id(cpu, base), fence);
+	return error == SBI_EINVAL ? 0 : error;
+}
+
 static int send_to_own(ulong mask, ulong base, struct sbi_tlb_info *fence)
 {
 	const struct hspv_cpu *cpu = glue_cpu();
 	int error;
 
+	if (hspv_glue.renumbers && base != -1UL && hspv_hart_is_renumbered(cpu))
+		return send_renumbered(cpu, mask, base, fence);
 	if (cpu && !hspv_hart_owns_mask(cpu, mask, base))
 		return SBI_EINVAL;
 	error = send(mask, base, fence);

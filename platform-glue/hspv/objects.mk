@@ -30,10 +30,18 @@ include $(shell find $(hspv-generic) -name objects.mk | sort -r)
 platform-objs-y := $(addprefix platform/generic/,$(platform-objs-y))
 platform-genflags-y += -I$(hspv-generic)/include -I$(hspv-root)/include
 hspv-assembly := clear_hart console_try skip_trap
-platform-objs-y += boot.o console.o domains.o events.o hart.o hart_masks.o paging.o port.o \
-	probe.o trap.o
+platform-objs-y += boot.o console.o domains.o events.o hart.o hart_masks.o machine.o \
+	paging.o port.o probe.o trap.o
+ifeq ($(filter guest_harts,$(HSPV_WITHOUT))$(CONFIG_SBI_ECALL_SSE),y)
+platform-objs-y += event_harts.o
+hspv-wraps += sbi_sse_process_pending_events sbi_sse_read_attrs
+endif
 ifeq ($(filter fast_paths,$(HSPV_WITHOUT)),)
 hspv-assembly += entry
+ifeq ($(filter guest_harts machine_mode,$(HSPV_WITHOUT)),)
+hspv-assembly += machine_entry
+hspv-features += -DHSPV_MACHINE_ENTRY
+endif
 platform-objs-y += fast_aclint.o fast_calls.o fast_exceptions.o fast_mailbox.o fast_setup.o
 hspv-wraps += $(if $(CONFIG_TIMER_MTIMER),aclint_mtimer_cold_init) \
 	$(if $(CONFIG_IPI_MSWI),aclint_mswi_cold_init)
@@ -74,6 +82,6 @@ $(hspv-leaf): $(call hspv-remember,leaf-flags,$(hspv-few-registers))
 # The glue's own files on the path of a trap do without frame pointers, as the library does.
 hspv-frameless := -fomit-frame-pointer -foptimize-sibling-calls
 hspv-hot := $(addprefix $(platform_build_dir)/,fast_calls.o fast_exceptions.o fast_mailbox.o \
-	fast_setup.o hart.o hart_masks.o paging.o port.o trap.o)
+	event_harts.o fast_setup.o hart.o hart_masks.o machine.o paging.o port.o trap.o)
 $(hspv-hot): CFLAGS += $(hspv-frameless)
 $(hspv-hot): $(call hspv-remember,hot-flags,$(hspv-hot) $(hspv-frameless))

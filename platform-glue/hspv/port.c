@@ -262,7 +262,7 @@ static void port_move_pmp_entry(void *context, unsigned int index, u64 address)
 const struct hspv_port glue_port = {
 	.read = port_read,
 	.write = port_write,
-	.map = HSPV_WITH_IMAGES || HSPV_WITH_PAGER ? port_map : NULL,
+	.map = HSPV_WITH_IMAGES || HSPV_WITH_PAGER || HSPV_WITH_MACHINE_MODE ? port_map : NULL,
 	.fetch = port_fetch,
 	.now = port_now,
 	.kick = port_kick,
@@ -272,7 +272,9 @@ const struct hspv_port glue_port = {
 	.hart_reset = HSPV_WITH_IMAGES ? port_hart_reset : NULL,
 	.set_alarm = HSPV_WITH_WATCHDOG ? port_set_alarm : NULL,
 	.set_guest_timer = HSPV_WITH_WATCHDOG ? port_set_guest_timer : NULL,
-	.set_pending = HSPV_WITH_WATCHDOG || HSPV_WITH_LINKS ? port_set_pending : NULL,
+	.set_pending = HSPV_WITH_WATCHDOG || HSPV_WITH_LINKS || HSPV_WITH_MACHINE_MODE
+			       ? port_set_pending
+			       : NULL,
 	.raise_event = HSPV_WITH_NMI || HSPV_WITH_CONTROL ? port_raise_event : NULL,
 	.set_hints = port_set_hints,
 	.flush_tlb = HSPV_WITH_LINKS ? port_flush_tlb : NULL,
@@ -285,4 +287,5 @@ const struct hspv_port glue_port = {
 	.forward = glue_forward,
 	.redirect = glue_redirect,
 	.move_pmp_entry = HSPV_WITH_DEVICE_CACHE ? port_move_pmp_entry : NULL,
+	.machine = HSPV_WITH_MACHINE_MODE ? &glue_machine_port : NULL,
 };

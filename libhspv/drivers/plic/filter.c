@@ -41,19 +41,36 @@ static uint32_t own_bits(const struct hspv_cpu *cpu, const struct hspv_access *a
 	return UINT32_MAX;
 }
 
+__attribute__((noinline)) enum hspv_access_result hspv_plic_ignore(struct hspv_cpu *cpu,
+								   struct hspv_access *access)
+{
+	uint64_t context = hspv_plic_context_at(access->offset);
+
+	access->value = 0;
+	if (access->store)
+		atomic_fetch_add_explicit(&cpu->guest->ignored, 1, memory_order_relaxed);
+	if (context < cpu->plan->plic.context_count) {
+		const struct hspv_plic_state *state =
+			hspv_module_state(cpu->runtime, &hspv_plic_module);
+
+		if (state->ignored_context)
+			state->ignored_context(cpu, context);
+	}
+	return HSPV_ACCESS_DONE;
+}
+
 enum hspv_access_result hspv_plic_access(struct hspv_cpu *cpu, struct hspv_access *access)
 {
-	enum hspv_access_result result = HSPV_ACCESS_DONE;
+	enum hspv_access_result result;
 	uint32_t mask;
 
 	if (access->width != 4)
 		return HSPV_ACCESS_DENIED;
 	mask = own_bits(cpu, access);
+	if (!mask)
+		return hspv_plic_ignore(cpu, access);
 	access->value &= mask;
-	if (mask)
-		result = hspv_mmio_pass(cpu, access);
-	else if (access->store)
-		atomic_fetch_add_explicit(&cpu->guest->ignored, 1, memory_order_relaxed);
+	result = hspv_mmio_pass(cpu, access);
 	access->value &= mask;
 	return result;
 }

@@ -94,6 +94,25 @@ static const char *describe(const struct hspv_plan *plan, const struct hspv_part
 					    : "PLIC priority words";
 }
 
+/* Moves each of the owner's contexts in @cells to where its renumbered guest looks for it. */
+static void move_contexts(const struct hspv_writer *w, const struct hspv_prop *prop, fdt32_t *cells)
+{
+	const struct hspv_plan *plan = w->p->plan;
+
+	for (size_t context = 0; context < plan->plic.context_count; context++)
+		cells[2 * context + 1] = cpu_to_fdt32(UINT32_MAX);
+	hspv_for_each(hart, plan->harts, plan->hart_count) {
+		fdt32_t *entry;
+
+		if (hart->owner != w->owner || hart->context == HSPV_NO_CONTEXT)
+			continue;
+		entry = &cells[2 * (size_t)hart->guest_context];
+		entry[0] = cpu_to_fdt32(hspv_prop_cell(prop, 2U * hart->context));
+		entry[1] = cpu_to_fdt32(w->partition->machine ? HSPV_LINE_MACHINE
+							      : HSPV_LINE_SUPERVISOR);
+	}
+}
+
 /* A context's number is its position, so other owners' contexts stay, with the line -1. */
 static void write_contexts(struct hspv_writer *w, const struct hspv_prop *prop)
 {
@@ -106,6 +125,8 @@ static void write_contexts(struct hspv_writer *w, const struct hspv_prop *prop)
 						? HSPV_LINE_SUPERVISOR
 						: UINT32_MAX);
 	}
+	if (cells && w->partition->renumbered)
+		move_contexts(w, prop, cells - 2 * (size_t)plic->context_count);
 }
 
 static void write_interrupt(struct hspv_writer *w, uint32_t source)

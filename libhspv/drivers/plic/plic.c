@@ -9,7 +9,6 @@
 #include "drivers/plic/plic.h"
 
 #include "core/irq.h"
-#include "core/module.h"
 
 /* A PLIC delivers no source whose priority is 0. */
 static void enable(const struct hspv_cpu *cpu, uint64_t source, bool enabled)
@@ -133,7 +132,7 @@ static void reset_hart(const struct hspv_cpu *cpu)
 static size_t size(const struct hspv_plan *plan)
 {
 	(void)plan;
-	return sizeof(struct hspv_mmio);
+	return sizeof(struct hspv_plic_state);
 }
 
 static void init(struct hspv_runtime *runtime, void *state)

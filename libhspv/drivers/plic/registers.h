@@ -28,4 +28,13 @@ static inline uint64_t hspv_plic_context(uint64_t context)
 	return HSPV_PLIC_CONTEXT + HSPV_PLIC_CONTEXT_STRIDE * context;
 }
 
+/* The context whose enable words or page hold @offset; HSPV_PLIC_MAX_CONTEXTS for none. */
+static inline uint64_t hspv_plic_context_at(uint64_t offset)
+{
+	if (offset >= HSPV_PLIC_CONTEXT)
+		return (offset - HSPV_PLIC_CONTEXT) / HSPV_PLIC_CONTEXT_STRIDE;
+	return offset < HSPV_PLIC_ENABLE ? HSPV_PLIC_MAX_CONTEXTS
+					 : (offset - HSPV_PLIC_ENABLE) / HSPV_PLIC_ENABLE_STRIDE;
+}
+
 #endif

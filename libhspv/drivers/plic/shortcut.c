@@ -49,9 +49,15 @@ void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *sho
 	 * store, or come from a core that reports 0 for every address.
 	 */
 	shortcut->contexts &= ~(UINT64_C(1) << 32 | 1);
-	/* A virtual line's priority is not the PLIC's. */
-	for (const struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next)
+	/* A renumbered guest means other contexts by these numbers. */
+	if (cpu->partition->renumbered)
+		shortcut->contexts = 0;
+	/* A virtual line's priority is not the PLIC's, and nor is a borrowed one's enable bit. */
+	for (const struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
 		shortcut->sources[virq->source / 32] &= ~(UINT32_C(1) << virq->source % 32);
+		if (virq->borrowed)
+			shortcut->enables[virq->source / 32] = 0;
+	}
 }
 
 bool hspv_shortcut_store(const struct hspv_shortcut *shortcut, uint64_t value, uint64_t address,

@@ -4,7 +4,8 @@
  * but unused source, whose real priority stays 0 and whose real enable bits are the guest's. While
  * a line is pending or claimed on a hart, the firmware drives mip.SEIP and closes the hart's
  * context page in the PMP, so that claim and complete trap. At all other times device interrupts
- * cost nothing.
+ * cost nothing. A borrowed line has only the number of a source that is somebody else's, so its
+ * enable bits are kept here too, and the real ones stay clear.
  *
  * There is no lock: a line's members are atomic, and a compare-and-swap decides between two claims.
  */
@@ -17,6 +18,13 @@ HSPV_INLINE bool is_pending(struct hspv_virq *virq)
 	return atomic_load(&virq->level) && !atomic_load(&virq->claimant);
 }
 
+HSPV_APART bool is_enabled_here(const struct hspv_cpu *target, const struct hspv_virq *virq)
+{
+	size_t index = (size_t)(target->hart - target->plan->harts);
+
+	return atomic_load(&virq->enabled[index / 32]) >> index % 32 & 1;
+}
+
 /* Whether the context of @target, a hart of the line's guest, has the line enabled. */
 HSPV_INLINE bool is_enabled(const struct hspv_cpu *cpu, const struct hspv_cpu *target,
 			    const struct hspv_virq *virq)
@@ -25,6 +33,8 @@ HSPV_INLINE bool is_enabled(const struct hspv_cpu *cpu, const struct hspv_cpu *t
 			   virq->source / 32 * 4;
 	uint64_t enables;
 
+	if (virq->borrowed)
+		return is_enabled_here(target, virq);
 	return target->hart->context != HSPV_NO_CONTEXT && hspv_read(cpu, address, 4, &enables) &&
 	       (enables >> virq->source % 32 & 1);
 }
@@ -184,6 +194,58 @@ static enum hspv_access_result access_plic(struct hspv_cpu *cpu, struct hspv_acc
 	return access->store ? store_register(cpu, access) : load_register(cpu, access);
 }
 
+/* An enable word of @target, which holds the bit of at least one borrowed line. */
+static enum hspv_access_result access_enables(struct hspv_cpu *cpu, struct hspv_access *access,
+					      const struct hspv_cpu *target, uint64_t word)
+{
+	size_t index = (size_t)(target->hart - cpu->plan->harts);
+	enum hspv_access_result result = HSPV_ACCESS_DONE;
+	uint64_t stored = access->value;
+
+	if (cpu->partition->sources[word])
+		result = access_plic(cpu, access);
+	else
+		access->value = 0;
+	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
+		if (!virq->borrowed || virq->source / 32 != word)
+			continue;
+		if (!access->store) {
+			access->value |= (uint64_t)is_enabled_here(target, virq)
+					 << virq->source % 32;
+			continue;
+		}
+		if (stored >> virq->source % 32 & 1)
+			atomic_fetch_or(&virq->enabled[index / 32], 1U << index % 32);
+		else
+			atomic_fetch_and(&virq->enabled[index / 32], ~(1U << index % 32));
+		signal(cpu, virq);
+	}
+	return result;
+}
+
+/* access_plic(), for a guest with a borrowed line. The real PLIC never hears of that line. */
+static enum hspv_access_result access_borrowing(struct hspv_cpu *cpu, struct hspv_access *access)
+{
+	uint64_t context = hspv_plic_context_at(access->offset);
+	const struct hspv_cpu *target = cpu->guest->cpus;
+
+	while (target && target->hart->context != context)
+		target = target->next;
+	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
+		if (!virq->borrowed || !target || access->width != 4)
+			continue;
+		if (access->offset == hspv_plic_enable(context) + virq->source / 32 * 4)
+			return access_enables(cpu, access, target, virq->source / 32);
+		if (access->offset == hspv_plic_context(context) + HSPV_PLIC_CLAIM &&
+		    access->store && access->value == virq->source) {
+			atomic_store(&virq->claimant, NULL);
+			signal(cpu, virq);
+			return HSPV_ACCESS_DONE;
+		}
+	}
+	return access_plic(cpu, access);
+}
+
 /* The module's state is the PLIC as a device of each partition. */
 static size_t size(const struct hspv_plan *plan)
 {
@@ -208,6 +270,9 @@ static void init(struct hspv_runtime *runtime, void *state)
 	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
 		devices[owner] =
 			(struct hspv_mmio){ runtime->plan->plic.range, access_plic, NULL, NULL };
+		for (struct hspv_virq *virq = runtime->guests[owner].virqs; virq; virq = virq->next)
+			if (virq->borrowed)
+				devices[owner].handler = access_borrowing;
 		if (runtime->guests[owner].virqs)
 			hspv_mmio_attach(&runtime->guests[owner], &devices[owner]);
 	}

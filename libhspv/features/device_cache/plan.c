@@ -185,7 +185,7 @@ static void cache_devices(struct hspv_budget *b)
 	struct cache c = { .b = b, .fitted = b->kept };
 
 	if (hspv_prop(b->instance->node, "hspv,fixed-pmp") || b->partition->paging ||
-	    !is_needed(&c))
+	    b->partition->machine || !is_needed(&c))
 		return;
 	/* A new buffer, as c.fitted has the old one. */
 	b->kept.spans = hspv_arena_alloc(b->p->arena, HSPV_MAX_SPANS + 1, sizeof(*b->kept.spans));

@@ -221,8 +221,7 @@ static const char *reset_ends(struct hspv_cpu *cpu, struct uart *uarts, uint8_t 
 			uart->up = up;
 			uart->peer->carrier_events |= up ? CARRIER_CHANGED : CARRIER_LOST;
 		}
-		atomic_store(&uart->virq.priority, 0);
-		atomic_store(&uart->virq.claimant, NULL);
+		hspv_virq_reset(&uart->virq);
 		unlock_and_signal(cpu, uart);
 	}
 	return NULL;
@@ -255,7 +254,8 @@ static void init(struct hspv_runtime *runtime, void *state)
 		uarts[i].peer = &uarts[i ^ 1];
 		uarts[i].mmio = (struct hspv_mmio){ range, access_uart, &uarts[i], NULL };
 		hspv_mmio_attach(&runtime->guests[end->owner], &uarts[i].mmio);
-		hspv_virq_attach(&runtime->guests[end->owner], &uarts[i].virq, end->source);
+		hspv_virq_attach(&runtime->guests[end->owner], &uarts[i].virq, end->source,
+				 end->borrowed);
 	}
 }
 

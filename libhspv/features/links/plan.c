@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads the links, each a pair of emulated UARTs, and describes each end to its owner. */
-#include "planner/claims/claims.h"
+#include "features/links/plan.h"
+
 #include "planner/dtb/writer.h"
 
 #define COMPATIBLE "hspv,link"
@@ -53,21 +54,15 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node, struct hspv
 		return;
 	}
 	consoles = read_consoles(p, node, hspv_owner_bit(owners[0]) | hspv_owner_bit(owners[1]));
-	hspv_for_each(owner, owners, 2) {
-		uint32_t source = hspv_take_virtual_source(p, *owner);
-
-		if (!source)
-			hspv_diagnose(p, HSPV_LIMIT, node, "",
-				      "the PLIC has no unused source for this link" HSPV_REMEDY
-				      "remove it, or delete the node of an unused device");
+	hspv_for_each(owner, owners, 2)
 		list[p->plan->link_end_count++] = (struct hspv_link_end){
 			.base = base,
 			.name = hspv_base_name(hspv_path(p, node)),
-			.source = source,
 			.owner = *owner,
 			.console = consoles & hspv_owner_bit(*owner),
 		};
-	}
+	node->item = p->plan->link_end_count / 2;
+	hspv_place_link(p, node, &list[p->plan->link_end_count - 2]);
 }
 
 static void plan_links(struct hspv_planner *p)
@@ -78,10 +73,32 @@ static void plan_links(struct hspv_planner *p)
 		if (!hspv_node_compatible(node, COMPATIBLE))
 			continue;
 		list = list ? list : hspv_arena_alloc(p->arena, HSPV_MAX_LINKS, 2 * sizeof(*list));
+		p->plan->link_ends = list;
 		if (list)
 			add_link(p, node, list);
 	}
-	p->plan->link_ends = list;
+	/* Only now, so that no link is given a number that a later one asks for. */
+	hspv_for_each_child(node, p->config) {
+		if (!list || !node->item || !hspv_node_compatible(node, COMPATIBLE) ||
+		    hspv_prop(node, "hspv,sources"))
+			continue;
+		hspv_for_each(end, &list[2 * (size_t)(node->item - 1)], 2) {
+			end->source = hspv_take_virtual_source(p, end->owner, 0);
+			if (!end->source)
+				hspv_diagnose(
+					p, HSPV_LIMIT, node, "",
+					"the PLIC has no unused source for this link" HSPV_REMEDY
+					"give it hspv,sources, or delete the node of an unused "
+					"device");
+		}
+	}
+}
+
+static void check_links(struct hspv_planner *p)
+{
+	hspv_for_each_child(node, p->config)
+		if (node->item && hspv_node_compatible(node, COMPATIBLE))
+			hspv_check_link(p, node, &p->plan->link_ends[2 * (size_t)(node->item - 1)]);
 }
 
 static void write_devices(struct hspv_writer *w)
@@ -151,6 +168,8 @@ static void write_stdout(struct hspv_writer *w)
 static const struct hspv_property properties[] = {
 	{ "hspv,ends", HSPV_CELLS, HSPV_ON_OWN_NODE },
 	{ "hspv,console", HSPV_CELLS, HSPV_ON_OWN_NODE },
+	{ "hspv,addresses", HSPV_CELLS, HSPV_ON_OWN_NODE },
+	{ "hspv,sources", HSPV_CELLS, HSPV_ON_OWN_NODE },
 	{ "", 0, 0 },
 };
 
@@ -158,5 +177,6 @@ const struct hspv_plan_ops hspv_links_plan = {
 	.compatible = COMPATIBLE,
 	.properties = properties,
 	.stage[HSPV_PHASE_ROUTE] = plan_links,
+	.stage[HSPV_PHASE_CHECK] = check_links,
 	.write = { write_devices, write_aliases, write_stdout },
 };

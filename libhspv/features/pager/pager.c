@@ -65,8 +65,11 @@ static size_t size(const struct hspv_plan *plan)
 
 static void init(struct hspv_runtime *runtime, void *state)
 {
-	static const struct hspv_guest_ops paged = { load, enter, hspv_hart_paged_trap,
-						     hspv_pager_resolve, hspv_pager_attributes };
+	static const struct hspv_guest_ops paged = { .load = load,
+						     .enter = enter,
+						     .trap = hspv_hart_paged_trap,
+						     .resolve = hspv_pager_resolve,
+						     .event_attributes = hspv_pager_attributes };
 
 	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
 		const struct hspv_paging *plan = runtime->plan->partitions[owner].paging;

@@ -80,6 +80,9 @@ static enum hspv_verdict illegal_instruction(struct hspv_cpu *cpu, struct hspv_r
 enum hspv_verdict hspv_hart_paged_trap(struct hspv_cpu *cpu, struct hspv_regs *regs,
 				       struct hspv_trap *trap)
 {
+	/* The glue cannot tell a paged hart from another one whose satp is the firmware's. */
+	if (!cpu->partition->paging)
+		return HSPV_FAULT;
 	switch (trap->cause) {
 	case HSPV_CAUSE_FETCH_PAGE:
 		return page_fault(cpu, regs, trap, HSPV_X, HSPV_CAUSE_FETCH_ACCESS);

@@ -48,10 +48,10 @@ bool hspv_in_region(struct hspv_planner *p, const struct hspv_region *region,
 		    const struct hspv_node *node);
 
 /*
- * sources.c. Gives @owner a source that no device has, for an emulated device. Returns 0 if no such
- * source is left.
+ * sources.c. Gives @owner a source that no device has, for an emulated device: @wanted, which is
+ * one of the controller's, or any if that is 0. Returns 0 if there is no such source.
  */
-uint32_t hspv_take_virtual_source(struct hspv_planner *p, uint8_t owner);
+uint32_t hspv_take_virtual_source(struct hspv_planner *p, uint8_t owner, uint32_t wanted);
 
 /* remainder.c. Where a kernel could start in the remainder's RAM, or 0 if there is no such RAM. */
 uint64_t hspv_suggest_entry(const struct hspv_planner *p);

@@ -85,9 +85,10 @@ void hspv_assign_sources(struct hspv_planner *p)
 	}
 }
 
-uint32_t hspv_take_virtual_source(struct hspv_planner *p, uint8_t owner)
+uint32_t hspv_take_virtual_source(struct hspv_planner *p, uint8_t owner, uint32_t wanted)
 {
-	uint32_t used[HSPV_MAX_SOURCES / 32] = { 0 }, source = p->plan->plic.source_count;
+	uint32_t used[HSPV_MAX_SOURCES / 32] = { 0 };
+	uint32_t source = wanted ? wanted : p->plan->plic.source_count;
 
 	/* A disabled device may still drive its line. */
 	hspv_for_each(device, p->plan->devices, p->plan->device_count)
@@ -99,7 +100,7 @@ uint32_t hspv_take_virtual_source(struct hspv_planner *p, uint8_t owner)
 		for (size_t i = 0; i < HSPV_COUNT(used); i++)
 			used[i] |= partition->sources[i];
 	while (source && hspv_bit_test(used, source))
-		source--;
+		source = wanted ? 0 : source - 1;
 	if (source) {
 		hspv_bit_set(p->plan->partitions[owner].sources, source);
 		hspv_bit_set(p->virtual_sources, source);

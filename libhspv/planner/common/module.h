@@ -86,6 +86,9 @@ struct hspv_plan_ops {
 	const struct hspv_property *properties; /* The last row is zeroed. */
 	void (*stage[HSPV_PHASES])(struct hspv_planner *p);
 	void (*write[HSPV_PARTS])(struct hspv_writer *w);
+	/* The node whose name and `reg` @node has in the tree: itself, or one of its siblings. */
+	const struct hspv_node *(*rename)(const struct hspv_writer *w,
+					  const struct hspv_node *node);
 	/* What a PMP entry for @range is for, if the module has asked for it. Otherwise NULL. */
 	const char *(*describe)(const struct hspv_plan *plan,
 				const struct hspv_partition *partition, struct hspv_range range);

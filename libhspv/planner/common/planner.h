@@ -63,6 +63,8 @@ struct hspv_instance {
 	 */
 	struct hspv_range unmapped;
 	struct hspv_span substitutes[2];
+	/* A module emulates these registers of the interrupt controller, so no entry opens them. */
+	bool claims_trap, enables_trap;
 	uint8_t remainder_rights;
 	uint8_t supplies; /* enum hspv_supply: what other partitions need of its controllers. */
 	/* An error has cost it a region or a hart, so errors that would follow go unreported. */
@@ -97,6 +99,7 @@ struct hspv_planner {
 	struct hspv_set empty;	  /* Whole granules that are known to hold nothing. */
 	uint32_t virtual_sources[HSPV_MAX_SOURCES / 32]; /* Bitmap: of emulated devices. */
 	uint64_t address_limit;				 /* No PMP entry can reach beyond this. */
+	uint64_t firmware_top; /* Bytes at the end of the firmware's RAM that modules have taken. */
 	uint64_t next_address; /* Where the previous stage would start its payload. */
 
 	HSPV_LIST(struct hspv_range) memreserve; /* The entries of /memreserve/, in their order. */

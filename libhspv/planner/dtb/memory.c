@@ -81,9 +81,12 @@ struct hspv_range hspv_pool_part(const struct hspv_partition *partition,
 void hspv_write_memory(struct hspv_writer *w)
 {
 	hspv_for_each(area, w->partition->areas, w->partition->area_count) {
+		uint64_t base = hspv_guest_address(w->partition, area->range.base);
+
 		if (!hspv_is_ordinary(w->partition, area))
 			continue;
-		hspv_write_range(w, w->p->tree.root, "memory", area->range);
+		hspv_write_range(w, w->p->tree.root, "memory",
+				 (struct hspv_range){ base, base + hspv_range_size(area->range) });
 		hspv_write_string(w, "device_type", "memory");
 		hspv_write_end(w);
 	}

@@ -60,6 +60,8 @@ void hspv_find_reservations(struct hspv_writer *w)
 	hspv_for_each(bank, p->ram.at, p->ram.count)
 		hspv_set_add(p->arena, &w->foreign, *bank);
 	hspv_set_add(p->arena, &w->foreign, p->plan->firmware);
+	if (w->partition->machine)
+		hspv_set_remove(p->arena, &w->foreign, w->partition->machine->code.range);
 	hspv_for_each(area, w->partition->areas, w->partition->area_count) {
 		hspv_set_remove(p->arena, &w->foreign, area->range);
 		if (is_restricted(w, area))

@@ -60,6 +60,14 @@ void hspv_write_modules(struct hspv_writer *w, enum hspv_tree_part part)
 		(*ops)->write[part](w);
 }
 
+static const struct hspv_node *namesake(const struct hspv_writer *w, const struct hspv_node *node)
+{
+	if (w->partition->renumbered)
+		hspv_for_each_plan_ops(ops, w->p->build, rename)
+			node = (*ops)->rename(w, node);
+	return node;
+}
+
 /*
  * A listed device is enabled, and a foreign hart is disabled. A node that the tree has only as a
  * parent becomes a plain bus, so that no driver binds to it.
@@ -67,6 +75,7 @@ void hspv_write_modules(struct hspv_writer *w, enum hspv_tree_part part)
 static void write_properties(struct hspv_writer *w, const struct hspv_node *node)
 {
 	const struct hspv_hart *hart = hspv_hart_of(w->p, node);
+	const struct hspv_prop *reg = hart ? hspv_prop(namesake(w, node), "reg") : NULL;
 	bool whole = node->visible & w->bit;
 	const char *status = node->listed && whole ? "okay" : NULL;
 
@@ -78,6 +87,8 @@ static void write_properties(struct hspv_writer *w, const struct hspv_node *node
 			continue;
 		if (node == w->p->tree.irqchip && hspv_equal(prop->name, "interrupts-extended"))
 			w->p->irqchip->write_contexts(w, prop);
+		else if (reg && hspv_equal(prop->name, "reg"))
+			hspv_write_bytes(w, "reg", reg->data, reg->size);
 		else if (node->role != HSPV_ROLE_RESERVED || !hspv_equal(prop->name, "reg") ||
 			 !hspv_write_reservation(w, node))
 			hspv_write_bytes(w, prop->name, prop->data, prop->size);
@@ -142,7 +153,7 @@ static void write_nodes(struct hspv_writer *w)
 			continue;
 		for (; open && open != node->parent; open = open->parent)
 			close_node(w, open);
-		hspv_write_begin(w, node->name);
+		hspv_write_begin(w, namesake(w, node)->name);
 		if (node == w->p->chosen)
 			hspv_write_chosen(w);
 		else
@@ -180,7 +191,8 @@ void hspv_write_tree(struct hspv_planner *p, uint8_t owner)
 		arena->exhausted = true;
 		return;
 	}
-	fdt_set_boot_cpuid_phys(w.blob, (uint32_t)p->plan->harts[partition->boot_hart].id);
+	fdt_set_boot_cpuid_phys(
+		w.blob, (uint32_t)hspv_guest_id(partition, &p->plan->harts[partition->boot_hart]));
 	size = fdt_totalsize(w.blob);
 	for (arena->used += size; arena->used % 8; size++)
 		arena->base[arena->used++] = 0;

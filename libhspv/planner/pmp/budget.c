@@ -281,7 +281,7 @@ static void plan_partition(struct hspv_budget *b)
 	struct hspv_plan *plan = b->p->plan;
 	struct hspv_layout fitted;
 	uint32_t available = UINT32_MAX;
-	bool sources = hspv_has_sources(b->partition);
+	bool sources = hspv_has_sources(b->partition) && !b->instance->claims_trap;
 
 	hspv_for_each(hart, plan->harts, plan->hart_count)
 		if (hart->owner == b->owner)
@@ -295,9 +295,10 @@ static void plan_partition(struct hspv_budget *b)
 	if (!fit_required(b, available))
 		return;
 	b->room = available - b->context_page;
-	b->enable_window = b->context_page && hspv_cost(b, &b->kept) < b->room;
+	b->enable_window =
+		b->context_page && !b->instance->enables_trap && hspv_cost(b, &b->kept) < b->room;
 	b->room -= b->enable_window;
-	if (sources && !b->enable_window)
+	if (sources && !b->enable_window && !(b->context_page && b->instance->enables_trap))
 		hspv_diagnose(
 			b->p, HSPV_PLIC_TRAPS, b->instance->node, "regions",
 			"the PLIC's %s cannot be mapped, so interrupts cost firmware "

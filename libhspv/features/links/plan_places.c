@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Reads `hspv,addresses` and `hspv,sources`, which put a link where a guest expects its UART. An
+ * end exists only for its owner, so it may take what another partition really has.
+ */
+#include "features/links/plan.h"
+
+#define ADDRESSES "hspv,addresses"
+#define SOURCES "hspv,sources"
+
+static void read_addresses(struct hspv_planner *p, struct hspv_node *node,
+			   struct hspv_link_end *ends)
+{
+	const struct hspv_prop *prop = hspv_prop(node, ADDRESSES);
+	uint64_t limit = hspv_address_cells(p->tree.root) > 1 ? HSPV_ADDRESS_LIMIT : UINT32_MAX;
+
+	if (prop && prop->size != 16)
+		hspv_diagnose(p, HSPV_BAD_VALUE, node, ADDRESSES,
+			      "it takes an address of two cells for each end" HSPV_REMEDY
+			      "write it as in <0x0 0x10000000 0x0 0x10000100>");
+	for (uint32_t i = 0; hspv_prop_cells(prop) == 4 && i < 2; i++) {
+		uint64_t base = hspv_prop_number(prop, 2 * i, 2);
+
+		if (base % HSPV_LINK_SIZE || base >= limit)
+			hspv_diagnose(p, HSPV_BAD_VALUE, node, ADDRESSES,
+				      "it takes multiples of 0x%lx below 0x%lx, not 0x%lx",
+				      HSPV_LINK_SIZE, limit, base);
+		else
+			ends[i].base = base;
+	}
+}
+
+/* Whether the owner of @end has @source already: for a device, as an NMI, or for another link. */
+static bool is_in_use(const struct hspv_plan *plan, const struct hspv_link_end *end,
+		      uint32_t source)
+{
+	const struct hspv_partition *partition = &plan->partitions[end->owner];
+	bool used = hspv_partition_has_source(partition, source);
+
+	hspv_for_each(nmi, partition->nmi_sources, partition->nmi_count)
+		used = used || *nmi == source;
+	hspv_for_each(other, plan->link_ends, plan->link_end_count)
+		used = used || (other->owner == end->owner && other->source == source);
+	return used;
+}
+
+static void read_source(struct hspv_planner *p, struct hspv_node *node, struct hspv_link_end *end,
+			uint32_t source)
+{
+	if (!source || source > p->plan->plic.source_count) {
+		hspv_diagnose(p, HSPV_BAD_VALUE, node, SOURCES,
+			      "the PLIC has sources 1 to %u, not %u", p->plan->plic.source_count,
+			      source);
+	} else if (is_in_use(p->plan, end, source)) {
+		hspv_diagnose(p, HSPV_SOURCE_CONFLICT, node, SOURCES,
+			      "%s has source %u already" HSPV_REMEDY
+			      "choose a number that it does not use, or take that device from it",
+			      hspv_owner_name(p->plan, end->owner), source);
+	} else {
+		end->source = source;
+		end->borrowed = !hspv_take_virtual_source(p, end->owner, source);
+		p->instances[end->owner].enables_trap |= end->borrowed;
+	}
+}
+
+void hspv_place_link(struct hspv_planner *p, struct hspv_node *node, struct hspv_link_end *ends)
+{
+	const struct hspv_prop *sources = hspv_prop(node, SOURCES);
+
+	read_addresses(p, node, ends);
+	if (sources && sources->size != 8)
+		hspv_diagnose(p, HSPV_BAD_VALUE, node, SOURCES,
+			      "it takes an interrupt number for each end" HSPV_REMEDY
+			      "write it as in <10 95>");
+	for (uint32_t i = 0; hspv_prop_cells(sources) == 2 && i < 2; i++)
+		read_source(p, node, &ends[i], hspv_prop_cell(sources, i));
+}
+
+/* What else the owner of @end finds in @granules, or may have a PMP entry for. NULL for nothing. */
+static const char *obstacle(const struct hspv_plan *plan, const struct hspv_link_end *end,
+			    struct hspv_range granules)
+{
+	const struct hspv_partition *partition = &plan->partitions[end->owner];
+
+	hspv_for_each(area, partition->areas, partition->area_count)
+		if (hspv_range_overlaps(area->range, granules))
+			return area->name;
+	hspv_for_each(other, plan->link_ends, plan->link_end_count)
+		if (other != end && other->owner == end->owner && other->base == end->base)
+			return other->name;
+	if (partition->paging && hspv_range_overlaps(partition->paging->trusted, granules))
+		return "its trusted memory";
+	if (hspv_range_has(plan->control, end->base))
+		return "the control page";
+	return hspv_range_overlaps(plan->plic.range, granules) ? "the PLIC" : NULL;
+}
+
+void hspv_check_link(struct hspv_planner *p, struct hspv_node *node,
+		     const struct hspv_link_end *ends)
+{
+	hspv_for_each(end, ends, 2) {
+		const struct hspv_partition *partition = &p->plan->partitions[end->owner];
+		struct hspv_range granules =
+			hspv_round_out((struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE },
+				       p->plan->granule);
+		const char *name =
+			hspv_prop(node, ADDRESSES) ? obstacle(p->plan, end, granules) : NULL;
+
+		if (name)
+			hspv_diagnose(p, HSPV_OVERLAP, node, ADDRESSES,
+				      "%s has %s at 0x%lx, or in its PMP granule" HSPV_REMEDY
+				      "choose an address at which it has nothing",
+				      partition->name, name, end->base);
+		/* An entry that spanned the link would keep its accesses from trapping. */
+		hspv_set_remove(p->arena, &p->empty, granules);
+		/* An M-mode guest's enable words trap anyway. */
+		if (end->borrowed && hspv_has_sources(partition) && !partition->machine)
+			hspv_diagnose(p, HSPV_PLIC_TRAPS, node, SOURCES,
+				      "source %u is also in use outside %s, so its reads of the "
+				      "PLIC's enable words trap" HSPV_REMEDY
+				      "if its driver reads them at each interrupt, as Linux does, "
+				      "choose an unused number",
+				      end->source, partition->name);
+	}
+}

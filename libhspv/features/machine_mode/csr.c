@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The privileged instructions of an M-mode guest, by the RISC-V privileged specification. Nothing
+ * here reaches more than the guest could reach itself in S-mode, and the hart's own two counters.
+ */
+#include "features/machine_mode/machine.h"
+
+#define OPCODE_SYSTEM 0x73U
+#define MRET 0x30200073U
+#define SFENCE_VMA 0x12000073U
+#define SFENCE_VMA_MASK 0xfe007fffU
+/* With no result, and MIE as the immediate: csrsi and csrci of mstatus. */
+#define SWITCH_MIE 0x30046073U
+#define SWITCH_MASK (~0x1000U)
+#define SOURCE_FIELD 0xf8000U
+#define IMMEDIATE 0x4000U
+
+/* An instruction's twin differs only in its upper half: in these bits of that. */
+#define TO_TWIN 0x2000U
+#define TO_SIE 0x0005U /* The immediate 8 becomes 2. */
+
+enum {
+	SATP = 0x180,
+	MSTATUS = 0x300,
+	MISA,
+	MEDELEG,
+	MIDELEG,
+	MIE,
+	MTVEC,
+	MCOUNTEREN,
+	MCOUNTINHIBIT = 0x320,
+	MSCRATCH = 0x340, /* Then mepc, mcause and mtval, as in enum hspv_csr. */
+	MIP = 0x344,
+	FIRST_PMP = 0x3a0,
+	LAST_PMP = 0x3ef,
+	MCYCLE = 0xb00,
+	MINSTRET = 0xb02,
+	MVENDORID = 0xf11, /* Then marchid and mimpid. */
+	MHARTID = 0xf14,
+	MCONFIGPTR,
+};
+
+/* Fields of mstatus. MIE and MPIE lie two bits above SIE and SPIE, as mie's bits do above sie's. */
+#define TWIN_SHIFT 2
+#define SIE UINT64_C(0x2)
+#define SPIE UINT64_C(0x20)
+#define SPP UINT64_C(0x100)
+#define MPP UINT64_C(0x1800)
+#define MPRV UINT64_C(0x20000)
+#define UNITS UINT64_C(0x6600)		   /* FS and VS */
+#define FIXED UINT64_C(0x8000000f00018000) /* SD, SXL, UXL and XS */
+#define INTERRUPTS UINT64_C(0x888)	   /* Software, timer and external. */
+
+/* Rewrites the instruction that has trapped, by one aligned store that no hart can see in part. */
+HSPV_APART int patch(struct hspv_machine_hart *hart, uint64_t pc, uint32_t upper_half)
+{
+	uint64_t offset = pc - hart->shortcut.base;
+
+	if (offset < hart->shortcut.size) {
+		((volatile uint16_t *)hart->shortcut.code)[offset / 2 + 1] = (uint16_t)upper_half;
+		hart->port.fence_code(hart->context);
+	}
+	return HSPV_EMULATED;
+}
+
+bool hspv_is_patched(uint32_t instruction)
+{
+	uint32_t original = instruction ^ TO_TWIN << 16;
+
+	return original == MRET || ((original ^ TO_SIE << 16) & SWITCH_MASK) == SWITCH_MIE ||
+	       ((original & 0x7f) == OPCODE_SYSTEM && (original & 0x3000) &&
+		(original >> 20) - MSCRATCH < 4);
+}
+
+HSPV_INLINE int done(struct hspv_machine_hart *hart, uint64_t result)
+{
+	hart->shortcut.result = result;
+	hart->shortcut.pc += 4;
+	return HSPV_EMULATED;
+}
+
+HSPV_INLINE int access_status(struct hspv_machine_hart *hart, uint32_t instruction, uint64_t clear,
+			      uint64_t set)
+{
+	uint64_t status = hart->shortcut.status, pc = hart->shortcut.pc;
+	uint64_t old = (status & (FIXED | UNITS)) | (status & (SIE | SPIE)) << TWIN_SHIFT |
+		       (status & SPP) * (MPP / SPP);
+	uint64_t value = (old & ~clear) | set, modes = value & (MPP | MPRV);
+
+	if (modes && modes != MPP)
+		return HSPV_NOT_PROVIDED;
+	hart->shortcut.status = (status & ~(UNITS | SIE | SPIE | SPP)) | (value & UNITS) |
+				(value >> TWIN_SHIFT & (SIE | SPIE)) | (modes >> 3 & SPP);
+	done(hart, old);
+	return hart->patches && (instruction & SWITCH_MASK) == SWITCH_MIE
+		       ? patch(hart, pc, instruction >> 16 ^ TO_TWIN ^ TO_SIE)
+		       : HSPV_EMULATED;
+}
+
+HSPV_APART int access_twin(struct hspv_machine_hart *hart, uint32_t instruction, uint64_t clear,
+			   uint64_t set)
+{
+	if (hart->patches)
+		patch(hart, hart->shortcut.pc, instruction >> 16 ^ TO_TWIN);
+	return done(hart,
+		    hspv_change_csr(hart, (enum hspv_csr)(instruction >> 20 & 3), clear, set));
+}
+
+HSPV_APART int access_enables(struct hspv_machine_hart *hart, uint64_t clear, uint64_t set)
+{
+	if (set & ~INTERRUPTS)
+		return HSPV_NOT_PROVIDED;
+	return done(hart,
+		    hspv_change_csr(hart, HSPV_CSR_SIE, clear >> TWIN_SHIFT, set >> TWIN_SHIFT)
+				    << TWIN_SHIFT &
+			    INTERRUPTS);
+}
+
+HSPV_APART int access_vector(struct hspv_machine_hart *hart, uint64_t clear, uint64_t set)
+{
+	uint64_t old = hart->vector;
+
+	return !(clear | set) || hspv_set_vector(hart, (old & ~clear) | set) ? done(hart, old)
+									     : HSPV_NOT_PROVIDED;
+}
+
+HSPV_APART int access_other(struct hspv_machine_hart *hart, uint32_t instruction, uint64_t clear,
+			    uint64_t set)
+{
+	uint32_t csr = instruction >> 20;
+	/* csrrw always writes, and the others unless their source is x0 or 0. */
+	bool writes = !(instruction & 0x2000) || (instruction & SOURCE_FIELD);
+
+	/* The two top bits of the number make a CSR read-only, and the next two give its mode. */
+	if (((csr & 0x300) != 0x300 && csr != SATP) || (csr >= 0xc00 && writes))
+		return HSPV_NOT_PRIVILEGED;
+	switch (csr) {
+	case MHARTID:
+		return done(hart, hart->cpu->hart->guest_id);
+	case MIP: /* Its M-mode bits are read-only. */
+		return set & ~INTERRUPTS ? HSPV_NOT_PROVIDED
+					 : done(hart, hspv_change_csr(hart, HSPV_CSR_SIP, 0, 0)
+								      << TWIN_SHIFT &
+							      INTERRUPTS);
+	case MCYCLE:
+		return done(hart, hspv_change_csr(hart, HSPV_CSR_MCYCLE, clear, set));
+	case MINSTRET:
+		return done(hart, hspv_change_csr(hart, HSPV_CSR_MINSTRET, clear, set));
+	case MISA:
+		return done(hart, hspv_change_csr(hart, HSPV_CSR_MISA, 0, 0));
+	case MVENDORID:
+	case MVENDORID + 1:
+	case MVENDORID + 2:
+		return done(hart,
+			    hspv_change_csr(hart,
+					    (enum hspv_csr)(HSPV_CSR_MVENDORID + csr - MVENDORID),
+					    0, 0));
+	case SATP:
+	case MEDELEG:
+	case MIDELEG:
+	case MCOUNTINHIBIT:
+		return set ? HSPV_NOT_PROVIDED : done(hart, 0);
+	case MCOUNTEREN:
+	case MCONFIGPTR:
+		return done(hart, 0);
+	default: /* A hart may have no PMP entry, and then has these as zero. */
+		return csr >= FIRST_PMP && csr <= LAST_PMP ? done(hart, 0) : HSPV_NOT_PROVIDED;
+	}
+}
+
+/* As sret would, which also leaves U-mode in SPP, as mret does in MPP. */
+HSPV_APART int return_from_trap(struct hspv_machine_hart *hart)
+{
+	uint64_t status = hart->shortcut.status;
+
+	if (!(status & SPP))
+		return HSPV_NOT_PROVIDED;
+	if (hart->patches)
+		patch(hart, hart->shortcut.pc, MRET >> 16 ^ TO_TWIN);
+	hart->shortcut.status = (status & ~(SIE | SPP)) | SPIE | (status & SPIE) >> 4;
+	hart->shortcut.pc = hspv_change_csr(hart, HSPV_CSR_SEPC, 0, 0);
+	return HSPV_EMULATED;
+}
+
+int hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
+			  uint64_t operand)
+{
+	struct hspv_machine_hart *hart = (struct hspv_machine_hart *)shortcut;
+	uint32_t csr = instruction >> 20, operation = instruction >> 12 & 3;
+	uint64_t clear = 0;
+
+	if ((instruction & 0x7f) != OPCODE_SYSTEM)
+		return HSPV_NOT_PRIVILEGED;
+	if (!operation) {
+		if (instruction == MRET)
+			return return_from_trap(hart);
+		/* The guest takes paging to be off, so it has nothing to fence. */
+		return (instruction & SFENCE_VMA_MASK) == SFENCE_VMA ? done(hart, 0)
+								     : HSPV_NOT_PRIVILEGED;
+	}
+	if (instruction & IMMEDIATE)
+		operand = (instruction & SOURCE_FIELD) >> 15;
+	/* 1 writes, 2 sets and 3 clears. From here the operand is the bits to set. */
+	if (operation == 1) {
+		clear = UINT64_MAX;
+	} else if (operation == 3) {
+		clear = operand;
+		operand = 0;
+	}
+	if (csr == MSTATUS)
+		return access_status(hart, instruction, clear, operand);
+	if (csr - MSCRATCH < 4)
+		return access_twin(hart, instruction, clear, operand);
+	if (csr == MIE)
+		return access_enables(hart, clear, operand);
+	if (csr == MTVEC)
+		return access_vector(hart, clear, operand);
+	return access_other(hart, instruction, clear, operand);
+}

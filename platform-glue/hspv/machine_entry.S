@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The trap entry of a hart that runs an M-mode guest. It finishes the guest's privileged
+ * instructions and its stores to mtimecmp with only the registers of a C call saved. Every other
+ * exception takes the plain path, and interrupts go on to entry.S.
+ *
+ * Like entry.S's fast paths, these make no work for hspv_hart_end_trap().
+ */
+#include "entry.inc"
+
+/* These two slots of the frame are free until the plain path fills them in. */
+#define SHORTCUT INFO(tval2)
+#define INSTRUCTION INFO(tinst)
+
+#define SD 0x3023
+#define SD_MASK 0x707f
+#define C_SD 0xe000
+#define C_SD_MASK 0xe003
+
+/* Runs the eight bytes of @table for the register whose number, times eight, is in @index. */
+.macro dispatch table, index, link
+1:	auipc	t0, %pcrel_hi(\table)
+	add	t0, t0, \index
+	jalr	\link, %pcrel_lo(1b)(t0)
+.endm
+
+	.section .text.glue_machine_entry, "ax", %progbits
+	.option push
+	.option norvc
+	.option norelax
+	.balign	4
+	.globl	glue_machine_entry
+glue_machine_entry:
+	csrrw	tp, CSR_MSCRATCH, tp
+	sd	t0, SAVED_T0
+	csrr	t0, CSR_MCAUSE
+	bltz	t0, .Lnot_an_exception
+	csrr	t0, CSR_MSTATUS
+	slli	t0, t0, 63 - FROM_MACHINE
+	bltz	t0, .Lnot_an_exception
+	begin
+	save_arguments
+	each	sd, TEMPORARIES
+	ld	a0, FAST_MACHINE(t1)
+
+/* The instruction, into a1, from where the guest's own code lies. mtval cannot be relied on. */
+	csrr	a3, CSR_MEPC
+	ld	t0, MACHINE_BASE(a0)
+	sub	t0, a3, t0
+	ld	t1, MACHINE_SIZE(a0)
+	bgeu	t0, t1, .Lplain
+	csrr	t2, CSR_MCAUSE
+	addi	t2, t2, -CAUSE_ILLEGAL_INSTRUCTION
+	beqz	t2, 1f
+	addi	t1, t2, CAUSE_ILLEGAL_INSTRUCTION - CAUSE_STORE_PAGE_FAULT
+	bnez	t1, .Lplain
+1:	ld	t1, MACHINE_CODE(a0)
+	add	t0, t0, t1
+	lhu	a1, 0(t0)
+	lh	t0, 2(t0)
+	slli	t0, t0, 16
+	or	a1, a1, t0
+	bnez	t2, .Lstore
+
+	sd	a3, MACHINE_PC(a0)
+	csrr	t0, CSR_MSTATUS
+	sd	t0, MACHINE_STATUS(a0)
+	sd	a0, SHORTCUT
+	sd	a1, INSTRUCTION
+	srli	t1, a1, 15 - 3
+	andi	t1, t1, 0xf8
+	dispatch .Lread_register, t1, ra
+	jal	hspv_shortcut_emulate
+	bnez	a0, .Lplain
+	ld	a0, SHORTCUT
+	ld	t0, MACHINE_PC(a0)
+	csrw	CSR_MEPC, t0
+	ld	t0, MACHINE_STATUS(a0)
+	csrw	CSR_MSTATUS, t0
+	ld	a2, MACHINE_RESULT(a0)
+	ld	t1, INSTRUCTION
+	srli	t1, t1, 7 - 3
+	andi	t1, t1, 0xf8
+	dispatch .Lwrite_register, t1, zero
+
+/* An sd or a c.sd to the hart's own mtimecmp. t1 gets eight times its data register's number. */
+.Lstore:
+	csrr	t0, CSR_MTVAL
+	ld	t1, MACHINE_MTIMECMP(a0)
+	bne	t0, t1, .Lplain
+	li	t0, SD_MASK
+	and	t0, t0, a1
+	li	t1, SD
+	bne	t0, t1, 1f
+	srli	t1, a1, 20 - 3
+	andi	t1, t1, 0xf8
+	addi	a3, a3, 4
+	j	2f
+1:	li	t0, C_SD_MASK
+	and	t0, t0, a1
+	li	t1, C_SD
+	bne	t0, t1, .Lplain
+	andi	t1, a1, 0x1c
+	slli	t1, t1, 1
+	addi	t1, t1, 8 * 8
+	addi	a3, a3, 2
+2:	csrw	CSR_MEPC, a3
+	dispatch .Lread_register, t1, ra
+	mv	a1, a2
+	jal	hspv_shortcut_set_timer
+.Lfinish:
+	each	ld, TEMPORARIES, ARGUMENTS
+	finish
+
+.Lplain:
+	each	sd, 0, PRESERVED
+	call_with_frame glue_exception
+	finish_from_frame PRESERVED, TEMPORARIES, ARGUMENTS
+
+/* An interrupt, or a fault of the firmware's own. */
+.Lnot_an_exception:
+	ld	t0, SAVED_T0
+	csrrw	tp, CSR_MSCRATCH, tp
+	j	glue_trap_entry
+
+#define IN_FRAME (SAVED_FIRST | SAVED_ARGUMENTS | SAVED_TEMPORARIES)
+
+/* For each register, eight bytes that put the guest's value of it in a2. */
+.Lread_register:
+	.irp number, EVERY_REGISTER
+	.if \number == 5
+	ld	a2, SAVED_T0
+	.elseif 1 << \number & IN_FRAME
+	ld	a2, SLOT(\number)
+	.else
+	mv	a2, x\number
+	.endif
+	ret
+	.endr
+
+/* For each register, eight bytes that give the guest the value of a2 in it. */
+.Lwrite_register:
+	.irp number, EVERY_REGISTER
+	.if \number == 5
+	sd	a2, SAVED_T0
+	.elseif 1 << \number & IN_FRAME
+	sd	a2, SLOT(\number)
+	.else
+	mv	x\number, a2
+	.endif
+	j	.Lfinish
+	.endr
+	.option pop
