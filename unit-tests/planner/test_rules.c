@@ -425,6 +425,8 @@ static const struct rule rules[] = {
 	{ "paged with H in a list", PAGED "&cpu3 { riscv,isa-extensions = \"i\", \"h\"; };", "paging", C "/rt", "hspv,paged", "H ext" },
 	{ "paged with a far device", PAGED EXTRA("base = <0x40 0>; order = <12>; mmio;", "0x18"), "paging", C "/rt", "hspv,paged", "Sv39" },
 	{ "paged DMA buffers", PAGED "&uart1 { dma-coherent; };", "paging", C "/rt", "regions", "unpaged" },
+	{ "M-mode guest on a T-Head core", "&rt { hspv,machine-mode; }; &cpu3 { compatible = \"thead,c910\"; };",
+	  "machine-mode", C "/rt", "hspv,machine-mode", "T-Head" },
 	{ "link with no ends", LINK(""), "missing", C "/link", "hspv,ends", "two partitions" },
 	{ "link with one end", LINK("hspv,ends = <&rt>;"), "bad-value", C "/link", "hspv,ends", "two partitions" },
 	{ "console of a stranger", LINK("hspv,ends = <&rt &linux>; hspv,console = <&third>;") STRANGER("third"),

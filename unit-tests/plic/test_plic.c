@@ -54,6 +54,9 @@ static void foreign_writes_are_counted_and_never_reach_the_bus(void **state)
 	static const unsigned int sources[] = { 0, 1, 31, 33, FAKE_PLIC_SOURCES + 1, 1023, 1024 };
 
 	(void)state;
+	/* The first one to a context is logged, and the UART is on the bus too. */
+	machine_store(RT_HART, CLAIM(LINUX_HART), 10);
+	machine.accesses = 0;
 	hspv_for_each(source, sources, 7)
 		machine_store(RT_HART, PRIORITY(*source), 7);
 	machine_store(RT_HART, ENABLE(LINUX_HART), 1U << 11);
@@ -62,7 +65,7 @@ static void foreign_writes_are_counted_and_never_reach_the_bus(void **state)
 	machine_store(RT_HART, PRIORITY(32), 7);
 	machine_store(RT_HART, PRIORITY(FAKE_PLIC_SOURCES), 7);
 	assert_int_equal(machine.accesses, 2);
-	assert_int_equal(machine_cpu(RT_HART)->guest->ignored, 9);
+	assert_int_equal(machine_cpu(RT_HART)->guest->ignored, 10);
 	assert_int_equal(machine_cpu(LINUX_HART)->guest->ignored, 0);
 }
 

@@ -11,10 +11,30 @@
 struct contexts {
 	struct hspv_mmio mmio;
 	const struct hspv_mmio *plic; /* The partition's PLIC, by the real numbers. */
-	atomic_uint logged;	      /* The partition's start in which a foreign one was last. */
+	atomic_uint logged;	      /* The start in which a foreign context was last logged. */
 };
 
 extern const struct hspv_module_ops hspv_guest_harts_module;
+
+/* A guest that was built for another hart would wait in silence. This says why, once a start. */
+static void log_foreign(struct hspv_cpu *cpu, uint64_t context)
+{
+	struct contexts *all = hspv_module_state(cpu->runtime, &hspv_guest_harts_module);
+
+	if (atomic_exchange(&all[cpu->hart->owner].logged, cpu->start) != cpu->start &&
+	    hspv_log_allowed(cpu))
+		hspv_log(cpu,
+			 "ignored an access to PLIC context %lu; its own is %u: see "
+			 "hspv,guest-harts",
+			 context, hspv_guest_context(cpu->partition, cpu->hart));
+}
+
+/* The filter also ignores the words of an own context that have none of the guest's sources. */
+static void ignored_context(struct hspv_cpu *cpu, uint64_t context)
+{
+	if (cpu->plan->plic.context_owners[context] != cpu->hart->owner)
+		log_foreign(cpu, context);
+}
 
 static const struct hspv_hart *hart_with_context(const struct hspv_cpu *cpu, uint64_t context)
 {
@@ -32,8 +52,10 @@ static enum hspv_access_result access_plic(struct hspv_cpu *cpu, struct hspv_acc
 	if (access->offset >= HSPV_PLIC_ENABLE && access->width == 4) {
 		const struct hspv_hart *hart = hart_with_context(cpu, context);
 
-		if (!hart || hart->context == HSPV_NO_CONTEXT)
+		if (!hart || hart->context == HSPV_NO_CONTEXT) {
+			log_foreign(cpu, context);
 			return hspv_plic_ignore(cpu, access);
+		}
 		access->offset += (hart->context - context) * (access->offset < HSPV_PLIC_CONTEXT
 								       ? HSPV_PLIC_ENABLE_STRIDE
 								       : HSPV_PLIC_CONTEXT_STRIDE);
@@ -41,23 +63,6 @@ static enum hspv_access_result access_plic(struct hspv_cpu *cpu, struct hspv_acc
 	}
 	access->state = plic->state;
 	return plic->handler(cpu, access);
-}
-
-/*
- * A guest that was built for another hart would wait in silence for its interrupts. This says why,
- * once in each start. An ignored access to one of its own contexts comes with the real number.
- */
-static void log_foreign(struct hspv_cpu *cpu, uint64_t context)
-{
-	struct contexts *all = hspv_module_state(cpu->runtime, &hspv_guest_harts_module);
-
-	if (cpu->plan->plic.context_owners[context] != cpu->hart->owner &&
-	    atomic_exchange(&all[cpu->hart->owner].logged, cpu->start) != cpu->start &&
-	    hspv_log_allowed(cpu))
-		hspv_log(cpu,
-			 "ignored an access to PLIC context %lu; its own is %u: see "
-			 "hspv,guest-harts",
-			 context, hspv_guest_context(cpu->partition, cpu->hart));
 }
 
 static size_t size(const struct hspv_plan *plan)
@@ -72,7 +77,7 @@ static void init(struct hspv_runtime *runtime, void *state)
 	struct hspv_range range = runtime->plan->plic.range;
 	struct contexts *all = state;
 
-	plic->ignored_context = log_foreign;
+	plic->ignored_context = ignored_context;
 	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
 		const struct hspv_mmio *device = runtime->guests[owner].devices;
 

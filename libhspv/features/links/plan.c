@@ -88,8 +88,7 @@ static void plan_links(struct hspv_planner *p)
 				hspv_diagnose(
 					p, HSPV_LIMIT, node, "",
 					"the PLIC has no unused source for this link" HSPV_REMEDY
-					"give it hspv,sources, or delete the node of an unused "
-					"device");
+					"remove it, or delete the node of an unused device");
 		}
 	}
 }
