@@ -53,7 +53,8 @@ static u64 change_csr(void *context, enum hspv_csr csr, u64 clear, u64 set)
 		CHANGE(CSR_STVEC);
 		CHANGE_COUNTER(CSR_MCYCLE);
 		CHANGE_COUNTER(CSR_MINSTRET);
-		READ(CSR_SIP);
+	case HSPV_CSR_SIP: /* QEMU hides the STIP of Sstc when M-mode reads sip. */
+		return csr_read(CSR_MIP) & (MIP_SSIP | MIP_STIP | MIP_SEIP);
 		READ(CSR_MISA);
 		READ(CSR_MVENDORID);
 		READ(CSR_MARCHID);
