@@ -307,6 +307,7 @@ def test_what_could_not_boot_is_refused(hspv, build_dir):
     Path("code.dtsi").write_text("""&{/chosen/opensbi-domains} { data: data {
         compatible = "opensbi,domain,memregion"; base = <0 0x92000000>; order = <20>; }; };
         &rt { regions = <&rt_ram 0x28 &data 0x18>; };""")
+    Path("bare.dtsi").write_text("&rt { next-arg1 = <0 0>; };")
     rt, linux = IMAGES[:2], IMAGES[2:]
     Path("out").write_text("as it was")
     for arguments, status, message in [
@@ -324,7 +325,7 @@ def test_what_could_not_boot_is_refused(hspv, build_dir):
             ([*NESTED, *rt, "--image=linux=out"], 2, "both input and output"),
             ([*IN_PLACE, *IMAGES, "--partition=rt"], 1, "rt has no hspv,image"),
             ([*IN_PLACE, *linux, "--image=rt=rt.itb"], 1, "no hspv,image to hold one"),
-            ([*IN_PLACE, *IMAGES, "--initrd=rt=initrd"], 1, "needs an hspv,image")]:
+            ([*IN_PLACE, "bare.dtsi", *IMAGES, "--initrd=rt=initrd"], 1, "rt gets no tree")]:
         answer = hspv("pack", *arguments, "-o", "out")
         assert answer.status == status and message in answer.err, (arguments, answer.err)
         assert Path("out").read_text() == "as it was"

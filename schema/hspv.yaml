@@ -155,6 +155,11 @@ properties:
   hspv,bootargs:
     $ref: /schemas/types.yaml#/definitions/string
     description: Its kernel command line.
+  hspv,initrd:
+    $ref: /schemas/types.yaml#/definitions/uint32-array
+    description: The address and the size of its initrd, in two cells each.
+    minItems: 4
+    maxItems: 4
   hspv,image:
     $ref: /schemas/types.yaml#/definitions/phandle
     description: The region with the image to load at each start.
@@ -319,6 +324,7 @@ allOf:
         hspv,blank-foreign-devices: true
         hspv,interrupts: true
         hspv,bootargs: true
+        hspv,initrd: true
         hspv,image: true
         hspv,on-fault: true
         hspv,restart-limit: true

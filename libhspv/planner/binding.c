@@ -44,6 +44,7 @@ static const struct hspv_property properties[] = {
 	{ "hspv,blank-foreign-devices", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,interrupts", HSPV_CELLS, HSPV_ON_INSTANCE },
 	{ "hspv,bootargs", HSPV_STRING, HSPV_ON_INSTANCE },
+	{ "hspv,initrd", HSPV_CELLS, HSPV_ON_INSTANCE },
 	{ "", 0, 0 },
 };
 

@@ -97,6 +97,22 @@ struct hspv_range board_pool_ram(const void *tree, const char *path)
 	return (struct hspv_range){ 0 };
 }
 
+struct hspv_range board_initrd(const void *tree, const char *name)
+{
+	struct hspv_range range = { 0 };
+	int node, size = 0;
+
+	/* A look-up by name would take "linux@1" for "linux". */
+	fdt_for_each_subnode(node, tree, fdt_node_offset_by_compatible(tree, -1, CONFIG_COMPATIBLE))
+	{
+		const fdt32_t *cells = fdt_getprop(tree, node, "hspv,initrd", &size);
+
+		if (cells && size == 16 && !strcmp(fdt_get_name(tree, node, NULL), name))
+			(void)hspv_range_make(&range, number(cells, 2), number(cells + 2, 2));
+	}
+	return range;
+}
+
 bool board_reserves(const void *tree, struct hspv_range range)
 {
 	int parent = fdt_path_offset(tree, "/reserved-memory");

@@ -24,6 +24,9 @@ size_t board_banks(const void *tree, struct hspv_range banks[HSPV_MAX_BANKS]);
 /* The first RAM in which the child of /reserved-memory at @path may lie. Empty if it names none. */
 struct hspv_range board_pool_ram(const void *tree, const char *path);
 
+/* The `hspv,initrd` of the partition called @name. Empty for none. */
+struct hspv_range board_initrd(const void *tree, const char *name);
+
 /* Whether /reserved-memory or the reservation block holds any of @range. */
 bool board_reserves(const void *tree, struct hspv_range range);
 

@@ -61,6 +61,34 @@ static void write_clint(FILE *out, const struct draft *draft)
 	fputs(";\n\t};\n};\n\n", out);
 }
 
+static bool has_images(const struct draft *draft)
+{
+	return !hspv_range_empty(draft->rt_image);
+}
+
+static void write_region(FILE *out, const char *label, const char *name, struct hspv_range range)
+{
+	fprintf(out, "\t%s: %s {\n\t\tcompatible = \"opensbi,domain,memregion\";\n\t\tbase = <",
+		label, name);
+	put_cells(out, range.base, 2);
+	fputs(">;\n\t\thspv,size = <", out);
+	put_cells(out, hspv_range_size(range), 2);
+	fputs(">;\n\t};\n\n", out);
+}
+
+static void write_images(FILE *out, const struct draft *draft)
+{
+	fprintf(out,
+		"\t// `hspv pack` and `hspv run` put each side's image in a region of the "
+		"firmware,\n"
+		"\t// which loads it at every start. %s for rt's program:\n",
+		size_text(hspv_range_size(draft->rt_image)).text);
+	write_region(out, "rt_image", "rt-image", draft->rt_image);
+	fprintf(out, "\t// %s for Linux and its initrd, or for U-Boot:\n",
+		size_text(hspv_range_size(draft->linux_image)).text);
+	write_region(out, "linux_image", "linux-image", draft->linux_image);
+}
+
 static void write_rt(FILE *out, const struct draft *draft)
 {
 	if (draft->why_ram)
@@ -86,6 +114,8 @@ static void write_rt(FILE *out, const struct draft *draft)
 	else
 		fputs("\t\t// No UART or RTC is free. List its devices in possible-devices.\n",
 		      out);
+	if (has_images(draft))
+		fputs("\t\thspv,image = <&rt_image>;\n", out);
 	fputs("\t};\n\n", out);
 }
 
@@ -114,16 +144,13 @@ static void write_direct_devices(FILE *out, const struct draft *draft)
 static void write_pools(FILE *out, const struct draft *draft)
 {
 	for (size_t i = 0; i < draft->pool_count; i++) {
-		fprintf(out,
-			"\t// The board has a DMA pool here. As a region, it keeps its DMA "
-			"window.\n"
-			"\tpool_%zu: pool-%zu {\n\t\tcompatible = "
-			"\"opensbi,domain,memregion\";\n\t\tbase = <",
-			i, i);
-		put_cells(out, draft->pools[i].base, 2);
-		fputs(">;\n\t\thspv,size = <", out);
-		put_cells(out, hspv_range_size(draft->pools[i]), 2);
-		fputs(">;\n\t};\n\n", out);
+		char label[32], name[32];
+
+		snprintf(label, sizeof(label), "pool_%zu", i);
+		snprintf(name, sizeof(name), "pool-%zu", i);
+		fputs("\t// The board has a DMA pool here. As a region, it keeps its DMA window.\n",
+		      out);
+		write_region(out, label, name, draft->pools[i]);
 	}
 }
 
@@ -132,7 +159,12 @@ void draft_write(FILE *out, const struct draft *draft)
 	fputs("// Two partitions for ", out);
 	for (const char *c = board_model(draft->tree); *c; c++)
 		fputc(*c >= ' ' && *c <= '~' ? *c : '?', out);
-	fputs(".\n// This is appended to the board's tree. After an edit, run `hspv check`.\n\n",
+	fputs(".\n// This is appended to the board's tree. After an edit, run `hspv check`.\n",
+	      out);
+	fputs(has_images(draft)
+		      ? "// Either side can reboot while the other runs on.\n\n"
+		      : "// A side that reboots stays halted. With `hspv init --reboot` it "
+			"comes back.\n\n",
 	      out);
 	if (draft->add_clint)
 		write_clint(out, draft);
@@ -142,6 +174,8 @@ void draft_write(FILE *out, const struct draft *draft)
 			"\t// The firmware needs this much for so large a board.\n"
 			"\thspv,firmware-size = <0x%" PRIx64 ">;\n\n",
 			draft->firmware_size);
+	if (has_images(draft))
+		write_images(out, draft);
 	write_rt(out, draft);
 	write_pools(out, draft);
 	fputs("\t// Every hart, byte of RAM and enabled device that is left.\n"
@@ -151,10 +185,16 @@ void draft_write(FILE *out, const struct draft *draft)
 	for (size_t i = 0; i < draft->pool_count; i++)
 		fprintf(out, "%s<&pool_%zu 0x38>%s", i ? "" : "\t\tregions = ", i,
 			i + 1 < draft->pool_count ? ", " : ";\n");
+	if (has_images(draft))
+		fputs("\t\thspv,image = <&linux_image>;\n"
+		      "\t\t// With this, hspvctl can stop, load and start rt:\n"
+		      "\t\t// hspv,manages = <&{" CONFIG_PATH "/rt}>;\n",
+		      out);
 	if (draft->name_direct)
 		write_direct_devices(out, draft);
 	if (draft->linux_entry) {
-		fprintf(out, "\t\t// %s\n\t\tnext-addr = <", draft->why_entry);
+		fprintf(out, "\t\t// %s%s\n\t\tnext-addr = <", draft->why_entry,
+			has_images(draft) ? "" : "\n\t\t// The boot loader must load Linux here.");
 		put_cells(out, draft->linux_entry, 2);
 		fputs(">;\n", out);
 	}

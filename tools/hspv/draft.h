@@ -7,6 +7,7 @@
 
 #include "board.h"
 
+#define CONFIG_PATH "/chosen/opensbi-domains"
 #define CONFIG_START "/ { chosen { opensbi-domains {\n\tcompatible = \"" CONFIG_COMPATIBLE "\";\n\n"
 #define MAX_POOLS 4
 
@@ -21,6 +22,7 @@ struct draft {
 	const char *why_ram, *why_entry;    /* Comments, or NULL. */
 	struct hspv_range pools[MAX_POOLS]; /* RAM that Linux must not give up. */
 	size_t pool_count;
+	struct hspv_range rt_image, linux_image; /* Both are empty unless the two can reboot. */
 	bool add_clint, name_direct;
 };
 

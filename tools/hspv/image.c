@@ -69,13 +69,10 @@ static void add_segment(struct images *images, const struct hspv_partition *part
 	place(images, partition, segment);
 }
 
-/* Returns the entry. */
-static uint64_t add_elf(struct images *images, const struct hspv_partition *partition,
-			struct segment file)
+static Elf64_Ehdr read_elf_header(struct segment file)
 {
-	size_t before = images->count;
-	uint64_t table, entry;
 	Elf64_Ehdr header;
+	uint64_t table;
 
 	if (file.size < sizeof(header))
 		die_at(file.path, 0, "the ELF file is truncated");
@@ -86,39 +83,98 @@ static uint64_t add_elf(struct images *images, const struct hspv_partition *part
 		die_at(file.path, 0, "the ELF file has more than %d program headers",
 		       MAX_PROGRAM_HEADERS);
 	table = le64toh(header.e_phoff);
-	entry = le64toh(header.e_entry);
 	if (table > file.size || le16toh(header.e_phnum) > (file.size - table) / sizeof(Elf64_Phdr))
 		die_at(file.path, 0, "the ELF file is truncated");
+	return header;
+}
+
+/* False if program header @index takes no memory. */
+static bool read_load(struct segment file, const Elf64_Ehdr *header, size_t index, Elf64_Phdr *load)
+{
+	memcpy(load, file.bytes + le64toh(header->e_phoff) + index * sizeof(*load), sizeof(*load));
+	return le32toh(load->p_type) == PT_LOAD && load->p_memsz;
+}
+
+/* The page at which the program is linked. */
+static uint64_t lowest_page(struct segment file, const Elf64_Ehdr *header)
+{
+	uint64_t lowest = UINT64_MAX;
+	Elf64_Phdr load;
+
+	for (size_t i = 0; i < le16toh(header->e_phnum); i++)
+		if (read_load(file, header, i, &load) && le64toh(load.p_paddr) < lowest)
+			lowest = le64toh(load.p_paddr);
+	return lowest - lowest % (4 * KIB);
+}
+
+/* Whether the guest sees @size bytes at @address as one piece of its RAM. */
+static bool guest_has_ram(const struct hspv_partition *partition, uint64_t address, uint64_t size)
+{
+	uint64_t base = hspv_physical_address(partition, address);
+
+	return hspv_partition_has_ram(partition, base, size, 0) &&
+	       hspv_guest_address(partition, base) == address &&
+	       hspv_guest_address(partition, base + size - 1) == address + size - 1;
+}
+
+/* @base is where the whole program is linked. */
+static _Noreturn void refuse_load(const struct hspv_partition *partition, const char *path,
+				  const Elf64_Phdr *load, uint64_t base)
+{
+	char remedy[192] = "give it more RAM there";
+
+	if (!guest_has_ram(partition, base, 1))
+		snprintf(remedy, sizeof(remedy),
+			 "link it with the script from `hspv header`, or %s "
+			 "hspv,guest-base = <0x%" PRIx64 " 0x%" PRIx32 ">",
+			 partition->machine ? "set"
+					    : "for an M-mode program set hspv,machine-mode and",
+			 base >> 32, (uint32_t)base);
+	refuse("%s: 0x%" PRIx64 " bytes at 0x%" PRIx64 " do not fit the RAM of %s; %s", path,
+	       le64toh(load->p_memsz), le64toh(load->p_paddr), partition->name, remedy);
+}
+
+/* The file has the addresses that its guest sees. Returns the physical entry. */
+static uint64_t add_elf(struct images *images, const struct hspv_partition *partition,
+			struct segment file)
+{
+	const Elf64_Ehdr header = read_elf_header(file);
+	uint64_t entry = le64toh(header.e_entry);
+	uint64_t start = hspv_guest_address(partition, partition->entry);
+	size_t before = images->count;
 
 	for (size_t i = 0; i < le16toh(header.e_phnum); i++) {
 		uint64_t offset, size, extent, address, into;
 		Elf64_Phdr load;
 
-		memcpy(&load, file.bytes + table + i * sizeof(load), sizeof(load));
+		if (!read_load(file, &header, i, &load))
+			continue;
 		offset = le64toh(load.p_offset);
 		size = le64toh(load.p_filesz);
 		extent = le64toh(load.p_memsz);
 		address = le64toh(load.p_paddr);
 		into = le64toh(header.e_entry) - le64toh(load.p_vaddr);
-		if (le32toh(load.p_type) != PT_LOAD || !extent)
-			continue;
 		if (size > extent || (size && (offset > file.size || size > file.size - offset)))
 			die_at(file.path, 0, "the ELF file is truncated");
 		if (into < extent)
 			entry = address + into;
+		if (!guest_has_ram(partition, address, extent))
+			refuse_load(partition, file.path, &load, lowest_page(file, &header));
 		add_segment(images, partition,
 			    (struct segment){ .path = file.path,
 					      .bytes = size ? file.bytes + offset : NULL,
 					      .size = size },
-			    address, extent);
+			    hspv_physical_address(partition, address), extent);
 	}
 	if (images->count == before)
 		die_at(file.path, 0, "the ELF file has nothing to load; link it first");
-	if (entry != partition->entry && hspv_range_empty(partition->image))
+	if (entry != start && hspv_range_empty(partition->image))
 		refuse("%s: it starts at 0x%" PRIx64 ", and %s at 0x%" PRIx64
-		       "; link it with the script from `hspv header`, or set next-addr",
-		       file.path, entry, partition->name, partition->entry);
-	return entry;
+		       "; link it with the script from `hspv header`, or set next-addr to "
+		       "0x%" PRIx64,
+		       file.path, entry, partition->name, start,
+		       hspv_physical_address(partition, entry));
+	return hspv_physical_address(partition, entry);
 }
 
 static struct segment read_image(struct images *images, const char *path)
@@ -198,6 +254,22 @@ static struct hspv_range add_initrd(struct images *images, const struct hspv_par
 	return room;
 }
 
+struct hspv_range images_add_stated_initrd(struct images *images,
+					   const struct hspv_partition *partition,
+					   struct hspv_range room, const char *initrd)
+{
+	struct segment file =
+		initrd ? read_image(images, initrd) : (struct segment){ .path = "hspv,initrd" };
+
+	if (file.size > hspv_range_size(room))
+		refuse("%s: it has 0x%zx bytes, and the hspv,initrd of %s only 0x%" PRIx64
+		       "; raise that size, or remove the property",
+		       initrd, file.size, partition->name, hspv_range_size(room));
+	file.range = room;
+	place(images, partition, file);
+	return (struct hspv_range){ room.base, room.base + file.size };
+}
+
 static void add_fit(struct images *images, const struct hspv_partition *partition,
 		    struct segment fit)
 {
@@ -206,8 +278,8 @@ static void add_fit(struct images *images, const struct hspv_partition *partitio
 	place(images, partition, fit);
 }
 
-void images_add(struct images *images, const struct hspv_partition *partition, const void *tree,
-		const char *path, const char *initrd)
+struct hspv_range images_add(struct images *images, const struct hspv_partition *partition,
+			     const void *tree, const char *path, const char *initrd)
 {
 	struct segment file = read_image(images, path);
 	const char *refusal = form_refusal(file.bytes, file.size);
@@ -226,20 +298,18 @@ void images_add(struct images *images, const struct hspv_partition *partition, c
 		if (initrd)
 			die_at(path, 0, "it is a FIT already, so --initrd cannot add to it");
 		add_fit(images, partition, file);
-		return;
+		return room;
 	}
 	entry = add_program(images, partition, file);
 	if (initrd)
 		room = add_initrd(images, partition, tree, initrd);
-	if (!has_region) {
-		if (initrd)
-			images->initrd = room;
-		return;
-	}
+	if (!has_region)
+		return room;
 	fit = nest_make(partition, images->segments + first, images->count - first, entry, room);
 	APPEND(images->files, images->file_count, fit.data);
 	add_fit(images, partition,
 		(struct segment){ .path = path, .bytes = (uint8_t *)fit.data, .size = fit.size });
+	return (struct hspv_range){ 0 };
 }
 
 static int by_address(const void *a, const void *b)

@@ -31,15 +31,25 @@ struct images {
 	size_t count, file_count;
 	struct hspv_range boot_tree[2]; /* Where the emulator may put the system tree. */
 	struct hspv_range loader[2];	/* The boot loader's RAM, where no room is looked for. */
-	struct hspv_range initrd;	/* The one that the system tree must point to. */
+	/* By partition: those that no FIT holds, to which the system tree must point. */
+	struct hspv_range initrds[HSPV_MAX_PARTITIONS];
 };
 
 /*
  * Adds @partition's raw, ELF or FIT image, and @initrd unless that is NULL. If it has an image
- * region, the last segment is then its FIT. Exits if they do not fit.
+ * region, the last segment is then its FIT. Exits if they do not fit. Returns the place of an
+ * initrd that no FIT holds, which is empty for none.
  */
-void images_add(struct images *images, const struct hspv_partition *partition, const void *tree,
-		const char *path, const char *initrd);
+struct hspv_range images_add(struct images *images, const struct hspv_partition *partition,
+			     const void *tree, const char *path, const char *initrd);
+
+/*
+ * Keeps @room, the `hspv,initrd` of @partition, free of all else, and loads @initrd there unless
+ * that is NULL. Returns what the file takes.
+ */
+struct hspv_range images_add_stated_initrd(struct images *images,
+					   const struct hspv_partition *partition,
+					   struct hspv_range room, const char *initrd);
 
 /* Finds @size free bytes of @partition's RAM, above its entry, that @tree does not reserve. */
 bool images_find_room(const struct images *images, const struct hspv_partition *partition,

@@ -2,25 +2,29 @@
 /* `hspv init`: a starting configuration for a board, planned before it is printed. */
 #include <inttypes.h>
 #include <libfdt.h>
+#include <sys/param.h>
 
 #include "draft.h"
 #include "tool.h"
 
 #define MAX_ATTEMPTS 8
-#define CONFIG_PATH "/chosen/opensbi-domains"
 #define MAX_MENDS 12
 
-/* Offsets in the first RAM bank. The last layout is for every other board. */
+/*
+ * Offsets in the first RAM bank. The last layout is for every other board. With --reboot, the
+ * images lie together: behind rt if @images_offset is 0, so that Linux's RAM has one hole.
+ */
 static const struct layout {
 	const char *compatible;
-	uint64_t rt_offset, rt_size, linux_offset;
+	uint64_t rt_offset, rt_size, linux_offset, images_offset, images_size;
 	const char *why;
 } layouts[] = {
-	{ "microchip,mpfs", 64 * MIB, 64 * MIB, 128 * MIB,
+	{ "microchip,mpfs", 64 * MIB, 64 * MIB, 128 * MIB, 0, 128 * MIB,
 	  "Above rt, where its RAM makes the few power-of-two blocks that DMA filters take." },
-	{ "starfive,jh7110", 1 * MIB, 1 * MIB, 0,
+	/* The images lie above what SPL and U-Boot load, and leave U-Boot the top of 2 GiB. */
+	{ "starfive,jh7110", 1 * MIB, 1 * MIB, 0, 2 * GIB - 256 * MIB, 128 * MIB,
 	  "U-Boot sees only its first bank, so rt lies below it: see docs/visionfive-2.md." },
-	{ NULL, 256 * MIB, 16 * MIB, 0, NULL },
+	{ NULL, 256 * MIB, 16 * MIB, 0, 0, 112 * MIB, NULL },
 };
 
 /* What rt may get as its device, best first. */
@@ -31,7 +35,33 @@ enum rank {
 	RANK_UNSUITABLE,
 };
 
-static void choose_ram(struct draft *draft)
+static void choose_images(struct draft *draft, const struct layout *layout, struct hspv_range bank)
+{
+	uint64_t size = layout->images_size, base = bank.base + layout->images_offset, rt_size;
+
+	if (!layout->images_offset)
+		base = draft->ram.end;
+	else if (base + 2 * size > bank.end)
+		base = bank.base + hspv_range_size(bank) / 2;
+	/* On a small bank, Linux keeps at least half of what lies above. */
+	size = MIN(size, (bank.end - base) / 2);
+	size -= size % (2 * MIB);
+	rt_size = MIN(hspv_range_size(draft->ram), size / 4);
+	for (; size && base + size <= bank.end; base += 16 * MIB) {
+		if (board_reserves(draft->tree, (struct hspv_range){ base, base + size }))
+			continue;
+		draft->rt_image = (struct hspv_range){ base, base + rt_size };
+		draft->linux_image = (struct hspv_range){ base + rt_size, base + size };
+		if (hspv_range_has((struct hspv_range){ base, base + size }, draft->linux_entry))
+			draft->linux_entry = base + size;
+		return;
+	}
+	refuse("the first RAM bank of %s, " HSPV_RANGE_FORMAT ", has no room for the images; "
+	       "leave out --reboot, and add each hspv,image by hand",
+	       board_model(draft->tree), HSPV_RANGE_ARGS(bank));
+}
+
+static void choose_ram(struct draft *draft, bool reboot)
 {
 	struct hspv_range banks[HSPV_MAX_BANKS] = { 0 };
 	const struct layout *layout = layouts;
@@ -56,6 +86,8 @@ static void choose_ram(struct draft *draft)
 			draft->linux_entry =
 				layout->linux_offset ? banks[0].base + layout->linux_offset : 0;
 			*(layout->linux_offset ? &draft->why_entry : &draft->why_ram) = layout->why;
+			if (reboot)
+				choose_images(draft, layout, banks[0]);
 			return;
 		}
 	}
@@ -132,7 +164,7 @@ static void enlarge_firmware(struct draft *draft, const struct hspv_plan *plan)
 	if (draft->firmware_size > 2 * MIB &&
 	    draft->linux_entry < plan->firmware.base + draft->firmware_size) {
 		draft->linux_entry = plan->firmware.base + draft->firmware_size;
-		draft->why_entry = "Above the firmware. The boot loader must load Linux here.";
+		draft->why_entry = "Above the firmware.";
 	}
 }
 
@@ -163,8 +195,7 @@ static bool mend(struct draft *draft, const struct system *trial)
 	    plan->partitions[1].entry != draft->linux_entry) {
 		draft->linux_entry = plan->partitions[1].entry;
 		if (!draft->why_entry)
-			draft->why_entry = "In the RAM that its DMA masters reach. The boot loader "
-					   "must load Linux here.";
+			draft->why_entry = "In the RAM that its DMA masters reach.";
 		return true;
 	}
 	return has_finding(trial, "ram-shrunk") && keep_pool(draft, lost_pool(trial, draft));
@@ -299,7 +330,7 @@ int command_init(struct system *system, FILE *out)
 	draft.tree = system->tree.data;
 	check_board(system, &draft);
 	choose_hart(&draft);
-	choose_ram(&draft);
+	choose_ram(&draft, system->options->reboot);
 	if (!attempt_devices(&trial, &draft, out)) {
 		print_reasons(&trial);
 		refuse("the usual layout does not fit %s; write the configuration by hand",

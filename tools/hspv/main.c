@@ -44,6 +44,8 @@ static bool wants_help, wants_version;
 static const struct flag flags[] = {
 	{ "output", "FILE", " init plan dtb header pack ", "Write to FILE, whole or not at all",
 	  .letter = 'o', .text = &options.output },
+	{ "reboot", NULL, " init ", "Keep each side's image, so that either can reboot alone",
+	  .on = &options.reboot },
 	{ "json", NULL, " plan ", "Write JSON", .on = &options.json },
 	{ "svg", NULL, " plan ", "Draw a picture", .on = &options.svg },
 	{ "partition", "NAME", " dtb header pack ", "Write it for this partition",

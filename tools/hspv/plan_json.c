@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The plan, for scripts. docs/tool.md describes the format. */
+#include "board.h"
 #include "describe.h"
 #include "json.h"
 #include "tool.h"
@@ -101,6 +102,7 @@ static void write_partition(struct json *json, const struct system *system, size
 	json_hex(json, "cache_ways", partition->ways);
 	write_range(json, "tree", partition->tree_slot);
 	write_range(json, "image", partition->image);
+	write_range(json, "initrd", board_initrd(system->tree.data, partition->name));
 	write_paging(json, partition->paging);
 	json_number(json, "restart_limit", partition->restart_limit);
 	json_number(json, "watchdog_ticks", partition->watchdog);

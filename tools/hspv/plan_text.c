@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "board.h"
 #include "describe.h"
 #include "tool.h"
 
@@ -216,8 +217,18 @@ static void write_links(FILE *out, const struct hspv_plan *plan, unsigned int ow
 	}
 }
 
-static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+static void write_initrd(FILE *out, struct hspv_range initrd)
 {
+	if (hspv_range_empty(initrd))
+		return;
+	fprintf(out, HEADING, "initrd");
+	write_range(out, initrd);
+	fputc('\n', out);
+}
+
+static void write_partition(FILE *out, const struct system *system, unsigned int owner)
+{
+	const struct hspv_plan *plan = &system->plan;
 	const struct hspv_partition *partition = &plan->partitions[owner];
 
 	fprintf(out, "\npartition %s%s%s%s\n", partition->name,
@@ -227,6 +238,7 @@ static void write_partition(FILE *out, const struct hspv_plan *plan, unsigned in
 	fprintf(out, HEADING "0x%" PRIx64 " on hart %" PRIu64 " in %s-mode, a1 0x%" PRIx64 "\n",
 		"entry", partition->entry, plan->harts[partition->boot_hart].id,
 		partition->mode ? "S" : "U", partition->argument);
+	write_initrd(out, board_initrd(system->tree.data, partition->name));
 	write_life_cycle(out, plan, partition);
 	write_possessions(out, plan, owner);
 	if (partition->paging)
@@ -267,7 +279,7 @@ void plan_write_text(const struct system *system, FILE *out)
 	if (system->outcome == HSPV_ACCEPTED) {
 		fprintf(out, "PMP granule: %" PRIu64 " bytes\n", plan->granule);
 		for (unsigned int owner = 0; owner < plan->partition_count; owner++)
-			write_partition(out, plan, owner);
+			write_partition(out, system, owner);
 		fputs("\nfirmware\n", out);
 		write_possessions(out, plan, HSPV_FIRMWARE);
 		for (uint32_t i = 0; i < plan->hart_count; i++)

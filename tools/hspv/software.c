@@ -132,6 +132,23 @@ static const char *make_probe(const struct system *system, const struct hspv_par
 	return path;
 }
 
+/* Returns the place of an initrd that no FIT holds. */
+static struct hspv_range load_partition(const struct system *system,
+					const struct hspv_partition *partition,
+					struct images *images, const char *path, const char *initrd)
+{
+	struct hspv_range room = board_initrd(system->tree.data, partition->name);
+
+	if (initrd && hspv_range_empty(partition->tree_slot) && partition != software_heir(system))
+		refuse("%s: with next-arg1, %s gets no tree that would name an initrd", initrd,
+		       partition->name);
+	if (hspv_range_empty(room))
+		return images_add(images, partition, system->tree.data, path, initrd);
+	room = images_add_stated_initrd(images, partition, room, initrd);
+	(void)images_add(images, partition, system->tree.data, path, NULL);
+	return room;
+}
+
 void software_load(const struct system *system, const struct hspv_partition *only,
 		   struct images *images)
 {
@@ -149,12 +166,8 @@ void software_load(const struct system *system, const struct hspv_partition *onl
 		if (!paths[i])
 			die("%s has no image; give --image %s=FILE", partition->name,
 			    partition->name);
-		if (initrds[i] && hspv_range_empty(partition->image) &&
-		    partition != software_heir(system))
-			refuse("%s: %s needs an hspv,image to get an initrd, as it does not own "
-			       "the next stage's address",
-			       initrds[i], partition->name);
-		images_add(images, partition, system->tree.data, paths[i], initrds[i]);
+		images->initrds[i] =
+			load_partition(system, partition, images, paths[i], initrds[i]);
 	}
 }
 
@@ -167,6 +180,24 @@ void software_config_path(const struct system *system, char *path, int size)
 		die("the path of the configuration node is too long");
 }
 
+/* The heir's goes into /chosen, as from a boot loader, unless an `hspv,initrd` would hide it. */
+static void write_initrd(FILE *out, const struct system *system,
+			 const struct hspv_partition *partition, struct hspv_range initrd)
+{
+	char config[MAX_PATH];
+
+	software_config_path(system, config, sizeof(config));
+	if (partition == software_heir(system) &&
+	    hspv_range_empty(board_initrd(system->tree.data, partition->name)))
+		fprintf(out,
+			"/ { chosen { linux,initrd-start = /bits/ 64 <%" PRIu64 ">;\n"
+			"linux,initrd-end = /bits/ 64 <%" PRIu64 ">; }; };\n",
+			initrd.base, initrd.end);
+	else
+		fprintf(out, "&{%s/%s} { hspv,initrd = /bits/ 64 <%" PRIu64 " %" PRIu64 ">; };\n",
+			config, partition->name, initrd.base, hspv_range_size(initrd));
+}
+
 int software_plan(struct system *system, const struct images *images, const char *source)
 {
 	struct blob text;
@@ -175,11 +206,9 @@ int software_plan(struct system *system, const struct images *images, const char
 	fputs(source, out);
 	if (system->options->selftest)
 		selftest_write_additions(system, out);
-	if (!hspv_range_empty(images->initrd))
-		fprintf(out,
-			"/ { chosen { linux,initrd-start = /bits/ 64 <%" PRIu64 ">;\n"
-			"linux,initrd-end = /bits/ 64 <%" PRIu64 ">; }; };\n",
-			images->initrd.base, images->initrd.end);
+	for (unsigned int i = 0; i < system->plan.partition_count; i++)
+		if (!hspv_range_empty(images->initrds[i]))
+			write_initrd(out, system, &system->plan.partitions[i], images->initrds[i]);
 	blob_close(out);
 	system_plan(system, text.size ? text.data : NULL);
 	free(text.data);

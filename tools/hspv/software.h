@@ -28,7 +28,7 @@ void software_load(const struct system *system, const struct hspv_partition *onl
 void software_config_path(const struct system *system, char *path, int size);
 
 /*
- * Plans the system again, with @source and the place of an initrd that no FIT holds. Returns the
+ * Plans the system again, with @source and the place of each initrd that no FIT holds. Returns the
  * exit status.
  */
 int software_plan(struct system *system, const struct images *images, const char *source);

@@ -29,6 +29,7 @@ struct options {
 	uint32_t release;    /**< @opensbi as a number: 108 is 1.8. 0 if not given. */
 	bool strict, verbose, json, svg;
 	const char *linker_script;
+	bool reboot; /**< Of `init`. */
 
 	/* Of `run` and `pack`. @passed is what follows "--". */
 	struct words images, initrds, passed;

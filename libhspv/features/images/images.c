@@ -37,8 +37,10 @@ static bool load(struct hspv_cpu *cpu, uint64_t *pc)
 	if (!hspv_partition_load_tree(cpu))
 		return false;
 	if (!hspv_range_empty(cpu->partition->tree_slot) && !hspv_range_empty(loaded.initrd)) {
-		set_chosen(cpu, "linux,initrd-start", loaded.initrd.base);
-		set_chosen(cpu, "linux,initrd-end", loaded.initrd.end);
+		uint64_t start = hspv_guest_address(cpu->partition, loaded.initrd.base);
+
+		set_chosen(cpu, "linux,initrd-start", start);
+		set_chosen(cpu, "linux,initrd-end", start + hspv_range_size(loaded.initrd));
 	}
 	return true;
 }

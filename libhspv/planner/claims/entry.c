@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Chooses where each partition starts, and where in its RAM its device tree goes. */
+/* Chooses where each partition starts, and where its device tree goes, clear of its initrd. */
 #include <libfdt.h>
 
 #include "planner/claims/claims.h"
+#include "planner/common/initrd.h"
 
 static bool can_execute(const struct hspv_partition *partition, uint64_t address)
 {
@@ -109,10 +110,44 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 	}
 }
 
+static void check_initrd_place(struct hspv_planner *p, uint8_t owner, struct hspv_range initrd,
+			       struct hspv_node *node, const char *property)
+{
+	if (!hspv_partition_has_ram(&p->plan->partitions[owner], initrd.base,
+				    hspv_range_size(initrd), HSPV_R))
+		hspv_diagnose(p, HSPV_INITRD, node, property,
+			      "the initrd, " HSPV_RANGE_FORMAT ", is not all in the RAM of %s",
+			      HSPV_RANGE_ARGS(initrd), hspv_owner_name(p->plan, owner));
+}
+
+/*
+ * A guest frees an initrd that a boot loader has put in its RAM. So a partition with an image,
+ * which may start again, gets its initrd only from that image.
+ */
+static void check_initrd(struct hspv_planner *p, uint8_t owner)
+{
+	struct hspv_node *node = p->instances[owner].node;
+	const struct hspv_prop *prop = hspv_prop(node, "hspv,initrd");
+	struct hspv_range initrd = prop ? hspv_stated_initrd(p, owner) : initrd_of(p);
+	bool reloaded = !hspv_range_empty(p->plan->partitions[owner].image);
+
+	if (!prop) {
+		if (owner == p->payload_owner && !reloaded && !hspv_range_empty(initrd))
+			check_initrd_place(p, owner, initrd, p->chosen, "linux,initrd-start");
+	} else if (reloaded) {
+		hspv_diagnose(p, HSPV_NOT_SUPPORTED, node, prop->name,
+			      "with hspv,image, the initrd comes from that image" HSPV_REMEDY
+			      "remove it, and put the initrd in the FIT");
+	} else if (hspv_range_empty(initrd)) {
+		hspv_diagnose(p, HSPV_BAD_VALUE, node, prop->name,
+			      "it takes an address and a size above 0, of two cells each");
+	} else {
+		check_initrd_place(p, owner, initrd, node, prop->name);
+	}
+}
+
 void hspv_choose_entries(struct hspv_planner *p)
 {
-	struct hspv_range initrd = initrd_of(p);
-
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {
 		choose_entry(p, owner);
 		if (p->payload_owner == HSPV_NOBODY &&
@@ -121,16 +156,8 @@ void hspv_choose_entries(struct hspv_planner *p)
 	}
 	if (p->payload_owner == HSPV_NOBODY)
 		p->payload_owner = p->remainder;
-	/*
-	 * A partition with an image gets its initrd from that image, not from the previous stage.
-	 */
-	if (p->payload_owner != HSPV_NOBODY && !hspv_range_empty(initrd) &&
-	    hspv_range_empty(p->plan->partitions[p->payload_owner].image) &&
-	    !hspv_partition_has_ram(&p->plan->partitions[p->payload_owner], initrd.base,
-				    hspv_range_size(initrd), HSPV_R))
-		hspv_diagnose(p, HSPV_INITRD, p->chosen, "linux,initrd-start",
-			      "the initrd, " HSPV_RANGE_FORMAT ", is not all in the RAM of %s",
-			      HSPV_RANGE_ARGS(initrd), hspv_owner_name(p->plan, p->payload_owner));
+	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
+		check_initrd(p, owner);
 }
 
 /* The page boundary below the highest range of @set in @slot, or the slot's end if none is. */
@@ -160,7 +187,7 @@ static struct hspv_range top_slot(struct hspv_range within, const struct hspv_se
 
 /*
  * The highest free @size bytes in the first private, writable RAM that has them. They keep clear of
- * the initrd, the entry, the boot tree and other partitions' trees.
+ * the initrds, the entry, the boot tree and other partitions' trees.
  */
 static struct hspv_range find_slot(struct hspv_planner *p, uint8_t owner, uint64_t size)
 {
@@ -170,6 +197,8 @@ static struct hspv_range find_slot(struct hspv_planner *p, uint8_t owner, uint64
 	struct hspv_set occupied = { 0 };
 
 	hspv_set_add(p->arena, &occupied, initrd_of(p));
+	for (uint8_t each = 0; each < p->plan->partition_count; each++)
+		hspv_set_add(p->arena, &occupied, hspv_stated_initrd(p, each));
 	hspv_for_each(other, p->plan->partitions, owner)
 		hspv_set_add(p->arena, &occupied, other->tree_slot);
 	if (hspv_range_make(&range, partition->entry, 1))

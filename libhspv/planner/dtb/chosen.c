@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes the /chosen of a partition's tree. Only the payload's owner inherits the board's. */
 #include "base/sha256.h"
+#include "planner/common/initrd.h"
 #include "planner/dtb/writer.h"
 
 #define SEED_CELLS HSPV_SHA256_WORDS /* A partition's seed is one digest. */
@@ -73,11 +74,19 @@ static void write_seed_room(struct hspv_writer *w)
 	w->p->plan->partitions[w->owner].seed_offset = (uint32_t)((char *)cells - (char *)w->blob);
 }
 
+static void write_address(struct hspv_writer *w, const char *name, uint64_t address)
+{
+	fdt64_t value = cpu_to_fdt64(address);
+
+	hspv_write_bytes(w, name, &value, sizeof(value));
+}
+
 void hspv_write_chosen(struct hspv_writer *w)
 {
+	struct hspv_range initrd = hspv_stated_initrd(w->p, w->owner);
 	bool reloaded = !hspv_range_empty(w->partition->image);
+	bool own_initrd = reloaded || !hspv_range_empty(initrd);
 	bool derived = w->p->plan->seed_key;
-	const uint64_t none = 0;
 
 	/*
 	 * The previous stage's properties are for one guest, and its initrd and seeds for one
@@ -86,15 +95,18 @@ void hspv_write_chosen(struct hspv_writer *w)
 	if (w->p->chosen && w->owner == w->p->payload_owner)
 		hspv_for_each_prop(prop, w->p->chosen)
 			if (!hspv_matches(prop->name, "bootargs *stdout-path boot-hartid") &&
-			    !(reloaded && hspv_matches(prop->name, "linux,initrd-* *-seed")) &&
+			    !(own_initrd && hspv_matches(prop->name, "linux,initrd-*")) &&
+			    !(reloaded && hspv_matches(prop->name, "*-seed")) &&
 			    !(derived && hspv_equal(prop->name, "rng-seed")))
 				hspv_write_bytes(w, prop->name, prop->data, prop->size);
 	if (derived)
 		write_seed_room(w);
-	/* Each load of the image fills these in, in the guest's copy of the tree. */
-	if (reloaded) {
-		hspv_write_bytes(w, "linux,initrd-start", &none, sizeof(none));
-		hspv_write_bytes(w, "linux,initrd-end", &none, sizeof(none));
+	/* With an image these are 0, and each load fills them in, in the guest's copy. */
+	if (own_initrd) {
+		uint64_t start = reloaded ? 0 : hspv_guest_address(w->partition, initrd.base);
+
+		write_address(w, "linux,initrd-start", start);
+		write_address(w, "linux,initrd-end", start + hspv_range_size(initrd));
 	}
 	write_bootargs(w);
 	write_console(w);
