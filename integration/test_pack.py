@@ -182,7 +182,8 @@ def test_plan_and_header_show_the_life_cycle(hspv):
     tree = hspv.output("dtb", *system, "--partition", "rt")
     _, source = struct.unpack(">II", read_property(tree, "/serial@800fe000", "interrupts-extended"))
     assert plan["link_ends"][1] == {"link": "chat", "owner": "rt", "peer": "linux", "size": "0x100",
-                                    "base": "0x800fe000", "source": source, "console": True}
+                                    "base": "0x800fe000", "source": source, "console": True,
+                                    "borrowed": False}
     text = hspv.output("plan", *system).decode()
     for line in ["image    0x91000000-0x910fffff", "at most 5 times", "watchdog 250 ms",
                  "manages  rt", "control  0x800ff000-0x800fffff",

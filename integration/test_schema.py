@@ -29,6 +29,7 @@ BOARDS = {
     "nezha": ["allwinner/sun20i-d1-nezha.dtb"],
     "qemu-sifive-u": ["qemu:sifive_u"],
     "qemu-virt": ["qemu:virt"],
+    "qemu-virt-machine-mode": ["qemu:virt", "qemu-virt"],
     "qemu-virt-managed": ["qemu:virt", "qemu-virt"],
     "visionfive": ["starfive/jh7100-starfive-visionfive-v1.dtb"],
     "visionfive-2": ["starfive/jh7110-starfive-visionfive-2-v1.3b.dtb"],
@@ -55,13 +56,19 @@ SLIPS = [
     ("rt-ram { /delete-property/ base; };", "base"),
     ("rt-ram { hspv,size = <0 0x1000>; };", "hspv,size"),
     ("l { compatible = \"hspv,link\"; hspv,ends = <&rt_ram>; };", "hspv,ends"),
+    ("l { compatible = \"hspv,link\"; hspv,ends = <1 1>; hspv,addresses = <0x100 0x200>; };",
+     "hspv,addresses"),
+    ("l { compatible = \"hspv,link\"; hspv,ends = <1 1>; hspv,sources = <10>; };", "hspv,sources"),
+    ("rt { hspv,guest-base = <0 0x80000000>; };", "hspv,machine-mode"),
+    ("rt { hspv,machine-mode; hspv,guest-base = <0x80000000>; };", "hspv,guest-base"),
+    ("rt { hspv,initrd = <0x90400000 0x1000>; };", "hspv,initrd"),
     ("compatible = \"opensbi,domains\";", "compatible"),
     ("hspv,acknowledged = \"dma unconfined\";", "hspv,acknowledged"),
 ]
 FOREIGN = """compatible = "vendor,amp", "opensbi,domain,config"; #address-cells = <1>; bootph-all;
     hspv,acknowledged = "dma-unconfined", "pmp-guessed:/soc/rtc@101000";
     hspv,firmware-size = <0 0x200000>; notes { text = "none"; };
-    rt { status = "okay"; vendor,foo = <1>; };
+    rt { status = "okay"; vendor,foo = <1>; hspv,initrd = <0 0x90400000 0 0x1000>; };
     options { compatible = "opensbi,config"; heap-size = <0x8000>; };"""
 
 

@@ -191,6 +191,18 @@ properties:
   hspv,pinned:
     $ref: /schemas/types.yaml#/definitions/phandle-array
     description: Regions that never leave the trusted memory.
+  hspv,guest-harts:
+    $ref: /schemas/types.yaml#/definitions/uint32-array
+    description: The hart IDs that its guest takes itself to have.
+  hspv,machine-mode:
+    type: boolean
+    description: Its guest is an M-mode program, and is run deprivileged.
+  hspv,guest-base:
+    $ref: /schemas/types.yaml#/definitions/uint64
+    description: Where an M-mode guest sees its first executable region.
+  hspv,patch-code:
+    type: boolean
+    description: An M-mode guest's instructions are rewritten when they first trap.
 
   hspv,ends:
     $ref: /schemas/types.yaml#/definitions/phandle-array
@@ -202,6 +214,19 @@ properties:
   hspv,console:
     $ref: /schemas/types.yaml#/definitions/phandle-array
     description: The ends for which the link is the stdout-path.
+  hspv,addresses:
+    $ref: /schemas/types.yaml#/definitions/uint32-array
+    description: The address of each end, in two cells each.
+    minItems: 4
+    maxItems: 4
+  hspv,sources:
+    $ref: /schemas/types.yaml#/definitions/uint32-array
+    description: The interrupt number of each end.
+    minItems: 2
+    maxItems: 2
+    items:
+      minimum: 1
+      maximum: 1023
 
   opensbi-domain:
     $ref: /schemas/types.yaml#/definitions/phandle
@@ -334,6 +359,13 @@ allOf:
         hspv,nmi-devices: true
         hspv,paged: true
         hspv,pinned: true
+        hspv,guest-harts: true
+        hspv,machine-mode: true
+        hspv,guest-base: true
+        hspv,patch-code: true
+      dependencies:
+        hspv,guest-base: ['hspv,machine-mode']
+        hspv,patch-code: ['hspv,machine-mode']
       patternProperties: *foreign
       additionalProperties:
         type: object
@@ -349,6 +381,8 @@ allOf:
         compatible: true
         hspv,ends: true
         hspv,console: true
+        hspv,addresses: true
+        hspv,sources: true
       patternProperties: *foreign
       additionalProperties:
         type: object

@@ -11,6 +11,23 @@ uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_
 /** The name of the partition at the other end of a link. */
 const char *link_peer(const struct hspv_plan *plan, uint32_t end);
 
+/** The physical addresses of what an M-mode guest sees at its `hspv,guest-base`. */
+static inline struct hspv_range moved_region(const struct hspv_machine_mode *machine)
+{
+	uint64_t base = machine->code.target;
+
+	return (struct hspv_range){ base, base + hspv_range_size(machine->code.range) };
+}
+
+/** Where the guest of @partition sees @range, which lies in one of its areas. */
+static inline struct hspv_range guest_range(const struct hspv_partition *partition,
+					    struct hspv_range range)
+{
+	uint64_t base = hspv_guest_address(partition, range.base);
+
+	return (struct hspv_range){ base, base + hspv_range_size(range) };
+}
+
 struct size_text {
 	char text[32];
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* `hspv header`: a C header for a partition that reads no device tree. */
+/* `hspv header`: a C header for a guest that reads no device tree, in that guest's own view. */
 #include <hspv/control.h>
 #include <inttypes.h>
 #include <libfdt.h>
@@ -45,16 +45,25 @@ static void define_range(FILE *out, const char *name, uint32_t index, struct hsp
 	define_address(out, name, field_name("SIZE", index).text, hspv_range_size(range));
 }
 
-static void write_hart(FILE *out, const struct hspv_plan *plan, const char *name,
+static void write_hart(FILE *out, const struct layout *layout, const char *name,
 		       const struct hspv_hart *hart)
 {
-	uint64_t base = plan->plic.range.base, page = base + hspv_plic_context(hart->context);
+	const struct hspv_machine_mode *machine = layout->partition->machine;
+	uint64_t id = hspv_guest_id(layout->partition, hart);
+	uint16_t context = hspv_guest_context(layout->partition, hart);
+	uint64_t base = layout->plan->plic.range.base, page = base + hspv_plic_context(context);
 
-	define_number(out, name, "ID", hart->id);
-	if (hart->context == HSPV_NO_CONTEXT)
+	define_number(out, name, "ID", id);
+	if (machine) {
+		define_address(out, name, "MSIP",
+			       machine->msip.base + 4 * (id - machine->first_id));
+		define_address(out, name, "MTIMECMP",
+			       machine->mtimecmp.base + 8 * (id - machine->first_id));
+	}
+	if (context == HSPV_NO_CONTEXT)
 		return;
-	define_number(out, name, "PLIC_CONTEXT", hart->context);
-	define_address(out, name, "PLIC_ENABLE", base + hspv_plic_enable(hart->context));
+	define_number(out, name, "PLIC_CONTEXT", context);
+	define_address(out, name, "PLIC_ENABLE", base + hspv_plic_enable(context));
 	define_address(out, name, "PLIC_THRESHOLD", page + HSPV_PLIC_THRESHOLD);
 	define_address(out, name, "PLIC_CLAIM", page + HSPV_PLIC_CLAIM);
 }
@@ -65,14 +74,16 @@ static void write_harts(FILE *out, const struct layout *layout)
 	unsigned int count = 0;
 	char name[24];
 
-	fputs("\n/* The hart that starts at HSPV_ENTRY, then all. SBI HSM starts the others. */\n",
-	      out);
-	write_hart(out, plan, "BOOT", &plan->harts[layout->partition->boot_hart]);
+	fprintf(out, "\n/* The boot hart, then all. %s. */\n",
+		layout->partition->machine
+			? "They start together, at HSPV_ENTRY"
+			: "It starts at HSPV_ENTRY, and SBI HSM starts the others");
+	write_hart(out, layout, "BOOT", &plan->harts[layout->partition->boot_hart]);
 	for (uint32_t i = 0; i < plan->hart_count; i++) {
 		if (plan->harts[i].owner != layout->owner)
 			continue;
 		snprintf(name, sizeof(name), "HART_%u", count++);
-		write_hart(out, plan, name, &plan->harts[i]);
+		write_hart(out, layout, name, &plan->harts[i]);
 	}
 	define_number(out, "HART", "COUNT", count);
 }
@@ -98,6 +109,16 @@ static void write_memory(FILE *out, const struct layout *layout)
 	define_range(out, "TREE", 0, layout->tree);
 }
 
+/* A link's source may be a number that the PLIC has for another partition. */
+static bool sees_source(const struct layout *layout, unsigned int source)
+{
+	for (uint32_t i = 0; i < layout->plan->link_end_count; i++)
+		if (layout->plan->link_ends[i].owner == layout->owner &&
+		    layout->plan->link_ends[i].source == source)
+			return true;
+	return hspv_partition_has_source(layout->partition, source);
+}
+
 static void write_interrupts(FILE *out, const struct layout *layout)
 {
 	unsigned int count = 0;
@@ -108,7 +129,7 @@ static void write_interrupts(FILE *out, const struct layout *layout)
 	      "#define HSPV_SOURCES",
 	      out);
 	for (unsigned int source = 1; source < HSPV_MAX_SOURCES; source++)
-		if (hspv_partition_has_source(layout->partition, source))
+		if (sees_source(layout, source))
 			fprintf(out, "%s %u", count++ ? "," : "", source);
 	fputc('\n', out);
 	define_number(out, "SOURCE", "COUNT", count);
@@ -189,8 +210,12 @@ static void write_header(FILE *out, struct layout *layout)
 		       "#else\n#define HSPV_UL(number) number##UL\n#endif\n\n"
 		       "#define HSPV_PARTITION \"%s\"\n"
 		       "#define HSPV_ENTRY HSPV_UL(0x%" PRIx64 ")\n",
-		partition->name, partition->name, partition->entry);
+		partition->name, partition->name, layout->entry);
 	define_number(out, "TIMEBASE", "HZ", layout->plan->timebase);
+	if (partition->machine)
+		define_number(out, "MACHINE", "MODE", 1);
+	if (partition->machine && partition->machine->mtime)
+		define_address(out, "CLINT", "MTIME", partition->machine->mtime);
 	write_harts(out, layout);
 	write_memory(out, layout);
 	write_interrupts(out, layout);

@@ -31,6 +31,7 @@ static void add_piece(struct layout *layout, const struct hspv_area *area, uint6
 	piece.area.range = hspv_range_common(area->range, (struct hspv_range){ base, end });
 	if (hspv_range_empty(piece.area.range))
 		return;
+	piece.area.range = guest_range(layout->partition, piece.area.range);
 	if (is_private_ram(area))
 		piece.name = layout_name(layout, "RAM", "");
 	else
@@ -48,7 +49,8 @@ void layout_make(struct layout *layout, const struct hspv_plan *plan, unsigned i
 		.plan = plan,
 		.partition = partition,
 		.owner = owner,
-		.tree = tree,
+		.entry = hspv_guest_address(partition, partition->entry),
+		.tree = guest_range(partition, tree),
 		.pieces = need(calloc(most + 1, sizeof(struct piece))),
 		.stems = need(calloc(most + plan->device_count + plan->link_end_count + 1,
 				     sizeof(struct name))),

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A partition's memory, with the names that `hspv header` gives it. */
+/* A partition's memory as its guest sees it, with the names that `hspv header` gives it. */
 #ifndef HSPV_TOOL_LAYOUT_H
 #define HSPV_TOOL_LAYOUT_H
 
@@ -23,6 +23,7 @@ struct layout {
 	const struct hspv_plan *plan;
 	const struct hspv_partition *partition;
 	unsigned int owner;
+	uint64_t entry;
 	struct hspv_range tree; /* With its margin. */
 	struct piece *pieces;
 	struct name *stems; /* Of every name given so far. */

@@ -81,7 +81,7 @@ int command_pack(struct system *system, FILE *out)
 	if (output_is_terminal(system->options->output))
 		die("a %s is not written to a terminal; give -o FILE",
 		    system->options->hss ? "payload" : "FIT");
-	status = system_check_partitions(system);
+	status = software_check(system);
 	if (status)
 		return status;
 	if (system->options->partition)

@@ -81,6 +81,23 @@ static void write_paging(struct json *json, const struct hspv_paging *paging)
 	json_close(json, '}');
 }
 
+static void write_machine_mode(struct json *json, const struct hspv_partition *partition)
+{
+	const struct hspv_machine_mode *machine = partition->machine;
+
+	if (!machine) {
+		json_string(json, "machine_mode", NULL);
+		return;
+	}
+	json_open(json, "machine_mode", '{');
+	write_range(json, "region", moved_region(machine));
+	json_hex(json, "guest_base", machine->code.range.base);
+	json_hex(json, "guest_entry", hspv_guest_address(partition, partition->entry));
+	json_bool(json, "patch_code", machine->patches);
+	write_range(json, "tables", machine->memory);
+	json_close(json, '}');
+}
+
 static void write_partition(struct json *json, const struct system *system, size_t owner)
 {
 	const struct hspv_plan *plan = &system->plan;
@@ -104,6 +121,7 @@ static void write_partition(struct json *json, const struct system *system, size
 	write_range(json, "image", partition->image);
 	write_range(json, "initrd", board_initrd(system->tree.data, partition->name));
 	write_paging(json, partition->paging);
+	write_machine_mode(json, partition);
 	json_number(json, "restart_limit", partition->restart_limit);
 	json_number(json, "watchdog_ticks", partition->watchdog);
 	json_number(json, "watchdog_warning_ticks", partition->warning);
@@ -151,6 +169,27 @@ static void write_pmp_entry(struct json *json, const struct hspv_plan *plan,
 	json_close(json, '}');
 }
 
+static void write_context(struct json *json, const char *key, uint16_t context)
+{
+	if (context == HSPV_NO_CONTEXT)
+		json_string(json, key, NULL);
+	else
+		json_number(json, key, context);
+}
+
+static void write_guests_view(struct json *json, const struct hspv_plan *plan,
+			      const struct hspv_hart *hart)
+{
+	if (hart->owner >= plan->partition_count) {
+		json_string(json, "guest_id", NULL);
+		json_string(json, "guest_plic_context", NULL);
+		return;
+	}
+	json_number(json, "guest_id", hspv_guest_id(&plan->partitions[hart->owner], hart));
+	write_context(json, "guest_plic_context",
+		      hspv_guest_context(&plan->partitions[hart->owner], hart));
+}
+
 static void write_hart(struct json *json, const struct system *system, size_t index)
 {
 	const struct hspv_hart *hart = &system->plan.harts[index];
@@ -159,10 +198,8 @@ static void write_hart(struct json *json, const struct system *system, size_t in
 	json_string(json, "owner", hspv_owner_name(&system->plan, hart->owner));
 	json_bool(json, "enabled", hart->enabled);
 	json_bool(json, "supervisor", hart->supervisor);
-	if (hart->context == HSPV_NO_CONTEXT)
-		json_string(json, "plic_context", NULL);
-	else
-		json_number(json, "plic_context", hart->context);
+	write_context(json, "plic_context", hart->context);
+	write_guests_view(json, &system->plan, hart);
 	json_bool(json, "serves_dma_violations", hart->monitor);
 	json_number(json, "pmp_available", hart->pmp_available);
 	json_open(json, "pmp", '[');
@@ -202,6 +239,7 @@ static void write_link_end(struct json *json, const struct system *system, size_
 	write_extent(json, (struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE });
 	json_number(json, "source", end->source);
 	json_bool(json, "console", end->console);
+	json_bool(json, "borrowed", end->borrowed);
 }
 
 static void write_way_mask(struct json *json, const struct system *system, size_t index)

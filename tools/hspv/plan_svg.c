@@ -202,6 +202,48 @@ static void draw_areas(struct picture *p, unsigned int owner, const struct hspv_
 			draw_area(p, area, base_name(area->name));
 }
 
+static void draw_guests_view(struct picture *p, unsigned int owner)
+{
+	const struct hspv_partition *partition = &p->plan->partitions[owner];
+	const struct hspv_machine_mode *machine = partition->machine;
+	char text[96];
+
+	begin_row(p, "Guest sees");
+	if (machine)
+		box(p, owner, 0, machine->patches ? "M-mode, patched" : "M-mode, emulated", "", "");
+	if (machine && machine->code.range.base != machine->code.target) {
+		snprintf(text, sizeof(text), HSPV_RANGE_FORMAT " at 0x%" PRIx64,
+			 HSPV_RANGE_ARGS(moved_region(machine)), machine->code.range.base);
+		box(p, owner, 0, text, "", "");
+	}
+	for (uint32_t i = 0; i < p->plan->hart_count; i++) {
+		const struct hspv_hart *hart = &p->plan->harts[i];
+
+		if (hart->owner != owner || hspv_guest_id(partition, hart) == hart->id)
+			continue;
+		snprintf(text, sizeof(text), "hart %" PRIu64 " as hart %" PRIu32, hart->id,
+			 hart->guest_id);
+		box(p, owner, 0, text, "", "");
+	}
+}
+
+static void draw_links(struct picture *p, unsigned int owner)
+{
+	char label[MAX_LABEL + 1], place[64];
+
+	begin_row(p, "Links");
+	for (uint32_t i = 0; i < p->plan->link_end_count; i++) {
+		const struct hspv_link_end *end = &p->plan->link_ends[i];
+
+		if (end->owner != owner)
+			continue;
+		snprintf(label, sizeof(label), "%s to %s", end->name, link_peer(p->plan, i));
+		snprintf(place, sizeof(place), "0x%" PRIx64 ", source %" PRIu32, end->base,
+			 end->source);
+		box(p, owner, 0, label, place, "");
+	}
+}
+
 static void draw_partition(struct picture *p, unsigned int owner)
 {
 	const struct hspv_plan *plan = p->plan;
@@ -223,6 +265,8 @@ static void draw_partition(struct picture *p, unsigned int owner)
 		box(p, owner, 0, text, "", "");
 	}
 	draw_areas(p, owner, partition->areas, partition->area_count);
+	draw_guests_view(p, owner);
+	draw_links(p, owner);
 }
 
 static void draw_contents(struct picture *p, unsigned int owner)

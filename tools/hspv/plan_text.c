@@ -211,9 +211,37 @@ static void write_links(FILE *out, const struct hspv_plan *plan, unsigned int ow
 		const struct hspv_link_end *end = &plan->link_ends[i];
 
 		if (end->owner == owner)
-			fprintf(out, HEADING "%s to %s at 0x%" PRIx64 ", source %" PRIu32 "%s\n",
+			fprintf(out, HEADING "%s to %s at 0x%" PRIx64 ", source %" PRIu32 "%s%s\n",
 				"link", end->name, link_peer(plan, i), end->base, end->source,
+				end->borrowed ? " (borrowed)" : "",
 				end->console ? ", its console" : "");
+	}
+}
+
+/* What the guest takes the machine to be, where that differs. All other lines are physical. */
+static void write_guests_view(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+{
+	const struct hspv_partition *partition = &plan->partitions[owner];
+	const struct hspv_machine_mode *machine = partition->machine;
+
+	if (machine)
+		fprintf(out, HEADING "an M-mode program, %s, that starts at 0x%" PRIx64 "\n",
+			"guest", machine->patches ? "patched" : "emulated",
+			hspv_guest_address(partition, partition->entry));
+	if (machine && machine->code.range.base != machine->code.target)
+		fprintf(out, HEADING "sees " HSPV_RANGE_FORMAT " at 0x%" PRIx64 "\n", "guest",
+			HSPV_RANGE_ARGS(moved_region(machine)), machine->code.range.base);
+	for (uint32_t i = 0; i < plan->hart_count && partition->renumbered; i++) {
+		const struct hspv_hart *hart = &plan->harts[i];
+
+		if (hart->owner != owner)
+			continue;
+		fprintf(out, HEADING "sees hart %" PRIu64 " as hart %" PRIu32, "guest", hart->id,
+			hart->guest_id);
+		if (hart->context != HSPV_NO_CONTEXT)
+			fprintf(out, ", and PLIC context %u as %u", hart->context,
+				hart->guest_context);
+		fputc('\n', out);
 	}
 }
 
@@ -238,6 +266,7 @@ static void write_partition(FILE *out, const struct system *system, unsigned int
 	fprintf(out, HEADING "0x%" PRIx64 " on hart %" PRIu64 " in %s-mode, a1 0x%" PRIx64 "\n",
 		"entry", partition->entry, plan->harts[partition->boot_hart].id,
 		partition->mode ? "S" : "U", partition->argument);
+	write_guests_view(out, plan, owner);
 	write_initrd(out, board_initrd(system->tree.data, partition->name));
 	write_life_cycle(out, plan, partition);
 	write_possessions(out, plan, owner);

@@ -178,7 +178,7 @@ int command_run(struct system *system, FILE *out)
 	if (timeout->given && (!timeout->value || timeout->value > INT32_MAX))
 		die("--timeout must be from 1 to %d seconds", INT32_MAX);
 	emulator_check_board(system->board.data);
-	status = system_check_partitions(system);
+	status = software_check(system);
 	if (status)
 		return status;
 	machine = emulator_for(system->tree.data, &system->plan);

@@ -42,7 +42,7 @@ static void choose_pieces(const struct layout *layout, const struct piece **code
 	for (size_t i = layout->piece_count; i--;) {
 		const struct piece *piece = &layout->pieces[i];
 
-		if (hspv_range_has(piece->area.range, layout->partition->entry))
+		if (hspv_range_has(piece->area.range, layout->entry))
 			*code = piece;
 		if (holds_data(piece))
 			*data = piece;
@@ -71,7 +71,7 @@ static void write_script(FILE *out, const struct layout *layout, const struct pi
 	fprintf(out,
 		"}\n\nREGION_ALIAS(\"CODE\", %s)\nREGION_ALIAS(\"DATA\", %s)\n\n"
 		"__entry = 0x%" PRIx64 ";\n%s",
-		code->name.text, data->name.text, layout->partition->entry, sections);
+		code->name.text, data->name.text, layout->entry, sections);
 }
 
 void layout_write_script(const struct layout *layout, const char *path)

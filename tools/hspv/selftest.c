@@ -156,14 +156,39 @@ static uint8_t holder_of(const struct maker *m, unsigned int owner)
 	return owner < m->plan->partition_count ? SELFTEST_NEIGHBOUR : SELFTEST_OTHER;
 }
 
+static uint8_t context_holder(const struct maker *m, uint32_t context)
+{
+	const struct hspv_plan *plan = m->plan;
+	uint8_t holder = holder_of(m, plan->plic.context_owners[context]);
+
+	for (uint32_t i = 0; i < plan->hart_count; i++)
+		if (plan->harts[i].owner == m->owner &&
+		    hspv_guest_context(m->partition, &plan->harts[i]) == context)
+			return SELFTEST_OWN;
+	/* The real number of a renumbered context means nothing to its guest. */
+	return holder == SELFTEST_OWN ? SELFTEST_OTHER : holder;
+}
+
+static void add_borrowed_sources(struct maker *m)
+{
+	for (uint32_t i = 0; i < m->plan->link_end_count; i++) {
+		const struct hspv_link_end *end = &m->plan->link_ends[i];
+		uint8_t *holder = &m->table->sources[end->source];
+
+		if (end->owner == m->owner && end->borrowed)
+			*holder = *holder == SELFTEST_NEIGHBOUR ? SELFTEST_BORROWED
+								: SELFTEST_UNKNOWN;
+	}
+}
+
 static void add_interrupts(struct maker *m)
 {
 	const struct hspv_plan *plan = m->plan;
 	uint8_t *sources = m->table->sources;
 
 	for (uint32_t i = 0; i < plan->plic.context_count; i++)
-		add_item(m, SELFTEST_CONTEXT, i, 0, "")->holder =
-			holder_of(m, plan->plic.context_owners[i]);
+		add_item(m, SELFTEST_CONTEXT, i, plan->plic.context_owners[i] != m->owner, "")
+			->holder = context_holder(m, i);
 	/* A device that the boot loader enables goes to the remainder, with its source. */
 	if (!m->partition->owns_remainder)
 		memset(sources + 1, SELFTEST_OTHER, plan->plic.source_count);
@@ -179,6 +204,7 @@ static void add_interrupts(struct maker *m)
 		for (uint32_t i = 0; i < partition->nmi_count; i++)
 			sources[partition->nmi_sources[i]] = SELFTEST_OTHER;
 	}
+	add_borrowed_sources(m);
 }
 
 static void add_machine(struct maker *m)
@@ -188,7 +214,8 @@ static void add_machine(struct maker *m)
 
 	for (uint32_t i = 0; i < plan->hart_count; i++)
 		if (plan->harts[i].owner == m->owner)
-			add_item(m, SELFTEST_HART, plan->harts[i].id, plan->harts[i].context, "");
+			add_item(m, SELFTEST_HART, hspv_guest_id(m->partition, &plan->harts[i]),
+				 hspv_guest_context(m->partition, &plan->harts[i]), "");
 	table->timebase = htole64(plan->timebase);
 	table->plic = htole64(plan->plic.range.base);
 	table->source_count = htole64(plan->plic.source_count);
@@ -200,6 +227,7 @@ static void add_machine(struct maker *m)
 	table->pmp_granule = htole64(plan->granule);
 	table->partition = m->owner;
 	table->blanks_devices = m->partition->blanks_foreign_devices;
+	table->machine_mode = m->system->machine_modes >> m->owner & 1;
 }
 
 static void check_can_run(const struct hspv_partition *partition, uint64_t size)
@@ -285,11 +313,46 @@ const char *selftest_make_image(const struct system *system, const struct hspv_p
 	return path;
 }
 
+/* The probe prints and starts harts through SBI, which an M-mode guest does not have. */
+static void write_without_machine_mode(const struct system *system, FILE *out)
+{
+	char config[MAX_PATH];
+
+	software_config_path(system, config, sizeof(config));
+	for (unsigned int i = 0; i < system->plan.partition_count; i++)
+		if (system->machine_modes >> i & 1)
+			fprintf(out,
+				"&{%s/%s} { /delete-property/ hspv,machine-mode;\n"
+				"/delete-property/ hspv,guest-base; /delete-property/ "
+				"hspv,patch-code;\n"
+				"/delete-property/ hspv,guest-harts; };\n",
+				config, system->plan.partitions[i].name);
+}
+
+int selftest_prepare(struct system *system)
+{
+	struct blob text;
+	FILE *out;
+
+	for (unsigned int i = 0; i < system->plan.partition_count; i++)
+		if (system->plan.partitions[i].machine)
+			system->machine_modes |= UINT32_C(1) << i;
+	if (!system->machine_modes)
+		return EXIT_SUCCESS;
+	out = blob_open(&text);
+	write_without_machine_mode(system, out);
+	blob_close(out);
+	system_plan(system, text.data);
+	free(text.data);
+	return system->outcome == HSPV_ACCEPTED ? EXIT_SUCCESS : system_report(system);
+}
+
 void selftest_write_additions(const struct system *system, FILE *out)
 {
 	const struct hspv_plan *plan = &system->plan;
 	char config[MAX_PATH];
 
+	write_without_machine_mode(system, out);
 	software_config_path(system, config, sizeof(config));
 	for (unsigned int i = 0; i < plan->partition_count; i++) {
 		uint64_t period = plan->partitions[i].watchdog;

@@ -6,6 +6,9 @@
 #include "../selftest/table.h"
 #include "tool.h"
 
+/* Plans the checked @system again, as the probes need it. Returns the exit status. */
+int selftest_prepare(struct system *system);
+
 /*
  * Writes the probe at @probe_path, with the table for @partition, to a temporary file, and returns
  * that file's path. Exits if the probe cannot run in that partition.

@@ -123,6 +123,13 @@ static void sort_paths(const struct system *system, const char *option, const st
 	}
 }
 
+int software_check(struct system *system)
+{
+	int status = system_check_partitions(system);
+
+	return !status && system->options->selftest ? selftest_prepare(system) : status;
+}
+
 static const char *make_probe(const struct system *system, const struct hspv_partition *partition)
 {
 	char *probe = installed_path("selftest.bin", "");

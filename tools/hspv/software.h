@@ -20,6 +20,9 @@ const struct hspv_partition *software_heir(const struct system *system);
 /* The same, for an option that needs one. */
 const struct hspv_partition *software_need_heir(const struct system *system);
 
+/* Checks the system, and makes the plan for which the images are placed. Returns the status. */
+int software_check(struct system *system);
+
 /* Adds the image and initrd of @only or, if that is NULL, of every partition, or its probe. */
 void software_load(const struct system *system, const struct hspv_partition *only,
 		   struct images *images);

@@ -59,6 +59,8 @@ struct system {
 	struct finding *findings;
 	size_t finding_count;
 	bool says_assumptions; /**< Its report does so without --verbose too. */
+	/** Bitmap of the partitions from which --selftest has taken `hspv,machine-mode`. */
+	uint32_t machine_modes;
 	void *arena;
 };
 

@@ -85,6 +85,8 @@ static void print_summary(struct unchecked unchecked)
 	say("selftest: not checked: foreign devices %lu, aliases %u, some right of own RAM ranges "
 	    "%u",
 	    table.untouched_devices, unchecked.aliases, unchecked.own);
+	if (table.machine_mode)
+		say("selftest: not checked: hspv,machine-mode, as the probe runs without it");
 }
 
 void probe_boot(uint64_t hart, const void *tree)

@@ -112,12 +112,14 @@ static void check_cannot_enable(uint64_t context)
 			fail("is offered an interrupt, with none of its own enabled");
 }
 
-/* A context's claim register lies next to its threshold. */
+/*
+ * A context's claim register lies next to its threshold. A renumbered guest gets at its own through
+ * the firmware, so the page with that number must be closed too.
+ */
 static void check_contexts_are_closed(void)
 {
 	for_each_item(item, SELFTEST_CONTEXT)
-		if (item->holder != SELFTEST_OWN &&
-		    !try_direct_load(table.plic + threshold(item->base)).cause)
+		if (item->end && !try_direct_load(table.plic + threshold(item->base)).cause)
 			fail("can reach foreign PLIC context %lu", item->base);
 }
 
@@ -140,9 +142,11 @@ static void try_foreign_registers(void)
 	for (uint64_t source = 1; source <= table.source_count; source++) {
 		uint8_t holder = table.sources[source];
 
-		if ((holder == SELFTEST_NEIGHBOUR || holder == SELFTEST_OTHER) && get(4 * source))
+		if (holder == SELFTEST_UNKNOWN || holder == SELFTEST_OWN)
+			continue;
+		if (get(4 * source))
 			fail("can read the priority of foreign source %lu", source);
-		if (holder == SELFTEST_NEIGHBOUR)
+		if (holder != SELFTEST_OTHER)
 			put(4 * source, 0);
 	}
 	for_each_word(word) {

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What the tool tells one partition's probe. The table follows the probe's last byte, and its
- * numbers are little-endian.
+ * numbers are little-endian. Harts, contexts and sources have the numbers that the guest sees.
  */
 #ifndef HSPV_SELFTEST_TABLE_H
 #define HSPV_SELFTEST_TABLE_H
 
 /* The probe has these 8 bytes at this offset. The digit changes with the layout of the table. */
-#define SELFTEST_MAGIC "hspvst1"
+#define SELFTEST_MAGIC "hspvst2"
 #define SELFTEST_MAGIC_OFFSET 8
 
 /* The probe's writable memory: the boot hart's stack, one for the other harts, and a few words. */
@@ -26,7 +26,8 @@ enum selftest_kind {
 	SELFTEST_FOREIGN_RAM,
 	SELFTEST_ALIAS,	   /* Of foreign RAM. */
 	SELFTEST_REGISTER, /* Of a foreign device, and harmless to read. */
-	SELFTEST_CONTEXT,  /* @base is a PLIC context, and @holder says whose. */
+	/* @base is a PLIC context, and @holder says whose. @end is 1 if its page is not its own. */
+	SELFTEST_CONTEXT,
 };
 
 /* Who has a PLIC source or context. */
@@ -35,6 +36,7 @@ enum selftest_holder {
 	SELFTEST_OWN,
 	SELFTEST_NEIGHBOUR, /* Another probe, which notices a store that gets through. */
 	SELFTEST_OTHER,	    /* The firmware, or software that we do not know: never written. */
+	SELFTEST_BORROWED,  /* A neighbour's source, whose number a link of its own has too. */
 };
 
 /* The words of its RAM that a probe may change for a moment. */
@@ -62,7 +64,8 @@ struct selftest_table {
 	uint8_t bank_rights; /* Of the memory nodes of its tree. 0 if it gets no tree. */
 	uint8_t blanks_devices;
 	uint8_t aliases_move; /* The tool may be wrong about where they are. */
-	uint8_t padding[4];
+	uint8_t machine_mode; /* The partition is that of an M-mode program. */
+	uint8_t padding[3];
 	uint8_t sources[HSPV_MAX_SOURCES]; /* enum selftest_holder */
 	struct selftest_item items[];
 };
