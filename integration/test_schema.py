@@ -131,9 +131,10 @@ def meaning(constant, words):
 
 
 def with_names_spelt_out(source):
-    """A row may name its property through a macro of the same file."""
+    """A row may name its property through a macro of the same file, or of a header beside it."""
     text = source.read_text()
-    for macro, name in re.findall(r'^#define (\w+) ("[^"]*")$', text, re.MULTILINE):
+    headers = "".join(header.read_text() for header in source.parent.glob("*.h"))
+    for macro, name in re.findall(r'^#define (\w+) ("[^"]*")$', text + headers, re.MULTILINE):
         text = text.replace(f"{{ {macro},", f"{{ {name},")
     return text
 
