@@ -79,20 +79,21 @@ struct hspv_machine_shortcut {
 	/** At a pc of @base plus less than @size, the four bytes may be read in @code. */
 	uint64_t base, size;
 	uint16_t *code;
-	uint64_t mtimecmp;   /**< The address for hspv_shortcut_set_timer(), or UINT64_MAX. */
-	uint64_t pc, status; /**< mepc and mstatus, before and after an instruction. */
-	uint64_t result;     /**< For the instruction's destination register. */
+	uint64_t mtimecmp; /**< The address for hspv_shortcut_set_timer(), or UINT64_MAX. */
+	/** The caller sets these for each instruction: mepc, that plus 4, mstatus, and 0. */
+	uint64_t pc, next_pc, status, declined;
 };
 
 /** NULL unless the hart runs an M-mode guest. It is filled in by hspv_hart_enter(). */
 struct hspv_machine_shortcut *hspv_shortcut_machine(const struct hspv_cpu *cpu);
 
 /**
- * An illegal @instruction, whose first source register holds @operand. Emulates it and returns 0,
- * or else leaves it to hspv_hart_trap().
+ * An illegal @instruction, whose first source register holds @operand. Emulates it: sets @next_pc
+ * and @status, and returns the value for its destination register. Or else sets @declined, and
+ * leaves the instruction to hspv_hart_trap().
  */
-int hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
-			  uint64_t operand);
+uint64_t hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
+			       uint64_t operand);
 
 /** A store of all 64 bits of @time to the hart's mtimecmp. The caller steps over it. */
 void hspv_shortcut_set_timer(struct hspv_machine_shortcut *shortcut, uint64_t time);

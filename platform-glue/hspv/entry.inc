@@ -22,7 +22,6 @@
 /* As bitmaps: what `begin` and `save_arguments` have put in the frame. */
 #define SAVED_FIRST 0xd0
 #define SAVED_ARGUMENTS 0xfc06
-#define SAVED_TEMPORARIES 0xf0030000
 #define EVERY_REGISTER 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, \
 	21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
 

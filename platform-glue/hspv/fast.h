@@ -22,8 +22,9 @@
 #define MACHINE_CODE 16
 #define MACHINE_MTIMECMP 24
 #define MACHINE_PC 32
-#define MACHINE_STATUS 40
-#define MACHINE_RESULT 48
+#define MACHINE_NEXT_PC 40
+#define MACHINE_STATUS 48
+#define MACHINE_DECLINED 56
 
 #define COUNTER_TIME 2 /* The bit of `time` in mcounteren and scounteren. */
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The trap entry of a hart that runs an M-mode guest. It finishes the guest's privileged
- * instructions and its stores to mtimecmp with only the registers of a C call saved. Every other
+ * instructions and its stores to mtimecmp with fewer than half of the registers saved. Every other
  * exception takes the plain path, and interrupts go on to entry.S.
  *
  * Like entry.S's fast paths, these make no work for hspv_hart_end_trap().
@@ -24,6 +24,27 @@
 	jalr	\link, %pcrel_lo(1b)(t0)
 .endm
 
+/* Goes on with a0 at the hart's shortcut, a3 at the pc, and the guest's instruction in a1. */
+.macro begin_with_instruction
+	csrr	t0, CSR_MSTATUS
+	slli	t0, t0, 63 - FROM_MACHINE
+	bltz	t0, .Lnot_the_guests
+	begin
+	save_arguments
+	ld	a0, FAST_MACHINE(t1)
+	csrr	a3, CSR_MEPC
+	ld	t0, MACHINE_BASE(a0)
+	sub	t0, a3, t0
+	ld	t1, MACHINE_SIZE(a0)
+	bgeu	t0, t1, .Lplain
+	ld	t1, MACHINE_CODE(a0)
+	add	t0, t0, t1
+	lhu	a1, 0(t0)
+	lh	t0, 2(t0)
+	slli	t0, t0, 16
+	or	a1, a1, t0
+.endm
+
 	.section .text.glue_machine_entry, "ax", %progbits
 	.option push
 	.option norvc
@@ -34,57 +55,44 @@ glue_machine_entry:
 	csrrw	tp, CSR_MSCRATCH, tp
 	sd	t0, SAVED_T0
 	csrr	t0, CSR_MCAUSE
-	bltz	t0, .Lnot_an_exception
-	csrr	t0, CSR_MSTATUS
-	slli	t0, t0, 63 - FROM_MACHINE
-	bltz	t0, .Lnot_an_exception
-	begin
-	save_arguments
-	each	sd, TEMPORARIES
-	ld	a0, FAST_MACHINE(t1)
+	addi	t0, t0, -CAUSE_ILLEGAL_INSTRUCTION
+	bnez	t0, .Lother_trap
 
-/* The instruction, into a1, from where the guest's own code lies. mtval cannot be relied on. */
-	csrr	a3, CSR_MEPC
-	ld	t0, MACHINE_BASE(a0)
-	sub	t0, a3, t0
-	ld	t1, MACHINE_SIZE(a0)
-	bgeu	t0, t1, .Lplain
-	csrr	t2, CSR_MCAUSE
-	addi	t2, t2, -CAUSE_ILLEGAL_INSTRUCTION
-	beqz	t2, 1f
-	addi	t1, t2, CAUSE_ILLEGAL_INSTRUCTION - CAUSE_STORE_PAGE_FAULT
-	bnez	t1, .Lplain
-1:	ld	t1, MACHINE_CODE(a0)
-	add	t0, t0, t1
-	lhu	a1, 0(t0)
-	lh	t0, 2(t0)
-	slli	t0, t0, 16
-	or	a1, a1, t0
-	bnez	t2, .Lstore
-
+/* An illegal instruction. It is read from the guest's code, as mtval cannot be relied on. */
+	begin_with_instruction
 	sd	a3, MACHINE_PC(a0)
+	addi	a3, a3, 4
+	sd	a3, MACHINE_NEXT_PC(a0)
 	csrr	t0, CSR_MSTATUS
 	sd	t0, MACHINE_STATUS(a0)
+	sd	zero, MACHINE_DECLINED(a0)
 	sd	a0, SHORTCUT
 	sd	a1, INSTRUCTION
 	srli	t1, a1, 15 - 3
 	andi	t1, t1, 0xf8
 	dispatch .Lread_register, t1, ra
 	jal	hspv_shortcut_emulate
-	bnez	a0, .Lplain
-	ld	a0, SHORTCUT
-	ld	t0, MACHINE_PC(a0)
+	ld	a1, SHORTCUT
+	ld	t0, MACHINE_DECLINED(a1)
+	bnez	t0, .Lplain
+	ld	t0, MACHINE_NEXT_PC(a1)
 	csrw	CSR_MEPC, t0
-	ld	t0, MACHINE_STATUS(a0)
+	ld	t0, MACHINE_STATUS(a1)
 	csrw	CSR_MSTATUS, t0
-	ld	a2, MACHINE_RESULT(a0)
 	ld	t1, INSTRUCTION
 	srli	t1, t1, 7 - 3
 	andi	t1, t1, 0xf8
 	dispatch .Lwrite_register, t1, zero
 
+.Lother_trap:
+	csrr	t0, CSR_MCAUSE
+	bltz	t0, .Lnot_the_guests
+	begin_with_instruction
+
 /* An sd or a c.sd to the hart's own mtimecmp. t1 gets eight times its data register's number. */
-.Lstore:
+	csrr	t0, CSR_MCAUSE
+	addi	t0, t0, -CAUSE_STORE_PAGE_FAULT
+	bnez	t0, .Lplain
 	csrr	t0, CSR_MTVAL
 	ld	t1, MACHINE_MTIMECMP(a0)
 	bne	t0, t1, .Lplain
@@ -107,23 +115,25 @@ glue_machine_entry:
 2:	csrw	CSR_MEPC, a3
 	dispatch .Lread_register, t1, ra
 	mv	a1, a2
+	each	sd, TEMPORARIES
 	jal	hspv_shortcut_set_timer
+	each	ld, TEMPORARIES
 .Lfinish:
-	each	ld, TEMPORARIES, ARGUMENTS
+	each	ld, ARGUMENTS
 	finish
 
 .Lplain:
-	each	sd, 0, PRESERVED
+	each	sd, 0, TEMPORARIES, PRESERVED
 	call_with_frame glue_exception
 	finish_from_frame PRESERVED, TEMPORARIES, ARGUMENTS
 
 /* An interrupt, or a fault of the firmware's own. */
-.Lnot_an_exception:
+.Lnot_the_guests:
 	ld	t0, SAVED_T0
 	csrrw	tp, CSR_MSCRATCH, tp
 	j	glue_trap_entry
 
-#define IN_FRAME (SAVED_FIRST | SAVED_ARGUMENTS | SAVED_TEMPORARIES)
+#define IN_FRAME (SAVED_FIRST | SAVED_ARGUMENTS)
 
 /* For each register, eight bytes that put the guest's value of it in a2. */
 .Lread_register:
@@ -138,15 +148,15 @@ glue_machine_entry:
 	ret
 	.endr
 
-/* For each register, eight bytes that give the guest the value of a2 in it. */
+/* For each register, eight bytes that give the guest the value of a0 in it. */
 .Lwrite_register:
 	.irp number, EVERY_REGISTER
 	.if \number == 5
-	sd	a2, SAVED_T0
+	sd	a0, SAVED_T0
 	.elseif 1 << \number & IN_FRAME
-	sd	a2, SLOT(\number)
+	sd	a0, SLOT(\number)
 	.else
-	mv	x\number, a2
+	mv	x\number, a0
 	.endif
 	j	.Lfinish
 	.endr

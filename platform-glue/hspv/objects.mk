@@ -79,6 +79,14 @@ hspv-leaf := $(platform_build_dir)/libhspv/drivers/plic/shortcut_store.o
 $(hspv-leaf): override HSPV_CFLAGS := $(hspv-few-registers)
 $(hspv-leaf): $(call hspv-remember,leaf-flags,$(hspv-few-registers))
 
+# machine_entry.S does not save a6, a7 and t3 to t6 around the emulation of an instruction.
+hspv-no-temporaries := -fomit-frame-pointer $(addprefix -ffixed-x,16 17 28 29 30 31)
+hspv-emulation := $(addprefix $(platform_build_dir)/libhspv/features/machine_mode/,csr.o stubs.o)
+$(hspv-emulation): override HSPV_CFLAGS := $(hspv-no-temporaries)
+$(platform_build_dir)/machine.o: CFLAGS += $(hspv-no-temporaries)
+$(hspv-emulation) $(platform_build_dir)/machine.o: \
+	$(call hspv-remember,emulation-flags,$(hspv-no-temporaries))
+
 # The glue's own files on the path of a trap do without frame pointers, as the library does.
 hspv-frameless := -fomit-frame-pointer -foptimize-sibling-calls
 hspv-hot := $(addprefix $(platform_build_dir)/,fast_calls.o fast_exceptions.o fast_mailbox.o \

@@ -309,7 +309,8 @@ static void code_in_another_region_is_not_patched(void **state)
 	shortcut->size -= 0x1000; /* So that a wrong patch stays within the fake's memory. */
 	shortcut->pc = GUEST_BASE + shortcut->size;
 	fences = csrs.fences;
-	assert_int_equal(hspv_shortcut_emulate(shortcut, CSR(SET, MEPC, 10, 0), 0), 0);
+	csrs.values[HSPV_CSR_SEPC] = 42;
+	assert_int_equal(hspv_shortcut_emulate(shortcut, CSR(SET, MEPC, 10, 0), 0), 42);
 	assert_int_equal(csrs.fences, fences);
 }
 

@@ -2,6 +2,7 @@
 /*
  * The privileged instructions of an M-mode guest, by the RISC-V privileged specification. Nothing
  * here reaches more than the guest could reach itself in S-mode, and the hart's own two counters.
+ * The firmware builds this file and stubs.c to use only the registers that its trap entry saves.
  */
 #include "features/machine_mode/machine.h"
 
@@ -51,16 +52,19 @@ enum {
 #define FIXED UINT64_C(0x8000000f00018000) /* SD, SXL, UXL and XS */
 #define INTERRUPTS UINT64_C(0x888)	   /* Software, timer and external. */
 
-/* Rewrites the instruction that has trapped, by one aligned store that no hart can see in part. */
-HSPV_APART int patch(struct hspv_machine_hart *hart, uint64_t pc, uint32_t upper_half)
+/*
+ * Rewrites the instruction that has trapped, by one aligned store that no hart can see in part.
+ * Returns @result, so that this can be its caller's last step.
+ */
+HSPV_APART uint64_t patch(struct hspv_machine_hart *hart, uint32_t upper_half, uint64_t result)
 {
-	uint64_t offset = pc - hart->shortcut.base;
+	uint64_t offset = hart->shortcut.pc - hart->shortcut.base;
 
 	if (offset < hart->shortcut.size) {
 		((volatile uint16_t *)hart->shortcut.code)[offset / 2 + 1] = (uint16_t)upper_half;
 		hart->port.fence_code(hart->context);
 	}
-	return HSPV_EMULATED;
+	return result;
 }
 
 bool hspv_is_patched(uint32_t instruction)
@@ -72,131 +76,127 @@ bool hspv_is_patched(uint32_t instruction)
 		(original >> 20) - MSCRATCH < 4);
 }
 
-HSPV_INLINE int done(struct hspv_machine_hart *hart, uint64_t result)
+HSPV_INLINE uint64_t decline(struct hspv_machine_hart *hart, uint64_t why)
 {
-	hart->shortcut.result = result;
-	hart->shortcut.pc += 4;
-	return HSPV_EMULATED;
+	hart->shortcut.declined = why;
+	return 0;
 }
 
-HSPV_INLINE int access_status(struct hspv_machine_hart *hart, uint32_t instruction, uint64_t clear,
-			      uint64_t set)
+HSPV_INLINE uint64_t access_status(struct hspv_machine_hart *hart, uint32_t instruction,
+				   uint64_t clear, uint64_t set)
 {
-	uint64_t status = hart->shortcut.status, pc = hart->shortcut.pc;
+	uint64_t status = hart->shortcut.status;
 	uint64_t old = (status & (FIXED | UNITS)) | (status & (SIE | SPIE)) << TWIN_SHIFT |
-		       (status & SPP) * (MPP / SPP);
+		       (status & SPP ? MPP : 0);
 	uint64_t value = (old & ~clear) | set, modes = value & (MPP | MPRV);
 
-	if (modes && modes != MPP)
-		return HSPV_NOT_PROVIDED;
+	if (modes != MPP && modes)
+		return decline(hart, HSPV_NOT_PROVIDED);
 	hart->shortcut.status = (status & ~(UNITS | SIE | SPIE | SPP)) | (value & UNITS) |
 				(value >> TWIN_SHIFT & (SIE | SPIE)) | (modes >> 3 & SPP);
-	done(hart, old);
 	return hart->patches && (instruction & SWITCH_MASK) == SWITCH_MIE
-		       ? patch(hart, pc, instruction >> 16 ^ TO_TWIN ^ TO_SIE)
-		       : HSPV_EMULATED;
+		       ? patch(hart, instruction >> 16 ^ TO_TWIN ^ TO_SIE, old)
+		       : old;
 }
 
-HSPV_APART int access_twin(struct hspv_machine_hart *hart, uint32_t instruction, uint64_t clear,
-			   uint64_t set)
+HSPV_INLINE uint64_t access_twin(const struct hspv_machine_hart *hart, uint32_t instruction,
+				 uint64_t clear, uint64_t set)
 {
-	if (hart->patches)
-		patch(hart, hart->shortcut.pc, instruction >> 16 ^ TO_TWIN);
-	return done(hart,
-		    hspv_change_csr(hart, (enum hspv_csr)(instruction >> 20 & 3), clear, set));
+	return hspv_change_csr(hart, (enum hspv_csr)(instruction >> 20 & 3), clear, set);
 }
 
-HSPV_APART int access_enables(struct hspv_machine_hart *hart, uint64_t clear, uint64_t set)
+HSPV_APART uint64_t patch_twin(struct hspv_machine_hart *hart, uint32_t instruction, uint64_t clear,
+			       uint64_t set)
 {
-	if (set & ~INTERRUPTS)
-		return HSPV_NOT_PROVIDED;
-	return done(hart,
-		    hspv_change_csr(hart, HSPV_CSR_SIE, clear >> TWIN_SHIFT, set >> TWIN_SHIFT)
-				    << TWIN_SHIFT &
-			    INTERRUPTS);
+	return patch(hart, instruction >> 16 ^ TO_TWIN, access_twin(hart, instruction, clear, set));
 }
 
-HSPV_APART int access_vector(struct hspv_machine_hart *hart, uint64_t clear, uint64_t set)
+/* mie or mip, whose twin is @csr. */
+HSPV_APART uint64_t access_interrupts(const struct hspv_machine_hart *hart, enum hspv_csr csr,
+				      uint64_t clear, uint64_t set)
+{
+	return hspv_change_csr(hart, csr, clear >> TWIN_SHIFT, set >> TWIN_SHIFT) << TWIN_SHIFT &
+	       INTERRUPTS;
+}
+
+HSPV_APART uint64_t change_vector(struct hspv_machine_hart *hart, uint64_t clear, uint64_t set)
 {
 	uint64_t old = hart->vector;
 
-	return !(clear | set) || hspv_set_vector(hart, (old & ~clear) | set) ? done(hart, old)
-									     : HSPV_NOT_PROVIDED;
+	return hspv_set_vector(hart, (old & ~clear) | set) ? old : decline(hart, HSPV_NOT_PROVIDED);
 }
 
-HSPV_APART int access_other(struct hspv_machine_hart *hart, uint32_t instruction, uint64_t clear,
-			    uint64_t set)
+HSPV_INLINE uint64_t access_other(struct hspv_machine_hart *hart, uint32_t instruction,
+				  uint64_t clear, uint64_t set)
 {
 	uint32_t csr = instruction >> 20;
-	/* csrrw always writes, and the others unless their source is x0 or 0. */
-	bool writes = !(instruction & 0x2000) || (instruction & SOURCE_FIELD);
 
-	/* The two top bits of the number make a CSR read-only, and the next two give its mode. */
-	if (((csr & 0x300) != 0x300 && csr != SATP) || (csr >= 0xc00 && writes))
-		return HSPV_NOT_PRIVILEGED;
+	/* These are read-only. csrrw always writes, and the others unless their source is x0 or 0.
+	 */
+	if (csr >= 0xc00 && (!(instruction & 0x2000) || (instruction & SOURCE_FIELD)))
+		return decline(hart, HSPV_NOT_PRIVILEGED);
 	switch (csr) {
 	case MHARTID:
-		return done(hart, hart->cpu->hart->guest_id);
-	case MIP: /* Its M-mode bits are read-only. */
-		return set & ~INTERRUPTS ? HSPV_NOT_PROVIDED
-					 : done(hart, hspv_change_csr(hart, HSPV_CSR_SIP, 0, 0)
-								      << TWIN_SHIFT &
-							      INTERRUPTS);
+		return hart->cpu->hart->guest_id;
+	case MTVEC:
+		return clear | set ? change_vector(hart, clear, set) : hart->vector;
 	case MCYCLE:
-		return done(hart, hspv_change_csr(hart, HSPV_CSR_MCYCLE, clear, set));
+		return hspv_change_csr(hart, HSPV_CSR_MCYCLE, clear, set);
 	case MINSTRET:
-		return done(hart, hspv_change_csr(hart, HSPV_CSR_MINSTRET, clear, set));
+		return hspv_change_csr(hart, HSPV_CSR_MINSTRET, clear, set);
 	case MISA:
-		return done(hart, hspv_change_csr(hart, HSPV_CSR_MISA, 0, 0));
+		return hspv_change_csr(hart, HSPV_CSR_MISA, 0, 0);
 	case MVENDORID:
 	case MVENDORID + 1:
 	case MVENDORID + 2:
-		return done(hart,
-			    hspv_change_csr(hart,
-					    (enum hspv_csr)(HSPV_CSR_MVENDORID + csr - MVENDORID),
-					    0, 0));
+		return hspv_change_csr(hart, (enum hspv_csr)(HSPV_CSR_MVENDORID + csr - MVENDORID),
+				       0, 0);
 	case SATP:
 	case MEDELEG:
 	case MIDELEG:
 	case MCOUNTINHIBIT:
-		return set ? HSPV_NOT_PROVIDED : done(hart, 0);
+		return set ? decline(hart, HSPV_NOT_PROVIDED) : 0;
 	case MCOUNTEREN:
 	case MCONFIGPTR:
-		return done(hart, 0);
-	default: /* A hart may have no PMP entry, and then has these as zero. */
-		return csr >= FIRST_PMP && csr <= LAST_PMP ? done(hart, 0) : HSPV_NOT_PROVIDED;
+		return 0;
+	default:
+		/* A hart may have no PMP entry, and then has these as zero. */
+		if (csr >= FIRST_PMP && csr <= LAST_PMP)
+			return 0;
+		/* These two bits of the number give the least mode that has the CSR. */
+		return decline(hart,
+			       (csr & 0x300) == 0x300 ? HSPV_NOT_PROVIDED : HSPV_NOT_PRIVILEGED);
 	}
 }
 
 /* As sret would, which also leaves U-mode in SPP, as mret does in MPP. */
-HSPV_APART int return_from_trap(struct hspv_machine_hart *hart)
+HSPV_APART uint64_t return_from_trap(struct hspv_machine_hart *hart)
 {
 	uint64_t status = hart->shortcut.status;
 
 	if (!(status & SPP))
-		return HSPV_NOT_PROVIDED;
-	if (hart->patches)
-		patch(hart, hart->shortcut.pc, MRET >> 16 ^ TO_TWIN);
+		return decline(hart, HSPV_NOT_PROVIDED);
 	hart->shortcut.status = (status & ~(SIE | SPP)) | SPIE | (status & SPIE) >> 4;
-	hart->shortcut.pc = hspv_change_csr(hart, HSPV_CSR_SEPC, 0, 0);
-	return HSPV_EMULATED;
+	hart->shortcut.next_pc = hspv_change_csr(hart, HSPV_CSR_SEPC, 0, 0);
+	return hart->patches ? patch(hart, MRET >> 16 ^ TO_TWIN, 0) : 0;
 }
 
-int hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
-			  uint64_t operand)
+uint64_t hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
+			       uint64_t operand)
 {
 	struct hspv_machine_hart *hart = (struct hspv_machine_hart *)shortcut;
 	uint32_t csr = instruction >> 20, operation = instruction >> 12 & 3;
 	uint64_t clear = 0;
 
 	if ((instruction & 0x7f) != OPCODE_SYSTEM)
-		return HSPV_NOT_PRIVILEGED;
+		return decline(hart, HSPV_NOT_PRIVILEGED);
 	if (!operation) {
 		if (instruction == MRET)
 			return return_from_trap(hart);
 		/* The guest takes paging to be off, so it has nothing to fence. */
-		return (instruction & SFENCE_VMA_MASK) == SFENCE_VMA ? done(hart, 0)
-								     : HSPV_NOT_PRIVILEGED;
+		return (instruction & SFENCE_VMA_MASK) == SFENCE_VMA
+			       ? 0
+			       : decline(hart, HSPV_NOT_PRIVILEGED);
 	}
 	if (instruction & IMMEDIATE)
 		operand = (instruction & SOURCE_FIELD) >> 15;
@@ -210,10 +210,13 @@ int hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instr
 	if (csr == MSTATUS)
 		return access_status(hart, instruction, clear, operand);
 	if (csr - MSCRATCH < 4)
-		return access_twin(hart, instruction, clear, operand);
-	if (csr == MIE)
-		return access_enables(hart, clear, operand);
-	if (csr == MTVEC)
-		return access_vector(hart, clear, operand);
-	return access_other(hart, instruction, clear, operand);
+		return hart->patches ? patch_twin(hart, instruction, clear, operand)
+				     : access_twin(hart, instruction, clear, operand);
+	if (csr != MIE && csr != MIP)
+		return access_other(hart, instruction, clear, operand);
+	if (operand & ~INTERRUPTS)
+		return decline(hart, HSPV_NOT_PROVIDED);
+	/* The M-mode bits of mip are read-only. */
+	return csr == MIE ? access_interrupts(hart, HSPV_CSR_SIE, clear, operand)
+			  : access_interrupts(hart, HSPV_CSR_SIP, 0, 0);
 }

@@ -48,10 +48,9 @@ static inline uint64_t hspv_change_csr(const struct hspv_machine_hart *hart, enu
 	return hart->port.change_csr(hart->context, csr, clear, set);
 }
 
-/* csr.c. The results of hspv_shortcut_emulate(). */
+/* csr.c. Why hspv_shortcut_emulate() has declined. */
 enum {
-	HSPV_EMULATED,
-	HSPV_NOT_PRIVILEGED, /* M-mode has no more right to the instruction than S-mode has. */
+	HSPV_NOT_PRIVILEGED = 1, /* M-mode has no more right to the instruction than S-mode has. */
 	HSPV_NOT_PROVIDED,
 };
 /* Whether @instruction is one that patching writes. */

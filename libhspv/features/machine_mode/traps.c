@@ -40,7 +40,7 @@ static enum hspv_verdict illegal_instruction(struct hspv_machine_hart *hart, str
 {
 	const struct hspv_port *port = hart->cpu->port;
 	uint32_t instruction, source;
-	int result;
+	uint64_t result;
 
 	/* A stub's jump could not reach the handler. */
 	if (regs->pc - hart->stub_address < HSPV_STUBS_SIZE) {
@@ -56,14 +56,16 @@ static enum hspv_verdict illegal_instruction(struct hspv_machine_hart *hart, str
 	}
 	source = instruction >> 15 & 31;
 	hart->shortcut.pc = regs->pc;
+	hart->shortcut.next_pc = regs->pc + 4;
 	hart->shortcut.status = regs->status;
+	hart->shortcut.declined = 0;
 	result = hspv_shortcut_emulate(&hart->shortcut, instruction, source ? regs->x[source] : 0);
-	if (result == HSPV_NOT_PRIVILEGED)
+	if (hart->shortcut.declined == HSPV_NOT_PRIVILEGED)
 		return HSPV_FORWARD;
-	if (result == HSPV_NOT_PROVIDED)
+	if (hart->shortcut.declined)
 		return refuse(hart->cpu, regs->pc, "a CSR, a field or a mode that is not provided");
-	regs->x[instruction >> 7 & 31] = hart->shortcut.result;
-	regs->pc = hart->shortcut.pc;
+	regs->x[instruction >> 7 & 31] = result;
+	regs->pc = hart->shortcut.next_pc;
 	regs->status = hart->shortcut.status;
 	return HSPV_RESUME;
 }
