@@ -54,6 +54,7 @@ add_guest(dirt dirt/dirt.S)
 add_guest(victim ${guest_library} interference/victim.c interference/workloads.c
 	interference/latency.c)
 add_guest(aggressor ${guest_library} interference/aggressor.c)
+add_guest(sweeper sweeper/start.S sweeper/sweeper.c)
 
 # These are written for a bare board, and know nothing of partitions.
 set(kernel kernel/start.S kernel/kernel.c lib/console.c lib/board.c)

@@ -26,7 +26,9 @@ enum {
 #define SIFIVE_RECEIVED 0x2
 #define PWM_STICKY (1U << 8)
 #define PWM_RUN (1U << 12)
-#define PWM_SOON 0x4000
+#define PWM_SLOW 15
+#define PWM_COMPARATORS 4
+#define PWM_LAST 0xffff
 #define PRIORITY 2
 #define ALARMS 3
 
@@ -60,9 +62,11 @@ void plic_enable(unsigned long context, unsigned long source)
 void alarm_start(void)
 {
 	if (SIFIVE_U) {
+		/* QEMU is kept busy for as long as the count is past any comparator. */
+		for (size_t i = 0; i < PWM_COMPARATORS; i++)
+			write32(ALARM + PWM_COMPARE + 4 * i, i ? PWM_LAST : 1);
 		write32(ALARM + PWM_COUNT, 0);
-		write32(ALARM + PWM_COMPARE, PWM_SOON);
-		write32(ALARM + PWM_CONFIG, PWM_STICKY | PWM_RUN);
+		write32(ALARM + PWM_CONFIG, PWM_SLOW | PWM_STICKY | PWM_RUN);
 	} else {
 		write32(ALARM + RTC_INTERRUPTS, 1);
 		write32(ALARM + RTC_ALARM_HIGH, 0);
@@ -72,10 +76,14 @@ void alarm_start(void)
 
 void alarm_stop(void)
 {
-	if (SIFIVE_U)
-		write32(ALARM + PWM_CONFIG, 0);
-	else
+	if (SIFIVE_U) {
+		write32(ALARM + PWM_CONFIG, PWM_SLOW);
+		write32(ALARM + PWM_COUNT, 0);
+		/* The pending bit is in this register, and stays clear only at a low count. */
+		write32(ALARM + PWM_CONFIG, PWM_SLOW);
+	} else {
 		write32(ALARM + RTC_CLEAR, 1);
+	}
 }
 
 void print_text(const char *text, size_t length)
