@@ -5,13 +5,15 @@ import shlex
 import struct
 from pathlib import Path
 
+import pexpect
 import pytest
 
 from harness.board import EXAMPLES, MIB, VIRT
 from harness.hello import FLAGS, SOURCE, build_hello, cross, run_until
+from harness.machine import PATIENCE
 from harness.tree import read_property
 from test_pack import IDLE, part
-from test_selftest import assert_passes, region, selftest, source, under_tree
+from test_selftest import SIFIVE, assert_passes, region, selftest, source, under_tree
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
 
@@ -20,7 +22,8 @@ MACHINE = (*PLAIN, EXAMPLES / "qemu-virt-machine-mode.dtsi")
 GUEST_BASE, RT_RAM = 0x8000_0000, 0x9000_0000
 AS_HART_0 = "&rt { hspv,guest-harts = <0>; };"
 
-# An M-mode program that tries the header's hart, CLINT, PLIC and link. `_start` calls hello().
+# An M-mode program that tries the header's hart, CLINT, PLIC and link, and then echoes in
+# capitals. `_start` calls hello().
 PROGRAM = r"""
 #include "partition.h"
 #define AT(type, address) (*(volatile type *)(address))
@@ -36,31 +39,24 @@ void hello(void)
     AT(char, HSPV_LINK_UART_0_BASE + 1) = 2; /* Interrupt when there is room. */
     while ((CSR(mip) & 0x888) != 0x888 || !(AT(char, HSPV_LINK_UART_0_BASE + 6) & 0x80))
         ;
-    if (CSR(mhartid) == HSPV_BOOT_ID && AT(int, HSPV_BOOT_PLIC_CLAIM) == HSPV_LINK_UART_0_SOURCE)
-        while (*text)
-            AT(char, HSPV_LINK_UART_0_BASE) = *text++;
+    if (CSR(mhartid) != HSPV_BOOT_ID || AT(int, HSPV_BOOT_PLIC_CLAIM) != HSPV_LINK_UART_0_SOURCE)
+        return;
+    while (*text)
+        AT(char, HSPV_LINK_UART_0_BASE) = *text++;
+    for (;;)
+        if (AT(char, HSPV_LINK_UART_0_BASE + 5) & 1)
+            AT(char, HSPV_LINK_UART_0_BASE) = AT(char, HSPV_LINK_UART_0_BASE) ^ 'a' ^ 'A';
 }
 """
-# The other end, which prints what comes over the link.
-RELAY = r"""
-#include "partition.h"
-void hello(void)
-{
-    for (volatile char *uart = (char *)HSPV_LINK_UART_0_BASE;;) {
-        if (uart[5] & 1) {
-            register long a0 __asm__("a0") = uart[0], a7 __asm__("a7") = 1;
-            __asm__ volatile("ecall" : "+r"(a0) : "r"(a7));
-        }
-    }
-}
-"""
+ON_SIFIVE_U = """
+    &rt { hspv,machine-mode; hspv,guest-base = <0 0x80000000>; hspv,guest-harts = <1>; };
+    &{/chosen/opensbi-domains} { uart { compatible = "hspv,link"; hspv,ends = <&rt &linux>;
+        hspv,addresses = <0 0x10010000 0 0x11000000>; hspv,sources = <4 46>; }; };"""
 
 
-def build(hspv, name, text, folder):
-    folder /= name
-    folder.mkdir()
-    (folder / "main.c").write_text(text)
-    hspv.output("header", *MACHINE, "--partition", name, "-o", folder / "partition.h",
+def build(hspv, system, folder):
+    (folder / "main.c").write_text(PROGRAM)
+    hspv.output("header", *system, "-o", folder / "partition.h",
                 "--linker-script", folder / "partition.ld")
     cross("gcc", *FLAGS, "-I", folder, "-T", folder / "partition.ld", SOURCE / "start.S",
           folder / "main.c", "-o", folder / "guest.elf")
@@ -69,7 +65,7 @@ def build(hspv, name, text, folder):
 
 @pytest.fixture(scope="module")
 def elf(hspv, tmp_path_factory):
-    return build(hspv, "rt", PROGRAM, tmp_path_factory.mktemp("guest"))
+    return build(hspv, MACHINE, tmp_path_factory.mktemp("guest"))
 
 
 @pytest.fixture(autouse=True)
@@ -97,14 +93,38 @@ def test_the_plan_has_both_views(hspv):
     assert "PLIC context 7 as 0" in text and "source 10 (borrowed)" in text
 
 
-def test_an_m_mode_program_is_built_from_the_header_and_runs(hspv, elf, tmp_path):
+def test_the_header_has_the_guests_view(elf):
     header = elf.with_name("partition.h").read_text()
     for line in ["ENTRY HSPV_UL(0x80000000)", "MACHINE_MODE 1", "SOURCES 10, 11",
                  "RAM_0_BASE HSPV_UL(0x80000000)", "TREE_BASE HSPV_UL(0x80ff"]:
         assert f"#define HSPV_{line}" in header
-    relay = build(hspv, "linux", RELAY, tmp_path)
-    run_until(hspv, [*MACHINE, f"--image=rt={elf}", f"--image=linux={relay}"],
-              ["[linux] all is where the header says"])
+
+
+@pytest.mark.parametrize("system, text", [(MACHINE, ""), (SIFIVE, ON_SIFIVE_U)],
+                         ids=["virt", "sifive_u"])
+def test_an_m_mode_program_talks_through_the_relay(hspv, tmp_path, system, text):
+    system = *system, source(text)
+    arguments = *system, f"--image=rt={build(hspv, system, tmp_path)}", "--relay=linux"
+    with pexpect.spawn(str(hspv.path), ["run", f"--timeout={PATIENCE:.0f}", *map(str, arguments)],
+                       encoding="latin-1", timeout=PATIENCE) as terminal:
+        terminal.expect_exact("all is where the header says")
+        terminal.send("shout")
+        terminal.expect_exact("SHOUT")
+        terminal.send("\x01x")
+        terminal.expect(pexpect.EOF)
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    ([*PLAIN, "--relay=linux", "--image=rt=idle.bin"], 1, "linux has no link"),
+    ([*MACHINE, "--relay=rt", "--image=linux=idle.bin"], 1, "rt does not have the console's UART"),
+    ([*MACHINE, "user.dtsi", "--relay=linux", "--image=rt=idle.bin"], 1, "S-mode guest's"),
+    ([*MACHINE, "--relay=linux", "--image=linux=idle.bin"], 2, "only one of the two"),
+    ([*MACHINE, "--relay=linux", "--selftest"], 2, "takes no --relay"),
+])
+def test_a_relay_that_could_not_work_is_refused(hspv, arguments, status, message):
+    source("&linux { next-mode = <0>; };", "user.dtsi")
+    answer = hspv("run", "--dry-run", *arguments)
+    assert answer.status == status and message in answer.err
 
 
 def test_an_s_mode_program_is_built_for_the_hart_that_it_sees(hspv):

@@ -56,6 +56,8 @@ static const struct flag flags[] = {
 	  .words = &options.images },
 	{ "selftest", NULL, " run pack ", "Test the isolation, with a probe in place of each image",
 	  .on = &options.selftest },
+	{ "relay", "NAME", " run ", "In place of its image, join its link to the terminal",
+	  .text = &options.relay },
 	{ "initrd", "[NAME=]FILE", " run pack ", "A partition's initial RAM disk",
 	  .words = &options.initrds },
 	{ "append", "TEXT", " run ", "Linux's command line", .text = &options.append },

@@ -42,6 +42,7 @@ static void check_selftest(const struct options *options)
 	const char *other = options->images.count    ? "image"
 			    : options->initrds.count ? "initrd"
 			    : options->append	     ? "append"
+			    : options->relay	     ? "relay"
 			    : options->partition     ? "partition"
 						     : NULL;
 

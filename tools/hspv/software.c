@@ -7,6 +7,7 @@
 
 #include "board.h"
 #include "form.h"
+#include "relay.h"
 #include "selftest.h"
 
 /* NULL if there is no such file. */
@@ -139,6 +140,20 @@ static const char *make_probe(const struct system *system, const struct hspv_par
 	return path;
 }
 
+static void add_relay(const struct system *system, const char *paths[HSPV_MAX_PARTITIONS])
+{
+	const struct hspv_partition *partition = system_partition(system, system->options->relay);
+	const char **path = &paths[partition - system->plan.partitions];
+	char *relay;
+
+	if (*path)
+		die("--relay takes the place of the image of %s; give only one of the two",
+		    partition->name);
+	relay = installed_path("relay.bin", "");
+	*path = relay_make_image(&system->plan, partition, relay);
+	free(relay);
+}
+
 /* Returns the place of an initrd that no FIT holds. */
 static struct hspv_range load_partition(const struct system *system,
 					const struct hspv_partition *partition,
@@ -163,6 +178,8 @@ void software_load(const struct system *system, const struct hspv_partition *onl
 
 	sort_paths(system, "image", &system->options->images, false, paths);
 	sort_paths(system, "initrd", &system->options->initrds, true, initrds);
+	if (system->options->relay)
+		add_relay(system, paths);
 	for (unsigned int i = 0; i < system->plan.partition_count; i++) {
 		const struct hspv_partition *partition = &system->plan.partitions[i];
 

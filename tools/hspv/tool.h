@@ -33,7 +33,7 @@ struct options {
 
 	/* Of `run` and `pack`. @passed is what follows "--". */
 	struct words images, initrds, passed;
-	const char *append, *firmware;
+	const char *append, *firmware, *relay;
 	struct number timeout;
 	bool dry_run, hss, selftest;
 };
