@@ -54,6 +54,20 @@ static void check_closed(const struct pmp_model *pmp, struct hspv_range range)
 		require(!pmp_model_rights(pmp, at));
 }
 
+/* An M-mode guest may read and run its own page tables and stubs, and nothing else there. */
+static void check_firmware(const struct pmp_model *pmp, struct hspv_range firmware,
+			   const struct hspv_machine_mode *machine)
+{
+	struct hspv_range own =
+		machine ? machine->memory : (struct hspv_range){ firmware.end, firmware.end };
+
+	require(hspv_range_contains(firmware, own));
+	check_closed(pmp, (struct hspv_range){ firmware.base, own.base });
+	check_closed(pmp, (struct hspv_range){ own.end, firmware.end });
+	for (uint64_t at = own.base; at < own.end; at = pmp_model_next_edge(pmp, at))
+		require(pmp_model_rights(pmp, at) == (HSPV_R | HSPV_X));
+}
+
 static void check_hart(const struct hspv_plan *plan, const struct hspv_hart *hart)
 {
 	struct pmp_model pmp = pmp_model_make(hart->pmp_first + hart->pmp_count, plan->granule);
@@ -61,13 +75,15 @@ static void check_hart(const struct hspv_plan *plan, const struct hspv_hart *har
 
 	require(hart->owner < plan->partition_count && hart->pmp_count <= hart->pmp_available);
 	require(hspv_pmp_apply(&port, hart->pmp_first, hart->pmp, hart->pmp_count));
-	check_closed(&pmp, plan->firmware);
+	check_firmware(&pmp, plan->firmware, plan->partitions[hart->owner].machine);
 	for (uint8_t owner = 0; owner < plan->partition_count; owner++) {
 		const struct hspv_partition *other = &plan->partitions[owner];
 
 		check_closed(&pmp, other->image);
 		if (owner == hart->owner)
 			continue;
+		if (other->machine)
+			check_closed(&pmp, other->machine->memory);
 		if (other->paging)
 			check_closed(&pmp, other->paging->trusted);
 		hspv_for_each(area, other->areas, other->area_count)

@@ -61,8 +61,16 @@ static void add_link(struct hspv_planner *p, struct hspv_node *node, struct hspv
 			.owner = *owner,
 			.console = consoles & hspv_owner_bit(*owner),
 		};
-	node->item = p->plan->link_end_count / 2;
 	hspv_place_link(p, node, &list[p->plan->link_end_count - 2]);
+}
+
+/* An end's name is the last part of its node's one copy of its path. */
+static struct hspv_node *node_of(struct hspv_planner *p, const struct hspv_link_end *end)
+{
+	hspv_for_each_child(node, p->config)
+		if (node->path && hspv_base_name(node->path) == end->name)
+			return node;
+	return p->config;
 }
 
 static void plan_links(struct hspv_planner *p)
@@ -78,26 +86,23 @@ static void plan_links(struct hspv_planner *p)
 			add_link(p, node, list);
 	}
 	/* Only now, so that no link is given a number that a later one asks for. */
-	hspv_for_each_child(node, p->config) {
-		if (!list || !node->item || !hspv_node_compatible(node, COMPATIBLE) ||
-		    hspv_prop(node, "hspv,sources"))
+	hspv_for_each(end, list, list ? p->plan->link_end_count : 0) {
+		struct hspv_node *node = node_of(p, end);
+
+		if (hspv_prop(node, "hspv,sources"))
 			continue;
-		hspv_for_each(end, &list[2 * (size_t)(node->item - 1)], 2) {
-			end->source = hspv_take_virtual_source(p, end->owner, 0);
-			if (!end->source)
-				hspv_diagnose(
-					p, HSPV_LIMIT, node, "",
-					"the PLIC has no unused source for this link" HSPV_REMEDY
-					"remove it, or delete the node of an unused device");
-		}
+		end->source = hspv_take_virtual_source(p, end->owner, 0);
+		if (!end->source)
+			hspv_diagnose(p, HSPV_LIMIT, node, "",
+				      "the PLIC has no unused source for this link" HSPV_REMEDY
+				      "remove it, or delete the node of an unused device");
 	}
 }
 
 static void check_links(struct hspv_planner *p)
 {
-	hspv_for_each_child(node, p->config)
-		if (node->item && hspv_node_compatible(node, COMPATIBLE))
-			hspv_check_link(p, node, &p->plan->link_ends[2 * (size_t)(node->item - 1)]);
+	hspv_for_each(end, p->plan->link_ends, p->plan->link_end_count)
+		hspv_check_link_end(p, node_of(p, end), end);
 }
 
 static void write_devices(struct hspv_writer *w)

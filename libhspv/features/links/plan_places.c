@@ -95,31 +95,27 @@ static const char *obstacle(const struct hspv_plan *plan, const struct hspv_link
 	return hspv_range_overlaps(plan->plic.range, granules) ? "the PLIC" : NULL;
 }
 
-void hspv_check_link(struct hspv_planner *p, struct hspv_node *node,
-		     const struct hspv_link_end *ends)
+void hspv_check_link_end(struct hspv_planner *p, struct hspv_node *node,
+			 const struct hspv_link_end *end)
 {
-	hspv_for_each(end, ends, 2) {
-		const struct hspv_partition *partition = &p->plan->partitions[end->owner];
-		struct hspv_range granules =
-			hspv_round_out((struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE },
-				       p->plan->granule);
-		const char *name =
-			hspv_prop(node, ADDRESSES) ? obstacle(p->plan, end, granules) : NULL;
+	const struct hspv_partition *partition = &p->plan->partitions[end->owner];
+	struct hspv_range granules = hspv_round_out(
+		(struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE }, p->plan->granule);
+	const char *name = hspv_prop(node, ADDRESSES) ? obstacle(p->plan, end, granules) : NULL;
 
-		if (name)
-			hspv_diagnose(p, HSPV_OVERLAP, node, ADDRESSES,
-				      "%s has %s at 0x%lx, or in its PMP granule" HSPV_REMEDY
-				      "choose an address at which it has nothing",
-				      partition->name, name, end->base);
-		/* An entry that spanned the link would keep its accesses from trapping. */
-		hspv_set_remove(p->arena, &p->empty, granules);
-		/* An M-mode guest's enable words trap anyway. */
-		if (end->borrowed && hspv_has_sources(partition) && !partition->machine)
-			hspv_diagnose(p, HSPV_PLIC_TRAPS, node, SOURCES,
-				      "source %u is also in use outside %s, so its reads of the "
-				      "PLIC's enable words trap" HSPV_REMEDY
-				      "if its driver reads them at each interrupt, as Linux does, "
-				      "choose an unused number",
-				      end->source, partition->name);
-	}
+	if (name)
+		hspv_diagnose(p, HSPV_OVERLAP, node, ADDRESSES,
+			      "%s has %s at 0x%lx, or in its PMP granule" HSPV_REMEDY
+			      "choose an address at which it has nothing",
+			      partition->name, name, end->base);
+	/* An entry that spanned the link would keep its accesses from trapping. */
+	hspv_set_remove(p->arena, &p->empty, granules);
+	/* An M-mode guest's enable words trap anyway. */
+	if (end->borrowed && hspv_has_sources(partition) && !partition->machine)
+		hspv_diagnose(p, HSPV_PLIC_TRAPS, node, SOURCES,
+			      "source %u is also in use outside %s, so its reads of the "
+			      "PLIC's enable words trap" HSPV_REMEDY
+			      "if its driver reads them at each interrupt, as Linux does, "
+			      "choose an unused number",
+			      end->source, partition->name);
 }

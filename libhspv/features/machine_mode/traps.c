@@ -73,11 +73,12 @@ static enum hspv_verdict illegal_instruction(struct hspv_machine_hart *hart, str
 static enum hspv_verdict access_fault(struct hspv_machine_hart *hart, struct hspv_regs *regs,
 				      struct hspv_trap *trap)
 {
+	uint64_t pc = regs->pc;
 	enum hspv_verdict verdict;
 
 	hart->stored_time = false;
 	verdict = hspv_hart_access_fault(hart->cpu, regs, 0, trap);
-	return hart->stored_time ? refuse(hart->cpu, regs->pc, "a store to mtime") : verdict;
+	return hart->stored_time ? refuse(hart->cpu, pc, "a store to mtime") : verdict;
 }
 
 /*

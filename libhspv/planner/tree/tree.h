@@ -34,7 +34,7 @@ struct hspv_node {
 
 	/* The planner's notes. */
 	uint16_t own_sources; /* How many of a device's sources are not of its `interrupt-map`. */
-	uint32_t item;	      /* 1 + its index among the harts, devices or links; else 0. */
+	uint32_t item;	      /* 1 + its index among the harts or the devices; 0 for neither. */
 	uint32_t visible;     /* Bitmap of the partitions whose trees have the whole node. */
 	uint32_t skeleton;    /* The same, with those that have it only as a parent. */
 	uint8_t role;
