@@ -3,7 +3,7 @@
 
 import pytest
 
-from bench import counts, pager, paths, record, report, services, size
+from bench import counts, machine_mode, pager, paths, record, report, services, size
 from bench.targets import KNOWN_MISSES, missed, misses
 from harness.build import Build
 
@@ -11,7 +11,7 @@ ADVICE = "if that is intended, run ./run bench --record"
 
 
 @pytest.mark.parametrize("group, run", [("paths", paths.run), ("counts", counts.run),
-                                        ("size", size.run)])
+                                        ("size", size.run), ("machine-mode", machine_mode.run)])
 def test_no_count_has_regressed(build_dir, group, run):
     build = Build(build_dir)
     measured = {"tools": record.tools(build), "figures": run(build, print)}
@@ -88,6 +88,17 @@ def test_a_missed_target_is_shown_and_fails(monkeypatch, machine, row, baseline,
         results = one_path(machine, row, ours=ours, **baseline)
         assert ("MISSED" in report.tables(results)["paths"]) == (ours > most)
         assert len(missed(results)) == (ours > most)
+
+
+@pytest.mark.parametrize("way, row, unit, most", [
+    ("emulated", machine_mode.TICK, "traps", 7), ("patched", machine_mode.CRITICAL, "traps", 0),
+    ("patched", machine_mode.LONGEST, "ours", 160)])
+def test_an_m_mode_guest_s_missed_target_is_shown_and_fails(way, row, unit, most):
+    for count in most, most + 1:
+        figures = {paths.key(way, row): {"ours": 1000, unit: count}}
+        results = {"machine-mode": {"tools": "", "figures": figures}}
+        assert ("MISSED" in report.tables(results)["machine-mode"]) == (count > most)
+        assert len(missed(results)) == (count > most)
 
 
 def test_a_known_miss_is_shown_with_its_reason_and_fails_only_by_regression(monkeypatch):

@@ -8,12 +8,13 @@ from textwrap import fill
 from typing import Iterable, Sequence
 
 from .chart import BLUE, GREY, RED, Bar, bars
+from .machine_mode import LONGEST
 from .pager import FRAMES, WORKLOADS, share
-from .paths import ACCESS, BASE, HEADLINE, MACHINES, PASSED, STORE
+from .paths import ACCESS, BASE, HEADLINE, MACHINES, PASSED, STORE, key
 from .record import RECORD, Results
 from .services import LOCK, SERVICE, SHARED
 from .setting import ROOT, Figures
-from .targets import KNOWN_MISSES, Row, misses, pager_rows, path_rows, rows
+from .targets import KNOWN_MISSES, Row, machine_mode_rows, misses, pager_rows, path_rows, rows
 
 # What HSP-V added to OpenSBI 1.0, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
@@ -101,6 +102,26 @@ def _paths(found: Iterable[Row]) -> str:
         for label, line in lines.items()))
 
 
+def _machine_mode(figures: Figures) -> str:
+    lines: dict[str, list[Row]] = {}
+    for row in machine_mode_rows(figures):
+        lines.setdefault(row.label, []).append(row)
+
+    def cell(row: Row) -> str:
+        counts = figures[key(row.machine, row.label)]
+        return (f"{counts['ours']:,}" + (f" ({counts['traps']})" if "traps" in counts else "")
+                + (" MISSED" if row.met is False else ""))
+
+    def target(line: list[Row]) -> str:
+        return "; ".join(row.target.removeprefix("at most ") for row in line if row.target)
+
+    ways = [row.machine for row in next(iter(lines.values()))]
+    return _table(["Instructions (traps)", "Bare", *map(str.capitalize, ways), "At most"], (
+        [label, figures[key(ways[0], label)].get("bare", ""), *map(cell, line),
+         f"({target(line)})" if target(line) and label != LONGEST else target(line)]
+        for label, line in lines.items()))
+
+
 def _headline(results: Results) -> str:
     paths = {row.label: row for row in _worst(path_rows(results["paths"]["figures"]))
              if row.machine == HEADLINE}
@@ -142,6 +163,8 @@ def tables(results: Results) -> dict[str, str]:
     if "pager" in results:
         found["pager"] = _targets("Baseline", pager_rows(results["pager"]["figures"]))
         found["frames"] = _slowdown(results["pager"]["figures"])
+    if "machine-mode" in results:
+        found["machine-mode"] = _machine_mode(results["machine-mode"]["figures"])
     if "scale" in results:
         found["scale"] = _matrix("Planning", results["scale"]["figures"])
     if "cache" in results:

@@ -6,6 +6,7 @@ from typing import Iterator
 
 from .cache import ALONE, ALONE_SPLIT, INTERFERED, INTERFERED_SPLIT
 from .counts import SAMPLES
+from .machine_mode import CLAIM, CRITICAL, LONGEST, TICK, YIELD
 from .pager import FITS, WORKLOADS
 from .paths import ACCESS, BASE, MACHINES, MISS, PASSED, RUN, SEPARATOR, STORE
 from .record import Results
@@ -24,6 +25,10 @@ KNOWN_MISSES = dict.fromkeys(
 _NMI = 460
 _PLIC_STORE, _EQUIPPED_PLIC_STORE, _ACCESS = 160, 200, 500
 _FAST, _SHARE, _FAMILIES = 0.15, 0.2, {BASE: 0.5, PASSED: 1.15}
+# Of an M-mode guest: the most traps for each operation, and the most instructions in one trap.
+_TRAPS = {"emulated": {CRITICAL: 2, YIELD: 6, TICK: 7, CLAIM: 3},
+          "patched": {CRITICAL: 0, YIELD: 2, TICK: 3, CLAIM: 1}}
+_LONGEST_TRAP = 160
 # The two cases, and the most that instructions and bytes may grow from one to the other. Each
 # partition's tree holds every CPU node, so part of the memory grows with harts times partitions.
 _GROWTHS = [("10 x the devices", "100 devices", "1,000 devices", (10, 10)),
@@ -40,7 +45,7 @@ class Row:
     met: bool | None = None
     ratio: float = 0
     limit: float = 0  # of the ratio, or of a count that has no baseline
-    machine: str = ""  # of a path
+    machine: str = ""  # of a path, or the way in which an M-mode guest is run
 
     @property
     def family(self) -> str:
@@ -151,6 +156,16 @@ def pager_rows(figures: Figures) -> Iterator[Row]:
     yield Row("Interrupt latency, worst during a fault", figures["busy_latency"]["ours"])
 
 
+def machine_mode_rows(figures: Figures) -> Iterator[Row]:
+    """Their targets are for traps, but for that of the longest trap."""
+    for name, counts in figures.items():
+        way, label = name.split(SEPARATOR)
+        count, most = ((counts["ours"], _LONGEST_TRAP) if label == LONGEST
+                       else (counts["traps"], _TRAPS[way].get(label)))
+        row = Row(label, count, machine=way)
+        yield row if most is None else replace(row, target=f"at most {most}", met=count <= most)
+
+
 def rows(results: Results) -> Iterator[Row]:
     for name, group in {"cyclictest": _cyclictest, "counts": _counts, "linux": _linux,
                         "size": _size, "scale": _scale, "cache": _cache}.items():
@@ -160,7 +175,8 @@ def rows(results: Results) -> Iterator[Row]:
 
 def misses(results: Results) -> list[Row]:
     found = list(rows(results))
-    for name, group in {"paths": path_rows, "pager": pager_rows}.items():
+    for name, group in {"paths": path_rows, "pager": pager_rows,
+                        "machine-mode": machine_mode_rows}.items():
         if name in results:
             found += group(results[name]["figures"])
     return [row for row in found if row.met is False]

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Guests that are written for a bare board: on that board, and in a partition."""
 
+import difflib
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -76,6 +77,11 @@ def converse(machine: Machine, program: Program, image: Path, base: int, harts: 
     return text[text.index("heard '"):]
 
 
+def _assert_same(text: str, expected: str) -> None:
+    assert text == expected, "".join(difflib.unified_diff(
+        expected.splitlines(True), text.splitlines(True), "the bare board", "the partition"))
+
+
 def on_the_bare_board(board: Board, build: Build, program: Program, harts: int = 1,
                       cpu_options: str = "") -> str:
     """What it prints. The kernel is the board's firmware; the other guest follows stock OpenSBI."""
@@ -102,11 +108,11 @@ def assert_the_same_in_two_lives(system: System, program: Program, image: Path, 
                                  expected: str) -> None:
     """For a system from in_a_partition()."""
     base, control = system.board.rt_ram.base, Control(system.probe, 0)
-    assert converse(system, program, image, base, harts) == expected
+    _assert_same(converse(system, program, image, base, harts), expected)
     control.command("STOP")
     control.wait_for("HALTED")
     control.command("START")
-    assert converse(system, program, image, base, harts) == expected
+    _assert_same(converse(system, program, image, base, harts), expected)
     assert control["FAULTS"] == 0
 
 
@@ -158,16 +164,18 @@ class BesideLinux(Linux):
                         f'[ "$line" = "{END.strip()}" ] && break; done <&3', PATIENCE) + "\n"
 
     def restart(self) -> None:
+        """Returns once the program has set up its interrupts again."""
         self.run("hspvctl stop rt && hspvctl start rt")
+        wait_until_it_listens(self, self.program, self.image, self.board.rt_ram.base)
 
     def assert_the_same_in_two_lives(self, expected: str) -> None:
         self.wait_for_shell()
         if self.linked:
             self._assert_the_same_without_disturbing_the_uart(expected)
         else:
-            assert self.converse() == expected
+            _assert_same(self.converse(), expected)
             self.restart()
-            assert self.converse() == expected
+            _assert_same(self.converse(), expected)
         assert "rt: running\n  starts 2, faults 0" in self.run("hspvctl status rt")
 
     def _uart_state(self) -> tuple[int, int]:
@@ -178,16 +186,16 @@ class BesideLinux(Linux):
 
     def _assert_the_same_without_disturbing_the_uart(self, expected: str) -> None:
         idle = self._uart_state()
-        assert self.converse() == expected
+        _assert_same(self.converse(), expected)
         self.restart()
-        assert self._uart_state() == idle
+        assert (now := self._uart_state()) == idle, f"the UART's count and priority are now {now}"
 
         # Now both sides take interrupts of that number at once.
         self.run("(while [ ! -e /tmp/enough ]; do echo -n .; usleep 1000; done >&4 &)")
         self.find(r"\.{10}")
-        assert self.converse() == expected
+        _assert_same(self.converse(), expected)
         self.run("touch /tmp/enough")
         self.sendline("for Linux")
         assert self.run("head -n 1 <&4", PATIENCE) == "for Linux"
         count, priority = self._uart_state()
-        assert count > idle[0] and priority == idle[1]
+        assert count > idle[0] and priority == idle[1], f"from {idle} to {count, priority}"

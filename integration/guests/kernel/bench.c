@@ -52,6 +52,10 @@ static __attribute__((noinline)) void one_round(void)
 	csr_read(mip);
 	csr_read(mtval);
 	csr_read(mhartid);
+	LABEL(before_vector);
+	csr_write(mtvec, trap_entry);
+	LABEL(before_msip);
+	write32(MSIP(FIRST_HART), 0);
 	LABEL(before_yield);
 	yield();
 
