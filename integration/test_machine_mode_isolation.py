@@ -40,7 +40,6 @@ MACHINE_CSRS = (r"pmp\w+|satp|stvec|mtvec|mscratch|misa|m[ei]deleg|mcounteren|"
 def read_satp(debugger, hart):
     """QEMU lets TVM keep even its debugger out."""
     status = debugger.csr(hart, "mstatus")
-    assert status & (TVM | MPRV) == TVM
     debugger.set_csr(hart, "mstatus", status & ~TVM)
     satp = debugger.csr(hart, "satp")
     debugger.set_csr(hart, "mstatus", status)
@@ -56,6 +55,7 @@ def snapshot(run):
             csrs = debugger.state(hart, but=f"(?!({MACHINE_CSRS}|stimecmp)$).*")
             state |= {(hart, name): value for name, value in csrs.items()}
         state.pop((run.hart, "stimecmp"), None)
+        state[run.hart, "mstatus"] = debugger.csr(run.hart, "mstatus") & (TVM | MPRV)
         state[run.hart, "satp"] = read_satp(debugger, run.hart)
         others = [hart for hart in range(board.hart_count) if hart != run.hart]
         own = plic.s_context[run.hart]
