@@ -3,6 +3,7 @@
 
 import base64
 import gzip
+import re
 import textwrap
 
 from harness.build import Build
@@ -51,6 +52,8 @@ def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir, hspv, t
         refused(linux, "hspvctl nmi linux", 3, "not a manager of linux")
         refused(linux, "hspvctl load rt /guests/probe.bin", 4, "rt is running")
         refused(linux, "hspvctl start rt", 4, "rt is running")
+        refused(linux, "hspvctl regs rt", 4, "rt is running")
+        refused(linux, "hspvctl log linux", 3, "not a manager of linux")
         # The writer can open the pipe only once the first hspvctl, holding the lock, reads it.
         linux.run("hspvctl stop rt && mkfifo /tmp/pipe")
         refused(linux, "(hspvctl load rt /tmp/pipe & exec 3>/tmp/pipe; hspvctl start rt; s=$?; "
@@ -92,6 +95,29 @@ def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir, hspv, t
         assert linux.run("hspvctl nmi rt") == f"rt was at pc {pc:#x}"
         linux.find(rf"^\[hspv\] rt: hart {probe.hart} was at pc {pc:#x}$")
         assert f"NMIs 1, the last at pc {pc:#x}" in linux.run("hspvctl status rt")
+
+        assert re.fullmatch(rf"hart {probe.hart}:\n(  .*\n)*  exception 9 \(SBI call\): \d+\n"
+                            r"  interrupt 3 \(software\): \d+", linux.run("hspvctl traps rt"))
+        registers = linux.run("hspvctl stop rt && hspvctl regs rt")
+        assert registers.startswith(f"hart {probe.hart}: stopped in S-mode\n")
+        assert f" tp {probe.hart:016x}" in registers and f" pc {pc:016x}" in registers
+
+        # It fills its console's journal, each line like the start of one, and then it dies.
+        linux.run("hspvctl start rt")
+        probe.wait_for_start(2)
+        probe.call("print_line", probe.put(b"1 " * 50 + b"\0"), count=50)
+        probe.print("last words")
+        probe.call("op_mret")
+        hint = f"at pc {probe.symbols['op_mret']:#x}: an M-mode program needs hspv,machine-mode"
+        assert f"\n  M-mode instruction {hint}" in linux.run("hspvctl status rt")
+        log = linux.run("hspvctl log >/tmp/log && hspvctl log rt | cmp - /tmp/log && cat /tmp/log")
+        lines = [re.fullmatch(r" *\d+\.\d{6} (.*)", line)[1] for line in log.splitlines()]
+        assert lines[0] == "[hspv] rt: halted (stopped by linux)"
+        assert {line.strip() for line in lines if line.startswith("[rt] ")} == {
+            "[rt]" + " 1" * 50, "[rt] last words"}
+        assert lines.index("[rt] last words") + 1 == lines.index(
+            f"[hspv] rt: M-mode instruction 0x30200073 {hint}")
+        assert not re.search(r"^\[hspv\] linux: (M-mode|no usable)", linux.output, re.MULTILINE)
 
         linux.run("hspvctl stop rt && hspvctl load rt /guests/rt.bin")
         start = len(linux.output)

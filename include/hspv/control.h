@@ -31,11 +31,18 @@ extern "C" {
 #define HSPV_CONTROL_IMAGE_SIZE 0x40	/* Bytes of it that count; 0 during a load. */
 #define HSPV_CONTROL_NMIS 0x60	 /* Of its watchdog and managers, counted on each of its harts. */
 #define HSPV_CONTROL_NMI_PC 0x68 /* What the last of those interrupted. */
+#define HSPV_CONTROL_HARTS 0x70	 /* How many it has. 0 if the reader can choose no item here. */
 
 /* Write. */
 #define HSPV_CONTROL_COMMAND 0x48    /* HSPV_COMMAND_* */
 #define HSPV_CONTROL_IMAGE_DATA 0x50 /* The next 8 bytes of the image that is being loaded. */
 #define HSPV_CONTROL_WATCHDOG 0x58   /* Any value starts the period anew. */
+
+/*
+ * A manager writes the number of an item here, and then reads the item here. The manager has one
+ * choice for all its harts and for all blocks. An item that does not exist reads as 0.
+ */
+#define HSPV_CONTROL_ITEM 0x78
 
 #define HSPV_STATE_STARTING 0 /* The partition's image is being loaded. */
 #define HSPV_STATE_RUNNING 1  /* Its guest has been entered. */
@@ -55,6 +62,55 @@ extern "C" {
 #define HSPV_COMMAND_START 2  /* Needs an image. Also resets the count of restarts after faults. */
 #define HSPV_COMMAND_LOAD 3   /* Drops the image; HSPV_CONTROL_IMAGE_DATA follows. */
 #define HSPV_COMMAND_LOADED 4 /* What was written since is the image. */
+
+/* An item's number. @hart counts the partition's own harts from 0, in the order of their IDs. */
+#define HSPV_ITEM(kind, hart, index) ((kind) + 0x100ULL * (hart) + 0x10000ULL * (index))
+
+/*
+ * Two journals: the firmware's log lines about the partition, and the partition's SBI console. Each
+ * is a stream of text, of which the last HSPV_JOURNAL_SIZE bytes are kept. A line is the time in
+ * microseconds, a space, the text and a newline, which a prompt still lacks. No byte of it is 0:
+ * one that reads so is overwritten, or not yet written.
+ */
+#define HSPV_ITEM_LOG_END 1	/* Bytes that have ever been written. */
+#define HSPV_ITEM_LOG 2		/* Eight bytes from position @index on, the first lowest. */
+#define HSPV_ITEM_CONSOLE_END 3 /* The same two for the console. */
+#define HSPV_ITEM_CONSOLE 4
+#define HSPV_JOURNAL_SIZE 4096
+
+#define HSPV_ITEM_HART_ID 5 /* The real ID of @hart. */
+/* How often @hart has trapped to the firmware since boot. @index is the cause. */
+#define HSPV_ITEM_EXCEPTIONS 6
+#define HSPV_ITEM_INTERRUPTS 7
+#define HSPV_CAUSES 32 /* Of each of the two. A higher one is counted modulo this. */
+
+/* What @hart stopped with, while the partition is halted. @index is 1 to 31 for x1 to x31. */
+#define HSPV_ITEM_REGISTER 8
+#define HSPV_REGISTER_MODE 0 /* HSPV_MODE_* */
+#define HSPV_REGISTER_PC 32
+#define HSPV_REGISTER_SSTATUS 33
+#define HSPV_REGISTER_STVEC 34
+#define HSPV_REGISTER_SEPC 35
+#define HSPV_REGISTER_SCAUSE 36
+#define HSPV_REGISTER_STVAL 37
+#define HSPV_REGISTER_SSCRATCH 38
+#define HSPV_REGISTER_SIE 39
+#define HSPV_REGISTER_SIP 40
+#define HSPV_REGISTER_SATP 41
+
+#define HSPV_MODE_NONE 0 /* The hart did not stop from its guest's code, and has no registers. */
+#define HSPV_MODE_U 1
+#define HSPV_MODE_S 2
+#define HSPV_MODE_VU 3
+#define HSPV_MODE_VS 4
+
+/* Why the guest may be dead, since its last start. @index is one of HSPV_HINT_*. */
+#define HSPV_ITEM_HINT 9     /* 1 if the firmware has seen that. */
+#define HSPV_ITEM_HINT_PC 10 /* The pc of the instruction, or of the trap that was not handled. */
+#define HSPV_HINT_MACHINE_MODE 0  /* It has run an M-mode instruction. */
+#define HSPV_HINT_STVEC_UNSET 1	  /* It has trapped with stvec still at its entry. */
+#define HSPV_HINT_STVEC_BAD 2	  /* The handler is not executable, or not mapped. */
+#define HSPV_HINT_HANDLER_TRAPS 3 /* The handler itself traps, again and again. */
 
 #ifdef __cplusplus
 }

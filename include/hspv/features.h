@@ -41,6 +41,9 @@
 #elif HSPV_WITH_MACHINE_MODE && !HSPV_WITH_GUEST_HARTS
 #error "M-mode guests need HSPV_WITH_GUEST_HARTS"
 #endif
+#ifndef HSPV_WITH_HINTS
+#define HSPV_WITH_HINTS 1 /* The log's hints at why a guest is dead. */
+#endif
 
 /* HSPV_CHOSEN_SOCS is a row of HSPV_SOC(name): the only tables of the library to build in. */
 #ifdef HSPV_CHOSEN_SOCS

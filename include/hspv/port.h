@@ -18,6 +18,11 @@ enum {
 	HSPV_PENDING_EXTERNAL = 1 << 9,
 };
 
+/** The guest's CSRs that tell of its traps. */
+struct hspv_csrs {
+	uint64_t stvec, sepc, scause, stval, sscratch, sie, sip, satp;
+};
+
 /** What only the secure pager needs. */
 struct hspv_pager_port {
 	/** Sets satp for good, and takes the guest's page faults. False if it cannot. */
@@ -131,6 +136,8 @@ struct hspv_port {
 	void (*move_pmp_entry)(void *context, unsigned int index, uint64_t address);
 	/** Optional: without it a partition with `hspv,machine-mode` does not start. */
 	const struct hspv_machine_port *machine;
+	/** Optional: reads those CSRs. Without it the library cannot say why a guest is dead. */
+	void (*read_csrs)(void *context, struct hspv_csrs *csrs);
 };
 
 #ifdef __cplusplus

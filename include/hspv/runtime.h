@@ -90,6 +90,13 @@ enum hspv_verdict hspv_hart_enter(struct hspv_cpu *cpu, struct hspv_entry *entry
 enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
 				 struct hspv_trap *trap);
 
+/**
+ * What hspv_hart_trap() does after HSPV_FAULT, for a caller that has got that verdict elsewhere:
+ * it has the port's redirect() deliver @trap, and returns the verdict of hspv_hart_end_trap().
+ */
+enum hspv_verdict hspv_hart_deliver(struct hspv_cpu *cpu, struct hspv_regs *regs,
+				    const struct hspv_trap *trap);
+
 /** An SBI call. */
 enum hspv_verdict hspv_hart_ecall(struct hspv_cpu *cpu, struct hspv_regs *regs);
 
@@ -148,6 +155,15 @@ bool hspv_hart_take_nmi(struct hspv_cpu *cpu, uint64_t pc);
 
 /** The guest has enabled, disabled or completed a device's event on this hart. */
 void hspv_hart_event(struct hspv_cpu *cpu, uint32_t event, enum hspv_event_change change);
+
+/**
+ * Where the caller counts each trap of the hart, for its partition's managers: HSPV_CAUSES words
+ * for exceptions, then as many for interrupts (hspv/control.h). NULL if nobody manages it.
+ */
+uint64_t *hspv_hart_trap_counts(const struct hspv_cpu *cpu);
+
+/** After a trap has ended in HSPV_STOP, keeps all of the guest's @regs for those managers. */
+void hspv_hart_keep_registers(struct hspv_cpu *cpu, const struct hspv_regs *regs);
 
 /** Waits for the partition's remote fences in flight, then withdraws the hart. */
 void hspv_hart_leave(struct hspv_cpu *cpu);

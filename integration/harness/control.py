@@ -49,3 +49,16 @@ class Control:
         for at in range(0, len(image), 8):
             self["IMAGE_DATA"] = int.from_bytes(image[at:at + 8], "little")
         self.command("LOADED")
+
+    def item(self, kind: str, hart: int = 0, index: int = 0) -> int:
+        self["ITEM"] = _NUMBERS[f"ITEM_{kind}"] | hart << 8 | index << 16
+        return self["ITEM"]
+
+    def register(self, hart: int, name: str) -> int:
+        return self.item("REGISTER", hart, _NUMBERS[f"REGISTER_{name}"])
+
+    def journal(self, kind: str) -> str:
+        """One that has not yet overwritten anything."""
+        end = self.item(f"{kind}_END")
+        return b"".join(self.item(kind, index=at).to_bytes(8, "little")
+                        for at in range(0, end, 8))[:end].decode()

@@ -24,6 +24,7 @@
 	X(control,      BOTH, WITH(MANAGER) || WITH(WATCHDOG), "") \
 	X(manager,      BOTH, WITH(MANAGER), "hspv,manages") \
 	X(watchdog,     BOTH, WITH(WATCHDOG), "hspv,watchdog-ms hspv,watchdog-warning-ms") \
+	X(hints,        RUN,  WITH(HINTS), "") \
 	X(pager,        BOTH, WITH(PAGER), "hspv,paged") \
 	X(guest_harts,  BOTH, WITH(GUEST_HARTS), "hspv,guest-harts") \
 	X(machine_mode, BOTH, WITH(MACHINE_MODE), "hspv,machine-mode hspv,guest-base hspv,patch-code") \

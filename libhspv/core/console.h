@@ -14,11 +14,25 @@ struct hspv_uart_ops {
 	int (*get)(const struct hspv_cpu *cpu);
 };
 
+/* A line on its way out. */
+struct hspv_line {
+	const char *text;
+	uint16_t shown;	 /* Bytes of @text that have gone out before, as a prompt. */
+	bool ends;	 /* False for a prompt. */
+	bool from_guest; /* False for the firmware's own. */
+};
+
+/* False if all that @line adds to its prompt is the end. */
+static inline bool hspv_line_has_news(const struct hspv_line *line)
+{
+	return !line->shown || line->text[line->shown];
+}
+
 /* Adds @byte to the hart's line. False if that ended a line which the UART did not take in time. */
 bool hspv_console_put(struct hspv_cpu *cpu, char byte);
 /* Sends the hart's unfinished line, if it has one. */
 void hspv_console_flush(struct hspv_cpu *cpu);
-/* A byte of input, or -1. Only one partition may read. */
+/* Shows the unfinished line. Returns a byte of input, or -1. Only one partition gets any. */
 int hspv_console_get(struct hspv_cpu *cpu);
 
 /* Logs a line of the firmware's about the partition @owner, or about the hart's own. */

@@ -43,6 +43,7 @@ static void join_partition(struct hspv_cpu *cpu, struct hspv_entry *entry)
 	if (cpu->start && cpu->start != cpu->guest->starts)
 		cpu->port->hart_reset(cpu->port->context);
 	cpu->start = cpu->guest->starts;
+	cpu->entry = entry->pc;
 	/* confine() has reopened the claim register, so the virtual interrupts are judged anew. */
 	cpu->claim_closed = false;
 	atomic_store(&cpu->stale, cpu->guest->virqs != NULL);

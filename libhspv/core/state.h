@@ -6,8 +6,8 @@
  * guest's RAM.
  *
  * All of it runs in M-mode with interrupts off, and its locks spin. They nest in one order: any
- * partition's @lock, the calling partition's @console, then @uart_lock. No other lock is held while
- * a second is taken.
+ * partition's @lock, the calling partition's @console, then @uart_lock. The lock of a journal may
+ * follow the first. No other lock is held while a second is taken.
  */
 #ifndef HSPV_CORE_STATE_H
 #define HSPV_CORE_STATE_H
@@ -19,6 +19,8 @@
 #include "base/lock.h"
 
 #define HSPV_LINE_LENGTH 120
+
+struct hspv_line;
 
 /* What hspv_guest.refill has done about a physical address at which the guest has faulted. */
 enum hspv_refill {
@@ -40,6 +42,8 @@ struct hspv_guest {
 	uint32_t starts, faults, last_fault;
 	uint32_t restarts; /* Those that followed a fault, against its restart limit. */
 	uint64_t fault_address;
+	uint32_t hints; /* Bitmap of the HSPV_HINT_* of this start, each with its pc. */
+	uint64_t hint_pcs[HSPV_HINT_HANDLER_TRAPS + 1];
 	uint64_t image_size; /* Bytes of its image region that the next start loads. */
 	bool restart;	     /* The partition starts again once @live is zero. */
 	/* The pager has recorded what was loaded. Cleared when a manager replaces the image. */
@@ -69,6 +73,7 @@ struct hspv_guest {
 	void *ops_state, *timer_state;	  /* For @ops, and for hspv_cpu.timer. */
 	/* NULL if the PMP's entries stay as planned. It is asked before any emulation. */
 	enum hspv_refill (*refill)(struct hspv_cpu *cpu, uint64_t address, uint32_t instruction);
+	struct hspv_record *record; /* What its managers may read. NULL if it has none. */
 };
 
 /* The state of one hart. Only that hart writes it, but for the atomic members. */
@@ -93,14 +98,18 @@ struct hspv_cpu {
 	atomic_bool entered;  /* From hspv_hart_enter() to hspv_hart_leave(). */
 	/* Bitmap of the NMI sources that this hart has claimed and has yet to complete. */
 	uint16_t claimed_nmis;
+	const struct hspv_hint_ops *hints; /* May be NULL. hints.h explains the next two. */
+	uint64_t suspect, handler;
+	uint64_t entry; /* The pc at which it last entered its guest. */
 
 	/* Unfinished lines of the guest and of the SBI implementation. */
 	uint16_t line_length, sbi_output_length;
+	uint16_t line_shown; /* Bytes of @line that have gone out as a prompt. */
 	char line[HSPV_LINE_LENGTH + 1];
 	char sbi_output[3 * HSPV_LINE_LENGTH];
 };
 
-/* The state of the machine. Only @uart_lock and @dropped_lines change after boot. */
+/* The state of the machine. Only @uart_lock and what it protects change after boot. */
 struct hspv_runtime {
 	const struct hspv_plan *plan;
 	const struct hspv_port *port;
@@ -112,7 +121,12 @@ struct hspv_runtime {
 	const struct hspv_uart_ops *uart;
 	/* Serves hspv_cpu.requests at the guest's @pc. True if it has raised a software event. */
 	bool (*serve_requests)(struct hspv_cpu *cpu, uint64_t pc);
-	struct hspv_lock uart_lock; /* Held for one line, which has a deadline. */
+	/* Adds a @line to a partition's @record. It never waits for the UART. */
+	void (*keep_line)(const struct hspv_cpu *cpu, struct hspv_record *record,
+			  const struct hspv_line *line);
+	/* Held for one line, which has a deadline. It protects the next two. */
+	struct hspv_lock uart_lock;
+	const struct hspv_cpu *prompting; /* The hart whose line the UART has left open, if any. */
 	uint32_t dropped_lines, module_count;
 };
 

@@ -6,6 +6,7 @@
 #include "base/cause.h"
 #include "core/console.h"
 #include "core/guest.h"
+#include "core/hints.h"
 #include "core/partition.h"
 #include "core/virq.h"
 
@@ -64,6 +65,15 @@ static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uin
 	return cpu->guest->ops ? cpu->guest->ops->trap(cpu, regs, trap) : HSPV_FORWARD;
 }
 
+enum hspv_verdict hspv_hart_deliver(struct hspv_cpu *cpu, struct hspv_regs *regs,
+				    const struct hspv_trap *trap)
+{
+	hspv_hints_before(cpu, regs, trap);
+	cpu->port->redirect(cpu->port->context, regs);
+	hspv_hints_after(cpu, regs, trap);
+	return hspv_hart_end_trap(cpu, regs->pc, HSPV_RESUME);
+}
+
 enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, uint64_t satp,
 				 struct hspv_trap *trap)
 {
@@ -75,9 +85,14 @@ enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, u
 		return hspv_hart_end_trap(cpu, regs->pc, verdict);
 	}
 	verdict = route(cpu, regs, satp, trap);
-	if (verdict == HSPV_FORWARD || verdict == HSPV_FAULT) {
+	if (verdict == HSPV_FORWARD && trap->cause != HSPV_CAUSE_ILLEGAL) {
+		cpu->port->forward(cpu->port->context, regs);
+		verdict = HSPV_RESUME;
+	} else if (verdict == HSPV_FORWARD || verdict == HSPV_FAULT) {
+		hspv_hints_before(cpu, regs, trap);
 		(verdict == HSPV_FAULT ? cpu->port->redirect
 				       : cpu->port->forward)(cpu->port->context, regs);
+		hspv_hints_after(cpu, regs, trap);
 		verdict = HSPV_RESUME;
 	}
 	return hspv_hart_end_trap(cpu, regs->pc, verdict);

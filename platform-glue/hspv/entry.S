@@ -29,7 +29,7 @@
 	.option norelax
 	.balign	2 * NESTED
 	j	.Lnested
-	nop
+	j	.Linterrupt_begun
 
 	.globl	glue_trap_entry
 glue_trap_entry:
@@ -41,6 +41,7 @@ glue_trap_entry:
 	slli	t0, t0, 63 - FROM_MACHINE
 	bltz	t0, .Lfirmware
 	begin
+	.org	glue_trap_entry + EXCEPTION_BEGUN	/* Fails if the above outgrows that. */
 	csrr	t2, CSR_MCAUSE
 	addi	t0, t2, -CAUSE_ILLEGAL_INSTRUCTION
 	beqz	t0, .Lillegal
@@ -245,6 +246,7 @@ glue_trap_entry:
 /* An interrupt. The timer's becomes the guest's, and stays masked until the next set_timer. */
 .Linterrupt:
 	begin
+.Linterrupt_begun:
 	addiw	t0, t0, -IRQ_M_TIMER
 	bnez	t0, .Lother_interrupt
 	ld	t0, FAST_TIMECMP(t1)

@@ -9,9 +9,10 @@
 #define FAST_HAS_SSTC 16
 #define FAST_CPU 24
 #define FAST_MACHINE 32
-#define FAST_MAILBOX 40
+#define FAST_TRAP_COUNTS 40
+#define FAST_MAILBOX 48
 #define FAST_MSIP (FAST_MAILBOX + 8)
-#define FAST_SHORTCUT 144
+#define FAST_SHORTCUT 160
 #define FAST_SHARED_TIMER (FAST_SHORTCUT + 216)
 /* Offsets in struct hspv_shared_timer. */
 #define SHARED_GUEST 0
@@ -30,6 +31,10 @@
 
 /* Clearing this bit of mtvec turns glue_trap_entry into the handler of its own faults. */
 #define NESTED 8
+/* Where counting_entry.S goes on after a `begin`: two offsets from glue_trap_entry, ... */
+#define EXCEPTION_BEGUN 56
+#define INTERRUPT_BEGUN (-4)
+#define ILLEGAL_BEGUN 60 /* ... and one from glue_machine_entry. */
 
 /* A mailbox's word has two flags, and above them a bit for each hart that can send, by its ID. */
 #define MAILBOX_PLAIN 1 /* OpenSBI or libhspv has work that only the plain path does. */
@@ -69,9 +74,11 @@ struct glue_fast {
 	bool has_sstc;
 	struct hspv_cpu *cpu;
 	struct hspv_machine_shortcut *machine; /* Of a hart that runs an M-mode guest. */
+	u64 *trap_counts;		       /* Of a managed partition's hart. */
 	struct glue_mailbox mailbox;
 	unsigned long counters;	   /* Bitmap of the PMU's firmware counters that may be running. */
 	unsigned long plain_entry; /* OpenSBI's mtvec; 0 if the hart has no other. */
+	unsigned long entry;	   /* That other one. */
 	struct hspv_shortcut shortcut; /* Last, as it may grow. */
 };
 

@@ -32,9 +32,7 @@ void glue_finish_access(enum hspv_verdict verdict, struct sbi_trap_context *fram
 		glue_trap(frame);
 		return;
 	}
-	if (verdict == HSPV_FAULT) {
-		glue_redirect(NULL, (void *)frame);
-		verdict = hspv_hart_end_trap(glue_cpu(), frame->regs.mepc, HSPV_RESUME);
-	}
+	if (verdict == HSPV_FAULT)
+		verdict = hspv_hart_deliver(glue_cpu(), (void *)frame, (void *)&frame->trap);
 	glue_act_on(verdict, frame);
 }

@@ -12,6 +12,7 @@ _Static_assert(offsetof(struct glue_fast, time) == FAST_TIME &&
 		       offsetof(struct glue_fast, timecmp) == FAST_TIMECMP &&
 		       offsetof(struct glue_fast, has_sstc) == FAST_HAS_SSTC &&
 		       offsetof(struct glue_fast, cpu) == FAST_CPU &&
+		       offsetof(struct glue_fast, trap_counts) == FAST_TRAP_COUNTS &&
 		       offsetof(struct glue_fast, mailbox.word) == FAST_MAILBOX &&
 		       offsetof(struct glue_fast, mailbox.msip) == FAST_MSIP &&
 		       MAILBOX_IPI == MIP_SSIP && !HSPV_RESUME &&
@@ -38,6 +39,8 @@ static unsigned long firmware_counters;
 
 void glue_trap_entry(void);
 void glue_machine_entry(void);
+void glue_counting_entry(void);
+void glue_counting_machine_entry(void);
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 void _trap_handler(void);
 void _trap_handler_hyp(void);
@@ -65,9 +68,10 @@ static unsigned long fast_entry(const struct glue_fast *fast)
 {
 #ifdef HSPV_MACHINE_ENTRY
 	if (fast->machine)
-		return (unsigned long)glue_machine_entry;
+		return (unsigned long)(glue_trap_counts() ? glue_counting_machine_entry
+							  : glue_machine_entry);
 #endif
-	return (unsigned long)glue_trap_entry;
+	return (unsigned long)(glue_trap_counts() ? glue_counting_entry : glue_trap_entry);
 }
 
 /* Only the plain path counts the PMU's firmware events, a hart's own and those sent to it. */
@@ -77,7 +81,7 @@ static void choose_entry(struct glue_fast *fast)
 
 	if (!fast->plain_entry)
 		return;
-	csr_write(CSR_MTVEC, counting ? fast->plain_entry : fast_entry(fast));
+	csr_write(CSR_MTVEC, counting ? fast->plain_entry : fast->entry);
 	glue_open_mailbox(&fast->mailbox, !counting);
 }
 
@@ -104,23 +108,24 @@ static void prepare(struct hspv_cpu *cpu, struct glue_fast *fast)
 		fast->timecmp = glue_timer()->timecmp;
 	fast->has_sstc = sstc && offered;
 	fast->machine = hspv_shortcut_machine(cpu);
+	fast->trap_counts = glue_trap_counts();
+	fast->entry = fast_entry(fast);
 	fast->cpu = cpu;
 }
 
 void glue_fast_enter(struct hspv_cpu *cpu)
 {
 	struct glue_fast *fast = glue_fast();
-	unsigned long entry = (unsigned long)glue_trap_entry, plain = csr_read(CSR_MTVEC);
+	unsigned long entry, plain = csr_read(CSR_MTVEC);
 	/* For an erratum OpenSBI has yet another entry, which must see every trap. */
 	bool usual =
 		plain == (unsigned long)_trap_handler || plain == (unsigned long)_trap_handler_hyp;
 
 	if (!fast->cpu)
 		prepare(cpu, fast);
-	fast->plain_entry = usual && takes_vector(entry - NESTED) && takes_vector(entry) &&
-					    takes_vector(fast_entry(fast))
-				    ? plain
-				    : 0;
+	entry = fast->entry;
+	fast->plain_entry =
+		usual && takes_vector(entry - NESTED) && takes_vector(entry) ? plain : 0;
 	choose_entry(fast);
 }
 

@@ -37,6 +37,10 @@ struct hspv_glue {
 		volatile u64 *time, *timecmp;
 		bool has_sstc; /* Known only on the hart of an M-mode guest. */
 	} timers[SBI_HARTMASK_MAX_BITS];
+#ifdef HSPV_KEEPS_RECORDS
+	/* As @cpus, but NULL for a managed partition's hart, so that others need no second test. */
+	struct hspv_cpu *unmanaged_cpus[SBI_HARTMASK_MAX_BITS];
+#endif
 };
 
 extern struct hspv_glue hspv_glue;
@@ -51,6 +55,26 @@ static inline struct hspv_cpu *glue_cpu(void)
 static inline const struct glue_timer *glue_timer(void)
 {
 	return &hspv_glue.timers[current_hartindex()];
+}
+
+/* NULL unless the calling hart's partition is managed. */
+static inline u64 *glue_trap_counts(void)
+{
+#ifdef HSPV_KEEPS_RECORDS
+	return glue_cpu() ? hspv_hart_trap_counts(glue_cpu()) : NULL;
+#else
+	return NULL;
+#endif
+}
+
+/* NULL until the hart has entered a guest that nobody manages. */
+static inline struct hspv_cpu *glue_unmanaged_cpu(void)
+{
+#ifdef HSPV_KEEPS_RECORDS
+	return hspv_glue.unmanaged_cpus[current_hartindex()];
+#else
+	return glue_cpu();
+#endif
 }
 
 /*
@@ -142,6 +166,9 @@ void glue_redirect(void *context, struct hspv_regs *regs);
 
 /* hart.c. Takes the hart out of its guest and into HSM's stopped state. */
 void __noreturn glue_stop_hart(void);
+
+/* records.c. The same for a managed partition's hart, once the trap of @frame has returned. */
+void glue_stop_recorded(struct sbi_trap_context *frame);
 
 /* domains.c */
 int glue_domains_init(void);

@@ -71,6 +71,9 @@ void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long ar
 		if (hspv_hart_enter(cpu, &entry) == HSPV_STOP)
 			glue_stop_hart();
 		arg0 = hspv_hart_guest_id(cpu);
+#ifdef HSPV_KEEPS_RECORDS
+		hspv_glue.unmanaged_cpus[current_hartindex()] = glue_trap_counts() ? NULL : cpu;
+#endif
 		glue_fast_enter(cpu);
 		glue_enable_external(cpu);
 		/* TLBs may hold the old PMP's answers, and the instruction cache old code. */

@@ -29,15 +29,15 @@ endif
 include $(shell find $(hspv-generic) -name objects.mk | sort -r)
 platform-objs-y := $(addprefix platform/generic/,$(platform-objs-y))
 platform-genflags-y += -I$(hspv-generic)/include -I$(hspv-root)/include
-hspv-assembly := clear_hart console_try skip_trap
+hspv-assembly := clear_hart console_try last_registers skip_trap
 platform-objs-y += boot.o console.o domains.o events.o hart.o hart_masks.o machine.o \
-	paging.o port.o probe.o trap.o
+	paging.o port.o probe.o records.o trap.o
 ifeq ($(filter guest_harts,$(HSPV_WITHOUT))$(CONFIG_SBI_ECALL_SSE),y)
 platform-objs-y += event_harts.o
 hspv-wraps += sbi_sse_process_pending_events sbi_sse_read_attrs
 endif
 ifeq ($(filter fast_paths,$(HSPV_WITHOUT)),)
-hspv-assembly += entry
+hspv-assembly += counting_entry entry
 ifeq ($(filter guest_harts machine_mode,$(HSPV_WITHOUT)),)
 hspv-assembly += machine_entry
 hspv-features += -DHSPV_MACHINE_ENTRY
@@ -48,6 +48,7 @@ hspv-wraps += $(if $(CONFIG_TIMER_MTIMER),aclint_mtimer_cold_init) \
 else
 platform-objs-y += no_fast_paths.o
 endif
+hspv-features += $(if $(filter manager,$(HSPV_WITHOUT)),,-DHSPV_KEEPS_RECORDS)
 platform-objs-y += $(hspv-assembly:=.o)
 platform-runcmd =
 

@@ -258,6 +258,18 @@ static void port_move_pmp_entry(void *context, unsigned int index, u64 address)
 	glue_flush_tlbs();
 }
 
+static void port_read_csrs(void *context, struct hspv_csrs *csrs)
+{
+	*csrs = (struct hspv_csrs){ .stvec = csr_read(CSR_STVEC),
+				    .sepc = csr_read(CSR_SEPC),
+				    .scause = csr_read(CSR_SCAUSE),
+				    .stval = csr_read(CSR_STVAL),
+				    .sscratch = csr_read(CSR_SSCRATCH),
+				    .sie = csr_read(CSR_SIE),
+				    .sip = csr_read(CSR_SIP),
+				    .satp = csr_read(CSR_SATP) };
+}
+
 /* What only a feature that is left out would call is NULL, so that the linker drops it. */
 const struct hspv_port glue_port = {
 	.read = port_read,
@@ -288,4 +300,5 @@ const struct hspv_port glue_port = {
 	.redirect = glue_redirect,
 	.move_pmp_entry = HSPV_WITH_DEVICE_CACHE ? port_move_pmp_entry : NULL,
 	.machine = HSPV_WITH_MACHINE_MODE ? &glue_machine_port : NULL,
+	.read_csrs = HSPV_WITH_HINTS || HSPV_WITH_MANAGER ? port_read_csrs : NULL,
 };

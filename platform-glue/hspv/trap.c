@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Hands each trap of a guest to libhspv, and gives it OpenSBI's handlers to pass traps on to. */
+#include <hspv/control.h>
 #include <sbi/sbi_ecall.h>
 #include <sbi/sbi_ecall_interface.h>
 #include <sbi/sbi_error.h>
@@ -83,12 +84,20 @@ void glue_redirect(void *context, struct hspv_regs *regs)
 	sbi_trap_redirect(&frame->regs, &frame->trap);
 }
 
+static __attribute__((noinline)) void stop(struct sbi_trap_context *frame)
+{
+	if (glue_trap_counts())
+		glue_stop_recorded(frame);
+	else
+		glue_stop_hart();
+}
+
 void glue_act_on(enum hspv_verdict verdict, struct sbi_trap_context *frame)
 {
 	if (verdict == HSPV_EVENT)
 		sbi_sse_process_pending_events(&frame->regs);
 	else if (verdict == HSPV_STOP)
-		glue_stop_hart();
+		stop(frame);
 }
 
 /*
@@ -136,12 +145,30 @@ void glue_trap(struct sbi_trap_context *frame)
 	handle(frame, glue_cpu());
 }
 
+static bool is_from_firmware(const struct sbi_trap_context *frame)
+{
+	return (frame->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP;
+}
+
+/* Counts as counting_entry.S does, if the trap is a managed guest's. Any other is OpenSBI's. */
+static __attribute__((noinline)) struct sbi_trap_context *
+handle_counted(struct sbi_trap_context *frame)
+{
+	u64 *counts = is_from_firmware(frame) ? NULL : glue_trap_counts();
+	unsigned long cause = frame->trap.cause;
+
+	if (!counts)
+		return __real_sbi_trap_handler(frame);
+	counts[cause % HSPV_CAUSES + (cause & MCAUSE_IRQ_MASK ? HSPV_CAUSES : 0)]++;
+	return handle(frame, glue_cpu());
+}
+
 /* What comes through OpenSBI's own entry. Without a configuration no hart has a guest. */
 struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *frame)
 {
-	struct hspv_cpu *cpu = glue_cpu();
+	struct hspv_cpu *cpu = glue_unmanaged_cpu();
 
-	if (!cpu || (frame->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP)
-		return __real_sbi_trap_handler(frame);
+	if (!cpu || is_from_firmware(frame))
+		return handle_counted(frame);
 	return handle(frame, cpu);
 }

@@ -10,8 +10,8 @@ endif()
 
 set(program ${PROJECT_BINARY_DIR}/firmware/hspvctl)
 set(library ${PROJECT_SOURCE_DIR}/libhspv)
-set(sources main.c image.c page.c ../hspv/form.c ${library}/features/images/fit.c
-	${library}/base/sha256.c)
+set(sources main.c image.c inspect.c log.c page.c ../hspv/form.c
+	${library}/features/images/fit.c ${library}/base/sha256.c)
 file(GLOB headers CONFIGURE_DEPENDS *.h ../hspv/form.h
 	${library}/features/images/*.h ${library}/base/*.h ${PROJECT_SOURCE_DIR}/include/hspv/*.h)
 # The firmware's libfdt. The host's portable libfdt_env.h fits it to a C library.

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* hspvctl: watches, stops, loads and starts partitions from Linux, with no kernel module. */
 #include "image.h"
+#include "inspect.h"
+#include "log.h"
 #include "page.h"
 
 #include <err.h>
@@ -11,7 +13,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* A start includes hashing and copying the image. */
 #define PATIENCE_SECONDS 60
 #define NMI_PATIENCE_SECONDS 10
@@ -21,7 +22,10 @@ static const char help[] =
 	"Usage: hspvctl COMMAND\n"
 	"Controls the partitions that this one lists in hspv,manages. Needs /dev/mem.\n"
 	"\n"
-	"  status [NAME]   show state, last fault and counters\n"
+	"  status [NAME]   show state, last fault, counters and why a guest may be dead\n"
+	"  log [NAME]      show the firmware's last lines about it, and its SBI console\n"
+	"  traps NAME      count its harts' traps to the firmware, by cause\n"
+	"  regs NAME       show the registers of a halted partition\n"
 	"  nmi NAME        interrupt its running harts, even with interrupts off, and show a pc\n"
 	"  stop NAME       halt it, whatever it is doing\n"
 	"  load NAME FILE  replace the image of a halted partition: raw bytes, or a FIT\n"
@@ -78,6 +82,8 @@ static void show(const struct partition *partition)
 		       get(partition, HSPV_CONTROL_IMAGE_ROOM));
 	else
 		puts("\n  image: none");
+	if (partition->managed)
+		inspect_hints(partition);
 }
 
 static void pause_or_give_up(const struct partition *partition, unsigned int polls)
@@ -104,7 +110,7 @@ static void require_running(const struct partition *partition)
 		     partition->name, state_name(partition));
 }
 
-/* The page holds one pc. The firmware's console has that of every hart. */
+/* The page holds one pc. The firmware's log has that of every hart. */
 static void nmi(const struct partition *partition)
 {
 	uint64_t taken = get(partition, HSPV_CONTROL_NMIS);
@@ -121,13 +127,18 @@ static void nmi(const struct partition *partition)
 	printf("%s was at pc %#" PRIx64 "\n", partition->name, get(partition, HSPV_CONTROL_NMI_PC));
 }
 
+static void require_halted(const struct partition *partition)
+{
+	if (!halted(partition))
+		errx(EXIT_WRONG_STATE, "%s is %s; stop it first", partition->name,
+		     state_name(partition));
+}
+
 static void require_halted_with_room(const struct partition *partition)
 {
 	if (!get(partition, HSPV_CONTROL_IMAGE_ROOM))
 		errx(EXIT_FAILED, "%s has no hspv,image region", partition->name);
-	if (!halted(partition))
-		errx(EXIT_WRONG_STATE, "%s is %s; stop it first", partition->name,
-		     state_name(partition));
+	require_halted(partition);
 }
 
 static void start(const struct partition *partition)
@@ -144,7 +155,7 @@ static void start(const struct partition *partition)
 		bool failed = get(partition, HSPV_CONTROL_FAULTS) != failures && halted(partition);
 
 		if (failed && get(partition, HSPV_CONTROL_LAST_FAULT) == HSPV_FAULT_START)
-			errx(EXIT_FAILED, "%s did not start; the firmware's console says why",
+			errx(EXIT_FAILED, "%s did not start; hspvctl log says why",
 			     partition->name);
 		if (get(partition, HSPV_CONTROL_STARTS) != starts)
 			return;
@@ -209,6 +220,34 @@ static const struct partition *take(struct page *page, const char *name)
 	return find(page, name, false);
 }
 
+static const struct partition *watch(struct page *page, const char *name)
+{
+	const struct partition *partition;
+
+	page_open(page);
+	partition = find(page, name, false);
+	require_items(partition);
+	return partition;
+}
+
+static void log_all(struct page *page)
+{
+	bool manages = false;
+
+	page_open(page);
+	for (unsigned int i = 0; i < page->count; i++)
+		manages = manages || page->partitions[i].managed;
+	if (!manages)
+		errx(EXIT_NOT_MANAGER, "this is not a manager: give the partition hspv,manages");
+	log_print(page, NULL);
+}
+
+static void registers(const struct partition *partition)
+{
+	require_halted(partition);
+	inspect_registers(partition);
+}
+
 int main(int argc, char **argv)
 {
 	const char *command = argc > 1 ? argv[1] : "";
@@ -219,6 +258,14 @@ int main(int argc, char **argv)
 	} else if (strcmp(command, "status") == 0 && argc <= 3) {
 		page_open(&page);
 		status(&page, argv[2]);
+	} else if (strcmp(command, "log") == 0 && argc == 2) {
+		log_all(&page);
+	} else if (strcmp(command, "log") == 0 && argc == 3) {
+		log_print(&page, watch(&page, argv[2]));
+	} else if (strcmp(command, "traps") == 0 && argc == 3) {
+		inspect_traps(watch(&page, argv[2]));
+	} else if (strcmp(command, "regs") == 0 && argc == 3) {
+		registers(watch(&page, argv[2]));
 	} else if (strcmp(command, "nmi") == 0 && argc == 3) {
 		nmi(take(&page, argv[2]));
 	} else if (strcmp(command, "stop") == 0 && argc == 3) {

@@ -98,6 +98,7 @@ void page_open(struct page *page)
 			.self = page->count == self,
 			.managed = managed >> page->count & 1,
 			.registers = registers,
+			.memory = page->memory,
 		};
 		registers += HSPV_CONTROL_STRIDE / sizeof(*registers);
 		at += strlen(&page->names[at]) + 1;
@@ -108,4 +109,31 @@ void page_lock(const struct page *page)
 {
 	if (flock(page->memory, LOCK_EX | LOCK_NB))
 		err(EXIT_FAILED, "cannot lock /dev/mem (is another hspvctl at work?)");
+}
+
+void require_items(const struct partition *partition)
+{
+	if (!get(partition, HSPV_CONTROL_HARTS))
+		errx(EXIT_FAILED, "this firmware keeps no record of %s; it is older than hspvctl",
+		     partition->name);
+}
+
+/* A record lock is apart from that of page_lock(), so a long command holds up no reader. */
+static void lock_choice(int memory, short type)
+{
+	if (fcntl(memory, F_SETLKW, &(struct flock){ .l_type = type, .l_len = 1 }))
+		err(EXIT_FAILED, "cannot lock /dev/mem");
+}
+
+/* The lock is held for one item only, as the output may wait for a pager. */
+uint64_t item(const struct partition *partition, unsigned int kind, unsigned int hart,
+	      uint64_t index)
+{
+	uint64_t value;
+
+	lock_choice(partition->memory, F_WRLCK);
+	put(partition, HSPV_CONTROL_ITEM, HSPV_ITEM(kind, hart, index));
+	value = get(partition, HSPV_CONTROL_ITEM);
+	lock_choice(partition->memory, F_UNLCK);
+	return value;
 }

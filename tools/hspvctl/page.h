@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PAGE_BYTES 4096
 #define MAX_PARTITIONS (PAGE_BYTES / HSPV_CONTROL_STRIDE)
 
@@ -22,6 +23,7 @@ struct partition {
 	bool self;
 	bool managed;
 	volatile uint64_t *registers;
+	int memory; /* As in struct page. */
 };
 
 struct page {
@@ -34,6 +36,12 @@ struct page {
 void page_open(struct page *page);
 /* Keeps other runs of this program from giving commands, until this one ends. */
 void page_lock(const struct page *page);
+
+/* Ends the program unless the firmware has items for @partition, which must be managed. */
+void require_items(const struct partition *partition);
+/* Reads an item, in turn with other runs of this program. */
+uint64_t item(const struct partition *partition, unsigned int kind, unsigned int hart,
+	      uint64_t index);
 
 static inline uint64_t get(const struct partition *partition, unsigned int offset)
 {

@@ -61,6 +61,76 @@ static void a_guest_cannot_rub_out_its_tag(void **state)
 	assert_console("[linux] ?G? \302\260\342\200\246\r\n");
 }
 
+static void ask_for_input(unsigned int hart)
+{
+	sbi(hart, HSPV_SBI_LEGACY_GETCHAR, 0, 0);
+}
+
+static void a_prompt_shows_once_and_the_echo_follows_it(void **state)
+{
+	(void)state;
+	ask_for_input(LINUX_HART);
+	print(LINUX_HART, "> ");
+	assert_console("");
+	sbi(LINUX_HART, HSPV_SBI_DBCN, 1, 8, LINUX_RAM);
+	assert_console("[linux] > ");
+	ask_for_input(LINUX_HART);
+	assert_console("");
+	print(LINUX_HART, "l");
+	ask_for_input(LINUX_HART);
+	assert_console("l");
+	print(LINUX_HART, "s\nout\n> ");
+	ask_for_input(LINUX_HART);
+	print(LINUX_HART, "\n");
+	assert_console("s\r\n[linux] out\r\n[linux] > \r\n");
+}
+
+static void a_prompt_that_another_line_has_cut_off_is_tagged_anew(void **state)
+{
+	(void)state;
+	print(LINUX_HART, "> ");
+	ask_for_input(LINUX_HART);
+	print(RT_HART, "tick\n");
+	print(LINUX_HART, "[rt] x");
+	ask_for_input(LINUX_HART);
+	assert_console("[linux] > \r\n[rt] tick\r\n[linux] > [rt] x");
+	print(LINUX_HART_2, "$ ");
+	ask_for_input(LINUX_HART_2);
+	print(LINUX_HART, "\n");
+	hspv_log(machine_cpu(LINUX_HART_2), "note");
+	assert_console("\r\n[linux] $ \r\n[hspv] linux: note\r\n");
+	machine.uart.room = 0;
+	print(LINUX_HART_2, "lost");
+	ask_for_input(LINUX_HART_2);
+	machine.uart.room = SIZE_MAX;
+	print(LINUX_HART_2, "!\n");
+	assert_console("\r\n[hspv] 1 lines dropped\r\n[linux] $ lost!\r\n");
+}
+
+/* The UART's owner writes to it unseen, so a line left open could go on after that one's newline.
+ */
+static void only_the_partition_that_has_the_input_leaves_a_line_open(void **state)
+{
+	(void)state;
+	print(RT_HART, "> ");
+	ask_for_input(RT_HART);
+	ask_for_input(RT_HART);
+	assert_console("[rt] > \r\n");
+	print(RT_HART, "[linux] x\n");
+	assert_console("[rt] > [linux] x\r\n");
+}
+
+static void a_prompt_cannot_end_within_a_control_character(void **state)
+{
+	(void)state;
+	print(LINUX_HART, "\302");
+	ask_for_input(LINUX_HART);
+	print(LINUX_HART, "\233G\302");
+	ask_for_input(LINUX_HART);
+	print(LINUX_HART, "\260\n");
+	assert_console("[linux] ?G\302\260\r\n");
+}
+
 static void a_stalled_uart_costs_a_bounded_wait_and_is_counted(void **state)
 {
 	(void)state;
@@ -213,6 +283,10 @@ int main(void)
 		machine_test(lines_come_out_whole_and_tagged),
 		machine_test(long_lines_are_folded_and_long_writes_are_partial),
 		machine_test(a_guest_cannot_rub_out_its_tag),
+		machine_test(a_prompt_shows_once_and_the_echo_follows_it),
+		machine_test(a_prompt_that_another_line_has_cut_off_is_tagged_anew),
+		machine_test(only_the_partition_that_has_the_input_leaves_a_line_open),
+		machine_test(a_prompt_cannot_end_within_a_control_character),
 		machine_test(a_stalled_uart_costs_a_bounded_wait_and_is_counted),
 		machine_test(one_call_waits_for_a_stalled_uart_only_once),
 		machine_test(each_kind_of_uart_writes_and_only_its_reader_reads),

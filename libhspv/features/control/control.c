@@ -6,6 +6,7 @@
 #include "features/control/control.h"
 
 #include "core/console.h"
+#include "core/hints.h"
 
 /* The register at @offset in a partition's block. The caller holds that partition's lock. */
 static uint64_t status(const struct hspv_partition *partition, struct hspv_guest *guest,
@@ -50,6 +51,8 @@ static enum hspv_access_result access_page(struct hspv_cpu *cpu, struct hspv_acc
 
 	if (access->width != 8 || !hspv_has_control_page(cpu->partition) || !(own || managed))
 		return HSPV_ACCESS_DENIED;
+	if (!own && access->offset % HSPV_CONTROL_STRIDE >= HSPV_CONTROL_HARTS && control->inspect)
+		return control->inspect(cpu, access);
 	if (access->store)
 		return store ? store(cpu, access) : HSPV_ACCESS_DENIED;
 	guest = &cpu->runtime->guests[target];
@@ -81,6 +84,8 @@ bool hspv_hart_take_nmi(struct hspv_cpu *cpu, uint64_t pc)
 
 	if ((requests & HSPV_NMI_LOG) && hspv_log_allowed(cpu))
 		hspv_log(cpu, "hart %lu was at pc 0x%lx", cpu->hart->id, pc);
+	if (requests & HSPV_NMI_LOG)
+		hspv_hints_look(cpu, pc);
 	if (!(requests & HSPV_NMI_RAISE))
 		return false;
 	control = hspv_module_state(cpu->runtime, &hspv_control_module);

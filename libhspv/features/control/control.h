@@ -30,6 +30,8 @@ struct hspv_control {
 	 * manages. With NULL such a store is denied.
 	 */
 	hspv_mmio_handler *store_own, *store_managed;
+	/* Takes any access to such a partition's last two registers. NULL as @store_managed. */
+	hspv_mmio_handler *inspect;
 	struct hspv_control_block blocks[];
 };
 

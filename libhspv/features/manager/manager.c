@@ -6,6 +6,7 @@
 #include "core/partition.h"
 #include "core/report.h"
 #include "features/control/control.h"
+#include "features/manager/record.h"
 
 /*
  * The stores that need @target to be halted. Its lock is held, so it cannot start and read its
@@ -62,9 +63,11 @@ static void init(struct hspv_runtime *runtime, void *state)
 {
 	struct hspv_control *control = hspv_module_state(runtime, &hspv_control_module);
 
-	(void)state;
-	if (control)
+	hspv_records_init(runtime, state);
+	if (control) {
 		control->store_managed = store_managed;
+		control->inspect = hspv_inspect;
+	}
 }
 
 static void report_managed(struct hspv_report *report, uint8_t owner)
@@ -75,4 +78,8 @@ static void report_managed(struct hspv_report *report, uint8_t owner)
 					 report->plan->partitions[other].name);
 }
 
-const struct hspv_module_ops hspv_manager_module = { .init = init, .report = report_managed };
+const struct hspv_module_ops hspv_manager_module = {
+	.size = hspv_records_size,
+	.init = init,
+	.report = report_managed,
+};
