@@ -93,6 +93,15 @@ def test_the_plan_has_both_views(hspv):
     assert "PLIC context 7 as 0" in text and "source 10 (borrowed)" in text
 
 
+@pytest.mark.parametrize("slip, message", [
+    ("hspv,guest-harts = <&{/cpus/cpu@3}>;", "write the IDs as numbers, as in <0> [suspect-value]"),
+    ("next-addr = <0 0x80001000>;", "set next-addr = <0x0 0x90001000>"),
+    ("next-mode = <3>;", "whose programs need hspv,machine-mode"),
+])
+def test_a_likely_slip_is_named(hspv, slip, message):
+    assert message in hspv("check", *MACHINE, source(f"&rt {{ {slip} }};")).err
+
+
 def test_the_header_has_the_guests_view(elf):
     header = elf.with_name("partition.h").read_text()
     for line in ["ENTRY HSPV_UL(0x80000000)", "MACHINE_MODE 1", "SOURCES 10, 11",

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Warns of a number where the binding takes a reference. In the tree, the two look the same. */
+/*
+ * Warns of a number where the binding takes a reference, and of the reverse. In the tree, the two
+ * look the same.
+ */
 #include <libfdt.h>
 
 #include "source.h"
@@ -114,11 +117,30 @@ static void check_list(struct search *s, const struct list *list, int node)
 	}
 }
 
+/* Beside possible-harts this is an easy slip, and a small phandle passes for a hart's ID. */
+static void check_guest_harts(struct search *s, int node)
+{
+	static const char name[] = "hspv,guest-harts";
+	const struct item *property;
+
+	if (!fdt_getprop(s->tree, node, name, NULL) ||
+	    fdt_node_check_compatible(s->tree, node, "opensbi,domain,instance") ||
+	    fdt_get_path(s->tree, node, s->path, sizeof(s->path)))
+		return;
+	property = outline_written(s->system, s->outline, s->path, name);
+	if (property && property->reference_count)
+		system_warn_of_value(s->system, s->path, name,
+				     "a reference's phandle is taken as a hart's ID",
+				     "write the IDs as numbers, as in <0>");
+}
+
 void numbers_check(struct system *system, const struct outline *outline)
 {
 	struct search s = { .system = system, .outline = outline, .tree = system->tree.data };
 
-	for (int node = 0; node >= 0; node = fdt_next_node(s.tree, node, NULL))
+	for (int node = 0; node >= 0; node = fdt_next_node(s.tree, node, NULL)) {
 		for (size_t i = 0; i < COUNT(lists); i++)
 			check_list(&s, &lists[i], node);
+		check_guest_harts(&s, node);
+	}
 }

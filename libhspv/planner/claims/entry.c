@@ -30,8 +30,10 @@ static void refuse_entry(struct hspv_planner *p, uint8_t owner, bool given)
 	const struct hspv_partition *partition = &p->plan->partitions[owner];
 	const struct hspv_area *area = hspv_partition_area(partition, partition->entry);
 	struct hspv_node *node = p->instances[owner].node;
-	/* Where the partition could start instead. */
-	uint64_t other = partition->owns_remainder ? hspv_suggest_entry(p) : 0;
+	/* Where the partition could start instead. The entry may be as an M-mode guest sees it. */
+	uint64_t other = partition->owns_remainder
+				 ? hspv_suggest_entry(p)
+				 : hspv_physical_address(partition, partition->entry);
 
 	if (!can_execute(partition, other))
 		other = p->instances[owner].code.base;
@@ -76,10 +78,10 @@ static void choose_entry(struct hspv_planner *p, uint8_t owner)
 	uint64_t start = instance->start;
 
 	if (mode > 1)
-		hspv_diagnose(
-			p, HSPV_BAD_VALUE, node, "next-mode",
-			"it must be 1 (S-mode) or 0 (U-mode): nothing confines M-mode" HSPV_REMEDY
-			"set next-mode = <1>, as stock OpenSBI would");
+		hspv_diagnose(p, HSPV_BAD_VALUE, node, "next-mode",
+			      "it must be 1 (S-mode) or 0 (U-mode): nothing confines M-mode, whose "
+			      "programs need hspv,machine-mode" HSPV_REMEDY
+			      "set next-mode = <1>, as stock OpenSBI would");
 	partition->mode = mode != 0;
 	if (!start || !can_execute(partition, start))
 		start = instance->code.base;
