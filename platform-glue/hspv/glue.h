@@ -38,6 +38,7 @@ struct hspv_glue {
 		bool has_sstc; /* Known only on the hart of an M-mode guest. */
 	} timers[SBI_HARTMASK_MAX_BITS];
 #ifdef HSPV_KEEPS_RECORDS
+	u64 *trap_counts[SBI_HARTMASK_MAX_BITS]; /* By hart index: hspv_hart_trap_counts(). */
 	/* As @cpus, but NULL for a managed partition's hart, so that others need no second test. */
 	struct hspv_cpu *unmanaged_cpus[SBI_HARTMASK_MAX_BITS];
 #endif
@@ -61,7 +62,7 @@ static inline const struct glue_timer *glue_timer(void)
 static inline u64 *glue_trap_counts(void)
 {
 #ifdef HSPV_KEEPS_RECORDS
-	return glue_cpu() ? hspv_hart_trap_counts(glue_cpu()) : NULL;
+	return hspv_glue.trap_counts[current_hartindex()];
 #else
 	return NULL;
 #endif

@@ -72,6 +72,7 @@ void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long ar
 			glue_stop_hart();
 		arg0 = hspv_hart_guest_id(cpu);
 #ifdef HSPV_KEEPS_RECORDS
+		hspv_glue.trap_counts[current_hartindex()] = hspv_hart_trap_counts(cpu);
 		hspv_glue.unmanaged_cpus[current_hartindex()] = glue_trap_counts() ? NULL : cpu;
 #endif
 		glue_fast_enter(cpu);

@@ -145,30 +145,20 @@ void glue_trap(struct sbi_trap_context *frame)
 	handle(frame, glue_cpu());
 }
 
-static bool is_from_firmware(const struct sbi_trap_context *frame)
-{
-	return (frame->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP;
-}
-
-/* Counts as counting_entry.S does, if the trap is a managed guest's. Any other is OpenSBI's. */
-static __attribute__((noinline)) struct sbi_trap_context *
-handle_counted(struct sbi_trap_context *frame)
-{
-	u64 *counts = is_from_firmware(frame) ? NULL : glue_trap_counts();
-	unsigned long cause = frame->trap.cause;
-
-	if (!counts)
-		return __real_sbi_trap_handler(frame);
-	counts[cause % HSPV_CAUSES + (cause & MCAUSE_IRQ_MASK ? HSPV_CAUSES : 0)]++;
-	return handle(frame, glue_cpu());
-}
-
-/* What comes through OpenSBI's own entry. Without a configuration no hart has a guest. */
+/*
+ * What comes through OpenSBI's own entry. Without a configuration no hart has a guest. A managed
+ * guest's trap is counted as in counting_entry.S.
+ */
 struct sbi_trap_context *__wrap_sbi_trap_handler(struct sbi_trap_context *frame)
 {
 	struct hspv_cpu *cpu = glue_unmanaged_cpu();
+	unsigned long cause;
 
-	if (!cpu || is_from_firmware(frame))
-		return handle_counted(frame);
-	return handle(frame, cpu);
+	if ((frame->regs.mstatus & MSTATUS_MPP) == MSTATUS_MPP || (!cpu && !glue_trap_counts()))
+		return __real_sbi_trap_handler(frame);
+	if (cpu)
+		return handle(frame, cpu);
+	cause = frame->trap.cause;
+	glue_trap_counts()[cause % HSPV_CAUSES + (cause & MCAUSE_IRQ_MASK ? HSPV_CAUSES : 0)]++;
+	return handle(frame, glue_cpu());
 }
