@@ -51,7 +51,8 @@ set_tests_properties(integration/unleashed integration/linux integration/packagi
 	integration/random_guest PROPERTIES COST 200)
 
 # The tests that reach most of the glue mark what they run, for integration/glue_coverage to read.
-set(marking console nmi pager sbi_gate trap_entry link restart machine_mode guest_harts
+set(marking console nmi pager sbi_gate trap_entry link restart
+	machine_mode guest_harts guest_hart_calls
 	fast_paths_counters fast_paths_fences fast_paths_registers)
 list(TRANSFORM marking PREPEND integration/)
 add_test(NAME integration/glue_marks COMMAND ${HSPV_PYTHON} -B -m harness.coverage
