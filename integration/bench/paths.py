@@ -165,6 +165,7 @@ def _passed_on(s: _Script) -> None:
     call("FWFT get", (sbi.FWFT, 1), sbi.MISALIGNED_DELEGATION)
     s.gives(0)
     call("unknown extension", (sbi.EXPERIMENTAL, 0), error=sbi.NOT_SUPPORTED)
+    s.add("", "op_read_mstatus", cause=ILLEGAL_INSTRUCTION)  # The first in a start is logged.
     s.add(f"{PASSED}: illegal instruction", "op_read_mstatus", cause=ILLEGAL_INSTRUCTION)
     s.misaligned_load(f"{PASSED}: misaligned load")
 

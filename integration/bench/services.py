@@ -29,7 +29,7 @@ PEER, MONITOR, MAIN, SECOND = BOARD.harts
 SERVICE, LOCK = "service: ", "lock: "
 # Each of our locks, by its member's name, or else by that of the structure that holds it.
 _OUR_LOCKS = {"uart_lock": "UART", "log": "log budget", "console": "console turn",
-              "filter": "DMA filter", "uart": "link end", "guest": "state"}
+              "filter": "DMA filter", "uart": "link end", "guest": "state", "journal": "journal"}
 # Each of OpenSBI's, by the function or else the file that takes it.
 _OPENSBI_LOCKS = {
     "sbi_console.c": "OpenSBI console", "sbi_heap.c": "heap", "sse_event_get": "global event",
@@ -153,15 +153,16 @@ def _console(s: _Script) -> None:
 
     for call in sbi.CONSOLE_WRITE_BYTE, sbi.LEGACY_PUTCHAR:
         s.call("Console: a byte within a line", call, ord("x"))
+    write("", b"\n")
     s.call("Console: read, with no input", sbi.CONSOLE_READ, _CONSOLE_LIMIT, s.put(bytes(8)))
     s.call("Console: read, with no input", sbi.LEGACY_GETCHAR, error=-1)
-    write("", b"\n")
     write("Console: a line of 120 characters", b"x" * _LINE + b"\n")
     for byte in b"x", b"\n":
         write("Console: 1,024 bytes; newlines are worst", byte * _CONSOLE_LIMIT)
 
 
 def _exceptions(s: _Script) -> None:
+    s.add("", "op_read_mstatus", cause=ILLEGAL_INSTRUCTION)  # The first in a start is logged.
     s.add(_SHORT, "op_read_mstatus", cause=ILLEGAL_INSTRUCTION)
     s.add("Illegal instruction that OpenSBI reports", "op_unknown_system",
           cause=ILLEGAL_INSTRUCTION)
