@@ -40,7 +40,7 @@ tidy-host)
 json.dump(list({c["file"]: c for c in json.load(sys.stdin)[::-1]}.values()), sys.stdout)' \
 		<"$2/compile_commands.json" >"$2/tidy/compile_commands.json"
 	options=(-p "$2/tidy" "--extra-arg=-I$PWD/"{include,libhspv,unit-tests})
-	tidy '*.c' ':!platform-glue' ':!integration/guests' ':!tools/selftest' ':!unit-tests' \
+	tidy '*.c' ':!platform-glue' ':!integration/guests' ':!tools/selftest' ':!tools/relay' ':!unit-tests' \
 		':!integration/released/guest.c'
 	# The sanitizers watch the paths that a test takes.
 	options+=('--checks=-clang-analyzer-*')
@@ -51,7 +51,7 @@ tidy-guests)
 	options=("${bare_metal[@]}" -Iinclude -Iintegration/guests -I"$3")
 	tidy 'integration/guests/*.c'
 	options=("${bare_metal[@]}" -Iinclude -Ilibhspv)
-	tidy 'tools/selftest/*.c'
+	tidy 'tools/selftest/*.c' 'tools/relay/*.c'
 	options=("${bare_metal[@]}" -Iinclude -I"$3")
 	for partition in manager worker; do
 		"$2" header integration/released/made/system.dtb --partition $partition -o "$3/partition.h"

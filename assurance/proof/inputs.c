@@ -42,6 +42,21 @@ static bool port_write(void *context, uint64_t address, unsigned int width, uint
 
 static const struct hspv_port port = { .read = port_read, .write = port_write };
 
+static void ignored_context(struct hspv_cpu *cpu, uint64_t context)
+{
+	(void)cpu, (void)context;
+}
+
+/* The filter asks only for the PLIC's own. */
+void *hspv_module_state(const struct hspv_runtime *runtime, const struct hspv_module_ops *ops)
+{
+	static struct hspv_plic_state state;
+
+	(void)runtime, (void)ops;
+	state.ignored_context = any ? ignored_context : NULL;
+	return &state;
+}
+
 #ifdef __FRAMAC__
 /* Frama-C only declares this. The filter's one use of it is to count. */
 unsigned long long __fc_atomic_fetch_add_explicit(void *object, unsigned long long operand,
@@ -109,6 +124,7 @@ static void prove_plic(const uint8_t *context_owners, uint32_t context_count)
 	cpu.guest = &guest;
 	cpu.plan = &plan;
 	cpu.hart = &hart;
+	cpu.runtime = NULL;
 	cpu.port = &port;
 	hspv_plic_access(&cpu, &access);
 }

@@ -14,7 +14,7 @@ Place = tuple[Path, int]
 
 # Assembly that starts a stack, or gives the guest's back. None of it is called with one in use.
 SETS_SP = {"_bss_zero", "_start_warm", "_reset_regs", "_trap_handler", "_trap_handler_hyp",
-           "glue_trap_entry",
+           "glue_trap_entry", "glue_machine_entry", "glue_complete_frame",
            "glue_console_try"}  # This one only returns to its own frame, after a trap.
 STORES = {"sb", "sh", "sw", "sd"}
 

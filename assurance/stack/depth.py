@@ -14,8 +14,10 @@ from .graph import load, reachable
 SCRATCH_SIZE = 4096  # OpenSBI's, at the top of each hart's stack.
 EARLY_STACK_SIZE = 2 * SCRATCH_SIZE  # OpenSBI's, until the harts have their own.
 
-ENTRIES = r"glue_trap_entry|_trap_handler(_hyp)?|_thead_tlb_flush_fixup_trap_handler"
+ENTRIES = (r"glue_(trap|machine|counting|counting_machine)_entry\w*|glue_complete_frame"
+           r"|_trap_handler(_hyp)?|_thead_tlb_flush_fixup_trap_handler")
 DISPATCHERS = (r"(__wrap_)?sbi_trap_handler|glue_(trap|trap_entry|exception|finish_access)|handle"
+               r"|glue_machine_entry|glue_complete_frame|hspv_machine_trap"
                r"|hspv_hart_trap|route|glue_forward|forward_(other_interrupt|exception|call)")
 # What the dispatchers call for one cause only. All else that they call counts for every cause.
 HANDLERS = {
@@ -45,7 +47,7 @@ AFTER_BOOT: Cuts = [(HANG, r"hspv_runtime_check|sbi_printf")]
 NESTED: Cuts = [
     # M-mode runs with interrupts off and makes no SBI call, and libhspv takes only guests' traps.
     (DISPATCHERS, "|".join([HANDLERS["SBI call"], HANDLERS["interrupt"]])),
-    (DISPATCHERS, r"hspv_\w+|handle|glue_(trap|exception|finish_access)"),
+    (DISPATCHERS, r"hspv_\w+|handle|glue_(trap|exception|finish_access|stop_with_frame)"),
     # These are for traps from the lower modes.
     (DISPATCHERS, r"sbi_double_trap_handler|sbi_sse_process_pending_events"),
     # It translates addresses only under another trap vector, which uses no stack.
@@ -63,7 +65,7 @@ RECURSION = {
     # These call a pointer with the name of the one that holds them, but in another structure.
     r"nascent_init|cold_boot_allowed|generic_\w+|__fdt_parse_domain": 1,
     # These call a handler that they are given, or choose, and it is never one that calls them.
-    r"hspv_mmio_mediate|access_page": 1,
+    r"hspv_mmio_mediate|access_page|access_renumbered": 1,
     # At boot these follow references in the board's tree: a device to its bus, a cache to the next,
     # an alias to its path, an APLIC to its child. The tree is trusted to have no longer chain.
     r"fdt_driver_init_by_offset|fdt_next_cache_get": 6,

@@ -79,9 +79,10 @@ struct hspv_machine_shortcut {
 	/** At a pc of @base plus less than @size, the four bytes may be read in @code. */
 	uint64_t base, size;
 	uint16_t *code;
-	uint64_t mtimecmp; /**< The address for hspv_shortcut_set_timer(), or UINT64_MAX. */
+	uint64_t mtimecmp; /**< The address of the hart's own, or UINT64_MAX. */
 	/** The caller sets these for each instruction: mepc, that plus 4, mstatus, and 0. */
 	uint64_t pc, next_pc, status, declined;
+	uint64_t msip; /**< The address of the hart's own. */
 };
 
 /** NULL unless the hart runs an M-mode guest. It is filled in by hspv_hart_enter(). */
@@ -95,8 +96,9 @@ struct hspv_machine_shortcut *hspv_shortcut_machine(const struct hspv_cpu *cpu);
 uint64_t hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
 			       uint64_t operand);
 
-/** A store of all 64 bits of @time to the hart's mtimecmp. The caller steps over it. */
-void hspv_shortcut_set_timer(struct hspv_machine_shortcut *shortcut, uint64_t time);
+/** A store to the whole of @shortcut->mtimecmp or @shortcut->msip. The caller steps over it. */
+void hspv_shortcut_store_to_clint(struct hspv_machine_shortcut *shortcut, uint64_t address,
+				  uint64_t value);
 
 /** How many SBI extensions hspv_hart_ecall() knows. */
 #define HSPV_SHORTCUT_EXTENSIONS 19

@@ -38,6 +38,15 @@ int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks)
 #endif
 }
 
+void glue_start_timer(u64 time)
+{
+#ifdef HSPV_TIMER_QUEUE
+	sbi_timer_smode_event_start(time);
+#else
+	sbi_timer_event_start(time);
+#endif
+}
+
 void glue_pass_timer_on(void)
 {
 #ifdef HSPV_PASSES_TIMER_QUEUE

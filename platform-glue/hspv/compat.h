@@ -31,6 +31,8 @@ struct sbi_sse_cb_ops;
 void glue_send_ipi(u32 hartindex);
 void glue_clear_ipi(void);
 int glue_add_event(u32 event, const struct sbi_sse_cb_ops *callbacks);
+/* Sets the guest's timer, as OpenSBI does for its call. */
+void glue_start_timer(u64 time);
 /* Serves the M-mode timer's interrupt, on a hart whose timer is only its guest's. */
 void glue_pass_timer_on(void);
 /* The table with which OpenSBI does fences. NULL in a release that lets no SoC replace it. */

@@ -27,10 +27,13 @@ endif
 
 # From 1.9 the guest's timer is one event in a queue. The fast paths go round that queue, so no other
 # file may add to it.
-ifeq ($(filter fast_paths,$(HSPV_WITHOUT))$(call hspv-is-new,sbi_timer.h, \
-	sbi_timer_smode_event_start(0),sbi_timer.h,sbi_timer_event_start(0)),y)
+ifeq ($(call hspv-is-new,sbi_timer.h,sbi_timer_smode_event_start(0), \
+	sbi_timer.h,sbi_timer_event_start(0)),y)
+hspv-features += -DHSPV_TIMER_QUEUE
+ifeq ($(filter fast_paths,$(HSPV_WITHOUT)),)
 hspv-features += -DHSPV_PASSES_TIMER_QUEUE
 hspv-plain-only := sbi_timer_event_start
+endif
 endif
 
 ifeq ($(call hspv-is-new,sbi_tlb.h,sbi_tlb_get_local_operations(),sbi_tlb.h,sbi_tlb_init(0, 0)),y)

@@ -26,6 +26,7 @@
 #define MACHINE_NEXT_PC 40
 #define MACHINE_STATUS 48
 #define MACHINE_DECLINED 56
+#define MACHINE_MSIP 64
 
 #define COUNTER_TIME 2 /* The bit of `time` in mcounteren and scounteren. */
 

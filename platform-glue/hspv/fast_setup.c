@@ -29,6 +29,7 @@ _Static_assert(offsetof(struct glue_fast, machine) == FAST_MACHINE &&
 		       offsetof(struct hspv_machine_shortcut, pc) == MACHINE_PC &&
 		       offsetof(struct hspv_machine_shortcut, status) == MACHINE_STATUS &&
 		       offsetof(struct hspv_machine_shortcut, declined) == MACHINE_DECLINED &&
+		       offsetof(struct hspv_machine_shortcut, msip) == MACHINE_MSIP &&
 		       offsetof(struct hspv_machine_shortcut, next_pc) == MACHINE_NEXT_PC,
 	       "machine_entry.S has these as numbers");
 _Static_assert(SBI_TRAP_REGS_last == 35 && SBI_TRAP_INFO_last == 5,

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What an M-mode guest needs of the hart and of OpenSBI. */
-#include <sbi/sbi_ecall.h>
-#include <sbi/sbi_ecall_interface.h>
+/*
+ * What an M-mode guest needs of the hart. machine_entry.S saves few registers around change_csr()
+ * and fence_code(), so those must call nothing.
+ */
 #include <sbi/sbi_hart.h>
-#include <sbi/sbi_trap.h>
 
 #include "glue.h"
 
@@ -20,8 +20,7 @@ static bool take_traps(void *context, u64 satp)
 	csr_clear(CSR_MSTATUS, MSTATUS_FS | MSTATUS_VS);
 	csr_set(CSR_MSTATUS, MSTATUS_TVM);
 	return csr_read(CSR_SATP) == satp && (csr_read(CSR_MSTATUS) & MSTATUS_TVM) &&
-	       (csr_read(CSR_MEDELEG) & PLAIN_EXCEPTIONS) == BIT(CAUSE_SUPERVISOR_ECALL) &&
-	       sbi_ecall_find_extension(SBI_EXT_TIME);
+	       (csr_read(CSR_MEDELEG) & PLAIN_EXCEPTIONS) == BIT(CAUSE_SUPERVISOR_ECALL);
 }
 
 #define CHANGE(name)                                                                               \
@@ -64,13 +63,6 @@ static u64 change_csr(void *context, enum hspv_csr csr, u64 clear, u64 set)
 	}
 }
 
-/* OpenSBI's releases name the function behind this call differently. */
-static __attribute__((noinline)) void call_set_timer(u64 time)
-{
-	sbi_ecall_handler(&(struct sbi_trap_context){
-		.regs = { .a0 = time, .a6 = SBI_EXT_TIME_SET_TIMER, .a7 = SBI_EXT_TIME } });
-}
-
 static void set_timer(void *context, u64 time)
 {
 	const struct glue_timer *timer = glue_timer();
@@ -82,7 +74,7 @@ static void set_timer(void *context, u64 time)
 		csr_clear(CSR_MIP, MIP_STIP);
 		csr_set(CSR_MIE, MIP_MTIP);
 	} else {
-		call_set_timer(time);
+		glue_start_timer(time);
 	}
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The trap entry of a hart that runs an M-mode guest. It finishes the guest's privileged
- * instructions and its stores to mtimecmp with fewer than half of the registers saved. Every other
+ * instructions and its stores to the CLINT with fewer than half of the registers saved. Every other
  * exception takes the plain path, and interrupts go on to entry.S.
  *
  * Like entry.S's fast paths, these make no work for hspv_hart_end_trap().
@@ -12,10 +12,12 @@
 #define SHORTCUT INFO(tval2)
 #define INSTRUCTION INFO(tinst)
 
+#define SW 0x2023
 #define SD 0x3023
-#define SD_MASK 0x707f
+#define STORE_MASK 0x707f
+#define C_SW 0xc000
 #define C_SD 0xe000
-#define C_SD_MASK 0xe003
+#define C_STORE_MASK 0xe003
 
 /* Runs the eight bytes of @table for the register whose number, times eight, is in @index. */
 .macro dispatch table, index, link
@@ -25,11 +27,14 @@
 .endm
 
 /* Goes on with a0 at the hart's shortcut, a3 at the pc, and the guest's instruction in a1. */
-.macro begin_with_instruction
+.macro begin_with_instruction begun
 	csrr	t0, CSR_MSTATUS
 	slli	t0, t0, 63 - FROM_MACHINE
 	bltz	t0, .Lnot_the_guests
 	begin
+	.ifnb \begun
+	.org	glue_machine_entry + \begun	/* counting_entry.S goes on here. */
+	.endif
 	save_arguments
 	ld	a0, FAST_MACHINE(t1)
 	csrr	a3, CSR_MEPC
@@ -59,7 +64,7 @@ glue_machine_entry:
 	bnez	t0, .Lother_trap
 
 /* An illegal instruction. It is read from the guest's code, as mtval cannot be relied on. */
-	begin_with_instruction
+	begin_with_instruction ILLEGAL_BEGUN
 	sd	a3, MACHINE_PC(a0)
 	addi	a3, a3, 4
 	sd	a3, MACHINE_NEXT_PC(a0)
@@ -89,34 +94,41 @@ glue_machine_entry:
 	bltz	t0, .Lnot_the_guests
 	begin_with_instruction
 
-/* An sd or a c.sd to the hart's own mtimecmp. t1 gets eight times its data register's number. */
+/*
+ * An sd to the hart's own mtimecmp or an sw to its msip, or their compressed forms. a4 and a5 get
+ * the two encodings, and t1 eight times the number of the data register.
+ */
 	csrr	t0, CSR_MCAUSE
 	addi	t0, t0, -CAUSE_STORE_PAGE_FAULT
 	bnez	t0, .Lplain
-	csrr	t0, CSR_MTVAL
+	csrr	t2, CSR_MTVAL
 	ld	t1, MACHINE_MTIMECMP(a0)
-	bne	t0, t1, .Lplain
-	li	t0, SD_MASK
+	li	a4, SD
+	li	a5, C_SD
+	beq	t2, t1, 3f
+	ld	t1, MACHINE_MSIP(a0)
+	bne	t2, t1, .Lplain
+	li	a4, SW
+	li	a5, C_SW
+3:	li	t0, STORE_MASK
 	and	t0, t0, a1
-	li	t1, SD
-	bne	t0, t1, 1f
+	bne	t0, a4, 1f
 	srli	t1, a1, 20 - 3
 	andi	t1, t1, 0xf8
 	addi	a3, a3, 4
 	j	2f
-1:	li	t0, C_SD_MASK
+1:	li	t0, C_STORE_MASK
 	and	t0, t0, a1
-	li	t1, C_SD
-	bne	t0, t1, .Lplain
+	bne	t0, a5, .Lplain
 	andi	t1, a1, 0x1c
 	slli	t1, t1, 1
 	addi	t1, t1, 8 * 8
 	addi	a3, a3, 2
 2:	csrw	CSR_MEPC, a3
 	dispatch .Lread_register, t1, ra
-	mv	a1, a2
+	mv	a1, t2
 	each	sd, TEMPORARIES
-	jal	hspv_shortcut_set_timer
+	jal	hspv_shortcut_store_to_clint
 	each	ld, TEMPORARIES
 .Lfinish:
 	each	ld, ARGUMENTS

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A link at the address and the source of a UART that "linux" really has. */
+#include "core/partition.h"
 #include "drivers/plic/registers.h"
 #include "support/machine.h"
 #include "support/soc.h"
@@ -124,6 +125,33 @@ static void no_pmp_entry_spans_a_link(void **state)
 	}
 }
 
+static void bytes_wait_for_the_peers_first_start_unless_that_fails(void **state)
+{
+	for (unsigned int fails = 0; fails < 2; fails++) {
+		struct hspv_regs regs = { .x = { [11] = 0x10010005 } };
+
+		soc_setup(state);
+		soc_plan(LINK(AS_THE_UART));
+		assert_true(soc_apply());
+		assert_int_equal(
+			hspv_hart_enter(machine_cpu(RT_HART_ID), &(struct hspv_entry){ 0 }),
+			HSPV_RESUME);
+		for (unsigned int i = 0; i < 1024; i++)
+			put(RT_HART_ID, 0x10000000, 'x');
+		if (fails) {
+			(void)hspv_partition_fail(machine_cpu(1), "a test", NULL);
+			regs.x[11] = 0x10000005;
+		} else {
+			assert_int_equal(hspv_hart_enter(machine_cpu(1), &(struct hspv_entry){ 0 }),
+					 HSPV_RESUME);
+		}
+		/* LSR: the sender has room again, or the receiver has data. */
+		assert_int_equal(machine_fault(fails ? RT_HART_ID : 1, &regs, 0, 0x0005c503, false),
+				 HSPV_RESUME);
+		assert_int_equal(regs.x[10], fails ? 0x60 : 0x61);
+	}
+}
+
 static void what_its_owner_uses_is_refused(void **state)
 {
 	static const struct {
@@ -164,6 +192,7 @@ int main(void)
 		soc_test(its_enable_words_always_trap),
 		soc_test(an_unused_number_is_taken_before_the_defaults),
 		soc_test(no_pmp_entry_spans_a_link),
+		soc_test(bytes_wait_for_the_peers_first_start_unless_that_fails),
 		soc_test(what_its_owner_uses_is_refused),
 	};
 

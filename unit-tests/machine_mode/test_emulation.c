@@ -325,7 +325,13 @@ static void each_hart_has_its_part_of_the_clint(void **state)
 	access(HART, MTIMECMP, 3, true, 0x100000002);
 	access(HART, MTIMECMP + 4, 2, true, 3);
 	assert_true(csrs.timer == 0x300000002 && access(HART, MTIMECMP + 4, 2, false, 0) == 3);
-	hspv_shortcut_set_timer(hspv_shortcut_machine(machine_cpu(HART)), 9);
+	for (uint64_t value = 3; value > 1; value--) {
+		hspv_shortcut_store_to_clint(hspv_shortcut_machine(machine_cpu(HART)), CLINT_BASE,
+					     value);
+		assert_int_equal(machine.pending, value % 2 * HSPV_PENDING_SOFTWARE);
+		assert_int_equal(access(HART, CLINT_BASE, 2, false, 0), value % 2);
+	}
+	hspv_shortcut_store_to_clint(hspv_shortcut_machine(machine_cpu(HART)), MTIMECMP, 9);
 	assert_true(csrs.timer == 9 && access(HART, MTIMECMP, 3, false, 0) == 9);
 	machine.clock = 0x500000000;
 	assert_int_equal(access(HART, MTIME + 4, 2, false, 0), 5);

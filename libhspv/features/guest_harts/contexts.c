@@ -44,7 +44,7 @@ static const struct hspv_hart *hart_with_context(const struct hspv_cpu *cpu, uin
 	return NULL;
 }
 
-static enum hspv_access_result access_plic(struct hspv_cpu *cpu, struct hspv_access *access)
+static enum hspv_access_result access_renumbered(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	const struct hspv_mmio *plic = ((const struct contexts *)access->state)->plic;
 	uint64_t context = hspv_plic_context_at(access->offset);
@@ -86,7 +86,7 @@ static void init(struct hspv_runtime *runtime, void *state)
 		while (!hspv_range_has(device->range, range.base))
 			device = device->next;
 		all[owner].plic = device;
-		all[owner].mmio = (struct hspv_mmio){ range, access_plic, &all[owner], NULL };
+		all[owner].mmio = (struct hspv_mmio){ range, access_renumbered, &all[owner], NULL };
 		hspv_mmio_attach(&runtime->guests[owner], &all[owner].mmio);
 	}
 }

@@ -30,6 +30,7 @@ struct uart {
 	struct hspv_lock lock; /* Held by a hart of its owner for one access, with no I/O. */
 	/* Written under that lock, and read by the peer too. */
 	atomic_bool up;	  /* Its owner is running. */
+	atomic_bool gone; /* Its owner has stopped, or has failed to start. */
 	atomic_bool thri; /* The THR-empty interrupt is due, once the peer has room. */
 	atomic_uchar ier, mcr;
 	atomic_uint taken; /* Bytes that its owner has ever read. */
@@ -47,10 +48,10 @@ HSPV_INLINE unsigned int unread(const struct uart *uart)
 	return uart->arrived - uart->taken;
 }
 
-/* Whether a sender may write a burst to @peer. One that is down drops all, and blocks no sender. */
+/* Whether a sender may write a burst to @peer. One that is gone drops all, and blocks no sender. */
 HSPV_INLINE bool has_room(const struct uart *peer)
 {
-	return !peer->up || unread(peer) <= FIFO_SIZE - BURST;
+	return peer->gone || unread(peer) <= FIFO_SIZE - BURST;
 }
 
 /*
@@ -135,7 +136,7 @@ static void store(struct uart *uart, uint64_t offset, uint8_t value)
 	struct uart *peer = uart->peer;
 
 	if (offset == NS16550_THR) {
-		if (uart->up && peer->up && unread(peer) < FIFO_SIZE) {
+		if (uart->up && !peer->gone && unread(peer) < FIFO_SIZE) {
 			peer->received[peer->arrived % FIFO_SIZE] = value;
 			peer->arrived++;
 		}
@@ -216,7 +217,10 @@ static const char *reset_ends(struct hspv_cpu *cpu, struct uart *uarts, uint8_t 
 		uart->lcr = uart->scr = uart->divisor[0] = uart->divisor[1] = 0;
 		uart->thri = false;
 		uart->carrier_events = 0;
-		uart->taken = uart->arrived;
+		/* What comes before the first start is kept, as either end may start first. */
+		if (uart->up || uart->gone)
+			uart->taken = uart->arrived;
+		uart->gone = !up;
 		if (uart->up != up) {
 			uart->up = up;
 			uart->peer->carrier_events |= up ? CARRIER_CHANGED : CARRIER_LOST;

@@ -6,12 +6,19 @@
 #include "core/irq.h"
 #include "features/machine_mode/machine.h"
 
-void hspv_shortcut_set_timer(struct hspv_machine_shortcut *shortcut, uint64_t time)
+/* If another hart stores meanwhile, its kick has this one look at the register again. */
+void hspv_shortcut_store_to_clint(struct hspv_machine_shortcut *shortcut, uint64_t address,
+				  uint64_t value)
 {
 	struct hspv_machine_hart *hart = (struct hspv_machine_hart *)shortcut;
 
-	atomic_store_explicit(&hart->mtimecmp, time, memory_order_relaxed);
-	hart->port.set_timer(hart->context, time);
+	if (address == shortcut->msip) {
+		atomic_store(&hart->msip, (unsigned int)value & 1);
+		hart->cpu->port->set_pending(hart->context, HSPV_PENDING_SOFTWARE, value & 1);
+	} else {
+		atomic_store_explicit(&hart->mtimecmp, value, memory_order_relaxed);
+		hart->port.set_timer(hart->context, value);
+	}
 }
 
 void hspv_follow_clint(struct hspv_cpu *cpu)

@@ -139,6 +139,7 @@ static void add_hart(struct hspv_machine *machine, struct hspv_cpu *cpu)
 	hart->shortcut.size = hspv_range_size(plan->code.range) - 2;
 	/* A timer that a watchdog shares is set through that. */
 	hart->shortcut.mtimecmp = cpu->timer ? UINT64_MAX : plan->mtimecmp.base + 8 * index;
+	hart->shortcut.msip = plan->msip.base + 4 * index;
 	hart->cpu = cpu;
 	if (cpu->port->machine)
 		hart->port = *cpu->port->machine;
