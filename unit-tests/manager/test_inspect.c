@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What a manager reads of its partitions. Unless a test says otherwise, "rt" manages "linux". */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/sbi.h"
 #include "core/console.h"
@@ -22,25 +21,12 @@ static void read_csrs(void *context, struct hspv_csrs *csrs)
 
 static void boot(uint32_t managed_by_linux, uint32_t managed_by_rt)
 {
-	static void *memory;
-	struct hspv_entry entry = { 0 };
-	struct hspv_arena arena;
-	size_t size;
-
 	machine_reset(TWO_CONTEXTS_EACH);
 	machine.port.read_csrs = read_csrs;
 	machine.partitions[MACHINE_LINUX].managed = managed_by_linux;
 	machine.partitions[MACHINE_RT].managed = managed_by_rt;
 	machine.plan.control = (struct hspv_range){ CONTROL, CONTROL + 0x1000 };
-	size = hspv_runtime_size(&machine.plan);
-	free(memory);
-	memory = malloc(size);
-	hspv_arena_init(&arena, memory, size);
-	machine.runtime = hspv_runtime_create(&machine.plan, &machine.port, &arena);
-	assert_true(hspv_runtime_apply(machine_cpu(PARKED_HART), &(struct hspv_input){ 0 }));
-	hspv_runtime_start(machine_cpu(PARKED_HART));
-	assert_int_equal(hspv_hart_enter(machine_cpu(LINUX_HART), &entry), HSPV_RESUME);
-	assert_int_equal(hspv_hart_enter(machine_cpu(RT_HART), &entry), HSPV_RESUME);
+	machine_reboot();
 }
 
 static int setup(void **state)

@@ -104,7 +104,7 @@ struct machine {
 	uint32_t event; /* The last one raised. */
 	unsigned int events;
 	uint64_t hints, fixed_hints; /* mhint, and the bits of it that ignore writes. */
-	uint64_t arena[2048];
+	uint64_t arena[4096];
 };
 
 extern struct machine machine;
