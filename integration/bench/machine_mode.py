@@ -22,8 +22,7 @@ WAYS = EMULATED, PATCHED
 CRITICAL, YIELD, TICK = "Critical section", "Yield to another task", "Tick"
 CLAIM, LONGEST = "Device interrupt, to its claim", "Longest trap of those above"
 _NO_SSTC = "Tick, no Sstc"
-# These are rare, and have no short path.
-_VECTOR, _MSIP = "Write of `mtvec`", "Store to `msip`"
+_VECTOR = "Write of `mtvec`"  # It is rare, and rewrites the guest's trap stubs.
 # Labels of guests/kernel/bench.c, and whether the count waits for an interrupt after the first.
 _SPANS = {
     CRITICAL: ("before_critical", "before_nesting", False),
@@ -33,8 +32,8 @@ _SPANS = {
     CLAIM: ("before_alarm", "claimed", True),
     "... and back": ("before_alarm", "after_alarm", True),
     "Seven accesses to other CSRs": ("before_others", "before_vector", False),
+    "Store to its own `msip`": ("before_msip", "before_yield", False),
     _VECTOR: ("before_vector", "before_msip", False),
-    _MSIP: ("before_msip", "before_yield", False),
 }
 _GUEST = "kernel-bench"
 # A block's flags have the privilege in these bits. Addresses would not do: the guest's code and
@@ -140,7 +139,7 @@ def run(build: Build, progress: Progress) -> Figures:
         rows = {name: {"ours": _instructions(span), "bare": _instructions(bare[name]),
                        "traps": sum(bool(event.firmware) for event in span)}
                 for name, span in found.items()}
-        rare = {name: rows.pop(name) for name in (_VECTOR, _MSIP)}
+        rare = {_VECTOR: rows.pop(_VECTOR)}
         rows[LONGEST] = {"ours": max(len(event.firmware) for name in rows for event in found[name])}
         figures |= {key(way.name, name): counts for name, counts in (rows | rare).items()}
     return figures
