@@ -252,7 +252,7 @@ static void extend_plan(uint64_t watchdog)
 
 void harts_run(uint64_t seed, uint64_t watchdog, enum hspv_verdict (*guest)(unsigned int hart))
 {
-	static uint64_t memory[2048];
+	static uint64_t memory[4096];
 	struct hspv_arena arena;
 
 	machine_reset(seed % PLIC_LAYOUTS);

@@ -79,7 +79,7 @@ struct hspv_machine_shortcut {
 	/** At a pc of @base plus less than @size, the four bytes may be read in @code. */
 	uint64_t base, size;
 	uint16_t *code;
-	uint64_t mtimecmp; /**< The address of the hart's own, or UINT64_MAX. */
+	uint64_t mtimecmp; /**< The address of the hart's own. */
 	/** The caller sets these for each instruction: mepc, that plus 4, mstatus, and 0. */
 	uint64_t pc, next_pc, status, declined;
 	uint64_t msip; /**< The address of the hart's own. */

@@ -10,6 +10,8 @@
 /* A hart with the H extension may always delegate the exceptions of its virtual machines. */
 #define PLAIN_EXCEPTIONS (0xffffUL & ~BIT(CAUSE_VIRTUAL_SUPERVISOR_ECALL))
 
+#define MOST_POLLS 1000
+
 static bool take_traps(void *context, u64 satp)
 {
 	hspv_glue.timers[current_hartindex()].has_sstc =
@@ -71,6 +73,11 @@ static void set_timer(void *context, u64 time)
 		csr_write(CSR_STIMECMP, time);
 	} else if (timer->timecmp) {
 		*timer->timecmp = time;
+		/* A chip may keep the old interrupt pending a while, and the guest would get that.
+		 */
+		for (unsigned int left = MOST_POLLS;
+		     left && (csr_read(CSR_MIP) & MIP_MTIP) && timer->time && *timer->time < time;)
+			left--;
 		csr_clear(CSR_MIP, MIP_STIP);
 		csr_set(CSR_MIE, MIP_MTIP);
 	} else {

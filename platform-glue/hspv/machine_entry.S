@@ -26,8 +26,7 @@
 	jalr	\link, %pcrel_lo(1b)(t0)
 .endm
 
-/* Goes on with a0 at the hart's shortcut, a3 at the pc, and the guest's instruction in a1. */
-.macro begin_with_instruction begun
+.macro begin_exception begun
 	csrr	t0, CSR_MSTATUS
 	slli	t0, t0, 63 - FROM_MACHINE
 	bltz	t0, .Lnot_the_guests
@@ -36,6 +35,10 @@
 	.org	glue_machine_entry + \begun	/* counting_entry.S goes on here. */
 	.endif
 	save_arguments
+.endm
+
+/* Goes on with a0 at the hart's shortcut, a3 at the pc, and the guest's instruction in a1. */
+.macro read_instruction
 	ld	a0, FAST_MACHINE(t1)
 	csrr	a3, CSR_MEPC
 	ld	t0, MACHINE_BASE(a0)
@@ -64,7 +67,8 @@ glue_machine_entry:
 	bnez	t0, .Lother_trap
 
 /* An illegal instruction. It is read from the guest's code, as mtval cannot be relied on. */
-	begin_with_instruction ILLEGAL_BEGUN
+	begin_exception ILLEGAL_BEGUN
+	read_instruction
 	sd	a3, MACHINE_PC(a0)
 	addi	a3, a3, 4
 	sd	a3, MACHINE_NEXT_PC(a0)
@@ -92,7 +96,7 @@ glue_machine_entry:
 .Lother_trap:
 	csrr	t0, CSR_MCAUSE
 	bltz	t0, .Lnot_the_guests
-	begin_with_instruction
+	begin_exception
 
 /*
  * An sd to the hart's own mtimecmp or an sw to its msip, or their compressed forms. a4 and a5 get
@@ -101,6 +105,7 @@ glue_machine_entry:
 	csrr	t0, CSR_MCAUSE
 	addi	t0, t0, -CAUSE_STORE_PAGE_FAULT
 	bnez	t0, .Lplain
+	read_instruction
 	csrr	t2, CSR_MTVAL
 	ld	t1, MACHINE_MTIMECMP(a0)
 	li	a4, SD

@@ -55,8 +55,8 @@ static uint64_t change(unsigned int operation, uint32_t csr, uint64_t operand)
 }
 
 /* A load or store that the page tables lack. Returns what was loaded. */
-static uint64_t access(unsigned int hart, uint64_t address, unsigned int log_width, bool store,
-		       uint64_t value)
+static uint64_t reach(unsigned int hart, uint64_t address, unsigned int log_width, bool store,
+		      uint64_t value)
 {
 	uint32_t instruction = ((store ? SW_A0_A1 : LW_A0_A1) & ~0x7000U) | log_width << 12;
 
@@ -221,7 +221,7 @@ static void what_is_not_provided_halts_it(void **state)
 static void u_mode_and_a_store_to_the_time_halt_it_too(void **state)
 {
 	soc_boot(MACHINE_MODE(""));
-	access(HART, MTIME, 3, true, 0);
+	reach(HART, MTIME, 3, true, 0);
 	assert_halted("halted (a store to mtime)");
 	setup(state);
 	soc_boot(MACHINE_MODE(""));
@@ -258,7 +258,7 @@ static void exceptions_arrive_as_on_a_bare_machine(void **state)
 	(void)state;
 	soc_boot(MACHINE_MODE(""));
 	change(WRITE, MTVEC, VECTOR | 1);
-	access(HART, 0x10000000, 2, false, 0);
+	reach(HART, 0x10000000, 2, false, 0);
 	assert_true(regs.pc == VECTOR && csrs.values[HSPV_CSR_SCAUSE] == 5);
 	assert_logged("denied load at pc 0x80000102, address 0x10000000");
 	assert_int_equal(run(CSR(WRITE, MHARTID, 0, 0)), HSPV_RESUME);
@@ -322,27 +322,27 @@ static void each_hart_has_its_part_of_the_clint(void **state)
 	for (unsigned int hart = HART; hart >= SECOND; hart--)
 		assert_int_equal(hspv_hart_enter(machine_cpu(hart), &(struct hspv_entry){ 0 }),
 				 HSPV_RESUME);
-	access(HART, MTIMECMP, 3, true, 0x100000002);
-	access(HART, MTIMECMP + 4, 2, true, 3);
-	assert_true(csrs.timer == 0x300000002 && access(HART, MTIMECMP + 4, 2, false, 0) == 3);
+	reach(HART, MTIMECMP, 3, true, 0x100000002);
+	reach(HART, MTIMECMP + 4, 2, true, 3);
+	assert_true(csrs.timer == 0x300000002 && reach(HART, MTIMECMP + 4, 2, false, 0) == 3);
 	for (uint64_t value = 3; value > 1; value--) {
 		hspv_shortcut_store_to_clint(hspv_shortcut_machine(machine_cpu(HART)), CLINT_BASE,
 					     value);
 		assert_int_equal(machine.pending, value % 2 * HSPV_PENDING_SOFTWARE);
-		assert_int_equal(access(HART, CLINT_BASE, 2, false, 0), value % 2);
+		assert_int_equal(reach(HART, CLINT_BASE, 2, false, 0), value % 2);
 	}
 	hspv_shortcut_store_to_clint(hspv_shortcut_machine(machine_cpu(HART)), MTIMECMP, 9);
-	assert_true(csrs.timer == 9 && access(HART, MTIMECMP, 3, false, 0) == 9);
+	assert_true(csrs.timer == 9 && reach(HART, MTIMECMP, 3, false, 0) == 9);
 	machine.clock = 0x500000000;
-	assert_int_equal(access(HART, MTIME + 4, 2, false, 0), 5);
+	assert_int_equal(reach(HART, MTIME + 4, 2, false, 0), 5);
 
-	access(HART, CLINT_BASE + 4, 2, true, 1);
-	access(HART, MTIMECMP + 8, 3, true, 77);
+	reach(HART, CLINT_BASE + 4, 2, true, 1);
+	reach(HART, MTIMECMP + 8, 3, true, 77);
 	assert_true(machine.states[SECOND].kicks == 2 && !machine.pending && csrs.timer == 9);
 	assert_int_equal(fake_hart_trap(SECOND, &regs, 0, INTERRUPT(3), 0), HSPV_EVENT);
 	assert_true(machine.pending == HSPV_PENDING_SOFTWARE && csrs.timer == 77);
-	assert_int_equal(access(SECOND, CLINT_BASE + 4, 2, false, 0), 1);
-	access(SECOND, CLINT_BASE + 4, 2, true, 0);
+	assert_int_equal(reach(SECOND, CLINT_BASE + 4, 2, false, 0), 1);
+	reach(SECOND, CLINT_BASE + 4, 2, true, 0);
 	assert_int_equal(machine.pending, 0);
 }
 
@@ -352,9 +352,9 @@ static void other_harts_registers_are_out_of_reach(void **state)
 	soc_boot(MACHINE_MODE(""));
 	machine.accesses = 0;
 	for (uint64_t hart = 1; hart < 8; hart++) {
-		access(HART, CLINT_BASE + 4 * hart, 2, true, 1);
-		access(HART, MTIMECMP + 8 * hart, 3, true, 5);
-		assert_int_equal(access(HART, MTIMECMP + 8 * hart, 3, false, 1), 0);
+		reach(HART, CLINT_BASE + 4 * hart, 2, true, 1);
+		reach(HART, MTIMECMP + 8 * hart, 3, true, 5);
+		assert_int_equal(reach(HART, MTIMECMP + 8 * hart, 3, false, 1), 0);
 	}
 	assert_true(!machine.accesses && !machine.pending && !csrs.timer);
 	assert_int_equal(machine.states[1].kicks | machine.states[2].kicks, 0);
@@ -366,8 +366,9 @@ static void its_timer_and_a_watchdog_share_the_harts(void **state)
 	(void)state;
 	soc_boot(MACHINE_MODE(
 		"hspv,watchdog-ms = <1000>;") "&rt { /delete-property/ hspv,guest-base; };");
-	assert_int_equal(hspv_shortcut_machine(machine_cpu(HART))->mtimecmp, UINT64_MAX);
-	access(HART, MTIMECMP, 3, true, UINT64_MAX);
+	hspv_shortcut_store_to_clint(hspv_shortcut_machine(machine_cpu(HART)), MTIMECMP, 5);
+	assert_int_equal(machine.alarm, 5);
+	reach(HART, MTIMECMP, 3, true, UINT64_MAX);
 	assert_in_range(machine.alarm, MACHINE_TIMEBASE / 2, 2 * MACHINE_TIMEBASE);
 	assert_int_equal(csrs.timer, 0);
 }

@@ -41,7 +41,7 @@ static void redirect(void *context, struct hspv_regs *regs)
 	csrs.values[HSPV_CSR_SCAUSE] = machine.trap.cause;
 	csrs.values[HSPV_CSR_STVAL] = machine.trap.value;
 	regs->status = (status & ~0x22UL) | (status & 2) << 4 | 0x100;
-	regs->pc = csrs.values[HSPV_CSR_STVEC] & ~3UL;
+	regs->pc = csrs.values[HSPV_CSR_STVEC]; /* With the mode, as OpenSBI 1.6 leaves it. */
 }
 
 static bool take_traps(void *context, uint64_t satp)

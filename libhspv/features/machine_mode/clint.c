@@ -6,6 +6,15 @@
 #include "core/irq.h"
 #include "features/machine_mode/machine.h"
 
+/* A timer that a watchdog shares is set through that. */
+HSPV_INLINE void set_timer(const struct hspv_machine_hart *hart, uint64_t time)
+{
+	if (hart->cpu->timer)
+		hart->cpu->timer->set_guest_timer(hart->cpu, time);
+	else
+		hart->port.set_timer(hart->context, time);
+}
+
 /* If another hart stores meanwhile, its kick has this one look at the register again. */
 void hspv_shortcut_store_to_clint(struct hspv_machine_shortcut *shortcut, uint64_t address,
 				  uint64_t value)
@@ -17,7 +26,7 @@ void hspv_shortcut_store_to_clint(struct hspv_machine_shortcut *shortcut, uint64
 		hart->cpu->port->set_pending(hart->context, HSPV_PENDING_SOFTWARE, value & 1);
 	} else {
 		atomic_store_explicit(&hart->mtimecmp, value, memory_order_relaxed);
-		hart->port.set_timer(hart->context, value);
+		set_timer(hart, value);
 	}
 }
 
@@ -26,12 +35,8 @@ void hspv_follow_clint(struct hspv_cpu *cpu)
 	struct hspv_machine_hart *hart = hspv_machine_hart(cpu);
 
 	cpu->port->set_pending(hart->context, HSPV_PENDING_SOFTWARE, atomic_load(&hart->msip));
-	if (!atomic_exchange(&hart->timer_changed, 0))
-		return;
-	if (cpu->timer)
-		cpu->timer->set_guest_timer(cpu, atomic_load(&hart->mtimecmp));
-	else
-		hart->port.set_timer(hart->context, atomic_load(&hart->mtimecmp));
+	if (atomic_exchange(&hart->timer_changed, 0))
+		set_timer(hart, atomic_load(&hart->mtimecmp));
 }
 
 /* A hart that has yet to enter its guest reads its registers when it does. */

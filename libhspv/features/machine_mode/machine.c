@@ -137,8 +137,7 @@ static void add_hart(struct hspv_machine *machine, struct hspv_cpu *cpu)
 
 	hart->shortcut.base = plan->code.range.base;
 	hart->shortcut.size = hspv_range_size(plan->code.range) - 2;
-	/* A timer that a watchdog shares is set through that. */
-	hart->shortcut.mtimecmp = cpu->timer ? UINT64_MAX : plan->mtimecmp.base + 8 * index;
+	hart->shortcut.mtimecmp = plan->mtimecmp.base + 8 * index;
 	hart->shortcut.msip = plan->msip.base + 4 * index;
 	hart->cpu = cpu;
 	if (cpu->port->machine)
@@ -148,7 +147,6 @@ static void add_hart(struct hspv_machine *machine, struct hspv_cpu *cpu)
 	hart->patches = plan->patches;
 }
 
-/* builtin/list.h has this module after the watchdog. */
 static void init(struct hspv_runtime *runtime, void *state)
 {
 	static const struct hspv_guest_ops ops = { .load = load,

@@ -29,7 +29,8 @@ static void check_partition(struct hspv_planner *p, uint8_t owner)
 	struct hspv_node *node = p->instances[owner].node;
 
 	hspv_for_each_prop(prop, node)
-		if (hspv_matches(prop->name, "hspv,paged hspv,nmi-devices") ||
+		if (hspv_matches(prop->name,
+				 "hspv,paged hspv,nmi-devices hspv,watchdog-warning-ms") ||
 		    (hspv_equal(prop->name, "next-mode") && !hspv_prop_cell(prop, 0)))
 			hspv_diagnose(
 				p, HSPV_MACHINE_MODE, node, prop->name,

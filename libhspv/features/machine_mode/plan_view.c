@@ -16,7 +16,9 @@ struct view {
 	HSPV_LIST(struct hspv_mapping) mappings;
 };
 
-/* The first thing at which the guest must get, apart from its code, in @range. NULL for none. */
+static const char control_page[] = "the control page";
+
+/* The first thing in @range that the guest must reach, apart from its code. NULL for none. */
 static const char *occupant(const struct view *v, struct hspv_range range)
 {
 	const struct hspv_machine_mode *machine = v->machine;
@@ -30,7 +32,7 @@ static const char *occupant(const struct view *v, struct hspv_range range)
 		if (end->owner == v->owner && hspv_range_has(range, end->base))
 			return end->name;
 	if (hspv_has_control_page(v->partition) && hspv_range_overlaps(plan->control, range))
-		return "the control page";
+		return control_page;
 	if (hspv_range_overlaps(machine->msip, range) ||
 	    hspv_range_overlaps(machine->mtimecmp, range) ||
 	    (machine->mtime && hspv_range_has(range, machine->mtime)))
@@ -51,9 +53,12 @@ static bool check_addresses(const struct view *v)
 	if (hidden)
 		hspv_diagnose(
 			v->p, HSPV_OVERLAP, v->instance->node, "hspv,guest-base",
-			"its region, at " HSPV_RANGE_FORMAT ", would hide %s" HSPV_REMEDY
-			"move that, if a link with hspv,addresses, or make the region smaller",
-			HSPV_RANGE_ARGS(machine->code.range), hidden);
+			"its region, at " HSPV_RANGE_FORMAT ", would hide %s" HSPV_REMEDY "%s",
+			HSPV_RANGE_ARGS(machine->code.range), hidden,
+			hidden == control_page ? "remove its hspv,watchdog-ms and hspv,manages, or "
+						 "link it clear of the firmware's RAM"
+					       : "move that, if a link with hspv,addresses, or "
+						 "make the region smaller");
 	if (high)
 		hspv_diagnose(v->p, HSPV_MACHINE_MODE, v->instance->node, HSPV_MACHINE_PROPERTY,
 			      "%s ends above Sv39's 256 GiB", high);

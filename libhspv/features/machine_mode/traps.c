@@ -94,7 +94,8 @@ static enum hspv_verdict pass_on(struct hspv_machine_hart *hart, struct hspv_reg
 	uint64_t pc = hspv_change_csr(hart, HSPV_CSR_SEPC, 0, 0);
 
 	(verdict == HSPV_FAULT ? port->redirect : port->forward)(port->context, regs);
-	if (regs->pc != hart->stub_address)
+	/* OpenSBI 1.6 leaves stvec's mode in the pc. */
+	if ((regs->pc & ~UINT64_C(1)) != hart->stub_address)
 		return HSPV_RESUME;
 	/* The handler's first instruction has trapped, and would do so for ever. */
 	if (from == handler) {
@@ -114,7 +115,10 @@ enum hspv_verdict hspv_machine_trap(struct hspv_cpu *cpu, struct hspv_regs *regs
 	struct hspv_machine_hart *hart = hspv_machine_hart(cpu);
 	enum hspv_verdict verdict = HSPV_FORWARD;
 
-	/* Only sret gets there, and no page has the U bit, so this is the first fetch after it. */
+	/*
+	 * Only sret gets to another mode. No page has the U bit, so U-mode traps at once. A virtual
+	 * machine runs behind the PMP until it gets here.
+	 */
 	if (!(regs->status & HSPV_STATUS_MPP) || (regs->status & HSPV_STATUS_MPV)) {
 		hspv_log(cpu, "instruction 0x10200073 has left M-mode, to go on at pc 0x%lx",
 			 regs->pc);
