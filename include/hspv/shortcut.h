@@ -93,8 +93,8 @@ struct hspv_machine_shortcut *hspv_shortcut_machine(const struct hspv_cpu *cpu);
  * and @status, and returns the value for its destination register. Or else sets @declined, and
  * leaves the instruction to hspv_hart_trap().
  */
-uint64_t hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
-			       uint64_t operand);
+uint64_t hspv_machine_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
+			      uint64_t operand);
 
 /** A store to the whole of @shortcut->mtimecmp or @shortcut->msip. The caller steps over it. */
 void hspv_shortcut_store_to_clint(struct hspv_machine_shortcut *shortcut, uint64_t address,

@@ -151,8 +151,6 @@ void glue_forget_events(void);
 
 /* paging.c */
 extern const struct hspv_pager_port glue_pager_port;
-/* Does what sbi_hart_switch_mode() does, but leaves satp and stvec as libhspv has set them. */
-void __noreturn glue_enter_translated(unsigned long hart_id, const struct hspv_entry *entry);
 
 /* machine.c */
 extern const struct hspv_machine_port glue_machine_port;
@@ -167,6 +165,8 @@ void glue_redirect(void *context, struct hspv_regs *regs);
 
 /* hart.c. Takes the hart out of its guest and into HSM's stopped state. */
 void __noreturn glue_stop_hart(void);
+/* Does what sbi_hart_switch_mode() does, but leaves satp and stvec as libhspv has set them. */
+void __noreturn glue_enter_translated(unsigned long hart_id, const struct hspv_entry *entry);
 
 /* records.c. The same for a managed partition's hart, once the trap of @frame has returned. */
 void glue_stop_recorded(struct sbi_trap_context *frame);

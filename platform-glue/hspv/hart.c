@@ -55,6 +55,20 @@ static void __noreturn finish_cold_boot(void)
 	glue_stop_hart();
 }
 
+void __noreturn glue_enter_translated(unsigned long hart_id, const struct hspv_entry *entry)
+{
+	register unsigned long a0 __asm__("a0") = hart_id;
+	register unsigned long a1 __asm__("a1") = entry->argument;
+
+	csr_clear(CSR_MSTATUS, MSTATUS_MPP | MSTATUS_MPIE);
+	csr_set(CSR_MSTATUS, PRV_S << MSTATUS_MPP_SHIFT);
+	csr_write(CSR_MEPC, entry->pc);
+	csr_write(CSR_SSCRATCH, 0);
+	csr_write(CSR_SIE, 0);
+	__asm__ volatile("mret" : : "r"(a0), "r"(a1));
+	__builtin_unreachable();
+}
+
 /* Every way from OpenSBI into a guest ends here: a start, a restart and a resume. */
 void __noreturn __wrap_sbi_hart_switch_mode(unsigned long arg0, unsigned long arg1,
 					    unsigned long pc, unsigned long mode, bool virtual)

@@ -80,7 +80,7 @@ glue_machine_entry:
 	srli	t1, a1, 15 - 3
 	andi	t1, t1, 0xf8
 	dispatch .Lread_register, t1, ra
-	jal	hspv_shortcut_emulate
+	jal	hspv_machine_emulate
 	ld	a1, SHORTCUT
 	ld	t0, MACHINE_DECLINED(a1)
 	bnez	t0, .Lplain

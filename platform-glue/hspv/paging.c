@@ -11,20 +11,6 @@
 
 __typeof__(sbi_trap_redirect) __real_sbi_trap_redirect, __wrap_sbi_trap_redirect;
 
-void __noreturn glue_enter_translated(unsigned long hart_id, const struct hspv_entry *entry)
-{
-	register unsigned long a0 __asm__("a0") = hart_id;
-	register unsigned long a1 __asm__("a1") = entry->argument;
-
-	csr_clear(CSR_MSTATUS, MSTATUS_MPP | MSTATUS_MPIE);
-	csr_set(CSR_MSTATUS, PRV_S << MSTATUS_MPP_SHIFT);
-	csr_write(CSR_MEPC, entry->pc);
-	csr_write(CSR_SSCRATCH, 0);
-	csr_write(CSR_SIE, 0);
-	__asm__ volatile("mret" : : "r"(a0), "r"(a1));
-	__builtin_unreachable();
-}
-
 static void __noreturn enter_paged(unsigned long hart_id, const struct hspv_entry *entry)
 {
 	csr_write(CSR_STVEC, entry->pc);

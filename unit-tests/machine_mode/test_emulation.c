@@ -310,7 +310,7 @@ static void code_in_another_region_is_not_patched(void **state)
 	shortcut->pc = GUEST_BASE + shortcut->size;
 	fences = csrs.fences;
 	csrs.values[HSPV_CSR_SEPC] = 42;
-	assert_int_equal(hspv_shortcut_emulate(shortcut, CSR(SET, MEPC, 10, 0), 0), 42);
+	assert_int_equal(hspv_machine_emulate(shortcut, CSR(SET, MEPC, 10, 0), 0), 42);
 	assert_int_equal(csrs.fences, fences);
 }
 

@@ -419,6 +419,7 @@ static const struct rule rules[] = {
 	{ "pinned outside the paged region", PAGED PIN(0x91000000, 12), "bad-value", C "/rt", "hspv,pinned", "within" },
 	{ "pinned but not paged", PIN(0x90000000, 12), "missing", C "/rt", "hspv,paged", "pin" },
 	{ "paged on two harts", PAGED "&rt { possible-harts = <&cpu2 &cpu3>; };", "paging", C "/rt", "possible-harts", "not 2" },
+	{ "paged M-mode guest", PAGED "&rt { hspv,machine-mode; };", "paging", C "/rt", "hspv,paged", "M-mode" },
 	{ "paged in U-mode", PAGED "&rt { next-mode = <0>; };", "paging", C "/rt", "next-mode", "U-mode" },
 	{ "paged on a T-Head core", PAGED "&cpu3 { compatible = \"thead,c910\"; };", "paging", C "/rt", "hspv,paged", "T-Head" },
 	{ "paged with the H extension", PAGED "&cpu3 { riscv,isa = \"rv64imach_zicsr\"; };", "paging", C "/rt", "hspv,paged", "H ext" },

@@ -89,7 +89,7 @@ static const char *obstacle(const struct hspv_plan *plan, const struct hspv_link
 		if (other != end && other->owner == end->owner && other->base == end->base)
 			return other->name;
 	if (partition->paging && hspv_range_overlaps(partition->paging->trusted, granules))
-		return "its trusted memory";
+		return "its frames or page tables";
 	if (hspv_range_has(plan->control, end->base))
 		return "the control page";
 	return hspv_range_overlaps(plan->plic.range, granules) ? "the PLIC" : NULL;

@@ -181,8 +181,8 @@ HSPV_APART uint64_t return_from_trap(struct hspv_machine_hart *hart)
 	return hart->patches ? patch(hart, MRET >> 16 ^ TO_TWIN, 0) : 0;
 }
 
-uint64_t hspv_shortcut_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
-			       uint64_t operand)
+uint64_t hspv_machine_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
+			      uint64_t operand)
 {
 	struct hspv_machine_hart *hart = (struct hspv_machine_hart *)shortcut;
 	uint32_t csr = instruction >> 20, operation = instruction >> 12 & 3;

@@ -64,7 +64,7 @@ static const char *enter(const struct hspv_cpu *cpu)
 	uint64_t root = cpu->partition->machine->memory.base / HSPV_PAGE_SIZE;
 
 	if (!hart->port.take_traps || !hart->port.take_traps(hart->context, HSPV_SV39_MODE | root))
-		return "a hart's paging or delegation of ecall";
+		return "a hart's satp or delegation of ecall";
 	hspv_for_each(cause, causes, HSPV_COUNT(causes)) {
 		(void)hspv_change_csr(hart, HSPV_CSR_SCAUSE, UINT64_MAX, *cause);
 		if (hspv_change_csr(hart, HSPV_CSR_SCAUSE, UINT64_MAX, 0) != *cause)

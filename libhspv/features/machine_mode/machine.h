@@ -48,7 +48,7 @@ static inline uint64_t hspv_change_csr(const struct hspv_machine_hart *hart, enu
 	return hart->port.change_csr(hart->context, csr, clear, set);
 }
 
-/* csr.c. Why hspv_shortcut_emulate() has declined. */
+/* csr.c. Why hspv_machine_emulate() has declined. */
 enum {
 	HSPV_NOT_PRIVILEGED = 1, /* M-mode has no more right to the instruction than S-mode has. */
 	HSPV_NOT_PROVIDED,

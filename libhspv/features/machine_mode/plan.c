@@ -29,13 +29,11 @@ static void check_partition(struct hspv_planner *p, uint8_t owner)
 	struct hspv_node *node = p->instances[owner].node;
 
 	hspv_for_each_prop(prop, node)
-		if (hspv_matches(prop->name,
-				 "hspv,paged hspv,nmi-devices hspv,watchdog-warning-ms") ||
+		if (hspv_matches(prop->name, "hspv,nmi-devices hspv,watchdog-warning-ms") ||
 		    (hspv_equal(prop->name, "next-mode") && !hspv_prop_cell(prop, 0)))
-			hspv_diagnose(
-				p, HSPV_MACHINE_MODE, node, prop->name,
-				"an M-mode guest runs in S-mode, on the firmware's page tables "
-				"and with no SBI" HSPV_REMEDY "remove this, or hspv,machine-mode");
+			hspv_diagnose(p, HSPV_MACHINE_MODE, node, prop->name,
+				      "an M-mode guest runs in S-mode, with no SBI and so no "
+				      "NMI" HSPV_REMEDY "remove this, or hspv,machine-mode");
 	for (uint32_t i = 0; i < p->plan->hart_count; i++)
 		if (p->plan->harts[i].owner == owner &&
 		    hspv_node_compatible(p->hart_nodes[i], "thead,*"))

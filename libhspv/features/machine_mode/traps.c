@@ -27,7 +27,7 @@ static enum hspv_verdict refuse(struct hspv_cpu *cpu, uint64_t pc, const char *r
 }
 
 /* The guest takes paging to be off, so what its tables lack is an access fault. */
-static uint64_t without_paging(uint64_t cause)
+static uint64_t as_access_fault(uint64_t cause)
 {
 	return cause == HSPV_CAUSE_FETCH_PAGE	? HSPV_CAUSE_FETCH_ACCESS
 	       : cause == HSPV_CAUSE_LOAD_PAGE	? HSPV_CAUSE_LOAD_ACCESS
@@ -59,7 +59,7 @@ static enum hspv_verdict illegal_instruction(struct hspv_machine_hart *hart, str
 	hart->shortcut.next_pc = regs->pc + 4;
 	hart->shortcut.status = regs->status;
 	hart->shortcut.declined = 0;
-	result = hspv_shortcut_emulate(&hart->shortcut, instruction, source ? regs->x[source] : 0);
+	result = hspv_machine_emulate(&hart->shortcut, instruction, source ? regs->x[source] : 0);
 	if (hart->shortcut.declined == HSPV_NOT_PRIVILEGED)
 		return HSPV_FORWARD;
 	if (hart->shortcut.declined)
@@ -103,7 +103,7 @@ static enum hspv_verdict pass_on(struct hspv_machine_hart *hart, struct hspv_reg
 			 hart->vector, cause, pc);
 		return halt(hart->cpu, "a trap with no usable handler", pc);
 	}
-	cause = without_paging(hspv_change_csr(hart, HSPV_CSR_SCAUSE, 0, 0));
+	cause = as_access_fault(hspv_change_csr(hart, HSPV_CSR_SCAUSE, 0, 0));
 	(void)hspv_change_csr(hart, HSPV_CSR_SCAUSE, UINT64_MAX, cause);
 	regs->pc = handler;
 	return HSPV_RESUME;
@@ -124,7 +124,7 @@ enum hspv_verdict hspv_machine_trap(struct hspv_cpu *cpu, struct hspv_regs *regs
 			 regs->pc);
 		return halt(cpu, "a CSR, a field or a mode that is not provided", regs->pc);
 	}
-	trap->cause = without_paging(trap->cause);
+	trap->cause = as_access_fault(trap->cause);
 	if (trap->cause == HSPV_CAUSE_ILLEGAL)
 		verdict = illegal_instruction(hart, regs);
 	else if (trap->cause == HSPV_CAUSE_FETCH_ACCESS || trap->cause == HSPV_CAUSE_LOAD_ACCESS ||

@@ -151,6 +151,9 @@ static void check_harts(struct hspv_planner *p, uint8_t owner)
 		hspv_diagnose(p, HSPV_PAGING, node, "possible-harts",
 			      "a paged partition has one hart, not %u" HSPV_REMEDY "list only one",
 			      count);
+	if (p->plan->partitions[owner].machine)
+		hspv_diagnose(p, HSPV_PAGING, node, PAGED,
+			      "an M-mode guest has page tables of its own");
 	if (!hspv_node_u32(node, "next-mode", 1))
 		hspv_diagnose(p, HSPV_PAGING, node, "next-mode",
 			      "a paged partition has no U-mode" HSPV_REMEDY "set next-mode = <1>");
