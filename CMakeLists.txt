@@ -60,6 +60,7 @@ endif()
 
 if(OPENSBI_SOURCE_DIR)
 	include(Firmware)
+	include(Program)
 	add_subdirectory(tools/hspvctl)
 	add_subdirectory(tools/relay)
 	add_subdirectory(tools/selftest)

@@ -40,11 +40,8 @@ tidy-host)
 json.dump(list({c["file"]: c for c in json.load(sys.stdin)[::-1]}.values()), sys.stdout)' \
 		<"$2/compile_commands.json" >"$2/tidy/compile_commands.json"
 	options=(-p "$2/tidy" "--extra-arg=-I$PWD/"{include,libhspv,unit-tests})
-	tidy '*.c' ':!platform-glue' ':!integration/guests' ':!tools' ':!unit-tests' \
-		':!integration/released/guest.c'
-	# The tools do not run in M-mode, so the analyzer follows a third as many of their paths.
-	options+=(--extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=75000})
-	tidy 'tools/*.c' ':!tools/selftest' ':!tools/relay'
+	tidy '*.c' ':!platform-glue' ':!integration/guests' ':!tools/selftest' ':!tools/relay' \
+		':!unit-tests' ':!integration/released/guest.c'
 	# The sanitizers watch the paths that a test takes.
 	options+=('--checks=-clang-analyzer-*')
 	tidy 'unit-tests/*.c'

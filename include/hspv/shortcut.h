@@ -74,15 +74,15 @@ enum hspv_verdict hspv_shortcut_access(struct hspv_cpu *cpu, struct hspv_regs *r
 				       const struct hspv_trap *trap, uint32_t instruction,
 				       uint64_t physical);
 
-/** What the shortcuts need of a hart that runs an M-mode guest. Its traps take no other. */
+/** A hart that runs an M-mode guest. Its exceptions take only the shortcuts that follow. */
 struct hspv_machine_shortcut {
 	/** At a pc of @base plus less than @size, the four bytes may be read in @code. */
 	uint64_t base, size;
 	uint16_t *code;
-	uint64_t mtimecmp; /**< The address of the hart's own. */
+	uint64_t mtimecmp; /**< Where the guest sees this hart's mtimecmp. */
 	/** The caller sets these for each instruction: mepc, that plus 4, mstatus, and 0. */
 	uint64_t pc, next_pc, status, declined;
-	uint64_t msip; /**< The address of the hart's own. */
+	uint64_t msip; /**< Where the guest sees this hart's msip. */
 };
 
 /** NULL unless the hart runs an M-mode guest. It is filled in by hspv_hart_enter(). */

@@ -46,11 +46,8 @@ HSPV_APART enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc,
 
 	if (!area || access->width > area->range.end - address)
 		return HSPV_ACCESS_DENIED;
-	access->value = 0;
-	if (!access->store)
-		return HSPV_ACCESS_DONE;
-	atomic_fetch_add_explicit(&cpu->guest->ignored, 1, memory_order_relaxed);
-	if (hspv_log_allowed(cpu))
+	(void)hspv_mmio_ignore(cpu, access);
+	if (access->store && hspv_log_allowed(cpu))
 		hspv_log(cpu, "ignored store at pc 0x%lx, address 0x%lx, in %s", pc, address,
 			 area->name);
 	return HSPV_ACCESS_DONE;
@@ -150,7 +147,7 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 	struct hspv_instruction instruction = { 0 };
 	uint32_t bits = 0;
 
-	/* Such a guest takes paging to be off, whatever the firmware has put in satp. */
+	/* If a feature takes the guest's exceptions, satp is that feature's and not the guest's. */
 	if (cpu->guest->ops)
 		satp = 0;
 	/* A virtual machine inside the partition would need a second stage of translation. */

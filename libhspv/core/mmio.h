@@ -49,6 +49,16 @@ hspv_mmio_handler hspv_mmio_dispatch;
 /* Performs the access on the real device, with no check. */
 hspv_mmio_handler hspv_mmio_pass;
 
+/* Answers a load with zero, or drops a store and counts it. */
+static inline enum hspv_access_result hspv_mmio_ignore(struct hspv_cpu *cpu,
+						       struct hspv_access *access)
+{
+	access->value = 0;
+	if (access->store)
+		atomic_fetch_add_explicit(&cpu->guest->ignored, 1, memory_order_relaxed);
+	return HSPV_ACCESS_DONE;
+}
+
 /* Calls @perform if the partition has the access's address, and the right, as a mediated device. */
 enum hspv_access_result hspv_mmio_mediate(struct hspv_cpu *cpu, struct hspv_access *access,
 					  hspv_mmio_handler *perform);

@@ -65,12 +65,20 @@ static enum hspv_verdict route(struct hspv_cpu *cpu, struct hspv_regs *regs, uin
 	return cpu->guest->ops ? cpu->guest->ops->trap(cpu, regs, trap) : HSPV_FORWARD;
 }
 
+/* Has the port deliver a fault, or forward any other trap, and watches for a dead guest. */
+HSPV_INLINE void hand_over(struct hspv_cpu *cpu, struct hspv_regs *regs,
+			   const struct hspv_trap *trap, enum hspv_verdict verdict)
+{
+	hspv_hints_before(cpu, regs, trap);
+	(verdict == HSPV_FAULT ? cpu->port->redirect : cpu->port->forward)(cpu->port->context,
+									   regs);
+	hspv_hints_after(cpu, regs, trap);
+}
+
 enum hspv_verdict hspv_hart_deliver(struct hspv_cpu *cpu, struct hspv_regs *regs,
 				    const struct hspv_trap *trap)
 {
-	hspv_hints_before(cpu, regs, trap);
-	cpu->port->redirect(cpu->port->context, regs);
-	hspv_hints_after(cpu, regs, trap);
+	hand_over(cpu, regs, trap, HSPV_FAULT);
 	return hspv_hart_end_trap(cpu, regs->pc, HSPV_RESUME);
 }
 
@@ -89,10 +97,7 @@ enum hspv_verdict hspv_hart_trap(struct hspv_cpu *cpu, struct hspv_regs *regs, u
 		cpu->port->forward(cpu->port->context, regs);
 		verdict = HSPV_RESUME;
 	} else if (verdict == HSPV_FORWARD || verdict == HSPV_FAULT) {
-		hspv_hints_before(cpu, regs, trap);
-		(verdict == HSPV_FAULT ? cpu->port->redirect
-				       : cpu->port->forward)(cpu->port->context, regs);
-		hspv_hints_after(cpu, regs, trap);
+		hand_over(cpu, regs, trap, verdict);
 		verdict = HSPV_RESUME;
 	}
 	return hspv_hart_end_trap(cpu, regs->pc, verdict);

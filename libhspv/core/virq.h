@@ -19,7 +19,7 @@ struct hspv_virq {
 	uint32_t source, highest_priority;
 	/* The controller's source of that number is not the guest's, so nor are its enable bits. */
 	bool borrowed;
-	atomic_uint enabled[HSPV_MAX_HARTS / 32]; /* Bitmap, by index: in place of those. */
+	atomic_uint enabled[HSPV_MAX_HARTS / 32]; /* If @borrowed: its enable bits, by hart. */
 	struct hspv_guest *guest;
 	struct hspv_virq *next; /* Of that guest. The earlier one wins a tie of priorities. */
 };

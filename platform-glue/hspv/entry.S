@@ -13,9 +13,14 @@
 #define TIME_EXTENSION 0x54494d45
 #define RDTIME (0xc0102073 - (1 << 32))
 #define RD_FIELD 0xf80
-#define SW 0x2023
-#define SW_MASK 0x707f
 #define C_SW_FUNCTION 6
+#define UPPER_HALF INFO(tinst) /* Of a faulting instruction, if that has one. */
+
+.macro step_over
+	csrr	t0, CSR_MEPC
+	addi	t0, t0, 4
+	csrw	CSR_MEPC, t0
+.endm
 
 .macro pass_timer_on
 	li	t0, MIP_STIP
@@ -72,7 +77,7 @@ glue_trap_entry:
 	lhu	t1, 0(t0)
 	andi	a1, t1, 3
 	beqz	a1, .Lquadrant_0
-	li	a3, SW_MASK
+	li	a3, STORE_MASK
 	and	t2, a3, t1
 	li	a3, SW
 	bne	t2, a3, .Lnot_sw
@@ -315,29 +320,8 @@ glue_trap_entry:
 	csrrw	tp, CSR_MSCRATCH, tp
 	j	_trap_handler
 
-/* For each register, eight bytes that put the guest's value of it in a1. */
 .Lread_register:
-	.irp number, EVERY_REGISTER
-	.if \number == 5
-	ld	a1, SAVED_T0
-	.elseif 1 << \number & (SAVED_FIRST | SAVED_ARGUMENTS)
-	ld	a1, SLOT(\number)
-	.else
-	mv	a1, x\number
-	.endif
-	j	.Lhave_value
-	.endr
-
-/* For each register, eight bytes that give the guest the value of t1 in it. */
+	read_table a1, j .Lhave_value
 .Lwrite_register:
-	.irp number, EVERY_REGISTER
-	.if \number == 5
-	sd	t1, SAVED_T0
-	.elseif 1 << \number & SAVED_FIRST
-	sd	t1, SLOT(\number)
-	.else
-	mv	x\number, t1
-	.endif
-	j	.Lstep_over
-	.endr
+	write_table t1, SAVED_FIRST, j .Lstep_over
 	.option pop

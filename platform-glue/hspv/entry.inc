@@ -11,7 +11,6 @@
 #define SLOT(number) (8 * (number) - FRAME_SIZE)(tp)
 #define REGS(name) SLOT(SBI_TRAP_REGS_##name)
 #define INFO(name) SLOT(SBI_TRAP_REGS_last + SBI_TRAP_INFO_##name)
-#define UPPER_HALF INFO(tinst) /* Of a faulting instruction, if that has one. */
 /* t0 is saved before it is known whether the stack is free. */
 #define SAVED_T0 SBI_SCRATCH_TMP0_OFFSET(tp)
 
@@ -24,6 +23,9 @@
 #define SAVED_ARGUMENTS 0xfc06
 #define EVERY_REGISTER 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, \
 	21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+
+#define SW 0x2023
+#define STORE_MASK 0x707f /* The bits that tell a store and its width. */
 
 /* Bits of mstatus. */
 #define FROM_SUPERVISOR 11 /* The lower bit of MPP. */
@@ -55,12 +57,6 @@
 .macro save_arguments
 	each	sd, ARGUMENTS
 	addi	sp, tp, -FRAME_SIZE
-.endm
-
-.macro step_over
-	csrr	t0, CSR_MEPC
-	addi	t0, t0, 4
-	csrw	CSR_MEPC, t0
 .endm
 
 /* With Smdbltrp, a trap inside the firmware is fatal until this is done. */
@@ -95,4 +91,37 @@
 	csrw	CSR_MEPC, t0
 	each	ld, \numbers
 	finish	REGS(t0)
+.endm
+
+/*
+ * An instruction names its registers by number, so each table has eight bytes for each number: a
+ * move, and then @leave. The guest's value is in the frame if the register has been saved.
+ *
+ * This one puts the guest's value in @result. It is for use after `save_arguments`.
+ */
+.macro read_table result, leave:vararg
+	.irp number, EVERY_REGISTER
+	.if \number == 5
+	ld	\result, SAVED_T0
+	.elseif 1 << \number & (SAVED_FIRST | SAVED_ARGUMENTS)
+	ld	\result, SLOT(\number)
+	.else
+	mv	\result, x\number
+	.endif
+	\leave
+	.endr
+.endm
+
+/* This one gives the guest @value. @saved is a bitmap of the registers still to be restored. */
+.macro write_table value, saved, leave:vararg
+	.irp number, EVERY_REGISTER
+	.if \number == 5
+	sd	\value, SAVED_T0
+	.elseif 1 << \number & \saved
+	sd	\value, SLOT(\number)
+	.else
+	mv	x\number, \value
+	.endif
+	\leave
+	.endr
 .endm

@@ -37,7 +37,10 @@
 #define INTERRUPT_BEGUN (-4)
 #define ILLEGAL_BEGUN 60 /* ... and one from glue_machine_entry. */
 
-/* A mailbox's word has two flags, and above them a bit for each hart that can send, by its ID. */
+/*
+ * A mailbox's word has two flags, and above them a bit for each hart that can send, by the ID that
+ * its guest knows it by.
+ */
 #define MAILBOX_PLAIN 1 /* OpenSBI or libhspv has work that only the plain path does. */
 #define MAILBOX_IPI 2	/* For the guest. It is SSIP's bit in mip. */
 #define MAILBOX_FLAGS 2
@@ -79,7 +82,7 @@ struct glue_fast {
 	struct glue_mailbox mailbox;
 	unsigned long counters;	   /* Bitmap of the PMU's firmware counters that may be running. */
 	unsigned long plain_entry; /* OpenSBI's mtvec; 0 if the hart has no other. */
-	unsigned long entry;	   /* That other one. */
+	unsigned long entry;	   /* The hart's mtvec while it takes fast paths. */
 	struct hspv_shortcut shortcut; /* Last, as it may grow. */
 };
 

@@ -180,8 +180,7 @@ static void join(u32 index)
 {
 	struct glue_mailbox *self = &glue_fast_of(index)->mailbox;
 	u32 id = sbi_hartindex_to_hartid(index);
-	/* Bits mean something only within a partition, so they can be those of its guest's masks.
-	 */
+	/* Only a partition's own harts share mailboxes, so its guest's IDs can number the bits. */
 	u64 name = hspv_glue.cpus[index] ? hspv_hart_guest_id(hspv_glue.cpus[index]) : id;
 
 	self->next = self;

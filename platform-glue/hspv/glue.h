@@ -168,7 +168,7 @@ void __noreturn glue_stop_hart(void);
 /* Does what sbi_hart_switch_mode() does, but leaves satp and stvec as libhspv has set them. */
 void __noreturn glue_enter_translated(unsigned long hart_id, const struct hspv_entry *entry);
 
-/* records.c. The same for a managed partition's hart, once the trap of @frame has returned. */
+/* records.c. Saves a managed hart's registers and stops it, once @frame's trap has returned. */
 void glue_stop_recorded(struct sbi_trap_context *frame);
 
 /* domains.c */

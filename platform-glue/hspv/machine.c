@@ -73,8 +73,7 @@ static void set_timer(void *context, u64 time)
 		csr_write(CSR_STIMECMP, time);
 	} else if (timer->timecmp) {
 		*timer->timecmp = time;
-		/* A chip may keep the old interrupt pending a while, and the guest would get that.
-		 */
+		/* MTIP may lag behind mtimecmp, and the guest would get a stale interrupt. */
 		for (unsigned int left = MOST_POLLS;
 		     left && (csr_read(CSR_MIP) & MIP_MTIP) && timer->time && *timer->time < time;)
 			left--;

@@ -12,9 +12,7 @@
 #define SHORTCUT INFO(tval2)
 #define INSTRUCTION INFO(tinst)
 
-#define SW 0x2023
 #define SD 0x3023
-#define STORE_MASK 0x707f
 #define C_SW 0xc000
 #define C_SD 0xe000
 #define C_STORE_MASK 0xe003
@@ -29,7 +27,7 @@
 .macro begin_exception begun
 	csrr	t0, CSR_MSTATUS
 	slli	t0, t0, 63 - FROM_MACHINE
-	bltz	t0, .Lnot_the_guests
+	bltz	t0, .Lordinary_entry
 	begin
 	.ifnb \begun
 	.org	glue_machine_entry + \begun	/* counting_entry.S goes on here. */
@@ -95,7 +93,7 @@ glue_machine_entry:
 
 .Lother_trap:
 	csrr	t0, CSR_MCAUSE
-	bltz	t0, .Lnot_the_guests
+	bltz	t0, .Lordinary_entry
 	begin_exception
 
 /*
@@ -145,36 +143,13 @@ glue_machine_entry:
 	finish_from_frame PRESERVED, TEMPORARIES, ARGUMENTS
 
 /* An interrupt, or a fault of the firmware's own. */
-.Lnot_the_guests:
+.Lordinary_entry:
 	ld	t0, SAVED_T0
 	csrrw	tp, CSR_MSCRATCH, tp
 	j	glue_trap_entry
 
-#define IN_FRAME (SAVED_FIRST | SAVED_ARGUMENTS)
-
-/* For each register, eight bytes that put the guest's value of it in a2. */
 .Lread_register:
-	.irp number, EVERY_REGISTER
-	.if \number == 5
-	ld	a2, SAVED_T0
-	.elseif 1 << \number & IN_FRAME
-	ld	a2, SLOT(\number)
-	.else
-	mv	a2, x\number
-	.endif
-	ret
-	.endr
-
-/* For each register, eight bytes that give the guest the value of a0 in it. */
+	read_table a2, ret
 .Lwrite_register:
-	.irp number, EVERY_REGISTER
-	.if \number == 5
-	sd	a0, SAVED_T0
-	.elseif 1 << \number & IN_FRAME
-	sd	a0, SLOT(\number)
-	.else
-	mv	x\number, a0
-	.endif
-	j	.Lfinish
-	.endr
+	write_table a0, (SAVED_FIRST | SAVED_ARGUMENTS), j .Lfinish
 	.option pop

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the secure pager needs of the hart and of OpenSBI. mstatus.TVM marks a paged hart. */
+/*
+ * What the secure pager needs of the hart and of OpenSBI. mstatus.TVM marks a hart whose satp is
+ * the firmware's: a paged guest's, or an M-mode guest's.
+ */
 #include <sbi/sbi_hart.h>
 #include <sbi/sbi_sse.h>
 #include <sbi/sbi_trap.h>

@@ -83,10 +83,7 @@ static void a_partition_that_restarts_has_none(void **state)
 {
 	(void)state;
 	assert_finding(
-		trees_plan(RT_INITRD("0 0x90400000 0 1") "&config {" REGION(
-			"kept",
-			"base = <0 0x91000000>; order = <20>;") "};"
-								"&rt { hspv,image = <&kept>; };"),
+		trees_plan(RT_INITRD("0 0x90400000 0 1") KEPT "&rt { hspv,image = <&kept>; };"),
 		"not-supported", RT_PATH, "hspv,initrd", "comes from that image");
 }
 

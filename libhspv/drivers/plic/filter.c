@@ -29,11 +29,9 @@ static uint32_t own_bits(const struct hspv_cpu *cpu, const struct hspv_access *a
 		return within < HSPV_PLIC_ENABLE_STRIDE && !access->store ? partition->sources[word]
 									  : 0;
 	if (offset < HSPV_PLIC_CONTEXT)
-		return owns_context(cpu, (offset - HSPV_PLIC_ENABLE) / HSPV_PLIC_ENABLE_STRIDE)
-			       ? partition->sources[word]
-			       : 0;
-	if (within > HSPV_PLIC_CLAIM ||
-	    !owns_context(cpu, (offset - HSPV_PLIC_CONTEXT) / HSPV_PLIC_CONTEXT_STRIDE))
+		return owns_context(cpu, hspv_plic_context_at(offset)) ? partition->sources[word]
+								       : 0;
+	if (within > HSPV_PLIC_CLAIM || !owns_context(cpu, hspv_plic_context_at(offset)))
 		return 0;
 	/* A store there completes the source that it names, which could be a neighbour's. */
 	if (within == HSPV_PLIC_CLAIM && access->store)
@@ -46,9 +44,7 @@ __attribute__((noinline)) enum hspv_access_result hspv_plic_ignore(struct hspv_c
 {
 	uint64_t context = hspv_plic_context_at(access->offset);
 
-	access->value = 0;
-	if (access->store)
-		atomic_fetch_add_explicit(&cpu->guest->ignored, 1, memory_order_relaxed);
+	(void)hspv_mmio_ignore(cpu, access);
 	if (context < cpu->plan->plic.context_count) {
 		const struct hspv_plic_state *state =
 			hspv_module_state(cpu->runtime, &hspv_plic_module);

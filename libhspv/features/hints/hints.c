@@ -5,6 +5,7 @@
  * the same, since it may be probing. Only traps from S-mode count.
  */
 #include "core/hints.h"
+#include "base/privileged.h"
 
 #include "base/cause.h"
 #include "core/console.h"
@@ -16,7 +17,6 @@
 #define IN_HANDLER (UINT64_C(1) << 8)
 #define STVEC_MODE UINT64_C(3)
 
-#define MRET 0x30200073U
 #define CSR_OPERATION 0x3000U /* 0 for a SYSTEM instruction that is no CSR access. */
 #define MACHINE_CSR_MASK 0x3000007fU
 #define MACHINE_CSR 0x30000073U
@@ -76,7 +76,8 @@ HSPV_APART void check_instruction(struct hspv_cpu *cpu, uint64_t pc)
 	uint32_t bits;
 
 	if (cpu->port->fetch(cpu->port->context, pc, &bits) ||
-	    (bits != MRET && ((bits & MACHINE_CSR_MASK) != MACHINE_CSR || !(bits & CSR_OPERATION))))
+	    (bits != HSPV_MRET &&
+	     ((bits & MACHINE_CSR_MASK) != MACHINE_CSR || !(bits & CSR_OPERATION))))
 		return;
 	cpu->suspect &= ~FROM_SUPERVISOR;
 	if (record(cpu->guest, HSPV_HINT_MACHINE_MODE, ~HANDLER_HINTS, pc))

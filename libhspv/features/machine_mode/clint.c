@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * An M-mode guest's CLINT: msip and mtimecmp for each of its own harts, and mtime to read. No store
- * reaches the real device. Only a hart can change its own interrupts, so another one kicks it.
+ * An M-mode guest's CLINT: msip and mtimecmp for each of its own harts, and mtime to read. Other
+ * harts' registers read as zero and ignore writes, as a HAL sets up every hart's. No store is
+ * passed through to the device. Only a hart can change its own interrupts, so another one kicks it.
  */
 #include "core/irq.h"
 #include "features/machine_mode/machine.h"
@@ -60,15 +61,6 @@ static struct hspv_machine_hart *hart_at(const struct hspv_cpu *cpu, uint64_t in
 	return NULL;
 }
 
-/* Other harts' registers read as zero and ignore writes, as a HAL sets up every hart's. */
-static enum hspv_access_result ignore(struct hspv_cpu *cpu, struct hspv_access *access)
-{
-	if (access->store)
-		atomic_fetch_add_explicit(&cpu->guest->ignored, 1, memory_order_relaxed);
-	access->value = 0;
-	return HSPV_ACCESS_DONE;
-}
-
 static enum hspv_access_result access_msip(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	struct hspv_machine_hart *target = hart_at(cpu, access->offset / 4);
@@ -76,7 +68,7 @@ static enum hspv_access_result access_msip(struct hspv_cpu *cpu, struct hspv_acc
 	if (access->width != 4)
 		return HSPV_ACCESS_DENIED;
 	if (!target)
-		return ignore(cpu, access);
+		return hspv_mmio_ignore(cpu, access);
 	if (!access->store) {
 		access->value = atomic_load(&target->msip);
 		return HSPV_ACCESS_DONE;
@@ -105,7 +97,7 @@ static enum hspv_access_result access_mtimecmp(struct hspv_cpu *cpu, struct hspv
 	if (access->width < 4)
 		return HSPV_ACCESS_DENIED;
 	if (!target)
-		return ignore(cpu, access);
+		return hspv_mmio_ignore(cpu, access);
 	time = atomic_load(&target->mtimecmp);
 	if (!access->store)
 		return read_part(access, time);

@@ -4,12 +4,10 @@
  * here reaches more than the guest could reach itself in S-mode, and the hart's own two counters.
  * The firmware builds this file and stubs.c to use only the registers that its trap entry saves.
  */
+#include "base/privileged.h"
 #include "features/machine_mode/machine.h"
 
 #define OPCODE_SYSTEM 0x73U
-#define MRET 0x30200073U
-#define SFENCE_VMA 0x12000073U
-#define SFENCE_VMA_MASK 0xfe007fffU
 /* With no result, and MIE as the immediate: csrsi and csrci of mstatus. */
 #define SWITCH_MIE 0x30046073U
 #define SWITCH_MASK (~0x1000U)
@@ -71,7 +69,7 @@ bool hspv_is_patched(uint32_t instruction)
 {
 	uint32_t original = instruction ^ TO_TWIN << 16;
 
-	return original == MRET || ((original ^ TO_SIE << 16) & SWITCH_MASK) == SWITCH_MIE ||
+	return original == HSPV_MRET || ((original ^ TO_SIE << 16) & SWITCH_MASK) == SWITCH_MIE ||
 	       ((original & 0x7f) == OPCODE_SYSTEM && (original & 0x3000) &&
 		(original >> 20) - MSCRATCH < 4);
 }
@@ -131,7 +129,9 @@ HSPV_INLINE uint64_t access_other(struct hspv_machine_hart *hart, uint32_t instr
 {
 	uint32_t csr = instruction >> 20;
 
-	/* These are read-only. csrrw always writes, and the others unless their source is x0 or 0.
+	/*
+	 * CSRs from 0xc00 on are read-only. csrrw always writes, and the other operations do unless
+	 * their source is x0 or 0.
 	 */
 	if (csr >= 0xc00 && (!(instruction & 0x2000) || (instruction & SOURCE_FIELD)))
 		return decline(hart, HSPV_NOT_PRIVILEGED);
@@ -178,7 +178,7 @@ HSPV_APART uint64_t return_from_trap(struct hspv_machine_hart *hart)
 		return decline(hart, HSPV_NOT_PROVIDED);
 	hart->shortcut.status = (status & ~(SIE | SPP)) | SPIE | (status & SPIE) >> 4;
 	hart->shortcut.next_pc = hspv_change_csr(hart, HSPV_CSR_SEPC, 0, 0);
-	return hart->patches ? patch(hart, MRET >> 16 ^ TO_TWIN, 0) : 0;
+	return hart->patches ? patch(hart, HSPV_MRET >> 16 ^ TO_TWIN, 0) : 0;
 }
 
 uint64_t hspv_machine_emulate(struct hspv_machine_shortcut *shortcut, uint32_t instruction,
@@ -191,10 +191,10 @@ uint64_t hspv_machine_emulate(struct hspv_machine_shortcut *shortcut, uint32_t i
 	if ((instruction & 0x7f) != OPCODE_SYSTEM)
 		return decline(hart, HSPV_NOT_PRIVILEGED);
 	if (!operation) {
-		if (instruction == MRET)
+		if (instruction == HSPV_MRET)
 			return return_from_trap(hart);
 		/* The guest takes paging to be off, so it has nothing to fence. */
-		return (instruction & SFENCE_VMA_MASK) == SFENCE_VMA
+		return (instruction & HSPV_FENCE_MASK) == HSPV_SFENCE_VMA
 			       ? 0
 			       : decline(hart, HSPV_NOT_PRIVILEGED);
 	}

@@ -2,6 +2,7 @@
 /* Starts an M-mode guest as a reset would: all its harts at once, each in a known state. */
 #include "features/machine_mode/machine.h"
 
+#include "base/cause.h"
 #include "core/partition.h"
 #include "core/report.h"
 #include "features/machine_mode/tables.h"
@@ -58,8 +59,8 @@ static bool load(struct hspv_cpu *cpu, uint64_t *pc)
 /* The specification leaves open both which causes scause holds and what can be delegated. */
 static const char *enter(const struct hspv_cpu *cpu)
 {
-	static const uint64_t causes[] = { 11, UINT64_C(1) << 63 | 3, UINT64_C(1) << 63 | 7,
-					   UINT64_C(1) << 63 | 11 };
+	static const uint64_t causes[] = { HSPV_CAUSE_MACHINE_ECALL, HSPV_CAUSE_SOFTWARE,
+					   HSPV_CAUSE_TIMER, HSPV_CAUSE_EXTERNAL };
 	const struct hspv_machine_hart *hart = hspv_machine_hart(cpu);
 	uint64_t root = cpu->partition->machine->memory.base / HSPV_PAGE_SIZE;
 

@@ -22,7 +22,7 @@ struct hspv_machine_hart {
 	bool patches;
 	bool stored_time; /* The access that has just failed was a store to mtime. */
 	atomic_uint msip;
-	atomic_uint timer_changed; /* Another hart has written @mtimecmp. */
+	atomic_uint timer_changed; /* The real timer has yet to follow @mtimecmp. */
 	_Atomic uint64_t mtimecmp;
 };
 

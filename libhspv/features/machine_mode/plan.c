@@ -7,7 +7,7 @@
 #define BASE "hspv,guest-base"
 #define PATCH "hspv,patch-code"
 
-/* Early, as other modules plan differently for such a guest. plan_guest() fills it in. */
+/* Early, as other modules plan differently for such a guest. plan_guests() fills it in. */
 static void mark_partitions(struct hspv_planner *p)
 {
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++) {

@@ -7,8 +7,7 @@
 
 #define HSPV_MACHINE_PROPERTY "hspv,machine-mode"
 
-/* plan_clint.c. Finds where the board has the registers for the guest's IDs. False after an error.
- */
+/* plan_clint.c. Finds the board's CLINT registers for the guest's IDs. False after an error. */
 bool hspv_find_clint(struct hspv_planner *p, uint8_t owner, struct hspv_machine_mode *machine);
 
 /* plan_view.c. Lays out the guest's addresses, and the firmware's memory that maps them. */

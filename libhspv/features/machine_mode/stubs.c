@@ -3,6 +3,7 @@
  * The code between the hart's stvec and an M-mode guest's mtvec. Each stub turns an S-mode cause
  * into the M-mode one and jumps to the guest's handler, with no register and no trap.
  */
+#include "base/cause.h"
 #include "features/machine_mode/machine.h"
 
 #define MODE UINT64_C(3)
@@ -41,22 +42,25 @@ static void write_stub(const struct hspv_machine_hart *hart, uint64_t index, uin
 
 bool hspv_set_vector(struct hspv_machine_hart *hart, uint64_t vector)
 {
-	const uint64_t interrupt = UINT64_C(1) << 63;
 	uint64_t real = hart->stub_address | (vector & MODE);
 
 	if ((vector & MODE) > VECTORED)
 		return false;
 	hart->vector = vector;
 	if (vector & VECTORED) {
-		/* The hart enters at words 0, 1, 5 and 9. The first two have no room for a stub. */
+		/*
+		 * The hart enters at word 0 for an ecall, and at words 1, 5 and 9 for the software,
+		 * timer and external interrupts. The first two have no room for a stub, so they
+		 * jump to theirs, at words 2 and 11.
+		 */
 		hart->stubs[0] = jump(8);
 		hart->stubs[1] = jump(40);
-		write_stub(hart, 2, 11);
-		write_stub(hart, 5, interrupt | 7);
-		write_stub(hart, 9, interrupt | 11);
-		write_stub(hart, 11, interrupt | 3);
+		write_stub(hart, 2, HSPV_CAUSE_MACHINE_ECALL);
+		write_stub(hart, 5, HSPV_CAUSE_TIMER);
+		write_stub(hart, 9, HSPV_CAUSE_EXTERNAL);
+		write_stub(hart, 11, HSPV_CAUSE_SOFTWARE);
 	} else {
-		write_stub(hart, 0, 11);
+		write_stub(hart, 0, HSPV_CAUSE_MACHINE_ECALL);
 	}
 	hart->port.fence_code(hart->context);
 	(void)hspv_change_csr(hart, HSPV_CSR_STVEC, UINT64_MAX, real);

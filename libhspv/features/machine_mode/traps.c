@@ -116,8 +116,8 @@ enum hspv_verdict hspv_machine_trap(struct hspv_cpu *cpu, struct hspv_regs *regs
 	enum hspv_verdict verdict = HSPV_FORWARD;
 
 	/*
-	 * Only sret gets to another mode. No page has the U bit, so U-mode traps at once. A virtual
-	 * machine runs behind the PMP until it gets here.
+	 * Only sret, which is 0x10200073, gets to another mode. No page has the U bit, so U-mode
+	 * traps at once. A virtual machine runs behind the PMP until it gets here.
 	 */
 	if (!(regs->status & HSPV_STATUS_MPP) || (regs->status & HSPV_STATUS_MPV)) {
 		hspv_log(cpu, "instruction 0x10200073 has left M-mode, to go on at pc 0x%lx",

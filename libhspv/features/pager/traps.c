@@ -5,6 +5,7 @@
  * reached through the frames.
  */
 #include "base/cause.h"
+#include "base/privileged.h"
 #include "base/sbi.h"
 #include "core/console.h"
 #include "core/walk.h"
@@ -13,8 +14,6 @@
 #define CSR_ACCESS_MASK 0xfff0007fU
 #define CSR_ACCESS_SATP 0x18000073U
 #define CSR_OPERATION 0x3000U /* 0 for what is no CSR access. */
-#define FENCE_MASK 0xfe007fffU
-#define SFENCE_VMA 0x12000073U
 #define SINVAL_VMA 0x16000073U
 #define MAX_ATTRIBUTES 16U
 
@@ -71,7 +70,8 @@ static enum hspv_verdict illegal_instruction(struct hspv_cpu *cpu, struct hspv_r
 		return HSPV_FORWARD;
 	if ((bits & CSR_ACCESS_MASK) == CSR_ACCESS_SATP && (bits & CSR_OPERATION))
 		regs->x[bits >> 7 & 31] = 0;
-	else if ((bits & FENCE_MASK) != SFENCE_VMA && (bits & FENCE_MASK) != SINVAL_VMA)
+	else if ((bits & HSPV_FENCE_MASK) != HSPV_SFENCE_VMA &&
+		 (bits & HSPV_FENCE_MASK) != SINVAL_VMA)
 		return HSPV_FORWARD;
 	regs->pc += 4;
 	return HSPV_RESUME;
