@@ -238,9 +238,10 @@ def test_a_source_works_again_after_its_hart_stops_or_its_partition_restarts(boo
     for _ in range(3):
         first.start(second)
         listener = fresh_listener(second)
+        count = listener["count"]  # includes an event that a stop has left pending
         listener["hold"] = 1
         UART.set(first)
-        listener.wait_for(2)
+        listener.wait_for(count + 1)
         first.reboot()
         system.rt.wait_for_interrupts()  # the firmware reports the restart through this UART
     fresh_listener(first)
