@@ -334,6 +334,17 @@ def test_the_platform_may_be_named_by_its_folder_and_nothing_is_built_twice(make
     assert make.image.stat().st_mtime_ns == before
 
 
+def test_opensbis_test_payload_is_linked_after_the_library(make):
+    # In a parallel build it could otherwise read an archive that is still being written.
+    built = make.out / "platform/hspv"
+    payload, library = built / "firmware/payloads/test.elf", built / "lib/libhspv.a"
+    payload.unlink()
+    library.unlink()
+    result = make(payload)
+    assert result.returncode == 0, result.stdout
+    assert library.stat().st_mtime_ns <= payload.stat().st_mtime_ns
+
+
 def test_plain_make_follows_the_list_of_bsp_tables(make):
     assert make(f"HSPV_SOC_SOURCES={BSP / 'example_soc.c'}").returncode == 0
     assert b"Example SoC1" in make.image.read_bytes()

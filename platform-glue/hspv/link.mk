@@ -11,6 +11,9 @@ platform-ldflags-y += -Wl,-u,hspv_glue $(foreach symbol,$(hspv-wraps),-Wl,--wrap
 
 $(hspv-firmware:=.elf): $(hspv-library) $(call hspv-remember,wraps,$(hspv-wraps))
 
+# OpenSBI links its test payload with the platform's flags too, so that link also reads the library.
+$(platform_build_dir)/firmware/payloads/test.elf: $(hspv-library)
+
 # No image is made of an ELF file that fails the check, and no earlier one is left.
 $(hspv-firmware:=.bin): %.bin: %.elf %.checked
 	$(call compile_objcopy,$@,$<)
