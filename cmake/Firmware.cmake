@@ -65,8 +65,8 @@ if(PROJECT_IS_TOP_LEVEL)
 		${PROJECT_BINARY_DIR}/firmware-small ${by_default}
 		VARIABLES PLATFORM_DEFCONFIG=icicle_defconfig HSPV_SOCS=polarfire
 		CC_SUPPORT_VECTOR=n
-		"HSPV_WITHOUT=iommu images watchdog manager hints links nmi pager seeds \
-device_cache fast_paths guest_harts machine_mode")
+		"HSPV_WITHOUT=iommu images watchdog manager hints links network doorbell \
+nmi pager seeds device_cache fast_paths guest_harts machine_mode")
 	# What the tests compare the fast paths with.
 	hspv_add_opensbi(firmware-plain ${OPENSBI_SOURCE_DIR} hspv
 		${PROJECT_BINARY_DIR}/firmware-plain ${for_tests}

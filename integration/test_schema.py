@@ -13,8 +13,7 @@ from test_docs import MARKER, ROOT, examples
 
 SCHEMA = ROOT / "schema/hspv.yaml"
 PLACES = {"CONFIG": "opensbi,domain,config", "REGION": "opensbi,domain,memregion",
-          "INSTANCE": "opensbi,domain,instance", "OPTIONS": "opensbi,config",
-          "OWN_NODE": "hspv,link"}
+          "INSTANCE": "opensbi,domain,instance", "OPTIONS": "opensbi,config"}
 TYPES = {"FLAG": {"boolean"}, "ONE_CELL": {"uint32", "phandle", "ms"}, "TWO_CELLS": {"uint64"},
          "NUMBER": {"uint32-array"}, "CELLS": {"uint32-array", "phandle-array"},
          "PAIRS": {"uint32-matrix"}, "UNCHECKED": {"phandle-array"}, "STRING": {"string"},
@@ -43,6 +42,10 @@ SLIPS = [
     ("rt { hspv,watchdog = <1>; };", "hspv,watchdog"),
     ("rt { hpsv,bootargs = \"quiet\"; };", "hpsv,bootargs"),
     ("rt { order = <24>; };", "order"),
+    ("n { compatible = \"hspv,network\"; hspv,ends = <1 1>; hspv,budgets = <1 17>; };",
+     "hspv,budgets"),
+    ("d { compatible = \"hspv,doorbell\"; hspv,ends = <1 1>; hspv,budgets = <1 1>; };",
+     "hspv,budgets"),
     ("rt { compatible = \"opensbi,domain,instanse\"; };", "compatible"),
     ("rt { regions = <&rt_ram 0x78>; };", "regions"),
     ("rt { regions = <&rt_ram>; };", "regions"),
@@ -136,19 +139,20 @@ def with_names_spelt_out(source):
     headers = "".join(header.read_text() for header in source.parent.glob("*.h"))
     for macro, name in re.findall(r'^#define (\w+) ("[^"]*")$', text + headers, re.MULTILINE):
         text = text.replace(f"{{ {macro},", f"{{ {name},")
-    return text
+    own_node = re.search(r'^#define COMPATIBLE "([^"]*)"$', text, re.MULTILINE)
+    return text.replace("HSPV_ON_OWN_NODE }", f"{own_node[1]} }}") if own_node else text
 
 
 def library_rows():
-    """Name, places and type, without what the Devicetree Specification gives any node."""
+    """Name, kinds of node and type, without what the Devicetree Specification gives any node."""
     sources = "".join(map(with_names_spelt_out, sorted(ROOT.glob("libhspv/**/*.c"))))
     tables = "".join(re.findall(
         r"struct hspv_property \w+\[\w*\] = \{([^;]*)\};",
         re.sub(r"/\*.*?\*/", "", sources, flags=re.DOTALL)))
-    rows = re.findall(r'\{ "([^"]*)",\s+(\w+),\s+([\w|\s]+) \}', tables)
+    rows = re.findall(r'\{ "([^"]*)",\s+(\w+),\s+([\w|,\s]+) \}', tables)
     assert len(rows) == tables.count("{"), "a row has another shape"
-    return [(name, [meaning(place, PLACES) for place in re.findall(r"\w+", places)],
-             meaning(kind, TYPES))
+    return [(name, [place if "," in place else PLACES[meaning(place, PLACES)]
+                    for place in re.findall(r"[\w,]+", places)], meaning(kind, TYPES))
             for name, kind, places in rows if name not in ("", "compatible")]
 
 
@@ -156,7 +160,7 @@ def test_each_kind_of_node_has_the_librarys_properties():
     rules = YAML(typ="safe").load(SCHEMA)["allOf"][1:]
     assert {(name, rule["if"]["properties"]["compatible"]["contains"]["const"])
             for rule in rules for name in rule["then"]["properties"] if name != "compatible"} \
-        == {(name, PLACES[place]) for name, places, _ in library_rows() for place in places}
+        == {(name, place) for name, places, _ in library_rows() for place in places}
 
 
 def test_each_property_has_the_librarys_type():

@@ -20,7 +20,7 @@ select:
     - properties:
         compatible:
           contains:
-            pattern: '^opensbi,(domain|config$)|^hspv,link$'
+            pattern: '^opensbi,(domain|config$)|^hspv,(link|network|doorbell)$'
       required: [compatible]
     - properties:
         $nodename:
@@ -206,7 +206,7 @@ properties:
 
   hspv,ends:
     $ref: /schemas/types.yaml#/definitions/phandle-array
-    description: The two partitions of a link.
+    description: The two partitions of a link, a network or a doorbell.
     minItems: 2
     maxItems: 2
     items:
@@ -227,6 +227,14 @@ properties:
     items:
       minimum: 1
       maximum: 1023
+  hspv,budgets:
+    $ref: /schemas/types.yaml#/definitions/uint32-array
+    description: The frames that each end of a network may copy in one trap.
+    minItems: 2
+    maxItems: 2
+    items:
+      minimum: 1
+      maximum: 16
 
   opensbi-domain:
     $ref: /schemas/types.yaml#/definitions/phandle
@@ -381,6 +389,41 @@ allOf:
         compatible: true
         hspv,ends: true
         hspv,console: true
+        hspv,addresses: true
+        hspv,sources: true
+      patternProperties: *foreign
+      additionalProperties:
+        type: object
+      required: ['hspv,ends']
+
+  - if:
+      properties:
+        compatible:
+          contains:
+            const: hspv,network
+      required: [compatible]
+    then:
+      properties:
+        compatible: true
+        hspv,ends: true
+        hspv,addresses: true
+        hspv,sources: true
+        hspv,budgets: true
+      patternProperties: *foreign
+      additionalProperties:
+        type: object
+      required: ['hspv,ends']
+
+  - if:
+      properties:
+        compatible:
+          contains:
+            const: hspv,doorbell
+      required: [compatible]
+    then:
+      properties:
+        compatible: true
+        hspv,ends: true
         hspv,addresses: true
         hspv,sources: true
       patternProperties: *foreign

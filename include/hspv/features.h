@@ -30,6 +30,12 @@
 #ifndef HSPV_WITH_LINKS
 #define HSPV_WITH_LINKS 1 /* Links between partitions. */
 #endif
+#ifndef HSPV_WITH_NETWORK
+#define HSPV_WITH_NETWORK 1 /* Networks between partitions. */
+#endif
+#ifndef HSPV_WITH_DOORBELL
+#define HSPV_WITH_DOORBELL 1 /* Doorbells between partitions. */
+#endif
 #ifndef HSPV_WITH_DEVICE_CACHE
 #define HSPV_WITH_DEVICE_CACHE 1 /* Spare PMP entries as a cache of devices. */
 #endif
@@ -54,5 +60,7 @@
 
 /* The control page. */
 #define HSPV_WITH_CONTROL (HSPV_WITH_WATCHDOG || HSPV_WITH_MANAGER)
+/* Emulated devices with interrupts. */
+#define HSPV_WITH_CHANNELS (HSPV_WITH_LINKS || HSPV_WITH_NETWORK || HSPV_WITH_DOORBELL)
 
 #endif

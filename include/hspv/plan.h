@@ -32,6 +32,9 @@ extern "C" {
 #define HSPV_MAX_BANKS 64      /**< Of RAM. */
 #define HSPV_MAX_WINDOWS 8192  /**< Of all devices together. */
 #define HSPV_MAX_LINKS 16      /**< In a system. */
+#define HSPV_MAX_NETWORKS 8    /**< In a system. */
+#define HSPV_MAX_DOORBELLS 16  /**< In a system. */
+#define HSPV_MAX_BUDGET 16     /**< Frames that a network's end may copy in one trap. */
 #define HSPV_MAX_NMIS 16       /**< Sources, in one partition. */
 #define HSPV_MAX_PAGED_SIZE (256U << 20) /**< Bytes, in one partition. */
 #define HSPV_MAX_NAME 31		 /**< Characters of a partition's name. */
@@ -231,18 +234,30 @@ struct hspv_uart {
 	uint8_t reader; /**< The owner that may read input through SBI. */
 };
 
-/** Bytes of address space that a link takes. */
+/** Bytes of address space that a link takes, and so does a doorbell. */
 #define HSPV_LINK_SIZE UINT64_C(0x100)
+/** The same for a network. */
+#define HSPV_NETWORK_SIZE UINT64_C(0x200)
 
-/** An emulated 16550 UART. Ends 2n and 2n + 1 are link n. */
+/** A channel is a pair of emulated devices, one in each of two partitions. */
+enum hspv_channel_kind {
+	HSPV_CHANNEL_LINK,     /**< 16550 UARTs. */
+	HSPV_CHANNEL_NETWORK,  /**< virtio-net devices. */
+	HSPV_CHANNEL_DOORBELL, /**< Registers that interrupt each other's owner. */
+};
+
+/** One device of a channel. Ends 2n and 2n + 1 are channel n. */
 struct hspv_link_end {
 	uint64_t base;
-	const char *name; /**< Of the link. */
+	const char *name; /**< Of the channel. */
 	uint32_t source;
 	uint8_t owner;
 	bool console; /**< Its owner's stdout-path names it. */
 	/** The PLIC's source of that number is not its owner's, which only sees the number. */
 	bool borrowed;
+	uint8_t kind;	/**< enum hspv_channel_kind */
+	uint8_t budget; /**< Of a network's end: frames that one trap may copy. */
+	uint8_t mac[6]; /**< Of a network's end. */
 };
 
 /** The ways that the cache masters behind mask @index may fill. */
@@ -320,6 +335,9 @@ struct hspv_plan {
 	const struct hspv_shared_ops *shared;
 	/** A secret of 32 bytes, from which each `rng-seed` is derived. NULL if there is none. */
 	const uint8_t *seed_key;
+	/** Of all channels, sorted by kind. @link_ends is the start of this list. */
+	const struct hspv_link_end *ends;
+	uint32_t end_count;
 };
 
 /** The tree, and what is known of the machine. Zero means "not known" for all but the tree. */
@@ -414,6 +432,23 @@ unsigned int hspv_owner_of(const struct hspv_plan *plan, uint64_t address);
 static inline const char *hspv_device_access(const struct hspv_device *device)
 {
 	return device->mediated ? "mediated" : device->cached ? "cached" : "direct";
+}
+
+/** What kind of channel has @end: "link", "network" or "doorbell". */
+static inline const char *hspv_end_kind(const struct hspv_link_end *end)
+{
+	return end->kind == HSPV_CHANNEL_LINK	   ? "link"
+	       : end->kind == HSPV_CHANNEL_NETWORK ? "network"
+						   : "doorbell";
+}
+
+/** The addresses at which its owner finds @end. */
+static inline struct hspv_range hspv_end_range(const struct hspv_link_end *end)
+{
+	struct hspv_range range = { end->base, end->base };
+
+	range.end += end->kind == HSPV_CHANNEL_NETWORK ? HSPV_NETWORK_SIZE : HSPV_LINK_SIZE;
+	return range;
 }
 
 /** The ID by which its guest knows @hart, which is one of @partition. */

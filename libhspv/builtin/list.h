@@ -19,7 +19,10 @@
 	X(ccache,       BOTH, true, "") \
 	X(nmi,          BOTH, WITH(NMI), "hspv,nmi-devices") \
 	X(links,        BOTH, WITH(LINKS), "hspv,link") \
-	X(virtual_plic, RUN,  WITH(LINKS), "") \
+	X(network,      BOTH, WITH(NETWORK), "hspv,network") \
+	X(doorbell,     BOTH, WITH(DOORBELL), "hspv,doorbell") \
+	X(channels,     BOTH, HSPV_WITH_CHANNELS, "") \
+	X(virtual_plic, RUN,  HSPV_WITH_CHANNELS, "") \
 	X(images,       BOTH, WITH(IMAGES), "hspv,image hspv,on-fault hspv,restart-limit") \
 	X(control,      BOTH, WITH(MANAGER) || WITH(WATCHDOG), "") \
 	X(manager,      BOTH, WITH(MANAGER), "hspv,manages") \

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Virtual interrupts: level-triggered lines that emulated devices raise. A device owns the line and
+ * Virtual interrupts: lines that emulated devices raise. A device owns the line and
  * its level. The interrupt controller's driver shows it to the guest as one of its sources.
  *
  * There is no lock. Only a hart itself can change its pending bits, so whoever changes a line sets
@@ -19,6 +19,7 @@ struct hspv_virq {
 	uint32_t source, highest_priority;
 	/* The controller's source of that number is not the guest's, so nor are its enable bits. */
 	bool borrowed;
+	bool edge;				  /* A claim lowers it, so its device need not. */
 	atomic_uint enabled[HSPV_MAX_HARTS / 32]; /* If @borrowed: its enable bits, by hart. */
 	struct hspv_guest *guest;
 	struct hspv_virq *next; /* Of that guest. The earlier one wins a tie of priorities. */

@@ -274,7 +274,9 @@ static void port_read_csrs(void *context, struct hspv_csrs *csrs)
 const struct hspv_port glue_port = {
 	.read = port_read,
 	.write = port_write,
-	.map = HSPV_WITH_IMAGES || HSPV_WITH_PAGER || HSPV_WITH_MACHINE_MODE ? port_map : NULL,
+	.map = HSPV_WITH_IMAGES || HSPV_WITH_PAGER || HSPV_WITH_MACHINE_MODE || HSPV_WITH_NETWORK
+		       ? port_map
+		       : NULL,
 	.fetch = port_fetch,
 	.now = port_now,
 	.kick = port_kick,
@@ -284,12 +286,12 @@ const struct hspv_port glue_port = {
 	.hart_reset = HSPV_WITH_IMAGES ? port_hart_reset : NULL,
 	.set_alarm = HSPV_WITH_WATCHDOG ? port_set_alarm : NULL,
 	.set_guest_timer = HSPV_WITH_WATCHDOG ? port_set_guest_timer : NULL,
-	.set_pending = HSPV_WITH_WATCHDOG || HSPV_WITH_LINKS || HSPV_WITH_MACHINE_MODE
+	.set_pending = HSPV_WITH_WATCHDOG || HSPV_WITH_CHANNELS || HSPV_WITH_MACHINE_MODE
 			       ? port_set_pending
 			       : NULL,
 	.raise_event = HSPV_WITH_NMI || HSPV_WITH_CONTROL ? port_raise_event : NULL,
 	.set_hints = port_set_hints,
-	.flush_tlb = HSPV_WITH_LINKS ? port_flush_tlb : NULL,
+	.flush_tlb = HSPV_WITH_CHANNELS ? port_flush_tlb : NULL,
 	.system_reset = port_system_reset,
 	.console_put = port_console_put,
 	.console_get = port_console_get,

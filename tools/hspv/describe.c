@@ -28,9 +28,19 @@ const char *rights_name(unsigned int rights)
 	return names[rights & HSPV_RWX];
 }
 
-const char *link_peer(const struct hspv_plan *plan, uint32_t end)
+const char *peer_name(const struct hspv_plan *plan, uint32_t end)
 {
-	return hspv_owner_name(plan, plan->link_ends[end ^ 1].owner);
+	return hspv_owner_name(plan, plan->ends[end ^ 1].owner);
+}
+
+struct mac_text mac_text(const struct hspv_link_end *end)
+{
+	const uint8_t *mac = end->mac;
+	struct mac_text result;
+
+	snprintf(result.text, sizeof(result.text), "%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1],
+		 mac[2], mac[3], mac[4], mac[5]);
+	return result;
 }
 
 uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES])

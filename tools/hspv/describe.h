@@ -8,8 +8,15 @@
 /** Writes a device's sources in order and once each, though an interrupt-map repeats them. */
 uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_MAX_SOURCES]);
 
-/** The name of the partition at the other end of a link. */
-const char *link_peer(const struct hspv_plan *plan, uint32_t end);
+/** The name of the partition at the other end of a channel. */
+const char *peer_name(const struct hspv_plan *plan, uint32_t end);
+
+struct mac_text {
+	char text[18];
+};
+
+/** The MAC address of a network's @end, with colons. */
+struct mac_text mac_text(const struct hspv_link_end *end);
 
 /** The physical addresses of what an M-mode guest sees at its `hspv,guest-base`. */
 static inline struct hspv_range moved_region(const struct hspv_machine_mode *machine)

@@ -109,12 +109,12 @@ static void write_memory(FILE *out, const struct layout *layout)
 	define_range(out, "TREE", 0, layout->tree);
 }
 
-/* A link's source may be a number that the PLIC has for another partition. */
+/* A channel's source may be a number that the PLIC has for another partition. */
 static bool sees_source(const struct layout *layout, unsigned int source)
 {
-	for (uint32_t i = 0; i < layout->plan->link_end_count; i++)
-		if (layout->plan->link_ends[i].owner == layout->owner &&
-		    layout->plan->link_ends[i].source == source)
+	for (uint32_t i = 0; i < layout->plan->end_count; i++)
+		if (layout->plan->ends[i].owner == layout->owner &&
+		    layout->plan->ends[i].source == source)
 			return true;
 	return hspv_partition_has_source(layout->partition, source);
 }
@@ -187,17 +187,32 @@ static void write_control(FILE *out, const struct layout *layout)
 		define_address(out, "WATCHDOG", "WARNING_TICKS", layout->partition->warning);
 }
 
-static void write_link(FILE *out, struct layout *layout, uint32_t index)
+static void write_channel(FILE *out, struct layout *layout, uint32_t index)
 {
-	const struct hspv_link_end *end = &layout->plan->link_ends[index];
-	struct name name = layout_name(layout, "LINK_", end->name);
+	static const struct {
+		const char *prefix, *comment;
+	} kinds[] = {
+		[HSPV_CHANNEL_LINK] = { "LINK_", "A link: a 16550 UART with byte registers" },
+		[HSPV_CHANNEL_NETWORK] = { "NETWORK_", "A network: virtio-net on virtio-mmio" },
+		[HSPV_CHANNEL_DOORBELL] = { "DOORBELL_",
+					    "A doorbell: a 32-bit store interrupts the peer" },
+	};
+	const struct hspv_link_end *end = &layout->plan->ends[index];
+	struct name name = layout_name(layout, kinds[end->kind].prefix, end->name);
 
-	fputs("\n/* A link: a 16550 UART with byte registers. */\n", out);
-	define_string(out, name.text, "PEER", link_peer(layout->plan, index));
-	define_range(out, name.text, 0,
-		     (struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE });
+	fprintf(out, "\n/* %s. */\n", kinds[end->kind].comment);
+	define_string(out, name.text, "PEER", peer_name(layout->plan, index));
+	define_range(out, name.text, 0, hspv_end_range(end));
 	define_number(out, name.text, "SOURCE", end->source);
-	define_number(out, name.text, "CONSOLE", end->console);
+	if (end->kind == HSPV_CHANNEL_LINK)
+		define_number(out, name.text, "CONSOLE", end->console);
+	if (end->kind != HSPV_CHANNEL_NETWORK)
+		return;
+	fprintf(out, "#define HSPV_%s_MAC", name.text);
+	for (size_t i = 0; i < sizeof(end->mac); i++)
+		fprintf(out, "%s 0x%02x", i ? "," : "", end->mac[i]);
+	fputc('\n', out);
+	define_number(out, name.text, "BUDGET", end->budget);
 }
 
 static void write_header(FILE *out, struct layout *layout)
@@ -222,9 +237,9 @@ static void write_header(FILE *out, struct layout *layout)
 	for (uint32_t i = 0; i < layout->plan->device_count; i++)
 		if (layout->plan->devices[i].owner == layout->owner)
 			write_device(out, layout, &layout->plan->devices[i]);
-	for (uint32_t i = 0; i < layout->plan->link_end_count; i++)
-		if (layout->plan->link_ends[i].owner == layout->owner)
-			write_link(out, layout, i);
+	for (uint32_t i = 0; i < layout->plan->end_count; i++)
+		if (layout->plan->ends[i].owner == layout->owner)
+			write_channel(out, layout, i);
 	if (hspv_has_control_page(partition))
 		write_control(out, layout);
 	fputs("\n#endif\n", out);

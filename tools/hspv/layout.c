@@ -52,7 +52,7 @@ void layout_make(struct layout *layout, const struct hspv_plan *plan, unsigned i
 		.entry = hspv_guest_address(partition, partition->entry),
 		.tree = guest_range(partition, tree),
 		.pieces = need(calloc(most + 1, sizeof(struct piece))),
-		.stems = need(calloc(most + plan->device_count + plan->link_end_count + 1,
+		.stems = need(calloc(most + plan->device_count + plan->end_count + 1,
 				     sizeof(struct name))),
 	};
 	for (uint32_t i = 0; i < partition->area_count; i++) {

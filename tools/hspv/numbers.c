@@ -31,6 +31,8 @@ static const struct list {
 	{ INSTANCE, "hspv,pinned", 1, false },
 	{ LINK, "hspv,ends", 1, false },
 	{ LINK, "hspv,console", 1, false },
+	{ "compatible", "hspv,network", "hspv,ends", 1, false },
+	{ "compatible", "hspv,doorbell", "hspv,ends", 1, false },
 	{ "compatible", "opensbi,domain,memregion", "devices", 1, false },
 	{ "compatible", "opensbi,config", "cold-boot-harts", 1, true },
 	{ "device_type", "cpu", "opensbi-domain", 1, false },

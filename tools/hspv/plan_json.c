@@ -229,17 +229,31 @@ static void write_device(struct json *json, const struct system *system, size_t 
 	json_close(json, ']');
 }
 
-static void write_link_end(struct json *json, const struct system *system, size_t index)
+static void write_ends(struct json *json, const char *key, const struct hspv_plan *plan,
+		       uint8_t kind)
 {
-	const struct hspv_link_end *end = &system->plan.link_ends[index];
+	json_open(json, key, '[');
+	for (uint32_t i = 0; i < plan->end_count; i++) {
+		const struct hspv_link_end *end = &plan->ends[i];
 
-	json_string(json, "link", end->name);
-	json_string(json, "owner", hspv_owner_name(&system->plan, end->owner));
-	json_string(json, "peer", link_peer(&system->plan, (uint32_t)index));
-	write_extent(json, (struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE });
-	json_number(json, "source", end->source);
-	json_bool(json, "console", end->console);
-	json_bool(json, "borrowed", end->borrowed);
+		if (end->kind != kind)
+			continue;
+		json_open(json, NULL, '{');
+		json_string(json, hspv_end_kind(end), end->name);
+		json_string(json, "owner", hspv_owner_name(plan, end->owner));
+		json_string(json, "peer", peer_name(plan, i));
+		write_extent(json, hspv_end_range(end));
+		json_number(json, "source", end->source);
+		if (kind == HSPV_CHANNEL_LINK)
+			json_bool(json, "console", end->console);
+		json_bool(json, "borrowed", end->borrowed);
+		if (kind == HSPV_CHANNEL_NETWORK) {
+			json_string(json, "mac", mac_text(end).text);
+			json_number(json, "budget", end->budget);
+		}
+		json_close(json, '}');
+	}
+	json_close(json, ']');
 }
 
 static void write_way_mask(struct json *json, const struct system *system, size_t index)
@@ -350,7 +364,9 @@ void plan_write_json(const struct system *system, FILE *out)
 	write_objects(&json, "partitions", system, plan->partition_count, write_partition);
 	write_objects(&json, "harts", system, plan->hart_count, write_hart);
 	write_objects(&json, "devices", system, plan->device_count, write_device);
-	write_objects(&json, "link_ends", system, plan->link_end_count, write_link_end);
+	write_ends(&json, "link_ends", plan, HSPV_CHANNEL_LINK);
+	write_ends(&json, "network_ends", plan, HSPV_CHANNEL_NETWORK);
+	write_ends(&json, "doorbell_ends", plan, HSPV_CHANNEL_DOORBELL);
 	json_number(&json, "enabled_ways", plan->enabled_ways);
 	write_objects(&json, "way_masks", system, plan->cache.mask_count, write_way_mask);
 	write_objects(&json, "scratchpads", system, plan->cache.scratchpad_count, write_scratchpad);

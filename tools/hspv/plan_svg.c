@@ -227,17 +227,17 @@ static void draw_guests_view(struct picture *p, unsigned int owner)
 	}
 }
 
-static void draw_links(struct picture *p, unsigned int owner)
+static void draw_channels(struct picture *p, unsigned int owner, uint8_t kind, const char *heading)
 {
 	char label[MAX_LABEL + 1], place[64];
 
-	begin_row(p, "Links");
-	for (uint32_t i = 0; i < p->plan->link_end_count; i++) {
-		const struct hspv_link_end *end = &p->plan->link_ends[i];
+	begin_row(p, heading);
+	for (uint32_t i = 0; i < p->plan->end_count; i++) {
+		const struct hspv_link_end *end = &p->plan->ends[i];
 
-		if (end->owner != owner)
+		if (end->owner != owner || end->kind != kind)
 			continue;
-		snprintf(label, sizeof(label), "%s to %s", end->name, link_peer(p->plan, i));
+		snprintf(label, sizeof(label), "%s to %s", end->name, peer_name(p->plan, i));
 		snprintf(place, sizeof(place), "0x%" PRIx64 ", source %" PRIu32, end->base,
 			 end->source);
 		box(p, owner, 0, label, place, "");
@@ -266,7 +266,9 @@ static void draw_partition(struct picture *p, unsigned int owner)
 	}
 	draw_areas(p, owner, partition->areas, partition->area_count);
 	draw_guests_view(p, owner);
-	draw_links(p, owner);
+	draw_channels(p, owner, HSPV_CHANNEL_LINK, "Links");
+	draw_channels(p, owner, HSPV_CHANNEL_NETWORK, "Networks");
+	draw_channels(p, owner, HSPV_CHANNEL_DOORBELL, "Doorbells");
 }
 
 static void draw_contents(struct picture *p, unsigned int owner)

@@ -205,16 +205,19 @@ static void write_life_cycle(FILE *out, const struct hspv_plan *plan,
 	}
 }
 
-static void write_links(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+static void write_channels(FILE *out, const struct hspv_plan *plan, unsigned int owner)
 {
-	for (uint32_t i = 0; i < plan->link_end_count; i++) {
-		const struct hspv_link_end *end = &plan->link_ends[i];
+	for (uint32_t i = 0; i < plan->end_count; i++) {
+		const struct hspv_link_end *end = &plan->ends[i];
 
-		if (end->owner == owner)
-			fprintf(out, HEADING "%s to %s at 0x%" PRIx64 ", source %" PRIu32 "%s%s\n",
-				"link", end->name, link_peer(plan, i), end->base, end->source,
-				end->borrowed ? " (borrowed)" : "",
-				end->console ? ", its console" : "");
+		if (end->owner != owner)
+			continue;
+		fprintf(out, HEADING "%s to %s at 0x%" PRIx64 ", source %" PRIu32 "%s%s",
+			hspv_end_kind(end), end->name, peer_name(plan, i), end->base, end->source,
+			end->borrowed ? " (borrowed)" : "", end->console ? ", its console" : "");
+		if (end->kind == HSPV_CHANNEL_NETWORK)
+			fprintf(out, ", MAC %s, budget %u", mac_text(end).text, end->budget);
+		fputc('\n', out);
 	}
 }
 
@@ -272,7 +275,7 @@ static void write_partition(FILE *out, const struct system *system, unsigned int
 	write_possessions(out, plan, owner);
 	if (partition->paging)
 		write_paging(out, partition->paging);
-	write_links(out, plan, owner);
+	write_channels(out, plan, owner);
 	write_sources(out, partition);
 	write_nmis(out, partition);
 	write_ways(out, plan, owner);

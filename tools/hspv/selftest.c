@@ -93,13 +93,11 @@ static struct hspv_range first_own(const struct maker *m, struct hspv_range with
 	/* Emulated devices have addresses in the firmware's RAM. */
 	if (hspv_has_control_page(m->partition))
 		take_if_lower(&lowest, m->plan->control, within);
-	for (uint32_t i = 0; i < m->plan->link_end_count; i++) {
-		const struct hspv_link_end *end = &m->plan->link_ends[i];
+	for (uint32_t i = 0; i < m->plan->end_count; i++) {
+		const struct hspv_link_end *end = &m->plan->ends[i];
 
 		if (end->owner == m->owner)
-			take_if_lower(&lowest,
-				      (struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE },
-				      within);
+			take_if_lower(&lowest, hspv_end_range(end), within);
 	}
 	return lowest;
 }
@@ -171,8 +169,8 @@ static uint8_t context_holder(const struct maker *m, uint32_t context)
 
 static void add_borrowed_sources(struct maker *m)
 {
-	for (uint32_t i = 0; i < m->plan->link_end_count; i++) {
-		const struct hspv_link_end *end = &m->plan->link_ends[i];
+	for (uint32_t i = 0; i < m->plan->end_count; i++) {
+		const struct hspv_link_end *end = &m->plan->ends[i];
 		uint8_t *holder = &m->table->sources[end->source];
 
 		if (end->owner == m->owner && end->borrowed)

@@ -36,7 +36,7 @@ enum selftest_holder {
 	SELFTEST_OWN,
 	SELFTEST_NEIGHBOUR, /* Another probe, which notices a store that gets through. */
 	SELFTEST_OTHER,	    /* The firmware, or software that we do not know: never written. */
-	SELFTEST_BORROWED,  /* A neighbour's source, whose number a link of its own has too. */
+	SELFTEST_BORROWED,  /* A neighbour's source, whose number a channel of its own has too. */
 };
 
 /* The words of its RAM that a probe may change for a moment. */

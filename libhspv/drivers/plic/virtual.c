@@ -126,9 +126,12 @@ static uint32_t claim(struct hspv_cpu *cpu)
 
 	summarise(cpu, &summary);
 	atomic_store_explicit(&cpu->stale, 1, memory_order_relaxed);
-	return summary.best && atomic_compare_exchange_strong(&summary.best->claimant, &nobody, cpu)
-		       ? summary.best->source
-		       : 0;
+	if (!summary.best || !atomic_compare_exchange_strong(&summary.best->claimant, &nobody, cpu))
+		return 0;
+	/* An exchange, so that the guest sees all that was written before the line last rose. */
+	if (summary.best->edge)
+		(void)atomic_exchange(&summary.best->level, 0);
+	return summary.best->source;
 }
 
 /* An access to the priority of a real source, or of a line. */
@@ -249,7 +252,9 @@ static enum hspv_access_result access_borrowing(struct hspv_cpu *cpu, struct hsp
 /* The module's state is the PLIC as a device of each partition. */
 static size_t size(const struct hspv_plan *plan)
 {
-	return plan->link_end_count ? plan->partition_count * sizeof(struct hspv_mmio) : 0;
+	return plan->link_end_count || plan->end_count
+		       ? plan->partition_count * sizeof(struct hspv_mmio)
+		       : 0;
 }
 
 static void limit_priorities(struct hspv_runtime *runtime, uint32_t highest)

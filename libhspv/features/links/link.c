@@ -4,10 +4,9 @@
  * detect. An end's received bytes are a ring with one writer and one reader: the peer advances
  * @arrived after storing a byte, and the owner advances @taken after reading one.
  */
-#include "core/mmio.h"
-#include "core/report.h"
-#include "core/virq.h"
+#include "core/module.h"
 #include "drivers/uart/ns16550.h"
+#include "features/channels/end.h"
 
 #define FIFO_SIZE 1024U /* Bytes that an end can receive before its owner reads any. */
 /* A driver that is told of room writes a whole transmit FIFO without asking again. */
@@ -252,31 +251,12 @@ static void init(struct hspv_runtime *runtime, void *state)
 	struct uart *uarts = state;
 
 	for (uint32_t i = runtime->plan->link_end_count; i--;) {
-		const struct hspv_link_end *end = &runtime->plan->link_ends[i];
-		struct hspv_range range = { end->base, end->base + HSPV_LINK_SIZE };
-
 		uarts[i].peer = &uarts[i ^ 1];
-		uarts[i].mmio = (struct hspv_mmio){ range, access_uart, &uarts[i], NULL };
-		hspv_mmio_attach(&runtime->guests[end->owner], &uarts[i].mmio);
-		hspv_virq_attach(&runtime->guests[end->owner], &uarts[i].virq, end->source,
-				 end->borrowed);
+		hspv_end_attach(runtime, &runtime->plan->link_ends[i], &uarts[i].mmio, access_uart,
+				&uarts[i].virq);
 	}
 }
 
-static void report_ends(struct hspv_report *report, uint8_t owner)
-{
-	const struct hspv_link_end *ends = report->plan->link_ends;
-
-	for (uint32_t i = 0; i < report->plan->link_end_count; i++)
-		if (ends[i].owner == owner)
-			hspv_report_line(report, "  link %s to %s at 0x%lx, source %u",
-					 ends[i].name,
-					 hspv_owner_name(report->plan, ends[i ^ 1].owner),
-					 ends[i].base, ends[i].source);
-}
-
-const struct hspv_module_ops hspv_links_module = { .size = size,
-						   .init = init,
-						   .connect = connect,
-						   .disconnect = disconnect,
-						   .report = report_ends };
+const struct hspv_module_ops hspv_links_module = {
+	.size = size, .init = init, .connect = connect, .disconnect = disconnect
+};

@@ -28,7 +28,7 @@ static const char *occupant(const struct view *v, struct hspv_range range)
 		if (hspv_range_overlaps(area->range, range) &&
 		    !hspv_range_contains(v->instance->code, area->range))
 			return area->name;
-	hspv_for_each(end, plan->link_ends, plan->link_end_count)
+	hspv_for_each(end, plan->ends, plan->end_count)
 		if (end->owner == v->owner && hspv_range_has(range, end->base))
 			return end->name;
 	if (hspv_has_control_page(v->partition) && hspv_range_overlaps(plan->control, range))
@@ -57,21 +57,20 @@ static bool check_addresses(const struct view *v)
 			HSPV_RANGE_ARGS(machine->code.range), hidden,
 			hidden == control_page ? "remove its hspv,watchdog-ms and hspv,manages, or "
 						 "link it clear of the firmware's RAM"
-					       : "move that, if a link with hspv,addresses, or "
+					       : "move that, if a channel with hspv,addresses, or "
 						 "make the region smaller");
 	if (high)
 		hspv_diagnose(v->p, HSPV_MACHINE_MODE, v->instance->node, HSPV_MACHINE_PROPERTY,
 			      "%s ends above Sv39's 256 GiB", high);
-	hspv_for_each(end, v->p->plan->link_ends, v->p->plan->link_end_count)
+	hspv_for_each(end, v->p->plan->ends, v->p->plan->end_count)
 		if (end->owner == v->owner &&
 		    (hspv_range_has(machine->msip, end->base) ||
 		     hspv_range_has(machine->mtimecmp, end->base) ||
 		     (machine->mtime && hspv_range_has(timer, end->base))))
-			hspv_diagnose(
-				v->p, HSPV_OVERLAP, v->instance->node, HSPV_MACHINE_PROPERTY,
-				"the guest has its CLINT at 0x%lx, where link %s is" HSPV_REMEDY
-				"give the link other hspv,addresses",
-				end->base, end->name);
+			hspv_diagnose(v->p, HSPV_OVERLAP, v->instance->node, HSPV_MACHINE_PROPERTY,
+				      "the guest has its CLINT at 0x%lx, where %s %s is" HSPV_REMEDY
+				      "give the %s other hspv,addresses",
+				      end->base, hspv_end_kind(end), end->name, hspv_end_kind(end));
 	return v->p->errors == errors;
 }
 

@@ -104,6 +104,7 @@ struct hspv_planner {
 
 	HSPV_LIST(struct hspv_range) memreserve; /* The entries of /memreserve/, in their order. */
 	HSPV_LIST(struct hspv_soc_alias) aliases;
+	HSPV_LIST(struct hspv_link_end) ends; /* Becomes hspv_plan.ends. */
 	HSPV_LIST(struct hspv_region) regions;
 	HSPV_LIST(struct hspv_area) map;
 	HSPV_LIST(struct hspv_fixed_clock) clocks;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Reads `hspv,addresses` and `hspv,sources`, which put a link where a guest expects its UART. An
+ * Reads `hspv,addresses` and `hspv,sources`, which put an end where a guest expects a device. An
  * end exists only for its owner, so it may take what another partition really has.
  */
-#include "features/links/plan.h"
+#include "features/channels/plan.h"
 
 #define ADDRESSES "hspv,addresses"
 #define SOURCES "hspv,sources"
@@ -13,24 +13,25 @@ static void read_addresses(struct hspv_planner *p, struct hspv_node *node,
 {
 	const struct hspv_prop *prop = hspv_prop(node, ADDRESSES);
 	uint64_t limit = hspv_address_cells(p->tree.root) > 1 ? HSPV_ADDRESS_LIMIT : UINT32_MAX;
+	uint64_t size = hspv_range_size(hspv_end_range(ends));
 
 	if (prop && prop->size != 16)
 		hspv_diagnose(p, HSPV_BAD_VALUE, node, ADDRESSES,
 			      "it takes an address of two cells for each end" HSPV_REMEDY
-			      "write it as in <0x0 0x10000000 0x0 0x10000100>");
+			      "write it as in <0x0 0x10000000 0x0 0x10001000>");
 	for (uint32_t i = 0; hspv_prop_cells(prop) == 4 && i < 2; i++) {
 		uint64_t base = hspv_prop_number(prop, 2 * i, 2);
 
-		if (base % HSPV_LINK_SIZE || base >= limit)
+		if (base % size || base >= limit)
 			hspv_diagnose(p, HSPV_BAD_VALUE, node, ADDRESSES,
-				      "it takes multiples of 0x%lx below 0x%lx, not 0x%lx",
-				      HSPV_LINK_SIZE, limit, base);
+				      "it takes multiples of 0x%lx below 0x%lx, not 0x%lx", size,
+				      limit, base);
 		else
 			ends[i].base = base;
 	}
 }
 
-/* Whether the owner of @end has @source already: for a device, as an NMI, or for another link. */
+/* Whether the owner of @end has @source already: for a device, as an NMI, or for another end. */
 static bool is_in_use(const struct hspv_plan *plan, const struct hspv_link_end *end,
 		      uint32_t source)
 {
@@ -39,7 +40,7 @@ static bool is_in_use(const struct hspv_plan *plan, const struct hspv_link_end *
 
 	hspv_for_each(nmi, partition->nmi_sources, partition->nmi_count)
 		used = used || *nmi == source;
-	hspv_for_each(other, plan->link_ends, plan->link_end_count)
+	hspv_for_each(other, plan->ends, plan->end_count)
 		used = used || (other->owner == end->owner && other->source == source);
 	return used;
 }
@@ -63,7 +64,7 @@ static void read_source(struct hspv_planner *p, struct hspv_node *node, struct h
 	}
 }
 
-void hspv_place_link(struct hspv_planner *p, struct hspv_node *node, struct hspv_link_end *ends)
+void hspv_place_channel(struct hspv_planner *p, struct hspv_node *node, struct hspv_link_end *ends)
 {
 	const struct hspv_prop *sources = hspv_prop(node, SOURCES);
 
@@ -85,8 +86,9 @@ static const char *obstacle(const struct hspv_plan *plan, const struct hspv_link
 	hspv_for_each(area, partition->areas, partition->area_count)
 		if (hspv_range_overlaps(area->range, granules))
 			return area->name;
-	hspv_for_each(other, plan->link_ends, plan->link_end_count)
-		if (other != end && other->owner == end->owner && other->base == end->base)
+	hspv_for_each(other, plan->ends, plan->end_count)
+		if (other != end && other->owner == end->owner &&
+		    hspv_range_overlaps(hspv_end_range(other), hspv_end_range(end)))
 			return other->name;
 	if (partition->paging && hspv_range_overlaps(partition->paging->trusted, granules))
 		return "its frames or page tables";
@@ -95,12 +97,11 @@ static const char *obstacle(const struct hspv_plan *plan, const struct hspv_link
 	return hspv_range_overlaps(plan->plic.range, granules) ? "the PLIC" : NULL;
 }
 
-void hspv_check_link_end(struct hspv_planner *p, struct hspv_node *node,
-			 const struct hspv_link_end *end)
+void hspv_check_channel_end(struct hspv_planner *p, struct hspv_node *node,
+			    const struct hspv_link_end *end)
 {
 	const struct hspv_partition *partition = &p->plan->partitions[end->owner];
-	struct hspv_range granules = hspv_round_out(
-		(struct hspv_range){ end->base, end->base + HSPV_LINK_SIZE }, p->plan->granule);
+	struct hspv_range granules = hspv_round_out(hspv_end_range(end), p->plan->granule);
 	const char *name = hspv_prop(node, ADDRESSES) ? obstacle(p->plan, end, granules) : NULL;
 
 	if (name)
@@ -108,7 +109,7 @@ void hspv_check_link_end(struct hspv_planner *p, struct hspv_node *node,
 			      "%s has %s at 0x%lx, or in its PMP granule" HSPV_REMEDY
 			      "choose an address at which it has nothing",
 			      partition->name, name, end->base);
-	/* An entry that spanned the link would keep its accesses from trapping. */
+	/* An entry that spanned the end would keep its accesses from trapping. */
 	hspv_set_remove(p->arena, &p->empty, granules);
 	/* An M-mode guest's enable words trap anyway. */
 	if (end->borrowed && hspv_has_sources(partition) && !partition->machine)
