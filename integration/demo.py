@@ -11,7 +11,7 @@ import termios
 import tty
 
 from harness.build import current_build
-from harness.linux import PROMPT, ManagingLinux
+from harness.linux import LINUX_ADDRESS, PROMPT, RT_ADDRESS, ManagingLinux, start_network
 
 QUIT = b"\x1d"  # Ctrl-]
 RT_REPORT = r"^\[rt\] interrupts .*\n"
@@ -76,6 +76,9 @@ class Demo:
     def talk(self) -> None:
         print("\n== Linux sends a line over the link, through its stock serial driver")
         self.succeed(self.linux.message("hello"))
+        print("\n== Linux pings the real-time guest, through its stock virtio-net driver")
+        self.succeed(start_network(LINUX_ADDRESS))
+        self.succeed(f"ping -A -c 3 {RT_ADDRESS}")
 
     def restart(self) -> None:
         print("\n== Linux stops the real-time guest, loads an image for it, and starts it")
@@ -86,6 +89,7 @@ class Demo:
         self.show_until(RT_REPORT)
         self.succeed("hspvctl status rt")
         self.succeed(self.linux.message("welcome back"))
+        self.succeed(f"ping -A -c 1 -w 20 {RT_ADDRESS}")
 
     def reboot(self) -> None:
         print(f"\n== Linux reboots, and the real-time guest counts on\n{PROMPT}reboot")
@@ -122,7 +126,7 @@ class Demo:
             print((linux.shell_output + lines).replace("\n", "\r\n"), end="", flush=True)
 
     def shell(self) -> None:
-        print("\n== Your turn: try devmem, hspvctl, reboot or poweroff. Ctrl-] ends the demo.\n"
+        print("\n== Your turn: try devmem, hspvctl, ping, reboot or poweroff. Ctrl-] ends the demo.\n"
               "== The real-time guest runs on, but prints nothing while Linux is up.")
         self.linux.rt.status["quiet"] = 1
         saved = termios.tcgetattr(sys.stdin)

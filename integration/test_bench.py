@@ -3,7 +3,7 @@
 
 import pytest
 
-from bench import counts, machine_mode, pager, paths, record, report, services, size
+from bench import channels, counts, machine_mode, pager, paths, record, report, services, size
 from bench.targets import KNOWN_MISSES, missed, misses
 from harness.build import Build
 
@@ -11,7 +11,8 @@ ADVICE = "if that is intended, run ./run bench --record"
 
 
 @pytest.mark.parametrize("group, run", [("paths", paths.run), ("counts", counts.run),
-                                        ("size", size.run), ("machine-mode", machine_mode.run)])
+                                        ("size", size.run), ("machine-mode", machine_mode.run),
+                                        ("channels", channels.run)])
 def test_no_count_has_regressed(build_dir, group, run):
     build = Build(build_dir)
     measured = {"tools": record.tools(build), "figures": run(build, print)}
@@ -98,6 +99,15 @@ def test_an_m_mode_guest_s_missed_target_is_shown_and_fails(way, row, unit, most
         figures = {paths.key(way, row): {"ours": 1000, unit: count}}
         results = {"machine-mode": {"tools": "", "figures": figures}}
         assert ("MISSED" in report.tables(results)["machine-mode"]) == (count > most)
+        assert len(missed(results)) == (count > most)
+
+
+@pytest.mark.parametrize("row, most", [(channels.LONE_TRAPS, 10), (channels.DOORBELL, 600),
+                                       (channels.UNHEARD, 0)])
+def test_a_channel_s_missed_target_is_shown_and_fails(row, most):
+    for count in most, most + 1:
+        results = {"channels": {"tools": "", "figures": {row: {"ours": count}}}}
+        assert ("MISSED" in report.tables(results)["channels"]) == (count > most)
         assert len(missed(results)) == (count > most)
 
 

@@ -89,8 +89,9 @@ def completion(board):
     return source
 
 
-@pytest.mark.parametrize("board, examples", [("qemu:virt", ["qemu-virt", "qemu-virt-managed"]),
-                                             ("qemu:sifive_u", ["qemu-sifive-u"])])
+@pytest.mark.parametrize("board, examples", [
+    ("qemu:virt", ["qemu-virt", "qemu-virt-managed", "qemu-virt-ring"]),
+    ("qemu:sifive_u", ["qemu-sifive-u"])])
 def test_the_trees_of_an_emulator(hspv, board, examples):
     hspv.output("dtb", board, "-o", "board.dtb")
     assert_valid(hspv, "board.dtb", *(EXAMPLES / f"{name}.dtsi" for name in examples))

@@ -30,6 +30,7 @@ BOARDS = {
     "qemu-virt": ["qemu:virt"],
     "qemu-virt-machine-mode": ["qemu:virt", "qemu-virt"],
     "qemu-virt-managed": ["qemu:virt", "qemu-virt"],
+    "qemu-virt-ring": ["qemu:virt", "qemu-virt"],
     "visionfive": ["starfive/jh7100-starfive-visionfive-v1.dtb"],
     "visionfive-2": ["starfive/jh7110-starfive-visionfive-2-v1.3b.dtb"],
     "visionfive-2-u-boot": ["starfive/jh7110-starfive-visionfive-2-v1.3b.dtb", "visionfive-2"],

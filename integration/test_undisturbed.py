@@ -36,7 +36,7 @@ def linux(build_dir):
     """rt listens on the example's link, ttyS1, and never opens the second one, ttyS2."""
     build = Build(build_dir)
     unheard = link("unheard", "{/chosen/opensbi-domains/linux}", "{/chosen/opensbi-domains/rt}")
-    with ManagingLinux(build, unheard, links=2, initrd=initramfs(build, "stress-ng"),
+    with ManagingLinux(build, unheard, terminal="ttyS3", initrd=initramfs(build, "stress-ng"),
                        more_bootargs="keep_bootcon", log_traps=True, lifetime=800) as machine:
         machine.wait_for_shell()
         machine.rt.silence()

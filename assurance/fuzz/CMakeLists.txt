@@ -48,8 +48,8 @@ set(config_options -Wl,--wrap=hspv_arena_alloc,--wrap=fdt_create_with_flags)
 set(elf_options -Wl,--wrap=refuse,--wrap=die_at)
 
 # CPU seconds in CTest. The planner is the largest parser by far.
-set(names config fit elf decode walk gate link ring csr)
-set(seconds 25 5 3 3 3 10 5 3 4)
+set(names config fit elf decode walk gate link network ring csr)
+set(seconds 25 5 3 3 3 10 5 8 3 4)
 foreach(name time IN ZIP_LISTS names seconds)
 	fuzz_compile(object ${steered} ${here}/fuzz_${name}.c)
 	add_custom_command(OUTPUT fuzz-${name} DEPENDS ${object} ${${name}_objects} libfuzzed.a

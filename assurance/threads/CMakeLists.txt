@@ -5,17 +5,20 @@
 add_library(hspv-threaded OBJECT ${HSPV_SOURCES})
 target_include_directories(hspv-threaded PRIVATE
 	${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/libhspv)
-target_compile_options(hspv-threaded PRIVATE -fsanitize=thread -O1 -g)
+# ThreadSanitizer ignores fences, and GCC warns of that. They order only atomics and a guest's RAM.
+target_compile_options(hspv-threaded PRIVATE -fsanitize=thread -O1 -g
+	$<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
 target_link_libraries(hspv-threaded PRIVATE Libfdt::fdt)
 
-add_executable(assurance-threads harts.c scheduler.c test_threads.c)
-target_link_libraries(assurance-threads PRIVATE hspv-threaded hspv-support)
-target_link_options(assurance-threads PRIVATE -fsanitize=thread)
-foreach(operation 8_load 32_load 64_load 8_store 32_store 64_store
-		32_exchange 32_fetch_add 32_fetch_sub 32_fetch_or)
-	target_link_options(assurance-threads PRIVATE -Wl,--wrap=__tsan_atomic${operation})
+foreach(name threads channels)
+	add_executable(assurance-${name} harts.c scheduler.c test_${name}.c)
+	target_link_libraries(assurance-${name} PRIVATE hspv-threaded hspv-support)
+	target_link_options(assurance-${name} PRIVATE -fsanitize=thread)
+	foreach(operation 8_load 32_load 64_load 8_store 32_store 64_store
+			32_exchange 32_fetch_add 32_fetch_sub 32_fetch_or 32_fetch_and)
+		target_link_options(assurance-${name} PRIVATE -Wl,--wrap=__tsan_atomic${operation})
+	endforeach()
+	add_test(NAME assurance/${name} COMMAND assurance-${name})
+	set_tests_properties(assurance/${name} PROPERTIES
+		LABELS assurance TIMEOUT 300 ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 endforeach()
-
-add_test(NAME assurance/threads COMMAND assurance-threads)
-set_tests_properties(assurance/threads PROPERTIES
-	LABELS assurance TIMEOUT 300 ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)

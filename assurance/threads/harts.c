@@ -73,11 +73,13 @@ static bool port_write(void *context, uint64_t address, unsigned int width, uint
 	return true;
 }
 
-/* Only to load the image, over RAM that no hart may be running from. */
+/* For a network, or to load the image over RAM that no hart may then be running from. */
 static void *port_map(void *context, uint64_t address, uint64_t size)
 {
 	(void)context, (void)size;
-	for (unsigned int hart = LINUX_HART; hart < RT_HART; hart++)
+	if (self()->in_guest)
+		scheduler_preempt();
+	for (unsigned int hart = LINUX_HART; hart < RT_HART && !self()->in_guest; hart++)
 		expect(!harts.at[hart].in_guest);
 	return machine_ram(address);
 }
@@ -222,12 +224,23 @@ static void run_hart(void)
 	}
 }
 
+static void add_channel(uint8_t kind)
+{
+	static struct hspv_link_end ends[2];
+
+	for (uint8_t owner = 0; owner < 2; owner++)
+		ends[owner] = (struct hspv_link_end){ .base = LINK_BASE,
+						      .source = (uint16_t)LINK_SOURCE(owner),
+						      .owner = owner,
+						      .kind = kind,
+						      .budget = owner == MACHINE_RT ? 1 : 3 };
+	machine.plan.ends = machine.plan.link_ends = ends;
+	machine.plan.end_count = 2;
+	machine.plan.link_end_count = kind == HSPV_CHANNEL_LINK ? 2 : 0;
+}
+
 static void extend_plan(uint64_t watchdog)
 {
-	static const struct hspv_link_end ends[] = {
-		{ .base = LINK_BASE, .source = LINK_SOURCE(MACHINE_LINUX), .owner = MACHINE_LINUX },
-		{ .base = LINK_BASE, .source = LINK_SOURCE(MACHINE_RT), .owner = MACHINE_RT },
-	};
 	static const struct hspv_dma_window window = { { LINUX_RAM, LINUX_ROM }, HSPV_RW };
 	static struct hspv_dma_master master = { "trace", TRACE, 1, 2, MACHINE_LINUX, 1, &window };
 	static struct hspv_dma_filter mpu = { &hspv_polarfire_mpu, MPU_BASE, MPU_SOURCE, 1,
@@ -243,8 +256,6 @@ static void extend_plan(uint64_t watchdog)
 	managed->warning = watchdog / 4;
 	machine.partitions[MACHINE_RT].managed = 1U << MACHINE_LINUX;
 	machine.plan.control = (struct hspv_range){ CONTROL_BASE, CONTROL_BASE + 0x1000 };
-	machine.plan.link_ends = ends;
-	machine.plan.link_end_count = 2;
 	machine.plan.filters = &mpu;
 	machine.plan.filter_count = 1;
 	machine.harts[PARKED_HART].monitor = true;
@@ -252,11 +263,18 @@ static void extend_plan(uint64_t watchdog)
 
 void harts_run(uint64_t seed, uint64_t watchdog, enum hspv_verdict (*guest)(unsigned int hart))
 {
-	static uint64_t memory[4096];
+	harts_run_with(HSPV_CHANNEL_LINK, seed, watchdog, guest);
+}
+
+void harts_run_with(uint8_t kind, uint64_t seed, uint64_t watchdog,
+		    enum hspv_verdict (*guest)(unsigned int hart))
+{
+	static uint64_t memory[16384];
 	struct hspv_arena arena;
 
 	machine_reset(seed % PLIC_LAYOUTS);
 	extend_plan(watchdog);
+	add_channel(kind);
 	memset(machine.ram, 1, IMAGE_SIZE);
 	memset(&harts, 0, sizeof(harts));
 	hspv_for_each(hart, harts.at, MACHINE_HARTS)

@@ -14,6 +14,10 @@
 #define LINK_BASE (FIRMWARE_RAM + 0xe000)
 #define CONTROL_BASE (FIRMWARE_RAM + 0xf000)
 #define LINK_SOURCE(owner) (68U + (owner))
+#define ENABLE(hart, source)                                                                       \
+	(PLIC_BASE + 0x2000 + 0x80UL * machine.harts[hart].context + (source) / 32 * 4UL)
+#define CLAIM(hart) (PLIC_BASE + 0x200004 + 0x1000UL * machine.harts[hart].context)
+#define PRIORITY(source) (PLIC_BASE + 4UL * (source))
 
 struct harts {
 	struct hart {
@@ -38,6 +42,9 @@ extern struct harts harts;
 
 /* Boots, and calls @guest on each started hart again and again until harts.done. */
 void harts_run(uint64_t seed, uint64_t watchdog, enum hspv_verdict (*guest)(unsigned int hart));
+/* The same, with another enum hspv_channel_kind in the link's place. */
+void harts_run_with(uint8_t kind, uint64_t seed, uint64_t watchdog,
+		    enum hspv_verdict (*guest)(unsigned int hart));
 
 /* What a guest does, on the calling hart. The accesses are of 1 << @size bytes. */
 uint64_t guest_load(uint64_t address, uint32_t size);

@@ -4,10 +4,6 @@
 #include "harts.h"
 #include "support/random_system.h"
 
-#define ENABLE(hart, source)                                                                       \
-	(PLIC_BASE + 0x2000 + 0x80UL * machine.harts[hart].context + (source) / 32 * 4UL)
-#define CLAIM(hart) (PLIC_BASE + 0x200004 + 0x1000UL * machine.harts[hart].context)
-#define PRIORITY(source) (PLIC_BASE + 4UL * (source))
 #define MANAGED(field) (CONTROL_BASE + MACHINE_LINUX * HSPV_CONTROL_STRIDE + HSPV_CONTROL_##field)
 #define FLOOD_LINES 12
 #define SLOW_LINE_SWITCHES 200

@@ -138,6 +138,13 @@ struct hspv_port {
 	const struct hspv_machine_port *machine;
 	/** Optional: reads those CSRs. Without it the library cannot say why a guest is dead. */
 	void (*read_csrs)(void *context, struct hspv_csrs *csrs);
+	/**
+	 * Optional: @kick, for a hart that need only call hspv_shortcut_refresh(). It may as well
+	 * take the interrupt as any other.
+	 */
+	void (*kick_lines)(void *context, uint64_t hart_id);
+	/** Optional: as @move_pmp_entry, for the configuration of one of the first 8 entries. */
+	void (*configure_pmp_entry)(void *context, unsigned int index, uint8_t config);
 };
 
 #ifdef __cplusplus

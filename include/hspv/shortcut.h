@@ -74,6 +74,13 @@ enum hspv_verdict hspv_shortcut_access(struct hspv_cpu *cpu, struct hspv_regs *r
 				       const struct hspv_trap *trap, uint32_t instruction,
 				       uint64_t physical);
 
+/**
+ * Answers the port's kick_lines(), after the hart has cleared its software interrupt: shows the
+ * guest what has become of its virtual interrupts. It needs no trap frame, and reads the hart's own
+ * PLIC registers through pointers.
+ */
+void hspv_shortcut_refresh(struct hspv_cpu *cpu);
+
 /** A hart that runs an M-mode guest. Its exceptions take only the shortcuts that follow. */
 struct hspv_machine_shortcut {
 	/** At a pc of @base plus less than @size, the four bytes may be read in @code. */

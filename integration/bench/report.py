@@ -14,7 +14,8 @@ from .paths import ACCESS, BASE, HEADLINE, MACHINES, PASSED, STORE, key
 from .record import RECORD, Results
 from .services import LOCK, SERVICE, SHARED
 from .setting import ROOT, Figures
-from .targets import KNOWN_MISSES, Row, machine_mode_rows, misses, pager_rows, path_rows, rows
+from .targets import (KNOWN_MISSES, Row, channel_rows, machine_mode_rows, misses, pager_rows,
+                      path_rows, rows)
 
 # What HSP-V added to OpenSBI 1.0, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
@@ -122,6 +123,12 @@ def _machine_mode(figures: Figures) -> str:
         for label, line in lines.items()))
 
 
+def _channels(figures: Figures) -> str:
+    return _table(["Both ends together", "libhspv", "Target"], (
+        [row.label, row.ours, row.target + (" MISSED" if row.met is False else "")]
+        for row in channel_rows(figures)))
+
+
 def _headline(results: Results) -> str:
     paths = {row.label: row for row in _worst(path_rows(results["paths"]["figures"]))
              if row.machine == HEADLINE}
@@ -165,6 +172,8 @@ def tables(results: Results) -> dict[str, str]:
         found["frames"] = _slowdown(results["pager"]["figures"])
     if "machine-mode" in results:
         found["machine-mode"] = _machine_mode(results["machine-mode"]["figures"])
+    if "channels" in results:
+        found["channels"] = _channels(results["channels"]["figures"])
     if "scale" in results:
         found["scale"] = _matrix("Planning", results["scale"]["figures"])
     if "cache" in results:

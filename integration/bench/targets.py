@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Iterator
 
 from .cache import ALONE, ALONE_SPLIT, INTERFERED, INTERFERED_SPLIT
+from .channels import DOORBELL, LONE_TRAPS, LONGEST as LONGEST_COPY, STREAM, UNHEARD
 from .counts import SAMPLES
 from .machine_mode import CLAIM, CRITICAL, LONGEST, TICK, YIELD
 from .pager import FITS, WORKLOADS
@@ -29,6 +30,7 @@ _FAST, _SHARE, _FAMILIES = 0.15, 0.2, {BASE: 0.5, PASSED: 1.15}
 _TRAPS = {"emulated": {CRITICAL: 2, YIELD: 6, TICK: 7, CLAIM: 3},
           "patched": {CRITICAL: 0, YIELD: 2, TICK: 3, CLAIM: 1}}
 _LONGEST_TRAP = 160
+_CHANNELS = {LONE_TRAPS: 10, STREAM: 8000, LONGEST_COPY: 3000, DOORBELL: 600, UNHEARD: 0}
 # The two cases, and the most that instructions and bytes may grow from one to the other. Each
 # partition's tree holds every CPU node, so part of the memory grows with harts times partitions.
 _GROWTHS = [("10 x the devices", "100 devices", "1,000 devices", (10, 10)),
@@ -166,6 +168,14 @@ def machine_mode_rows(figures: Figures) -> Iterator[Row]:
         yield row if most is None else replace(row, target=f"at most {most}", met=count <= most)
 
 
+def channel_rows(figures: Figures) -> Iterator[Row]:
+    """Stock has no channels, so these have no baseline."""
+    for label, counts in figures.items():
+        row, most = Row(label, counts["ours"]), _CHANNELS.get(label)
+        yield row if most is None else replace(row, target=f"at most {most:,}",
+                                               met=counts["ours"] <= most)
+
+
 def rows(results: Results) -> Iterator[Row]:
     for name, group in {"cyclictest": _cyclictest, "counts": _counts, "linux": _linux,
                         "size": _size, "scale": _scale, "cache": _cache}.items():
@@ -176,7 +186,7 @@ def rows(results: Results) -> Iterator[Row]:
 def misses(results: Results) -> list[Row]:
     found = list(rows(results))
     for name, group in {"paths": path_rows, "pager": pager_rows,
-                        "machine-mode": machine_mode_rows}.items():
+                        "machine-mode": machine_mode_rows, "channels": channel_rows}.items():
         if name in results:
             found += group(results[name]["figures"])
     return [row for row in found if row.met is False]

@@ -12,7 +12,7 @@ from .meter import binutils
 from .paths import MACHINES, cache_traces, traces
 
 
-def _listing(elf: Path) -> dict[int, tuple[str, str]]:
+def listing(elf: Path) -> dict[int, tuple[str, str]]:
     """The function and the instruction at each offset."""
     found, function = {}, ""
     for line in binutils("objdump", "-d", "--no-show-raw-insn", elf).splitlines():
@@ -37,14 +37,14 @@ def main() -> None:
         parser.error("stock caches no devices")
     else:
         rows = cache_traces(build, True)
-    listing = _listing(build.firmware(stock=arguments.stock).image.with_suffix(".elf"))
+    code = listing(build.firmware(stock=arguments.stock).image.with_suffix(".elf"))
     for row, harts in rows.items():
         for hart, trace in harts.items() if re.search(arguments.rows, row) else ():
-            functions = Counter(listing[offset][0] for offset in trace)
+            functions = Counter(code[offset][0] for offset in trace)
             print(f"{row}, hart {hart}: {len(trace)}",
                   *(f"{count:8} {function}" for function, count in functions.items()), sep="\n")
             for offset in trace if arguments.each else ():
-                print(f"{offset:12x} {listing[offset][0]:32} {listing[offset][1]}")
+                print(f"{offset:12x} {code[offset][0]:32} {code[offset][1]}")
 
 
 if __name__ == "__main__":

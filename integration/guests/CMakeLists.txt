@@ -34,7 +34,7 @@ function(add_guest name)
 	set(guest_images ${guest_images} ${out}.bin PARENT_SCOPE)
 endfunction()
 
-add_guest(rt ${guest_library} rt/rt.c rt/responder.c
+add_guest(rt ${guest_library} rt/rt.c rt/link.c rt/network.c rt/ping.c rt/ring.c
 	rt/goldfish_rtc.c rt/ns16550.c rt/sifive_pwm.c)
 add_guest(probe ${guest_library} probe/probe.c probe/operations.S
 	probe/listener.c probe/listener_entry.S)

@@ -16,6 +16,7 @@ from .machine import PATIENCE, Machine
 from .system import System, rt_partition
 
 PROMPT = "linux# "
+LINUX_ADDRESS, RT_ADDRESS = "10.0.0.1", "10.0.0.2"
 SYS_CPU = "/sys/devices/system/cpu"
 # Makes the console interrupt about a thousand times, and starts no process.
 FLOOD = "i=0; while [ $((i += 1)) -le 1000 ]; do echo -n .; done >/dev/tty"
@@ -35,6 +36,12 @@ def kernel() -> Path:
 
 def initramfs(build: Build, name: str = "initramfs") -> Path:
     return build.root / "linux" / f"{name}.cpio"
+
+
+def start_network(address: str) -> str:
+    """A shell command that loads Debian's drivers, and gives the first network that address."""
+    return ("for m in virtio_mmio failover net_failover virtio_net; do insmod /$m.ko*; done && "
+            f"ifconfig eth0 {address} up")
 
 
 def take_offline(cpu: int | str) -> str:
@@ -174,33 +181,36 @@ class Linux(System, Shell):
 
 
 class ManagingLinux(Linux):
-    """On virt, with the second example too: both sides have images, and a link joins them.
+    """On virt, with the second example too: both sides have images, a link and a network.
 
-    `source` follows the example, and `links` counts Linux's with those that it adds.
+    `source` follows the example. `terminal` is the name that Linux then gives the harness's PCI
+    card: the first that is free after the board's UART and the links.
     """
 
     EXAMPLE = EXAMPLES / "qemu-virt-managed.dtsi"
     _RT_IMAGE = Range(0x9100_0000, 64 * KIB)
     _LINUX_IMAGE = 0x8C00_0000
 
-    def __init__(self, build: Build, source: str = "", *, links: int = 1,
+    def __init__(self, build: Build, source: str = "", *, terminal: str = "ttyS2",
                  initrd: Path | None = None, more_bootargs: str = "", **options: Any) -> None:
-        # The links' aliases start at ttyS1, so the harness's PCI card comes after them.
-        name = f"ttyS{1 + links}"
-        board = replace(VIRT, terminal=Terminal(name, name))
+        board = replace(VIRT, terminal=Terminal(terminal, terminal))
         arguments = f"{bootargs(board)} {more_bootargs}".strip()
         source = self.EXAMPLE.read_text() + source + (
             f'&{{/chosen/opensbi-domains/linux}} {{ hspv,bootargs = "{arguments}"; }};')
         super().__init__(board, build, source, rt_partition(board, image=self._RT_IMAGE),
                          kernel=None, **options)
-        tree, fit = self._folder / "board.dtb", self._folder / "linux.itb"
+        self.load_linux(build, "linux", self._LINUX_IMAGE, initrd)
+
+    def load_linux(self, build: Build, name: str, address: int, initrd: Path | None = None) -> None:
+        """Before the start: puts a FIT for that partition in its image region."""
+        tree, fit = self._folder / "board.dtb", self._folder / f"{name}.itb"
         packed = subprocess.run(
-            [build.root / "bin/hspv", "pack", tree, "--partition", "linux", "-o", fit,
-             "--image", f"linux={kernel()}", "--initrd", f"linux={initrd or initramfs(build)}"],
+            [build.root / "bin/hspv", "pack", tree, "--partition", name, "-o", fit,
+             "--image", f"{name}={kernel()}", "--initrd", f"{name}={initrd or initramfs(build)}"],
             capture_output=True, text=True, timeout=PATIENCE)
         if packed.returncode:
             raise RuntimeError(f"hspv pack failed: {packed.stderr}")
-        self.command += ["-device", f"loader,file={fit},addr={self._LINUX_IMAGE:#x},force-raw=on"]
+        self.command += ["-device", f"loader,file={fit},addr={address:#x},force-raw=on"]
 
     @staticmethod
     def message(text: str) -> str:

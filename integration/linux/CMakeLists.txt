@@ -1,24 +1,27 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Builds linux/initramfs.cpio: Debian's BusyBox and virtio disk driver, init, hspvctl with
-# guests for it to load, and each C file here. linux/stress-ng.cpio and cyclictest.cpio are that
-# with the program, whose libraries would slow every other boot. linux/mount-root.cpio only
+# Builds linux/initramfs.cpio: Debian's BusyBox and virtio drivers, init, hspvctl with guests for it
+# to load, and each C file here and in ../examples. linux/stress-ng.cpio and cyclictest.cpio are
+# that with the program, whose libraries would slow every other boot. linux/mount-root.cpio only
 # mounts a disk, which the tests fill with the contents of the first.
 
 set(root ${CMAKE_CURRENT_BINARY_DIR}/root)
 set(initramfs ${PROJECT_BINARY_DIR}/linux/initramfs.cpio)
 set(busybox ${HSPV_DEBIAN_DIR}/usr/bin/busybox)
-file(GLOB modules ${HSPV_DEBIAN_DIR}/usr/lib/modules/*/kernel/drivers/block/virtio_blk.ko*)
+set(modules drivers/block/virtio_blk drivers/virtio/virtio_mmio net/core/failover
+	drivers/net/net_failover drivers/net/virtio_net)
+list(TRANSFORM modules REPLACE .+ ${HSPV_DEBIAN_DIR}/usr/lib/modules/*/kernel/\\0.ko*)
+file(GLOB modules ${modules})
 set(hspvctl ${PROJECT_BINARY_DIR}/firmware/hspvctl)
 set(guests ${PROJECT_BINARY_DIR}/guests/rt.bin ${PROJECT_BINARY_DIR}/guests/probe.bin)
 file(MAKE_DIRECTORY ${root}/bin ${root}/guests ${PROJECT_BINARY_DIR}/linux)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c ../examples/*.c)
 foreach(source IN LISTS sources)
 	cmake_path(GET source STEM name)
 	add_custom_command(OUTPUT ${root}/bin/${name}
-		COMMAND ${CROSS_COMPILE}gcc ${HSPV_WARNINGS} -O2 -static -s
+		COMMAND ${CROSS_COMPILE}gcc ${HSPV_WARNINGS} -O2 -static -s -I${PROJECT_SOURCE_DIR}/include
 			-o ${root}/bin/${name} ${source}
-		DEPENDS ${source}
+		DEPENDS ${source} ${PROJECT_SOURCE_DIR}/include/hspv/ring.h
 		VERBATIM)
 	list(APPEND programs ${root}/bin/${name})
 endforeach()

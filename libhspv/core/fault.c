@@ -58,7 +58,7 @@ HSPV_APART enum hspv_access_result blank(struct hspv_cpu *cpu, uint64_t pc,
  * Register 0 is always zero.
  */
 HSPV_INLINE enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_regs *regs,
-					    const struct hspv_instruction *instruction,
+					    const struct hspv_instruction *instruction, bool store,
 					    struct hspv_access *access)
 {
 	uint64_t sign = UINT64_C(1) << (8 * instruction->width - 1);
@@ -67,14 +67,14 @@ HSPV_INLINE enum hspv_access_result emulate(struct hspv_cpu *cpu, struct hspv_re
 	enum hspv_access_result result;
 
 	access->width = instruction->width;
-	access->store = instruction->store;
-	access->value = access->store && data != regs->x ? *data & (2 * sign - 1) : 0;
+	access->store = store;
+	access->value = store && data != regs->x ? *data & (2 * sign - 1) : 0;
 	result = hspv_mmio_dispatch(cpu, access);
 	if (result == HSPV_ACCESS_DENIED && cpu->partition->blanks_foreign_devices)
 		result = blank(cpu, regs->pc, access);
 	if (result != HSPV_ACCESS_DONE)
 		return result;
-	if (!access->store && data != regs->x)
+	if (!store && data != regs->x)
 		*data = (access->value ^ extended) - extended;
 	regs->pc += instruction->length;
 	return HSPV_ACCESS_DONE;
@@ -175,7 +175,7 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 			return refilled == HSPV_REFILL_DONE ? HSPV_RESUME : HSPV_FAULT;
 	}
 	if (decoded && walked == HSPV_WALK_OK)
-		result = emulate(cpu, regs, &instruction,
+		result = emulate(cpu, regs, &instruction, store,
 				 &(struct hspv_access){ .address = physical });
 	if (result == HSPV_ACCESS_DENIED)
 		log_denial(cpu, right, regs->pc, walked == HSPV_WALK_UNMAPPED ? address : physical,
@@ -185,26 +185,49 @@ enum hspv_verdict hspv_hart_access_fault(struct hspv_cpu *cpu, struct hspv_regs 
 }
 
 /* hspv_hart_access_fault() from where it has the instruction and the @physical address. */
-HSPV_APART enum hspv_verdict emulate_at(struct hspv_cpu *cpu, struct hspv_regs *regs,
-					const struct hspv_trap *trap, uint32_t bits,
-					uint64_t physical)
+HSPV_INLINE enum hspv_verdict finish(struct hspv_cpu *cpu, struct hspv_regs *regs,
+				     const struct hspv_trap *trap, uint32_t bits, uint64_t physical,
+				     bool store)
 {
 	struct hspv_instruction instruction;
 	enum hspv_access_result result;
 	struct hspv_access access;
 
-	if (!hspv_decode(bits, &instruction) ||
-	    instruction.store != (trap->cause == HSPV_CAUSE_STORE_ACCESS) ||
+	if (!hspv_decode(bits, &instruction) || instruction.store != store ||
 	    address_of(regs, &instruction, trap->value) != trap->value)
 		return HSPV_FORWARD;
 	access.address = physical;
-	result = emulate(cpu, regs, &instruction, &access);
+	result = emulate(cpu, regs, &instruction, store, &access);
 	if (result == HSPV_ACCESS_DENIED)
-		log_denial(cpu, access.store ? HSPV_W : HSPV_R, regs->pc, access.address, true);
+		log_denial(cpu, store ? HSPV_W : HSPV_R, regs->pc, access.address, true);
 	if (result != HSPV_ACCESS_DONE)
 		return HSPV_FAULT;
 	hspv_virq_refresh(cpu);
 	return hspv_hart_end_trap(cpu, regs->pc, HSPV_RESUME);
+}
+
+/* Loads and stores each have a copy, from which the compiler drops the other's half. */
+HSPV_APART enum hspv_verdict finish_load(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					 const struct hspv_trap *trap, uint32_t bits,
+					 uint64_t physical)
+{
+	return finish(cpu, regs, trap, bits, physical, false);
+}
+
+HSPV_APART enum hspv_verdict finish_store(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					  const struct hspv_trap *trap, uint32_t bits,
+					  uint64_t physical)
+{
+	return finish(cpu, regs, trap, bits, physical, true);
+}
+
+HSPV_INLINE enum hspv_verdict emulate_at(struct hspv_cpu *cpu, struct hspv_regs *regs,
+					 const struct hspv_trap *trap, uint32_t bits,
+					 uint64_t physical)
+{
+	return trap->cause == HSPV_CAUSE_STORE_ACCESS
+		       ? finish_store(cpu, regs, trap, bits, physical)
+		       : finish_load(cpu, regs, trap, bits, physical);
 }
 
 HSPV_APART enum hspv_verdict refill_or_emulate(struct hspv_cpu *cpu, struct hspv_regs *regs,
@@ -228,4 +251,9 @@ enum hspv_verdict hspv_shortcut_access(struct hspv_cpu *cpu, struct hspv_regs *r
 	if (cpu->guest->refill)
 		return refill_or_emulate(cpu, regs, trap, instruction, physical);
 	return emulate_at(cpu, regs, trap, instruction, physical);
+}
+
+void hspv_shortcut_refresh(struct hspv_cpu *cpu)
+{
+	cpu->runtime->virq->refresh_directly(cpu);
 }

@@ -32,6 +32,8 @@ struct hspv_virq_ops {
 	void (*signal)(struct hspv_cpu *cpu, struct hspv_virq *virq);
 	/* Brings the calling hart's external interrupt up to date with its guest's lines. */
 	void (*refresh)(struct hspv_cpu *cpu);
+	/* The same for hspv_shortcut_refresh(), without the port's accesses. */
+	void (*refresh_directly)(struct hspv_cpu *cpu);
 };
 
 /* Gives @guest the line @virq, from a module's init(). */

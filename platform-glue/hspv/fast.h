@@ -39,7 +39,7 @@
 
 /*
  * A mailbox's word has two flags, and above them a bit for each hart that can send, by the ID that
- * its guest knows it by.
+ * its guest knows it by. A hart sends itself nothing, so its own bit stands for glue_kick_lines().
  */
 #define MAILBOX_PLAIN 1 /* OpenSBI or libhspv has work that only the plain path does. */
 #define MAILBOX_IPI 2	/* For the guest. It is SSIP's bit in mip. */

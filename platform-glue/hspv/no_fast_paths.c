@@ -21,6 +21,11 @@ void glue_fast_leave(void)
 {
 }
 
+void glue_kick_lines(void *context, u64 hart_id)
+{
+	glue_port.kick(context, hart_id);
+}
+
 void glue_fast_counter_call(struct sbi_trap_context *frame)
 {
 	sbi_ecall_handler(frame);

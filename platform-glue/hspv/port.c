@@ -144,13 +144,22 @@ static void port_set_pending(void *context, unsigned int bit, bool pending)
 		csr_clear(CSR_MIP, bit);
 }
 
-void glue_flush_tlbs(void)
+static __attribute__((noinline)) void flush_virtual_machines(void)
 {
-	__asm__ volatile("sfence.vma" ::: "memory");
 	if (misa_extension('H')) {
 		__sbi_hfence_gvma_all();
 		__sbi_hfence_vvma_all();
 	}
+}
+
+/* A misa of 0 says nothing, and OpenSBI then asks the platform. */
+void glue_flush_tlbs(void)
+{
+	unsigned long isa = csr_read(CSR_MISA);
+
+	__asm__ volatile("sfence.vma" ::: "memory");
+	if (!isa || (isa & BIT('H' - 'A')))
+		flush_virtual_machines();
 }
 
 static void port_flush_tlb(void *context)
@@ -258,6 +267,14 @@ static void port_move_pmp_entry(void *context, unsigned int index, u64 address)
 	glue_flush_tlbs();
 }
 
+static void port_configure_pmp_entry(void *context, unsigned int index, u8 config)
+{
+	unsigned long others = csr_read(CSR_PMPCFG0) & ~(0xffUL << 8 * index);
+
+	csr_write(CSR_PMPCFG0, others | (unsigned long)config << 8 * index);
+	glue_flush_tlbs();
+}
+
 static void port_read_csrs(void *context, struct hspv_csrs *csrs)
 {
 	*csrs = (struct hspv_csrs){ .stvec = csr_read(CSR_STVEC),
@@ -303,4 +320,6 @@ const struct hspv_port glue_port = {
 	.move_pmp_entry = HSPV_WITH_DEVICE_CACHE ? port_move_pmp_entry : NULL,
 	.machine = HSPV_WITH_MACHINE_MODE ? &glue_machine_port : NULL,
 	.read_csrs = HSPV_WITH_HINTS || HSPV_WITH_MANAGER ? port_read_csrs : NULL,
+	.kick_lines = HSPV_WITH_CHANNELS ? glue_kick_lines : NULL,
+	.configure_pmp_entry = HSPV_WITH_CHANNELS ? port_configure_pmp_entry : NULL,
 };

@@ -376,6 +376,7 @@ enum hspv_verdict machine_fault(unsigned int hart, struct hspv_regs *regs, uint6
 				uint32_t instruction, bool store)
 {
 	machine.instruction = instruction;
+	machine.trapped = hart;
 	machine.trap = (struct hspv_trap){ store ? 7 : 5, regs->x[11] };
 	regs->pc = GUEST_PC;
 	regs->status |= FROM_SUPERVISOR;

@@ -87,6 +87,7 @@ struct machine {
 	uint32_t instruction;
 	uint64_t fetch_cause;
 	struct hspv_trap trap; /* As the last fault left it. */
+	unsigned int trapped;  /* The hart of the last access fault. */
 	/* Traps passed on to the SBI implementation, and back to the guest. */
 	unsigned int forwards, redirects;
 	struct hspv_pmp_entry pmp[16];

@@ -97,19 +97,25 @@ static uint32_t first_cell(struct property property)
 	return property.size >= 4 ? cell(property.cells, 0) : 0;
 }
 
-static node_t find_enabled(const void *tree, const char *compatible, bool link, uintptr_t *base)
+/* Number @index of a node's `reg`: 0 for its address, and 1 for its size. */
+static uint64_t reg_of(const void *tree, node_t node, size_t index)
 {
-	for (node_t node = root(tree); node; node = next_node(node)) {
-		struct property reg = get(tree, node, "reg");
+	struct property reg = get(tree, node, "reg");
 
-		if (reg.size >= 8 && lists(get(tree, node, "compatible"), compatible) &&
-		    link == (get(tree, node, "hspv,link").size != 0) &&
-		    !lists(get(tree, node, "status"), "disabled")) {
-			*base = (uintptr_t)cell(reg.cells, 0) << 32 | cell(reg.cells, 1);
-			return node;
-		}
-	}
-	return NULL;
+	return reg.size < 8 * (index + 1) ? 0
+					  : (uint64_t)cell(reg.cells, 2 * index) << 32 |
+						    cell(reg.cells, 2 * index + 1);
+}
+
+static node_t find_enabled(const void *tree, const char *compatible)
+{
+	node_t node = root(tree);
+
+	while (node &&
+	       (!lists(get(tree, node, "compatible"), compatible) ||
+		get(tree, node, "hspv,link").size || lists(get(tree, node, "status"), "disabled")))
+		node = next_node(node);
+	return node;
 }
 
 /* The phandle of the hart's own interrupt controller, or 0. */
@@ -126,14 +132,13 @@ static uint32_t hart_controller(const void *tree, unsigned long hart)
 	return 0;
 }
 
-static bool find_device(const void *tree, const char *compatible, bool link,
-			struct tree_device *device)
+static bool read_device(const void *tree, node_t node, struct tree_device *device)
 {
-	node_t node = find_enabled(tree, compatible, link, &device->base);
 	struct property extended;
 
 	if (!node)
 		return false;
+	device->base = reg_of(tree, node, 0);
 	extended = get(tree, node, "interrupts-extended");
 	device->source = extended.size >= 8 ? cell(extended.cells, 1)
 					    : first_cell(get(tree, node, "interrupts"));
@@ -143,22 +148,39 @@ static bool find_device(const void *tree, const char *compatible, bool link,
 
 bool tree_find_device(const void *tree, const char *compatible, struct tree_device *device)
 {
-	return find_device(tree, compatible, false, device);
+	return read_device(tree, find_enabled(tree, compatible), device);
 }
 
-bool tree_find_link(const void *tree, struct tree_device *device)
+bool tree_find_channel(const void *tree, const char *kind, struct tree_device *device)
 {
-	return find_device(tree, "ns16550a", true, device);
+	node_t node = root(tree);
+
+	while (node && !get(tree, node, kind).size)
+		node = next_node(node);
+	return read_device(tree, node, device);
+}
+
+void *tree_find_region(const void *tree, const char *label, size_t *size)
+{
+	node_t node = root(tree);
+
+	while (node && !lists(get(tree, node, "label"), label))
+		node = next_node(node);
+	if (!node)
+		return NULL;
+	*size = reg_of(tree, node, 1);
+	return (void *)reg_of(tree, node, 0);
 }
 
 bool tree_find_plic(const void *tree, unsigned long hart, uintptr_t *base, uint32_t *context)
 {
-	node_t plic = find_enabled(tree, "sifive,plic-1.0.0", false, base);
+	node_t plic = find_enabled(tree, "sifive,plic-1.0.0");
 	uint32_t controller = hart_controller(tree, hart);
 	struct property contexts;
 
 	if (!plic)
 		return false;
+	*base = reg_of(tree, plic, 0);
 	contexts = get(tree, plic, "interrupts-extended");
 	for (size_t i = 0; i < contexts.size / 8; i++) {
 		if (cell(contexts.cells, 2 * i) == controller &&

@@ -16,8 +16,11 @@ struct tree_device {
 
 /* Finds the first enabled device that is compatible. */
 bool tree_find_device(const void *tree, const char *compatible, struct tree_device *device);
-/* Finds this end of the first link, which tree_find_device() passes over. */
-bool tree_find_link(const void *tree, struct tree_device *device);
+/* Finds this end of the first channel of a kind, such as "hspv,link". The above passes links over.
+ */
+bool tree_find_channel(const void *tree, const char *kind, struct tree_device *device);
+/* The memory that the tree reserves under a label, or NULL. */
+void *tree_find_region(const void *tree, const char *label, size_t *size);
 /* Finds the PLIC, and the number of the hart's S-mode context in it. */
 bool tree_find_plic(const void *tree, unsigned long hart, uintptr_t *base, uint32_t *context);
 

@@ -233,7 +233,8 @@ static void sleep(void)
 
 void guest_main(unsigned long hart, const void *argument)
 {
-	if (!tree_find_plic(argument, hart, &plic, &context) || !tree_find_link(argument, &uart)) {
+	if (!tree_find_plic(argument, hart, &plic, &context) ||
+	    !tree_find_channel(argument, "hspv,link", &uart)) {
 		print("the tree gives hart %lu no PLIC context or no link\n", hart);
 		return;
 	}

@@ -38,6 +38,8 @@ GUEST_LOCAL void stop_hart(void);
 void print_line(const char *text);
 void fence_stopping_hart(unsigned long hart);
 void inject_into_starting_hart(unsigned long hart);
+void top_up_queue(volatile uint16_t *available, const volatile uint16_t *used, uintptr_t notify,
+		  uint32_t queue, uint16_t size);
 
 void print_line(const char *text)
 {
@@ -60,6 +62,14 @@ void inject_into_starting_hart(unsigned long hart)
 		for (int i = 0; i < 16; i++)
 			sbi_call(SBI_SSE, SBI_SSE_INJECT, SBI_SSE_SOFTWARE_EVENT, hart, 0);
 	while (sbi_call(SBI_HSM, SBI_HSM_STATUS, hart, 0, 0).value != SBI_HSM_STOPPED);
+}
+
+/* Offers a virtio device all of a queue's chains again, and notifies it. */
+void top_up_queue(volatile uint16_t *available, const volatile uint16_t *used, uintptr_t notify,
+		  uint32_t queue, uint16_t size)
+{
+	*available = (uint16_t)(*used + size);
+	write32(notify, queue);
 }
 
 /* Whatever can trap is a leaf function, so a trap simply returns from it. */

@@ -3,12 +3,12 @@
  * The real-time guest: takes periodic device interrupts with no firmware call on their path, and
  * watches for signs that a neighbour has disturbed it.
  */
-#include "responder.h"
+#include "responders.h"
 #include "ticker.h"
 
 /* Linux writes 1 to every priority that it can reach, which this threshold would mask. */
 #define PRIORITY 5
-#define LINK_PRIORITY 2
+#define CHANNEL_PRIORITY 2
 #define THRESHOLD 1
 
 #define PLIC_PRIORITY(source) (4UL * (source))
@@ -35,7 +35,7 @@ static volatile struct {
 static struct ticker ticker;
 static uintptr_t plic;
 static uint32_t context;
-static uint32_t link_source;
+static uint32_t link_source, network_source, doorbell_source;
 
 static void serve_interrupt(void)
 {
@@ -51,7 +51,11 @@ static void serve_interrupt(void)
 		ticker.arm(&ticker);
 	} else if (source) {
 		if (source == link_source)
-			responder_serve();
+			link_serve();
+		else if (source == network_source)
+			network_serve();
+		else if (source == doorbell_source)
+			ring_serve();
 		else
 			status.unexpected_traps++;
 		write32(plic + PLIC_CLAIM(context), source);
@@ -114,6 +118,14 @@ static void enable(uint32_t source, uint32_t priority)
 	write32(word, read32(word) | 1U << source % 32);
 }
 
+/* Passes a channel's source through, which is 0 if the tree has no such channel. */
+static uint32_t listen_to(uint32_t source)
+{
+	if (source)
+		enable(source, CHANNEL_PRIORITY);
+	return source;
+}
+
 void guest_main(unsigned long hart, const void *argument)
 {
 	uint64_t next_report = TICKS_PER_SECOND;
@@ -125,9 +137,9 @@ void guest_main(unsigned long hart, const void *argument)
 	}
 
 	enable(ticker.device.source, PRIORITY);
-	link_source = responder_probe(argument);
-	if (link_source)
-		enable(link_source, LINK_PRIORITY);
+	link_source = listen_to(link_probe(argument));
+	network_source = listen_to(network_probe(argument));
+	doorbell_source = listen_to(ring_probe(argument));
 	write32(plic + PLIC_THRESHOLD(context), THRESHOLD);
 	report();
 	csr_write(sie, SIE_EXTERNAL);

@@ -5,7 +5,7 @@
 	.option norvc
 	.globl op_nothing, op_counted_ecall, op_waiting_ecall, op_loads
 	.globl op_unknown_system, op_misaligned_load, op_take_interrupt, op_user_mode
-	.globl user_read_time
+	.globl user_read_time, op_take_external
 op_nothing:
 	ret
 
@@ -26,6 +26,9 @@ op_waiting_ecall:
 	ecall
 	ret
 
+op_take_external:
+	li	t0, 0x200
+	csrw	sie, t0
 op_take_interrupt:
 	csrsi	sstatus, 2
 1:	wfi

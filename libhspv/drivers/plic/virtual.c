@@ -8,6 +8,8 @@
  * enable bits are kept here too, and the real ones stay clear.
  *
  * There is no lock: a line's members are atomic, and a compare-and-swap decides between two claims.
+ * Whoever judges a line first orders its own writes with one fence, and then needs only relaxed
+ * loads.
  */
 #include "core/module.h"
 #include "core/virq.h"
@@ -15,116 +17,155 @@
 
 HSPV_INLINE bool is_pending(struct hspv_virq *virq)
 {
-	return atomic_load(&virq->level) && !atomic_load(&virq->claimant);
+	return HSPV_RELAXED(virq->level) && !HSPV_RELAXED(virq->claimant);
 }
 
-HSPV_APART bool is_enabled_here(const struct hspv_cpu *target, const struct hspv_virq *virq)
+/*
+ * A register of a hart's context, which the firmware has written before. A shortcut loads it
+ * @directly; otherwise the port does, and a bus error gives @otherwise.
+ */
+HSPV_INLINE uint32_t load(const struct hspv_cpu *cpu, uint64_t offset, bool directly,
+			  uint32_t otherwise)
+{
+	uint64_t address = cpu->plan->plic.range.base + offset, value;
+
+	if (directly)
+		return *(const volatile uint32_t *)address;
+	return hspv_read(cpu, address, 4, &value) ? (uint32_t)value : otherwise;
+}
+
+HSPV_INLINE bool is_enabled_here(const struct hspv_cpu *target, const struct hspv_virq *virq)
 {
 	size_t index = (size_t)(target->hart - target->plan->harts);
 
-	return atomic_load(&virq->enabled[index / 32]) >> index % 32 & 1;
+	return HSPV_RELAXED(virq->enabled[index / 32]) >> index % 32 & 1;
 }
 
 /* Whether the context of @target, a hart of the line's guest, has the line enabled. */
 HSPV_INLINE bool is_enabled(const struct hspv_cpu *cpu, const struct hspv_cpu *target,
-			    const struct hspv_virq *virq)
+			    const struct hspv_virq *virq, bool directly)
 {
-	uint64_t address = cpu->plan->plic.range.base + hspv_plic_enable(target->hart->context) +
-			   virq->source / 32 * 4;
-	uint64_t enables;
+	uint64_t context = target->hart->context, word = virq->source / 32;
 
 	if (virq->borrowed)
 		return is_enabled_here(target, virq);
-	return target->hart->context != HSPV_NO_CONTEXT && hspv_read(cpu, address, 4, &enables) &&
-	       (enables >> virq->source % 32 & 1);
+	return context != HSPV_NO_CONTEXT &&
+	       (load(cpu, hspv_plic_enable(context) + 4 * word, directly, 0) >> virq->source % 32 &
+		1);
 }
 
 /* A hart that is kicked for nothing, because the line has since dropped, finds out at its claim. */
 HSPV_APART void kick_listeners(struct hspv_cpu *cpu, const struct hspv_virq *virq)
 {
-	for (struct hspv_cpu *target = virq->guest->cpus; target; target = target->next)
-		if (target != cpu && is_enabled(cpu, target, virq) &&
-		    !atomic_exchange(&target->stale, 1) && atomic_load(&target->entered))
-			cpu->port->kick(cpu->port->context, target->hart->id);
+	for (struct hspv_cpu *target = virq->guest->cpus; target; target = target->next) {
+		if (target != cpu && is_enabled(cpu, target, virq, false) &&
+		    !atomic_exchange(&target->stale, 1) && atomic_load(&target->entered)) {
+			const struct hspv_port *port = cpu->port;
+
+			(port->kick_lines ? port->kick_lines : port->kick)(port->context,
+									   target->hart->id);
+		}
+	}
 }
 
 static void signal(struct hspv_cpu *cpu, struct hspv_virq *virq)
 {
 	if (virq->guest == cpu->guest)
 		atomic_store_explicit(&cpu->stale, 1, memory_order_relaxed);
-	if (is_pending(virq) && atomic_load(&virq->priority))
+	atomic_thread_fence(memory_order_seq_cst);
+	if (is_pending(virq) && HSPV_RELAXED(virq->priority))
 		kick_listeners(cpu, virq);
 }
 
 /* What the guest's lines mean for one hart. */
 struct summary {
 	struct hspv_virq *best; /* The line of the highest priority above its threshold, or NULL. */
-	uint64_t threshold;	/* The priority of that line, once there is one. */
 	bool in_flight;		/* A line is pending for the hart, or claimed by it. */
 };
 
-HSPV_APART void add_pending(const struct hspv_cpu *cpu, struct hspv_virq *virq,
-			    struct summary *summary)
+HSPV_INLINE struct summary summarise(const struct hspv_cpu *cpu, bool directly)
 {
-	uint64_t page = cpu->plan->plic.range.base + hspv_plic_context(cpu->hart->context);
-	uint32_t priority = atomic_load(&virq->priority);
+	struct summary summary = { NULL, false };
+	uint32_t highest = 0;
 
-	if (!priority || !is_enabled(cpu, cpu, virq))
-		return;
-	summary->in_flight = true;
-	if ((summary->best || hspv_read(cpu, page + HSPV_PLIC_THRESHOLD, 4, &summary->threshold)) &&
-	    priority > summary->threshold) {
-		summary->threshold = priority;
-		summary->best = virq;
-	}
-}
-
-HSPV_INLINE void summarise(const struct hspv_cpu *cpu, struct summary *summary)
-{
-	summary->best = NULL;
-	summary->in_flight = false;
+	atomic_thread_fence(memory_order_seq_cst);
+	if (directly)
+		hspv_fence_io();
 	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
-		const void *claimant = atomic_load(&virq->claimant);
+		const void *claimant = HSPV_RELAXED(virq->claimant);
 
-		if (claimant == cpu)
-			summary->in_flight = true;
-		else if (!claimant && atomic_load(&virq->level))
-			add_pending(cpu, virq, summary);
+		if (claimant) {
+			summary.in_flight |= claimant == cpu;
+		} else if (HSPV_RELAXED(virq->level)) {
+			uint32_t priority = HSPV_RELAXED(virq->priority);
+
+			if (priority > highest && is_enabled(cpu, cpu, virq, directly)) {
+				highest = priority;
+				summary = (struct summary){ virq, true };
+			}
+		}
 	}
+	if (highest &&
+	    highest <= load(cpu, hspv_plic_context(cpu->hart->context) + HSPV_PLIC_THRESHOLD,
+			    directly, UINT32_MAX))
+		summary.best = NULL;
+	return summary;
 }
 
-HSPV_APART void close_claim(struct hspv_cpu *cpu, bool closed)
+/* For a port without configure_pmp_entry. */
+HSPV_APART void rewrite_first_entry(const struct hspv_cpu *cpu, uint8_t config)
 {
 	const struct hspv_port *port = cpu->port;
-	struct hspv_pmp_entry page = cpu->hart->pmp[0];
 
-	if (closed)
-		page.config &= (uint8_t)~HSPV_RWX;
-	port->pmp.write(port->pmp.context, cpu->hart->pmp_first, page);
+	port->pmp.write(port->pmp.context, cpu->hart->pmp_first,
+			(struct hspv_pmp_entry){ cpu->hart->pmp[0].address, config });
 	port->flush_tlb(port->context);
 }
 
+/* The hart's first entry is its context page. */
+HSPV_INLINE void close_claim(const struct hspv_cpu *cpu, bool closed)
+{
+	const struct hspv_hart *hart = cpu->hart;
+	uint8_t config = hart->pmp[0].config & (uint8_t) ~(closed ? HSPV_RWX : 0);
+
+	if (cpu->port->configure_pmp_entry && hart->pmp_first < 8)
+		cpu->port->configure_pmp_entry(cpu->port->context, hart->pmp_first, config);
+	else
+		rewrite_first_entry(cpu, config);
+}
+
 /* Sets or clears the hart's mip.SEIP, and closes or opens its context page. */
-static void refresh(struct hspv_cpu *cpu)
+HSPV_INLINE void show_lines(struct hspv_cpu *cpu, bool directly)
 {
 	struct summary summary;
 
 	/* First, so that a change from now on marks this hart again. */
-	atomic_store(&cpu->stale, 0);
-	summarise(cpu, &summary);
+	atomic_store_explicit(&cpu->stale, 0, memory_order_relaxed);
+	summary = summarise(cpu, directly);
 	cpu->port->set_pending(cpu->port->context, HSPV_PENDING_EXTERNAL, summary.best);
-	if (summary.in_flight != cpu->claim_closed && cpu->hart->context_mapped)
-		close_claim(cpu, summary.in_flight);
+	if (summary.in_flight == cpu->claim_closed)
+		return;
 	cpu->claim_closed = summary.in_flight;
+	if (cpu->hart->context_mapped)
+		close_claim(cpu, summary.in_flight);
+}
+
+static void refresh(struct hspv_cpu *cpu)
+{
+	show_lines(cpu, false);
+}
+
+static void refresh_directly(struct hspv_cpu *cpu)
+{
+	show_lines(cpu, true);
 }
 
 /* The source of the line that the hart now has, or 0 if there is none or another hart was first. */
 static uint32_t claim(struct hspv_cpu *cpu)
 {
 	const void *nobody = NULL;
-	struct summary summary;
+	struct summary summary = summarise(cpu, false);
 
-	summarise(cpu, &summary);
 	atomic_store_explicit(&cpu->stale, 1, memory_order_relaxed);
 	if (!summary.best || !atomic_compare_exchange_strong(&summary.best->claimant, &nobody, cpu))
 		return 0;
@@ -267,7 +308,7 @@ static void limit_priorities(struct hspv_runtime *runtime, uint32_t highest)
 /* builtin/list.h has this module after every one that attaches a line. */
 static void init(struct hspv_runtime *runtime, void *state)
 {
-	static const struct hspv_virq_ops ops = { signal, refresh };
+	static const struct hspv_virq_ops ops = { signal, refresh, refresh_directly };
 	struct hspv_mmio *devices = state;
 
 	runtime->virq = &ops;

@@ -27,11 +27,14 @@ static void ring(struct hspv_cpu *cpu, struct bell *peer)
 }
 
 /* For a guest that polls. The line falls first, so a ring that this load misses raises it again. */
-HSPV_APART unsigned int take(struct hspv_cpu *cpu, struct bell *bell)
+HSPV_APART enum hspv_access_result take(struct hspv_cpu *cpu, struct hspv_access *access)
 {
+	struct bell *bell = access->state;
+
 	if (atomic_exchange(&bell->virq.level, 0))
 		cpu->runtime->virq->signal(cpu, &bell->virq);
-	return atomic_exchange(&bell->rung, 0);
+	access->value = atomic_exchange(&bell->rung, 0);
+	return HSPV_ACCESS_DONE;
 }
 
 static enum hspv_access_result access_bell(struct hspv_cpu *cpu, struct hspv_access *access)
@@ -40,10 +43,9 @@ static enum hspv_access_result access_bell(struct hspv_cpu *cpu, struct hspv_acc
 
 	if (access->offset || access->width != 4)
 		return HSPV_ACCESS_DENIED;
-	if (access->store)
-		ring(cpu, bell->peer);
-	else
-		access->value = take(cpu, bell);
+	if (!access->store)
+		return take(cpu, access);
+	ring(cpu, bell->peer);
 	return HSPV_ACCESS_DONE;
 }
 

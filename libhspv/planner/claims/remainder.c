@@ -6,6 +6,14 @@
 
 #define KERNEL_ALIGNMENT (UINT64_C(2) << 20)
 
+/* A reservation within a shared region divides it up for both users, as OpenAMP's vrings do. */
+static bool collides(const struct hspv_planner *p, const struct hspv_region *region,
+		     struct hspv_range window)
+{
+	return region->users && hspv_same_bytes(p, region->range, window) &&
+	       !(region->shared && hspv_range_contains(region->range, window));
+}
+
 /* Notes the windows of a child of /reserved-memory, and warns of granted regions over them. */
 static void read_reservation(struct hspv_planner *p, struct hspv_node *node)
 {
@@ -15,7 +23,7 @@ static void read_reservation(struct hspv_planner *p, struct hspv_node *node)
 	hspv_for_each(window, found.windows.at, found.windows.count) {
 		*hspv_append(p->arena, &p->reserved) = *window;
 		hspv_for_each(region, p->regions.at, p->regions.count)
-			if (region->users && hspv_same_bytes(p, region->range, *window))
+			if (collides(p, region, *window))
 				hspv_diagnose(p, HSPV_RESERVED_MEMORY, region->node, "base",
 					      "it overlaps %s, which the board reserves, %s",
 					      hspv_path(p, node),

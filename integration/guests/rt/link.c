@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-#include "responder.h"
+/* Answers each line that arrives over a link. */
+#include "responders.h"
 
 enum {
 	DATA = 0,
@@ -28,7 +29,7 @@ static void send(char byte)
 		uart[DATA] = (uint8_t)byte;
 }
 
-void responder_serve(void)
+void link_serve(void)
 {
 	for (int i = 0; i < BYTES_PER_INTERRUPT && uart[LINE_STATUS] & STATUS_RECEIVED; i++) {
 		char byte = (char)uart[DATA];
@@ -40,11 +41,11 @@ void responder_serve(void)
 	}
 }
 
-uint32_t responder_probe(const void *tree)
+uint32_t link_probe(const void *tree)
 {
 	struct tree_device link;
 
-	if (!tree_find_link(tree, &link))
+	if (!tree_find_channel(tree, "hspv,link", &link))
 		return 0;
 	uart = (volatile uint8_t *)link.base;
 	uart[LINE_CONTROL] = LINE_8N1;
