@@ -13,7 +13,7 @@ from collections import Counter
 
 import pytest
 
-from harness import sbi
+from harness import sbi, virtio
 from harness.board import KIB, MIB, PAGE, POWER_OFF, VIRT, Range
 from harness.build import RELEASES, symbols
 from harness.config import RW, Partition, pmp_limits
@@ -21,7 +21,7 @@ from harness.control import Control
 from harness.link import link
 from harness.machine import PATIENCE
 from harness.random_guest import RandomGuest
-from harness.random_mix import UNKNOWN, accesses, calls, name
+from harness.random_mix import UNKNOWN, accesses, calls, chains, name
 from harness.system import System, probe_partition, rt_partition
 
 STEPS = int(os.environ.get("HSPV_RANDOM_STEPS", 1_000_000))
@@ -33,6 +33,9 @@ SPARE = Range(VIRT.rt_ram.base - 64 * KIB, 64 * KIB)
 MANAGER_RAM = Range(SPARE.base - 2 * MIB, 2 * MIB)
 DEVICES = VIRT.spare_devices[:7:2] + VIRT.spare_devices[7:]
 CONTROL = Range(VIRT.firmware.end - PAGE, PAGE)
+NETWORK, DOORBELL = Range(virtio.first_network(VIRT), 0x200), Range(virtio.first_doorbell(VIRT), 4)
+CHANNELS = link("wire", "random", "rt") + "".join(
+    virtio.channel(kind, "random", "rt") for kind in ("network", "doorbell"))
 FOREIGN = {
     "firmware": [VIRT.firmware], "CLINT": [VIRT.clint], "image": [IMAGE],
     "neighbours": [VIRT.rt_ram, Range(VIRT.rt_ram.base + 256 * KIB, PAGE), MANAGER_RAM],
@@ -119,13 +122,17 @@ def program(system, guest, seed):
         "own RAM": [SPARE], "own devices": windows,
         "mediated": mediated + [Range(window.base, 0x100) for window in mediated],
         "link": [uart, *[Range(uart.base, 8)] * 3],
+        "channels": [NETWORK, Range(DOORBELL.base, 8)],
         "control": [CONTROL, Range(CONTROL.base, 0x80), Range(CONTROL.base, 0x180)], **FOREIGN}
     buffers = [VIRT.firmware, VIRT.rt_ram, MANAGER_RAM, VIRT.plic.window, *mediated]
     guest.map([VIRT.plic.window, VIRT.clint, VIRT.console.window, VIRT.firmware, SPARE],
               [VIRT.rt_ram.base, VIRT.firmware.base, VIRT.plic.window.base])
+    ping = guest.keep(bytes(virtio.HEADER) + virtio.echo_request())
     guest.program(seed, STEPS, [*calls(VIRT, guest.symbols, SPARE, buffers),
+                                *chains(NETWORK.base, ping, SPARE, buffers),
                                 *accesses(VIRT, guest.forms, targets)],
-                  [SPARE, VIRT.plic.window, uart, Range(CONTROL.base, 0x80), *windows])
+                  [SPARE, VIRT.plic.window, uart, NETWORK, DOORBELL, Range(CONTROL.base, 0x80),
+                   *windows])
 
 
 def supervise(system, guest, control, neighbours):
@@ -159,7 +166,7 @@ def assert_mix(guest, vectors):
         due = STEPS * operation.weight // 1_000_000
         assert count.made or due < 30, f"no {operation.code} of {operation.group}"
     print("made, succeeded:", {key: (made[key], succeeded[key]) for key in made if "." not in key},
-          f"second hart: {guest.steps(1)}, events: {guest.events}")
+          f"second hart: {guest.steps(1)}, events: {guest.events}, frames: {guest.frames}")
 
     assert guest.steps(0) == STEPS <= made["paged"] + made["unpaged"]
     assert min(made["call"], STEPS - made["call"], made["paged"]) > STEPS // 3
@@ -167,11 +174,12 @@ def assert_mix(guest, vectors):
         assert made[key] > STEPS // 20, key
     for key in UNKNOWN, "atomic", "float", "vector", *FOREIGN:
         assert made[key] > STEPS // 100, key
-    for key in "PLIC", "mediated", "link", "control", *map(name, SERVED):
+    for key in "PLIC", "mediated", "link", "channels", "chains", "control", *map(name, SERVED):
         assert succeeded[key] > STEPS // 20_000, key
     assert bool(succeeded["vector"]) == vectors
     assert not succeeded[UNKNOWN]
     assert min(guest.steps(1), guest.events) > STEPS // 2000
+    assert min(guest.frames) > STEPS // 100_000
 
 
 @pytest.mark.parametrize("cpu", CPUS, ids=lambda cpu: cpu.replace("=true", "") or "plain")
@@ -180,7 +188,7 @@ def test_neighbours_survive_a_random_guest(build, cpu):
     seed = int(os.environ.get("HSPV_RANDOM_SEED", set_up))
     print(f"HSPV_RANDOM_SEED={seed} HSPV_RANDOM_STEPS={STEPS}")
     parts = partitions(build, cached="smepmp" not in cpu)
-    system = System(VIRT, build, parts, link("wire", "random", "rt") + pmp_limits(8),
+    system = System(VIRT, build, parts, CHANNELS + pmp_limits(8),
                     cpu_options=cpu, interactive=False, lifetime=800)
     guest = RandomGuest(system, build.guest("random"), parts[0])
     neighbours = Neighbours(system, build)

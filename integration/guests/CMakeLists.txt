@@ -34,7 +34,7 @@ function(add_guest name)
 	set(guest_images ${guest_images} ${out}.bin PARENT_SCOPE)
 endfunction()
 
-add_guest(rt ${guest_library} rt/rt.c rt/link.c rt/network.c rt/ping.c rt/ring.c
+add_guest(rt ${guest_library} lib/virtio.c rt/rt.c rt/link.c rt/network.c rt/ping.c rt/ring.c
 	rt/goldfish_rtc.c rt/ns16550.c rt/sifive_pwm.c)
 add_guest(probe ${guest_library} probe/probe.c probe/operations.S
 	probe/listener.c probe/listener_entry.S)
@@ -48,7 +48,8 @@ add_guest(services ${guest_library} services/services.c services/operations.S pr
 add_guest(pager-bench ${guest_library} pager-bench/pager_bench.c pager-bench/workloads.c
 	${PROJECT_SOURCE_DIR}/libhspv/base/sha256.c)
 add_guest(paged paged/layout.S paged/paged.c lib/console.c)
-add_guest(random ${guest_library} random/random.c random/operations.S)
+add_guest(random ${guest_library} lib/virtio.c random/random.c random/network.c
+	random/operations.S)
 add_guest(lock-pmp lock-pmp/lock_pmp.S)
 add_guest(dirt dirt/dirt.S)
 add_guest(victim ${guest_library} interference/victim.c interference/workloads.c

@@ -20,6 +20,7 @@ Pool = tuple[Series, ...]
 
 _TABLE, _WRITABLE, _USER, _ACCESSED_DIRTY = 0x01, 0x04, 0x10, 0xC0
 _ALIAS = 4 * GIB
+CHAIN = "network_0_chain"  # the operation of network.c
 
 
 def one_of(*values: int) -> Pool:
@@ -68,7 +69,7 @@ class RandomGuest:
         self.status = Block(machine, self.symbols["status"], self._STATUS)
         # The forms of access, as KIND_WIDTH_FORM.
         self.forms = [name[3:] for name in self.symbols
-                      if name.startswith("do_") and name != "do_call"]
+                      if name.startswith("do_") and name not in ("do_call", f"do_{CHAIN}")]
 
     def _put(self, words: Sequence[int], alignment: int = 8) -> int:
         address = self._free + -self._free % alignment
@@ -148,6 +149,16 @@ class RandomGuest:
     @property
     def events(self) -> int:
         return self._memory.read64(self.symbols["events"])
+
+    @property
+    def frames(self) -> tuple[int, ...]:
+        """Received and sent."""
+        return struct.unpack("<2Q", self._memory.read(self.symbols["frames"], 16))
+
+    def keep(self, data: bytes) -> int:
+        """Puts `data` where no step can change it, and returns its address."""
+        return self._put([int.from_bytes(data[at:at + 8], "little")
+                          for at in range(0, len(data), 8)])
 
     def counts(self) -> list[tuple[Operation, Count]]:
         return [(operation, Count(*struct.unpack("<3Q", self._memory.read(address, 24))))

@@ -5,7 +5,8 @@ from typing import Iterator, Mapping, Sequence
 
 from . import sbi
 from .board import PAGE, Board, Range
-from .random_guest import Operation, Pool, one_of, series
+from .random_guest import CHAIN, Operation, Pool, one_of, series
+from .virtio import FRAME, HEADER, RECEIVE, TRANSMIT
 
 FUNCTIONS = 12  # of each extension: more than any has
 UNKNOWN = "unknown"
@@ -18,6 +19,10 @@ EDGES = (*series(0, 0), *series(0, 1 << 32), *series(-4, 4), *series(0, 130), *S
 
 def name(call: tuple[int, int]) -> str:
     return f"{call[0]:#x}.{call[1]}"
+
+
+def mostly(*pool: tuple[int, int, int]) -> Pool:
+    return pool * (4 * len(EDGES) // len(pool) + 1) + EDGES
 
 
 def around(area: Range, stride: int) -> Pool:
@@ -55,12 +60,23 @@ def accesses(board: Board, forms: Sequence[str],
             yield Operation(target, form, weight, [pool, data])
 
 
+def chains(device: int, ping: int, own: Range, foreign: Sequence[Range]) -> Iterator[Operation]:
+    """Of a network. Its queues are in `own`, and the peer answers the buffer at `ping`."""
+    def rarely_wrong(value: int) -> Pool:
+        return mostly(*one_of(value)) + one_of(value) * 10 * len(EDGES)
+
+    address = around(own, 1) * 3 * len(foreign) + tuple(
+        each for area in foreign for each in around(area, 8))
+    for queue, buffer in (RECEIVE, address), (TRANSMIT, address), (TRANSMIT, one_of(ping)):
+        yield Operation("chains", CHAIN, 2000, [
+            one_of(device), one_of(own.base + PAGE), one_of(queue), buffer,
+            mostly(*one_of(HEADER + FRAME) * 3, *series(0, 2000)), rarely_wrong(0), SMALL,
+            rarely_wrong(1)])
+
+
 def calls(board: Board, symbols: Mapping[str, int], own: Range,
           foreign: Sequence[Range]) -> Iterator[Operation]:
     """`own` is RAM that the guest can spare, and `symbols` are the guest's."""
-    def mostly(*pool: tuple[int, int, int]) -> Pool:
-        return pool * (4 * len(EDGES) // len(pool) + 1) + EDGES
-
     elsewhere = tuple(each for area in foreign for each in around(area, 8))
     address = around(own, 8) * len(foreign) + elsewhere + EDGES
     buffer = series(own.base, own.size // 8, 8) * len(address) + address

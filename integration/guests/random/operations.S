@@ -51,6 +51,7 @@ do_\name:
 .endm
 
 	operation call, ecall, "mv ra, a0"
+	operation network_0_chain, "call drive_network"
 
 	operation load_4_c_lw, "c.lw a1, 0(a0)"
 	operation load_8_c_ld, "c.ld a1, 0(a0)"

@@ -3,114 +3,59 @@
  * A virtio-net driver for a network's end. A frame is answered in place, so each buffer is always
  * in one of the two queues, under the descriptor of its own number.
  */
+#include "../lib/virtio.h"
 #include "responders.h"
 
-enum {
-	DRIVER_FEATURES = 0x20,
-	DRIVER_FEATURES_SEL = 0x24,
-	QUEUE_SEL = 0x30,
-	QUEUE_NUM = 0x38,
-	QUEUE_READY = 0x44,
-	QUEUE_NOTIFY = 0x50,
-	INTERRUPT_STATUS = 0x60,
-	INTERRUPT_ACK = 0x64,
-	STATUS = 0x70,
-	QUEUE_DESC = 0x80,
-	QUEUE_DRIVER = 0x90,
-	QUEUE_DEVICE = 0xa0,
-	CONFIG_MAC = 0x100,
-};
-
-enum {
-	RECEIVE,
-	TRANSMIT,
-	QUEUES
-};
-
-#define STATUS_HAS_DRIVER 0x03
-#define STATUS_DRIVER_OK 0x04
-#define STATUS_FEATURES_OK 0x08
-#define FEATURE_MAC (1U << 5)
-#define FEATURE_VERSION_1 1U /* In the second word. */
-#define DESCRIPTOR_WRITE 2
 #define NO_NOTIFY 1
-
-#define BUFFERS 8
 #define HEADER_SIZE 12
+#define NUM_BUFFERS 10 /* The one byte of a received header that is not 0. */
 #define BUFFER_SIZE (HEADER_SIZE + 1514)
 
-static struct queue {
-	_Alignas(16) volatile struct {
-		uint64_t address;
-		uint32_t length;
-		uint16_t flags, next;
-	} descriptors[BUFFERS];
-	volatile struct {
-		uint16_t flags, index, heads[BUFFERS], event;
-	} available;
-	volatile struct {
-		uint16_t flags, index;
-		struct {
-			uint32_t head, length;
-		} chains[BUFFERS];
-		uint16_t event;
-	} used;
-	uint16_t seen; /* Of the used ring. */
-} queues[QUEUES];
-
-static uint8_t buffers[BUFFERS][BUFFER_SIZE], mac[6];
+static struct virtio_queue queues[VIRTIO_QUEUES];
+static uint16_t seen[VIRTIO_QUEUES]; /* Of each used ring. */
+static uint8_t buffers[VIRTIO_QUEUE_SIZE][BUFFER_SIZE], mac[6];
 static uintptr_t device;
 
 static void offer(uint32_t number, uint32_t buffer, uint32_t length)
 {
-	struct queue *queue = &queues[number];
+	struct virtio_queue *queue = &queues[number];
 
 	queue->descriptors[buffer].address = (uintptr_t)buffers[buffer];
 	queue->descriptors[buffer].length = length;
-	queue->descriptors[buffer].flags = number == RECEIVE ? DESCRIPTOR_WRITE : 0;
-	queue->available.heads[queue->available.index % BUFFERS] = (uint16_t)buffer;
+	queue->descriptors[buffer].flags = virtio_direction(number);
+	queue->available.heads[queue->available.index % VIRTIO_QUEUE_SIZE] = (uint16_t)buffer;
 	__sync_synchronize();
 	queue->available.index++;
-}
-
-static void notify(uint32_t number)
-{
 	__sync_synchronize();
-	if (!(queues[number].used.flags & NO_NOTIFY))
-		write32(device + QUEUE_NOTIFY, number);
+	if (!(queue->used.flags & NO_NOTIFY))
+		write32(device + VIRTIO_QUEUE_NOTIFY, number);
 }
 
 /* Passes on each buffer that the device has used so far in one queue. */
 static void take_used(uint32_t number)
 {
-	struct queue *queue = &queues[number];
+	struct virtio_queue *queue = &queues[number];
 	uint16_t end = queue->used.index;
 
 	__sync_synchronize();
-	for (; queue->seen != end; queue->seen++) {
-		uint32_t buffer = queue->used.chains[queue->seen % BUFFERS].head;
-		uint32_t length = queue->used.chains[queue->seen % BUFFERS].length;
-		bool answered = number == RECEIVE && ping_answer(buffers[buffer] + HEADER_SIZE,
-								 length - HEADER_SIZE, mac);
+	for (; seen[number] != end; seen[number]++) {
+		uint32_t buffer = queue->used.chains[seen[number] % VIRTIO_QUEUE_SIZE].head;
+		uint32_t length = queue->used.chains[seen[number] % VIRTIO_QUEUE_SIZE].length;
 
-		buffers[buffer][HEADER_SIZE - 2] =
-			0; /* num_buffers, the header's only other byte. */
-		offer(answered ? TRANSMIT : RECEIVE, buffer, answered ? length : BUFFER_SIZE);
-		notify(answered ? TRANSMIT : RECEIVE);
+		buffers[buffer][NUM_BUFFERS] = 0;
+		if (number == VIRTIO_RECEIVE &&
+		    ping_answer(buffers[buffer] + HEADER_SIZE, length - HEADER_SIZE, mac))
+			offer(VIRTIO_TRANSMIT, buffer, length);
+		else
+			offer(VIRTIO_RECEIVE, buffer, BUFFER_SIZE);
 	}
 }
 
 void network_serve(void)
 {
-	write32(device + INTERRUPT_ACK, read32(device + INTERRUPT_STATUS));
-	take_used(RECEIVE);
-	take_used(TRANSMIT);
-}
-
-static void write_address(uintptr_t offset, const volatile void *pointer)
-{
-	write32(device + offset, (uint32_t)(uintptr_t)pointer);
-	write32(device + offset + 4, (uint32_t)((uintptr_t)pointer >> 32));
+	write32(device + VIRTIO_INTERRUPT_ACK, read32(device + VIRTIO_INTERRUPT_STATUS));
+	take_used(VIRTIO_RECEIVE);
+	take_used(VIRTIO_TRANSMIT);
 }
 
 uint32_t network_probe(const void *tree)
@@ -120,25 +65,10 @@ uint32_t network_probe(const void *tree)
 	if (!tree_find_channel(tree, "hspv,network", &found))
 		return 0;
 	device = found.base;
-	write32(device + STATUS, 0);
-	write32(device + STATUS, STATUS_HAS_DRIVER);
-	for (uint32_t word = 0; word < 2; word++) {
-		write32(device + DRIVER_FEATURES_SEL, word);
-		write32(device + DRIVER_FEATURES, word ? FEATURE_VERSION_1 : FEATURE_MAC);
-	}
-	write32(device + STATUS, STATUS_HAS_DRIVER | STATUS_FEATURES_OK);
+	virtio_start(device, queues);
 	for (size_t i = 0; i < sizeof(mac); i++)
-		mac[i] = *(volatile uint8_t *)(device + CONFIG_MAC + i);
-	for (uint32_t number = 0; number < QUEUES; number++) {
-		write32(device + QUEUE_SEL, number);
-		write32(device + QUEUE_NUM, BUFFERS);
-		write_address(QUEUE_DESC, queues[number].descriptors);
-		write_address(QUEUE_DRIVER, &queues[number].available);
-		write_address(QUEUE_DEVICE, &queues[number].used);
-		write32(device + QUEUE_READY, 1);
-	}
-	for (uint32_t buffer = 0; buffer < BUFFERS; buffer++)
-		offer(RECEIVE, buffer, BUFFER_SIZE);
-	write32(device + STATUS, STATUS_HAS_DRIVER | STATUS_FEATURES_OK | STATUS_DRIVER_OK);
+		mac[i] = *(volatile uint8_t *)(device + VIRTIO_CONFIG_MAC + i);
+	for (uint32_t buffer = 0; buffer < VIRTIO_QUEUE_SIZE; buffer++)
+		offer(VIRTIO_RECEIVE, buffer, BUFFER_SIZE);
 	return found.source;
 }
