@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """`hspv header`. test_tool_run.py boots guests that are built from its files on every machine."""
 
+import hashlib
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from harness.board import KIB, VIRT
 from harness.hello import build_hello, cross, run_until
+from harness.virtio import channel, first_doorbell
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
 
@@ -100,3 +102,26 @@ def test_the_partition_is_optional_where_it_is_obvious(hspv, rich):
         answer = hspv("header", *arguments, "--linker-script", "out.ld")
         assert answer.status == 2 and message in answer.err
         assert not answer.out and not Path("out.ld").exists()
+
+
+def test_a_channels_end_is_in_its_owners_header_and_in_the_plan(hspv):
+    system = "qemu:virt", VIRT.example, "channels.dtsi"
+    ends = "{/chosen/opensbi-domains/rt}", "{/chosen/opensbi-domains/linux}"
+    Path(system[-1]).write_text(
+        channel("network", *ends, "hspv,addresses = <0 0x10001000 0 0x11000000>;"
+                "hspv,sources = <1 90>;", "lan") + channel("doorbell", *ends, name="wake-up"))
+    mac = bytes([2]) + hashlib.sha256(b"rt/lan").digest()[:5]
+    header = hspv.output("header", *system).decode()
+    for line in ("NETWORK_LAN_0_BASE HSPV_UL(0x10001000)", "NETWORK_LAN_0_SOURCE 1",
+                 'NETWORK_LAN_0_PEER "linux"', "NETWORK_LAN_0_BUDGET 1",
+                 "NETWORK_LAN_0_MAC " + ", ".join(f"{byte:#04x}" for byte in mac),
+                 f"DOORBELL_WAKE_UP_0_BASE HSPV_UL({first_doorbell(VIRT):#x})"):
+        assert f"#define HSPV_{line}\n" in header
+    plan = hspv.plan(*system)
+    assert plan["link_ends"] == [] and plan["network_ends"][0] == {
+        "network": "lan", "owner": "rt", "peer": "linux", "base": "0x10001000", "size": "0x200",
+        "source": 1, "borrowed": True, "mac": mac.hex(":"), "budget": 1}
+    assert [(end["doorbell"], end["owner"]) for end in plan["doorbell_ends"]] == [
+        ("wake-up", "rt"), ("wake-up", "linux")]
+    for form in [], ["--svg"]:
+        assert "lan to linux" in hspv.output("plan", *form, *system).decode()

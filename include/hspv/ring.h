@@ -254,8 +254,8 @@ static inline enum hspv_ring_result hspv_ring_receive(struct hspv_ring *ring, vo
 }
 
 /*
- * Call this before going to sleep, and send one byte over the link if it returns true. It does so
- * if the peer has news, unless an earlier doorbell is still to wake it.
+ * Call this before going to sleep, and if it returns true, ring a doorbell or send a byte over a
+ * link. It does so if the peer has news, unless an earlier doorbell is still to wake it.
  */
 static inline bool hspv_ring_must_ring(struct hspv_ring *ring)
 {
@@ -273,7 +273,7 @@ static inline bool hspv_ring_must_ring(struct hspv_ring *ring)
 	return due;
 }
 
-/* Call this after taking the doorbell's bytes from the link, and before looking at the ring. */
+/* Call this after taking the doorbell's interrupt or bytes, and before looking at the ring. */
 static inline void hspv_ring_woken(struct hspv_ring *ring)
 {
 	hspv_ring_publish_(ring, HSPV_RING_HEARD, hspv_ring_peer_(ring, HSPV_RING_RUNG));

@@ -304,7 +304,13 @@ glue_trap_entry:
 	mv	a1, t2
 	jal	glue_serve_mailbox
 	beqz	a0, .Lrestore_for_call
-	j	.Lcall_or_interrupt
+	addi	a0, a0, -MAILBOX_LINES
+	bnez	a0, .Lcall_or_interrupt
+	ld	a0, glue_fast_offset
+	add	a0, a0, tp
+	ld	a0, FAST_CPU(a0)
+	jal	hspv_shortcut_refresh
+	j	.Lrestore_for_call
 
 .Lplain_interrupt:
 	save_arguments

@@ -38,12 +38,13 @@
 #define ILLEGAL_BEGUN 60 /* ... and one from glue_machine_entry. */
 
 /*
- * A mailbox's word has two flags, and above them a bit for each hart that can send, by the ID that
- * its guest knows it by. A hart sends itself nothing, so its own bit stands for glue_kick_lines().
+ * A mailbox's word has three flags, and above them a bit for each hart that can send, by the ID
+ * that its guest knows it by.
  */
 #define MAILBOX_PLAIN 1 /* OpenSBI or libhspv has work that only the plain path does. */
 #define MAILBOX_IPI 2	/* For the guest. It is SSIP's bit in mip. */
-#define MAILBOX_FLAGS 2
+#define MAILBOX_LINES 4 /* A virtual interrupt has changed. The plain path sees to that too. */
+#define MAILBOX_FLAGS 3
 #define MAILBOX_HARTS (64 - MAILBOX_FLAGS)
 
 #ifndef __ASSEMBLER__
@@ -117,7 +118,7 @@ long glue_send_guest_ipi(unsigned long mask, unsigned long base, struct glue_mai
 long glue_send_fence(unsigned long mask, unsigned long base, unsigned long start,
 		     unsigned long size, unsigned long asid, struct glue_mailbox *self,
 		     unsigned long function);
-/* For entry.S, which has taken @word and served its IPI. Not 0 if the plain path has work too. */
+/* For entry.S, which has taken @word and served its IPI. Returns its other two flags. */
 unsigned long glue_serve_mailbox(struct glue_mailbox *self, unsigned long word);
 
 /* fast_exceptions.c. For entry.S: the plain path, and what follows hspv_shortcut_access(). */

@@ -12,12 +12,13 @@
 #include "fast.h"
 
 #define INLINE static inline __attribute__((always_inline))
+#define ALL_FLAGS (BIT(MAILBOX_FLAGS) - 1)
 #define LOAD(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
 /* Relaxed, with explicit fences, as C's orderings need not cover I/O. */
 #define SET(word, bits) __atomic_fetch_or(&(word), bits, __ATOMIC_RELAXED)
 #define KEEP(word, bits) __atomic_fetch_and(&(word), bits, __ATOMIC_RELAXED)
 
-/* By hart ID, those that have a bit. */
+/* By hart ID, where there is an @msip. */
 static struct glue_mailbox *mailboxes[MAILBOX_HARTS];
 
 INLINE void do_fence(const struct glue_fence *fence)
@@ -48,7 +49,7 @@ INLINE void do_fences(struct glue_mailbox *self, unsigned long word)
 	struct glue_mailbox *sender = self;
 
 	smp_mb();
-	for (word &= ~(MAILBOX_PLAIN | MAILBOX_IPI | self->bit); word; word &= ~sender->bit) {
+	for (word &= ~ALL_FLAGS; word; word &= ~sender->bit) {
 		do
 			sender = sender->next;
 		while (!(word & sender->bit));
@@ -124,8 +125,8 @@ long glue_send_fence(unsigned long mask, unsigned long base, unsigned long start
 
 		if (word & MAILBOX_PLAIN)
 			return DECLINED;
-		if (word & ~(MAILBOX_IPI | self->bit))
-			do_fences(self, KEEP(self->word, MAILBOX_PLAIN | MAILBOX_IPI | self->bit));
+		if (word & ~(MAILBOX_IPI | MAILBOX_LINES))
+			do_fences(self, KEEP(self->word, ALL_FLAGS));
 	}
 	smp_mb();
 	return 0;
@@ -137,21 +138,16 @@ void glue_kick_lines(void *context, u64 hart_id)
 
 	if (target) {
 		mb();
-		post(target, target->bit);
+		post(target, MAILBOX_LINES);
 	} else {
 		glue_port.kick(context, hart_id);
 	}
 }
 
-/* The plain path refreshes the lines too. */
 unsigned long glue_serve_mailbox(struct glue_mailbox *self, unsigned long word)
 {
-	if (word == self->bit) {
-		hspv_shortcut_refresh(container_of(self, struct glue_fast, mailbox)->cpu);
-		return 0;
-	}
 	do_fences(self, word);
-	return word & (MAILBOX_PLAIN | self->bit);
+	return word & (MAILBOX_PLAIN | MAILBOX_LINES);
 }
 
 /* These two replace the operations of OpenSBI's driver, which also skips a hart that it lacks. */
@@ -206,7 +202,7 @@ static void join(u32 index)
 	self->next = self;
 	self->bit = self->msip && name < MAILBOX_HARTS ? BIT(name + MAILBOX_FLAGS) : 0;
 	self->everyone = self->bit ? self->bit : -1UL;
-	if (self->bit && id < MAILBOX_HARTS)
+	if (self->msip && id < MAILBOX_HARTS)
 		mailboxes[id] = self;
 	for (u32 other = 0; other < index; other++) {
 		struct glue_mailbox *peer = &glue_fast_of(other)->mailbox;

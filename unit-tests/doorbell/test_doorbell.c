@@ -128,13 +128,14 @@ static void configure_pmp_entry(void *context, unsigned int index, uint8_t confi
 /* Host memory stands in for the PLIC while the shortcut runs. */
 static bool shortcut_interrupts(uint32_t enables, uint32_t threshold)
 {
-	static uint32_t plic[PLIC_SIZE / 4];
+	struct hspv_cpu *cpu = machine_cpu(LISTENER);
+	static uint32_t registers[3];
 
-	plic[ENABLES / 4] = enables;
-	plic[THRESHOLD / 4] = threshold;
-	soc.t->plan.plic.range.base = (uintptr_t)plic;
-	hspv_shortcut_refresh(machine_cpu(LISTENER));
-	soc.t->plan.plic.range.base = PLIC_BASE;
+	registers[1] = enables;
+	registers[2] = threshold;
+	cpu->enables = (uintptr_t)&registers[0];
+	cpu->threshold = (uintptr_t)&registers[2];
+	hspv_shortcut_refresh(cpu);
 	return machine.pending & HSPV_PENDING_EXTERNAL;
 }
 

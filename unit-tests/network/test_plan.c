@@ -108,7 +108,7 @@ static void what_cannot_be_made_is_refused(void **state)
 			  NETWORK("hspv,sources = <20 22>;"),
 		  "source-conflict", "hspv,sources", "rt has" },
 		{ NETWORK("") "&rt { regions = <&rt_ram 0x28>; };", "not-supported", "hspv,ends",
-		  "rt has no writable" },
+		  "rt has no plain, private and writable RAM" },
 	};
 	static char source[SOURCE_SIZE];
 

@@ -24,10 +24,10 @@ HSPV_INLINE bool is_pending(struct hspv_virq *virq)
  * A register of a hart's context, which the firmware has written before. A shortcut loads it
  * @directly; otherwise the port does, and a bus error gives @otherwise.
  */
-HSPV_INLINE uint32_t load(const struct hspv_cpu *cpu, uint64_t offset, bool directly,
+HSPV_INLINE uint32_t load(const struct hspv_cpu *cpu, uint64_t address, bool directly,
 			  uint32_t otherwise)
 {
-	uint64_t address = cpu->plan->plic.range.base + offset, value;
+	uint64_t value;
 
 	if (directly)
 		return *(const volatile uint32_t *)address;
@@ -45,12 +45,11 @@ HSPV_INLINE bool is_enabled_here(const struct hspv_cpu *target, const struct hsp
 HSPV_INLINE bool is_enabled(const struct hspv_cpu *cpu, const struct hspv_cpu *target,
 			    const struct hspv_virq *virq, bool directly)
 {
-	uint64_t context = target->hart->context, word = virq->source / 32;
-
 	if (virq->borrowed)
 		return is_enabled_here(target, virq);
-	return context != HSPV_NO_CONTEXT &&
-	       (load(cpu, hspv_plic_enable(context) + 4 * word, directly, 0) >> virq->source % 32 &
+	return target->enables &&
+	       (load(cpu, target->enables + 4 * (uint64_t)(virq->source / 32), directly, 0) >>
+			virq->source % 32 &
 		1);
 }
 
@@ -105,9 +104,7 @@ HSPV_INLINE struct summary summarise(const struct hspv_cpu *cpu, bool directly)
 			}
 		}
 	}
-	if (highest &&
-	    highest <= load(cpu, hspv_plic_context(cpu->hart->context) + HSPV_PLIC_THRESHOLD,
-			    directly, UINT32_MAX))
+	if (highest && highest <= load(cpu, cpu->threshold, directly, UINT32_MAX))
 		summary.best = NULL;
 	return summary;
 }
@@ -312,6 +309,12 @@ static void init(struct hspv_runtime *runtime, void *state)
 	struct hspv_mmio *devices = state;
 
 	runtime->virq = &ops;
+	hspv_for_each(cpu, runtime->cpus, runtime->plan->hart_count) {
+		uint64_t plic = runtime->plan->plic.range.base, context = cpu->hart->context;
+
+		cpu->enables = context == HSPV_NO_CONTEXT ? 0 : plic + hspv_plic_enable(context);
+		cpu->threshold = plic + hspv_plic_context(context) + HSPV_PLIC_THRESHOLD;
+	}
 	limit_priorities(runtime, 7); /* Until it is measured. */
 	for (uint8_t owner = 0; owner < runtime->plan->partition_count; owner++) {
 		devices[owner] =

@@ -68,8 +68,8 @@ static void check_networks(struct hspv_planner *p)
 
 		if (end->kind == HSPV_CHANNEL_NETWORK && !has_room_for_queues(partition))
 			hspv_diagnose(p, HSPV_NOT_SUPPORTED, hspv_channel_node(p, end), "hspv,ends",
-				      "%s has no writable RAM for its queues that is neither paged "
-				      "nor shared" HSPV_REMEDY "give it such a region",
+				      "%s has no plain, private and writable RAM for its "
+				      "queues" HSPV_REMEDY "give it such a region",
 				      partition->name);
 	}
 }
