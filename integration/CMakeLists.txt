@@ -48,7 +48,7 @@ foreach(file IN LISTS test_files)
 endforeach()
 # The longest start first, so that no core idles at the end.
 set_tests_properties(integration/unleashed integration/linux integration/packaging
-	integration/random_guest PROPERTIES COST 200)
+	integration/random_guest integration/linux_network PROPERTIES COST 200)
 
 # The tests that reach most of the glue mark what they run, for integration/glue_coverage to read.
 set(marking console nmi pager sbi_gate trap_entry link restart

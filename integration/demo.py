@@ -126,8 +126,9 @@ class Demo:
             print((linux.shell_output + lines).replace("\n", "\r\n"), end="", flush=True)
 
     def shell(self) -> None:
-        print("\n== Your turn: try devmem, hspvctl, ping, reboot or poweroff. Ctrl-] ends the demo.\n"
-              "== The real-time guest runs on, but prints nothing while Linux is up.")
+        print("\n== Your turn: try devmem, hspvctl, reboot or poweroff. Ctrl-] ends the demo.\n"
+              "== The real-time guest runs on, but prints nothing while Linux is up. "
+              f"It answers pings at {RT_ADDRESS}.")
         self.linux.rt.status["quiet"] = 1
         saved = termios.tcgetattr(sys.stdin)
         tty.setraw(sys.stdin)

@@ -23,6 +23,7 @@ OTHER = Partition("other", [2], Range(0xA000_0000, 256 * MIB), devices=[VIRT.con
 SOURCE = RING.read_text() + configuration(VIRT, [OTHER]) + """
     &{/chosen/opensbi-domains/lan} { hspv,ends = <&{/chosen/opensbi-domains/linux} &other>; };"""
 PORTS = itertools.count(5000)
+SLOW = 400  # seconds, for a transfer on a busy host
 
 
 class Other:
@@ -32,10 +33,10 @@ class Other:
         self.machine = machine
         self.tags = itertools.count()
 
-    def run(self, command):
+    def run(self, command, timeout=180):
         tag = f"@{next(self.tags)}"
         self.machine.sendline(f"echo {tag}'<'; {command}; echo {tag}'>'$?")
-        found = self.machine.expect(rf"(?s){tag}<\n(.*){tag}>(\d+)\n", timeout=300)
+        found = self.machine.expect(rf"(?s){tag}<\n(.*){tag}>(\d+)\n", timeout)
         assert found[2] == "0", found[0]
         return found[1].strip()
 
@@ -47,7 +48,7 @@ class Other:
 @pytest.fixture(scope="module")
 def linux(build_dir):
     build = Build(build_dir)
-    machine = ManagingLinux(build, SOURCE, terminal="ttyS0", lifetime=800)
+    machine = ManagingLinux(build, SOURCE, terminal="ttyS0", lifetime=850)
     machine.load_linux(build, OTHER.name, OTHER.image.base)
     with machine:
         machine.rt.wait_for_interrupts()
@@ -64,16 +65,15 @@ def wait_for_carrier(side, present):
 
 
 def transfer(sender, receiver, address, mebibytes):
-    """Random bytes over TCP. Each end hashes them as they pass."""
+    """Random bytes over TCP. nc hands its socket over, as its own buffer is small and slow."""
     port = next(PORTS)
     receiver.run(f"(nc -l -p {port} -e sh -c 'md5sum >/tmp/{port}' &); "
                  f"until netstat -ltn 2>&1 | grep -q :{port}; do usleep 20000; done")
-    sent = sender.run(f"mkfifo /tmp/copy{port}; md5sum </tmp/copy{port} >/tmp/sent & "
-                      f"dd if=/dev/urandom bs=1M count={mebibytes} iflag=fullblock | "
-                      f"tee /tmp/copy{port} | nc {address} {port}; wait; cat /tmp/sent")
+    sent = sender.run(f"dd if=/dev/urandom of=/tmp/data bs=1M count={mebibytes} 2>/dev/null; "
+                      "stat -c %s /tmp/data; md5sum </tmp/data", timeout=SLOW)
+    sender.run(f"nc {address} {port} -e dd if=/tmp/data bs=64k; rm /tmp/data", timeout=SLOW)
     received = receiver.run(f"until [ -s /tmp/{port} ]; do usleep 20000; done; cat /tmp/{port}")
-    assert f"{mebibytes}+0 records out" in sent
-    assert re.findall(r"\b[0-9a-f]{32}\b", sent) == re.findall(r"\b[0-9a-f]{32}\b", received) != []
+    assert sent.split() == [str(mebibytes * MIB), *received.split()]
 
 
 def both_ways(linux, mebibytes):

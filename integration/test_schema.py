@@ -87,7 +87,7 @@ def run(*command, **options):
 def complaints(hspv, tmp_path_factory):
     """What dt-validate says of each tree, by name. It starts slowly, so it gets all at once."""
     folder = tmp_path_factory.mktemp("schema")
-    for example in EXAMPLES.iterdir():
+    for example in EXAMPLES.glob("*.dtsi"):
         board, *bases = BOARDS[example.stem]
         # The tool writes no tree for an example that shows a refusal.
         source = run("dtc", "-q", "-Idtb", input=hspv.output("dtb", board_argument(board)))
@@ -166,7 +166,7 @@ def test_each_kind_of_node_has_the_librarys_properties():
 
 def test_each_property_has_the_librarys_type():
     properties = YAML(typ="safe").load(SCHEMA)["properties"]
-    for name, _, kind in library_rows():
+    for name, kind in {(name, kind) for name, _, kind in library_rows()}:
         rule = properties.pop(name)
         # dt-schema gives a name that ends in a unit its type.
         written = "ms" if name.endswith("-ms") else rule.get("$ref", rule.get("type", "string"))

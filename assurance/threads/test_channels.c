@@ -106,7 +106,7 @@ static enum hspv_verdict exchange_frames(unsigned int hart)
 		run.driven[owner] = 0;
 		run.reboots--;
 		return guest_call(HSPV_SBI_SRST, 0, 1, 0);
-	} else if (is_boot_hart(hart) && run.sent[owner] < COUNTED + GOAL &&
+	} else if (is_boot_hart(hart) && run.sent[owner] < (settled ? COUNTED + GOAL : 5 * GOAL) &&
 		   driver_outstanding(driver, TX) < driver->size) {
 		run.sent[owner] = HSPV_MAX(run.sent[owner], settled ? COUNTED : 0);
 		driver_send(driver, run.sent[owner]++, FRAME_SIZE);

@@ -79,7 +79,7 @@ struct hspv_port {
 	 */
 	bool (*read)(void *context, uint64_t address, unsigned int width, uint64_t *value);
 	bool (*write)(void *context, uint64_t address, unsigned int width, uint64_t value);
-	/** A pointer to @size bytes of RAM, for bulk work. NULL if nothing answers there. */
+	/** A pointer to @size bytes of RAM, for images and networks. NULL if nothing answers. */
 	void *(*map)(void *context, uint64_t address, uint64_t size);
 	/** Reads the instruction at @pc with the guest's rights. Returns 0, or an mcause. */
 	uint64_t (*fetch)(void *context, uint64_t pc, uint32_t *instruction);

@@ -160,7 +160,7 @@ class _Bench:
         return found[:-1]
 
     def on_the_way(self, steps: Iterable[Step]) -> list[list[int]]:
-        """A sender's trap until it has kicked the receiver, which is the next one, and that trap."""
+        """A sender's trap until it has kicked the receiver, and then all of the receiver's."""
         sender, receiver = self.traps(steps)
         kick = max(n for n, offset in enumerate(sender)
                    if self.listing[offset][0] == "glue_kick_lines")

@@ -237,8 +237,8 @@ static void the_carrier_follows_the_peers_driver(void **state)
 	driver_send(rt, 1, 60);
 	assert_int_equal(driver_outstanding(rt, TX), 0);
 	driver_start(peer, F_VERSION_1);
-	assert_true(lan_carrier(RT));
 	assert_int_equal(driver_serve(rt), CAUSE_USED | CAUSE_CONFIG);
+	assert_true(lan_carrier(RT));
 	assert_crosses(rt, peer, 2, 60);
 	driver_serve(rt);
 

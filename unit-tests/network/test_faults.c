@@ -220,12 +220,33 @@ static void a_frame_that_does_not_fit_is_dropped_quietly(void **state)
 	lan_start(LAN(""));
 	buffer = memset(rt->bytes + 0x3f000, 0x55, 100);
 	use(RX, RT_BASE + 0x3f000, 71, D_WRITE, 0);
-	assert_int_equal(rt->queues[RX]->used_index, 0);
+	assert_true(rt->queues[RX]->used_index == 1 && rt->queues[RX]->used[0].length == 12);
 	assert_int_equal(buffer[71], 0x55);
+	rt->taken++;
 	driver_send(peer, 2, 59);
 	driver_serve(rt);
 	assert_int_equal(driver_take(rt).number, 2);
 	assert_nothing_logged();
+}
+
+static void a_flapping_carrier_interrupts_once_until_the_status_is_read(void **state)
+{
+	unsigned int interrupts = 0;
+
+	(void)state;
+	lan_start(LAN(""));
+	assert_true(lan_carrier(LINUX));
+	for (unsigned int i = 0; i < 101; i++) {
+		driver_store(rt, VIRTIO_STATUS, i % 2 ? DRIVER_OK : HAS_DRIVER);
+		if (lan_line(LINUX))
+			interrupts += driver_serve(peer) == CAUSE_CONFIG;
+	}
+	assert_int_equal(interrupts, 1);
+	assert_false(lan_carrier(LINUX));
+	driver_serve(peer);
+	assert_false(lan_carrier(LINUX) || lan_line(LINUX));
+	driver_store(rt, VIRTIO_STATUS, DRIVER_OK);
+	assert_true(lan_line(LINUX));
 }
 
 static void spoil_the_queue(void)
@@ -308,6 +329,7 @@ int main(void)
 		soc_test(an_index_that_jumps_is_refused),
 		soc_test(what_is_no_frame_is_dropped),
 		soc_test(a_frame_that_does_not_fit_is_dropped_quietly),
+		soc_test(a_flapping_carrier_interrupts_once_until_the_status_is_read),
 		soc_test(a_queue_that_changes_during_a_copy_is_not_read_again),
 		soc_test(a_lock_that_is_left_held_stops_neither_a_halt_nor_the_next_start),
 		soc_test(a_third_partition_reaches_neither_end),

@@ -55,8 +55,10 @@ void lan_start(const char *source)
 	lan_boot(source);
 	hspv_for_each(driver, lan.ends, 2)
 		driver_start(driver, ALL_FEATURES);
-	hspv_for_each(driver, lan.ends, 2)
-		driver_serve(driver);
+	for (unsigned int end = RT; end <= LINUX; end++) {
+		driver_serve(&lan.ends[end]);
+		assert_true(lan_carrier(end));
+	}
 }
 
 bool lan_line(unsigned int end)

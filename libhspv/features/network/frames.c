@@ -74,11 +74,13 @@ static bool receive(const struct hspv_cpu *cpu, struct hspv_nic *nic, struct hsp
 		return false;
 	nic->taken++;
 	/*
-	 * The peer chooses the size, so a frame that does not fit is neither a fault nor logged. It
-	 * is dropped, and the buffer waits for the next.
+	 * The peer chooses the size, so a frame that does not fit is neither a fault nor logged.
+	 * Its buffer comes back with only the header: if it stayed, a flood would never run out of
+	 * them.
 	 */
-	if (transfer.length >= transfer.size)
-		moves->notify |= hspv_queue_use(queue, transfer.head, transfer.size);
+	if (transfer.length < transfer.size)
+		transfer.size = (uint32_t)HSPV_MIN(transfer.length, header);
+	moves->notify |= hspv_queue_use(queue, transfer.head, transfer.size);
 	return true;
 }
 

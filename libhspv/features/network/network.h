@@ -60,7 +60,8 @@ struct hspv_nic {
 	atomic_uint starved;	   /* The receive queue is empty, and the driver will notify. */
 	atomic_uint slots_awaited; /* In the peer's ring, by frames that wait. 0 if none waits. */
 	atomic_uint taken;	   /* Frames that have ever left @staged. */
-	/* Also written without it, by whichever hart stops the partition. */
+	/* The rest are also written without it. */
+	atomic_uint told;      /* Of a change, and the driver has yet to read the link's status. */
 	atomic_uint connected; /* Its owner runs. */
 	atomic_uint changes;   /* Counts the changes of hspv_nic_is_up(). */
 

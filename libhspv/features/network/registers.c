@@ -68,6 +68,7 @@ static void reset(struct hspv_nic *nic)
 	set_driven(nic, false);
 	nic->driver = (struct hspv_nic_driver){ 0 };
 	nic->causes = 0;
+	nic->told = false;
 	nic->changes_seen = nic->peer->changes;
 }
 
@@ -80,9 +81,10 @@ static void fail(struct hspv_nic *nic)
 		nic->causes |= HSPV_CAUSE_CONFIG;
 }
 
+/* A driver hears of one change at a time, or a peer's flapping could keep it in its handler. */
 HSPV_INLINE bool link_has_changed(const struct hspv_nic *nic)
 {
-	return nic->changes_seen != nic->peer->changes && nic->watches_link;
+	return nic->changes_seen != nic->peer->changes && nic->watches_link && !nic->told;
 }
 
 /* Does what is due, and records it in InterruptStatus. */
@@ -92,6 +94,7 @@ static void serve(const struct hspv_cpu *cpu, struct hspv_nic *nic, struct hspv_
 		return;
 	if (link_has_changed(nic)) {
 		nic->changes_seen = nic->peer->changes;
+		nic->told = true;
 		nic->causes |= HSPV_CAUSE_CONFIG;
 	}
 	hspv_nic_move_frames(cpu, nic, moves);
@@ -207,19 +210,6 @@ HSPV_APART uint32_t describe(struct hspv_nic_driver *driver, uint64_t offset)
 	}
 }
 
-/* The configuration space has the MAC address, and then the link's status. It ignores stores. */
-HSPV_APART enum hspv_access_result access_config(const struct hspv_nic *nic,
-						 struct hspv_access *access)
-{
-	uint64_t config = hspv_nic_is_up(nic->peer), offset = access->offset - CONFIG;
-
-	for (size_t i = sizeof(nic->end->mac); i--;)
-		config = config << 8 | nic->end->mac[i];
-	access->value = offset < 8 ? config >> 8 * offset : 0;
-	access->value &= UINT64_MAX >> (64 - 8 * access->width);
-	return HSPV_ACCESS_DONE;
-}
-
 HSPV_INLINE bool is_due(const struct hspv_nic *nic)
 {
 	return nic->causes || (nic->driven && (hspv_nic_has_work(nic) || link_has_changed(nic)));
@@ -230,6 +220,22 @@ static void raise_if_due(struct hspv_cpu *cpu, struct hspv_nic *nic)
 {
 	if (!nic->virq.level && is_due(nic) && !atomic_exchange(&nic->virq.level, 1))
 		cpu->runtime->virq->signal(cpu, &nic->virq);
+}
+
+/* The configuration space has the MAC address, and then the link's status. It ignores stores. */
+HSPV_APART enum hspv_access_result access_config(struct hspv_cpu *cpu, struct hspv_nic *nic,
+						 struct hspv_access *access)
+{
+	uint64_t config, offset = access->offset - CONFIG;
+
+	if (offset + access->width > sizeof(nic->end->mac) && atomic_exchange(&nic->told, false))
+		raise_if_due(cpu, nic);
+	config = hspv_nic_is_up(nic->peer);
+	for (size_t i = sizeof(nic->end->mac); i--;)
+		config = config << 8 | nic->end->mac[i];
+	access->value = offset < 8 ? config >> 8 * offset : 0;
+	access->value &= UINT64_MAX >> (64 - 8 * access->width);
+	return HSPV_ACCESS_DONE;
 }
 
 /* The line is judged again after it is lowered, since the peer may have found it high. */
@@ -276,7 +282,7 @@ static enum hspv_access_result access_nic(struct hspv_cpu *cpu, struct hspv_acce
 	struct hspv_moves moves = { 0 };
 
 	if (access->offset >= CONFIG)
-		return access_config(nic, access);
+		return access_config(cpu, nic, access);
 	if (access->width != 4)
 		return HSPV_ACCESS_DENIED;
 	if (!lock_unless_stopped(cpu, &nic->lock))
