@@ -78,7 +78,7 @@ class Demo:
         self.succeed(self.linux.message("hello"))
         print("\n== Linux pings the real-time guest, through its stock virtio-net driver")
         self.succeed(start_network(LINUX_ADDRESS))
-        self.succeed(f"ping -A -c 3 {RT_ADDRESS}")
+        self.succeed(f"ping -c 3 {RT_ADDRESS}")
 
     def restart(self) -> None:
         print("\n== Linux stops the real-time guest, loads an image for it, and starts it")
@@ -89,7 +89,7 @@ class Demo:
         self.show_until(RT_REPORT)
         self.succeed("hspvctl status rt")
         self.succeed(self.linux.message("welcome back"))
-        self.succeed(f"ping -A -c 1 -w 20 {RT_ADDRESS}")
+        self.succeed(f"ping -c 2 {RT_ADDRESS}")
 
     def reboot(self) -> None:
         print(f"\n== Linux reboots, and the real-time guest counts on\n{PROMPT}reboot")

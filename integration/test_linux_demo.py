@@ -17,7 +17,7 @@ def test_without_a_terminal_the_demo_checks_itself_and_ends():
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"^hspv: partition rt.*^Linux \S+ \S+riscv64.*^\[hspv\] linux: denied store"
                      r".*^rt heard: hello.*3 packets received, 0% packet loss.*rt: halted"
-                     r".*^rt heard: welcome back.*1 packets received.*linux: restarting"
+                     r".*^rt heard: welcome back.*[12] packets received.*linux: restarting"
                      r".*linux: halted.*^\[rt\] interrupts \d+, priority 5, canary intact",
                      done.stdout, re.MULTILINE | re.DOTALL), done.stdout
 

@@ -88,9 +88,10 @@ def mac_of(side):
 
 
 def test_a_thousand_pings_lose_nothing(linux):
+    """Each follows the last answer, as a burst of answers would overflow ping's own socket."""
     wait_for_carrier(linux, True)
     assert "1000 packets transmitted, 1000 packets received, 0% packet loss" in linux.run(
-        f"ping -q -i 0.002 -c 1000 {FAR}")
+        f"ping -q -A -i 30 -c 1000 {FAR}")
 
 
 def test_64_mib_arrive_intact_each_way(linux):
