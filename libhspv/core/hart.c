@@ -28,6 +28,13 @@ static const char *confine(const struct hspv_cpu *cpu)
 	return cpu->guest->ops ? cpu->guest->ops->enter(cpu) : NULL;
 }
 
+void hspv_rewrite_pmp_entry(const struct hspv_port *port, unsigned int index, uint64_t address,
+			    uint8_t config)
+{
+	port->pmp.write(port->pmp.context, index, (struct hspv_pmp_entry){ address, config });
+	port->flush_tlb(port->context);
+}
+
 static void join_partition(struct hspv_cpu *cpu, struct hspv_entry *entry)
 {
 	const char *failed;

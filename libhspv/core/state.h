@@ -145,6 +145,10 @@ static inline bool hspv_write(const struct hspv_cpu *cpu, uint64_t address, unsi
 	return cpu->port->write(cpu->port->context, address, width, value);
 }
 
+/* hart.c. Changes one PMP entry of the calling hart, for a port with no quicker operation. */
+void hspv_rewrite_pmp_entry(const struct hspv_port *port, unsigned int index, uint64_t address,
+			    uint8_t config);
+
 static inline uint64_t hspv_now(const struct hspv_cpu *cpu)
 {
 	return cpu->port->now(cpu->port->context);

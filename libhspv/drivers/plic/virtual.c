@@ -109,16 +109,6 @@ HSPV_INLINE struct summary summarise(const struct hspv_cpu *cpu, bool directly)
 	return summary;
 }
 
-/* For a port without configure_pmp_entry. */
-HSPV_APART void rewrite_first_entry(const struct hspv_cpu *cpu, uint8_t config)
-{
-	const struct hspv_port *port = cpu->port;
-
-	port->pmp.write(port->pmp.context, cpu->hart->pmp_first,
-			(struct hspv_pmp_entry){ cpu->hart->pmp[0].address, config });
-	port->flush_tlb(port->context);
-}
-
 /* The hart's first entry is its context page. */
 HSPV_INLINE void close_claim(const struct hspv_cpu *cpu, bool closed)
 {
@@ -128,7 +118,7 @@ HSPV_INLINE void close_claim(const struct hspv_cpu *cpu, bool closed)
 	if (cpu->port->configure_pmp_entry && hart->pmp_first < 8)
 		cpu->port->configure_pmp_entry(cpu->port->context, hart->pmp_first, config);
 	else
-		rewrite_first_entry(cpu, config);
+		hspv_rewrite_pmp_entry(cpu->port, hart->pmp_first, hart->pmp[0].address, config);
 }
 
 /* Sets or clears the hart's mip.SEIP, and closes or opens its context page. */

@@ -24,14 +24,6 @@ struct cache {
 	struct slot slots[];
 };
 
-/* For a port without move_pmp_entry. */
-HSPV_APART void rewrite_entry(const struct hspv_port *port, unsigned int index, uint64_t address)
-{
-	port->pmp.write(port->pmp.context, index,
-			(struct hspv_pmp_entry){ address, HSPV_PMP_NAPOT | HSPV_RW });
-	port->flush_tlb(port->context);
-}
-
 /* The decoder also gives the width of a floating-point or atomic access, or a vector's element. */
 static unsigned int width_of(uint32_t instruction)
 {
@@ -71,7 +63,7 @@ static enum hspv_refill refill_slot(struct hspv_cpu *cpu, uint64_t address, uint
 	if (port->move_pmp_entry)
 		port->move_pmp_entry(port->context, slot->index, address);
 	else
-		rewrite_entry(port, slot->index, address);
+		hspv_rewrite_pmp_entry(port, slot->index, address, HSPV_PMP_NAPOT | HSPV_RW);
 	return HSPV_REFILL_DONE;
 }
 
