@@ -139,8 +139,8 @@ struct hspv_port {
 	/** Optional: reads those CSRs. Without it the library cannot say why a guest is dead. */
 	void (*read_csrs)(void *context, struct hspv_csrs *csrs);
 	/**
-	 * Optional: @kick, for a hart that need only call hspv_shortcut_refresh(). It may as well
-	 * take the interrupt as any other.
+	 * Optional: @kick, when only a virtual interrupt has changed. The target may then call just
+	 * hspv_shortcut_refresh(), in place of hspv_hart_trap().
 	 */
 	void (*kick_lines)(void *context, uint64_t hart_id);
 	/** Optional: as @move_pmp_entry, for the configuration of one of the first 8 entries. */

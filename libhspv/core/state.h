@@ -86,7 +86,10 @@ struct hspv_cpu {
 	struct hspv_guest *guest;
 	struct hspv_cpu *next; /* Of that partition. */
 	uint64_t claim;	       /* The register that claims its M-mode interrupts, or 0. */
-	/* Its guest's registers, for virtual interrupts. The first is 0 if it has no context. */
+	/*
+	 * For virtual interrupts: the addresses of its S-mode context's first enable word, or 0 if
+	 * it has no such context, and of that context's threshold.
+	 */
 	uint64_t enables, threshold;
 	/* NULL while the hart's M-mode timer is the SBI implementation's. */
 	const struct hspv_timer_ops *timer;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Virtual interrupts: lines that emulated devices raise. A device owns the line and
- * its level. The interrupt controller's driver shows it to the guest as one of its sources.
+ * Virtual interrupts: lines that emulated devices raise. A device owns the line and its level. The
+ * interrupt controller's driver shows it to the guest as one of its sources.
  *
  * There is no lock. Only a hart itself can change its pending bits, so whoever changes a line sets
  * hspv_cpu.stale on each hart concerned and kicks it, and that hart refreshes at the end of its

@@ -304,6 +304,7 @@ glue_trap_entry:
 	mv	a1, t2
 	jal	glue_serve_mailbox
 	beqz	a0, .Lrestore_for_call
+/* A change of a virtual interrupt, with no other work, needs no trap frame. */
 	addi	a0, a0, -MAILBOX_LINES
 	bnez	a0, .Lcall_or_interrupt
 	ld	a0, glue_fast_offset

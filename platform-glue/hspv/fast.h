@@ -118,7 +118,7 @@ long glue_send_guest_ipi(unsigned long mask, unsigned long base, struct glue_mai
 long glue_send_fence(unsigned long mask, unsigned long base, unsigned long start,
 		     unsigned long size, unsigned long asid, struct glue_mailbox *self,
 		     unsigned long function);
-/* For entry.S, which has taken @word and served its IPI. Returns its other two flags. */
+/* For entry.S, which has taken @word and served its IPI. Returns its PLAIN and LINES flags. */
 unsigned long glue_serve_mailbox(struct glue_mailbox *self, unsigned long word);
 
 /* fast_exceptions.c. For entry.S: the plain path, and what follows hspv_shortcut_access(). */

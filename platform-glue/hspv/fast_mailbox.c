@@ -18,7 +18,7 @@
 #define SET(word, bits) __atomic_fetch_or(&(word), bits, __ATOMIC_RELAXED)
 #define KEEP(word, bits) __atomic_fetch_and(&(word), bits, __ATOMIC_RELAXED)
 
-/* By hart ID, where there is an @msip. */
+/* For glue_kick_lines(), by hart ID. NULL for a hart whose mailbox has no @msip. */
 static struct glue_mailbox *mailboxes[MAILBOX_HARTS];
 
 INLINE void do_fence(const struct glue_fence *fence)

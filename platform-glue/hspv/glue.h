@@ -141,7 +141,7 @@ void glue_fast_init(void);
 /* Called before each entry into a guest, and when a hart begins to stop. */
 void glue_fast_enter(struct hspv_cpu *cpu);
 void glue_fast_leave(void);
-/* For the port, in fast_mailbox.c or no_fast_paths.c. */
+/* The port's kick_lines(), in fast_mailbox.c or no_fast_paths.c. */
 void glue_kick_lines(void *context, u64 hart_id);
 /* Has OpenSBI answer a call that configures, starts or stops PMU counters. */
 void glue_fast_counter_call(struct sbi_trap_context *frame);

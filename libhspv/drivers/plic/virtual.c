@@ -8,8 +8,8 @@
  * enable bits are kept here too, and the real ones stay clear.
  *
  * There is no lock: a line's members are atomic, and a compare-and-swap decides between two claims.
- * Whoever judges a line first orders its own writes with one fence, and then needs only relaxed
- * loads.
+ * signal() and summarise() fence before they read a line. Of two harts that each change it, at
+ * least one therefore sees the other's change, though the loads are relaxed.
  */
 #include "core/module.h"
 #include "core/virq.h"
@@ -88,6 +88,7 @@ HSPV_INLINE struct summary summarise(const struct hspv_cpu *cpu, bool directly)
 	uint32_t highest = 0;
 
 	atomic_thread_fence(memory_order_seq_cst);
+	/* The port orders its own loads of the PLIC, but C's fence need not cover a direct one. */
 	if (directly)
 		hspv_fence_io();
 	for (struct hspv_virq *virq = cpu->guest->virqs; virq; virq = virq->next) {
@@ -277,7 +278,10 @@ static enum hspv_access_result access_borrowing(struct hspv_cpu *cpu, struct hsp
 	return access_plic(cpu, access);
 }
 
-/* The module's state is the PLIC as a device of each partition. */
+/*
+ * The module's state is the PLIC as a device of each partition. A plan that an older program has
+ * made by hand has links, but no @end_count.
+ */
 static size_t size(const struct hspv_plan *plan)
 {
 	return plan->link_end_count || plan->end_count

@@ -60,8 +60,8 @@ struct hspv_nic {
 	atomic_uint starved;	   /* The receive queue is empty, and the driver will notify. */
 	atomic_uint slots_awaited; /* In the peer's ring, by frames that wait. 0 if none waits. */
 	atomic_uint taken;	   /* Frames that have ever left @staged. */
-	/* The rest are also written without it. */
-	atomic_uint told;      /* Of a change, and the driver has yet to read the link's status. */
+	/* Also written without the lock: by a load of the link's status, or a start or stop. */
+	atomic_uint told;      /* The driver has heard of a change, and not yet read the status. */
 	atomic_uint connected; /* Its owner runs. */
 	atomic_uint changes;   /* Counts the changes of hspv_nic_is_up(). */
 

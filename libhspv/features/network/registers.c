@@ -222,7 +222,10 @@ static void raise_if_due(struct hspv_cpu *cpu, struct hspv_nic *nic)
 		cpu->runtime->virq->signal(cpu, &nic->virq);
 }
 
-/* The configuration space has the MAC address, and then the link's status. It ignores stores. */
+/*
+ * The configuration space has the MAC address, and then the link's status. It ignores stores. A
+ * driver that has read the status may be told of the next change.
+ */
 HSPV_APART enum hspv_access_result access_config(struct hspv_cpu *cpu, struct hspv_nic *nic,
 						 struct hspv_access *access)
 {
