@@ -9,6 +9,9 @@
 #ifndef HSPV_WITH_CACHE
 #define HSPV_WITH_CACHE 1 /* Cache ways and scratchpads. */
 #endif
+#ifndef HSPV_WITH_AIA
+#define HSPV_WITH_AIA 1 /* The driver for an APLIC and its IMSICs. */
+#endif
 #ifndef HSPV_WITH_IOMMU
 #define HSPV_WITH_IOMMU 1 /* The RISC-V IOMMU's driver. */
 #endif

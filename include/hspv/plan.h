@@ -38,7 +38,8 @@ extern "C" {
 #define HSPV_MAX_NMIS 16       /**< Sources, in one partition. */
 #define HSPV_MAX_PAGED_SIZE (256U << 20) /**< Bytes, in one partition. */
 #define HSPV_MAX_NAME 31		 /**< Characters of a partition's name. */
-#define HSPV_MAX_SOURCES 1024		 /**< Of a PLIC, with source 0. */
+#define HSPV_MAX_SOURCES 1024		 /**< Of a PLIC or an APLIC, with source 0. */
+#define HSPV_MAX_MACHINE_SOURCES 62	 /**< NMIs and DMA filters, in a system with the AIA. */
 #define HSPV_MAX_ACKNOWLEDGED_SIZE 16384 /**< Of `hspv,acknowledged`. */
 
 /** Further errors are not reported. */
@@ -123,7 +124,8 @@ struct hspv_hart {
 	bool monitor;	     /**< DMA violations interrupt it. */
 	bool broadcasts;     /**< A C910, which sends its fences to all harts unless told not to. */
 	uint8_t data_mask;   /**< The index of its data cache's way mask. */
-	uint16_t context, machine_context; /**< In the PLIC, or HSPV_NO_CONTEXT. */
+	/** In the PLIC, or its hart indexes in the APLIC's two domains; or HSPV_NO_CONTEXT. */
+	uint16_t context, machine_context;
 	/** @pmp_count entries are used of @pmp_available, from register @pmp_first. */
 	uint8_t pmp_first, pmp_count, pmp_available;
 	struct hspv_pmp_entry *pmp;
@@ -209,12 +211,38 @@ struct hspv_partition {
 	const struct hspv_machine_mode *machine; /**< NULL unless its guest is an M-mode program. */
 };
 
-/** The interrupt controller, and the owner of each of its contexts. */
+/**
+ * The interrupt controller, and the owner of each of its contexts. With the AIA this is the APLIC's
+ * supervisor domain, which has no contexts.
+ */
 struct hspv_plic {
 	struct hspv_range range;
 	uint32_t source_count; /**< The highest source number. */
 	uint32_t context_count;
 	const uint8_t *context_owners;
+};
+
+/** What else is planned of the AIA. */
+struct hspv_aia {
+	uint64_t machine_domain;		   /**< The address of the APLIC's root domain. */
+	uint32_t child_index;			   /**< Of the supervisor domain there. */
+	uint32_t delegated[HSPV_MAX_SOURCES / 32]; /**< Bitmap of the sources that it gets. */
+	/** By source: the `sourcecfg` for the trigger that the tree gives it, or 0 for none. */
+	const uint8_t *modes;
+	/** The sources that the firmware takes: the DMA filters', and NMIs. */
+	const uint16_t *machine_sources;
+	uint32_t machine_source_count;
+	/** By index in hspv_plan.ends: the detached source behind its interrupt. 0 in MSI mode. */
+	const uint16_t *carriers;
+	/**
+	 * NULL in direct mode. By index in hspv_plan.harts: the address of its supervisor-level
+	 * interrupt file, or 0. With the guest files that follow, that has @file_size bytes.
+	 */
+	const uint64_t *files;
+	uint32_t file_size;
+	uint32_t msi_config[4]; /**< The APLIC's registers from `mmsiaddrcfg` on. */
+	/** Bitmaps of the partitions whose PMP has their files, and the APLIC's `setipnum` page. */
+	uint32_t file_owners, setipnum_owners;
 };
 
 /** How the firmware drives its UART. */
@@ -338,6 +366,7 @@ struct hspv_plan {
 	/** Of all channels, sorted by kind. @link_ends is the start of this list. */
 	const struct hspv_link_end *ends;
 	uint32_t end_count;
+	const struct hspv_aia *aia; /**< NULL if the interrupt controller is a PLIC. */
 };
 
 /** The tree, and what is known of the machine. Zero means "not known" for all but the tree. */
@@ -427,6 +456,12 @@ const char *hspv_owner_name(const struct hspv_plan *plan, unsigned int owner);
 
 /** The owner of @address; of a shared region, the first. */
 unsigned int hspv_owner_of(const struct hspv_plan *plan, uint64_t address);
+
+/** What the interrupt controller is: "APLIC" or "PLIC". */
+static inline const char *hspv_irqchip_name(const struct hspv_plan *plan)
+{
+	return plan->aia ? "APLIC" : "PLIC";
+}
 
 /** How its owner reaches @device, by its slowest window: "mediated", "cached" or "direct". */
 static inline const char *hspv_device_access(const struct hspv_device *device)

@@ -70,6 +70,16 @@ struct hspv_machine_port {
 	void (*fence_code)(void *context);
 };
 
+/** What only the AIA's MSI mode needs: the calling hart's interrupt files. */
+struct hspv_imsic_port {
+	/** Claims the machine-level file's top identity, before any later read. 0 for none. */
+	uint32_t (*claim)(void *context);
+	/** Has that file deliver the @identities below 64 in this bitmap, and no others. */
+	void (*listen)(void *context, uint64_t identities);
+	/** Turns off and empties the supervisor-level file and the guest files. */
+	void (*clear)(void *context);
+};
+
 /** The machine, as the library sees it. Every operation is called on the hart that it concerns. */
 struct hspv_port {
 	void *context;
@@ -145,6 +155,11 @@ struct hspv_port {
 	void (*kick_lines)(void *context, uint64_t hart_id);
 	/** Optional: as @move_pmp_entry, for the configuration of one of the first 8 entries. */
 	void (*configure_pmp_entry)(void *context, unsigned int index, uint8_t config);
+	/**
+	 * Optional: without it a machine with IMSICs does not start. @kick may then be identity 1
+	 * of the machine-level file, and hspv_hart_interrupt() calls @serve for that.
+	 */
+	const struct hspv_imsic_port *imsic;
 };
 
 #ifdef __cplusplus

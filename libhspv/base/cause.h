@@ -20,4 +20,8 @@ enum {
 #define HSPV_CAUSE_TIMER (1ULL << 63 | 7)
 #define HSPV_CAUSE_EXTERNAL (1ULL << 63 | 11)
 
+/* The hart's external interrupt lines, by the numbers that a device tree gives them. */
+#define HSPV_LINE_SUPERVISOR 9U
+#define HSPV_LINE_MACHINE 11U
+
 #endif

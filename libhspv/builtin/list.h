@@ -14,6 +14,7 @@
 /* clang-format off */
 #define HSPV_MODULES(X) \
 	X(plic,         BOTH, true, "") \
+	X(aia,          BOTH, WITH(AIA), "hspv,private-setipnum") \
 	X(uart,         BOTH, true, "") \
 	X(shared,       BOTH, true, "") \
 	X(ccache,       BOTH, true, "") \
@@ -23,6 +24,7 @@
 	X(doorbell,     BOTH, WITH(DOORBELL), "hspv,doorbell") \
 	X(channels,     BOTH, HSPV_WITH_CHANNELS, "") \
 	X(virtual_plic, RUN,  HSPV_WITH_CHANNELS, "") \
+	X(virtual_aia,  RUN,  HSPV_WITH_CHANNELS && WITH(AIA), "") \
 	X(images,       BOTH, WITH(IMAGES), "hspv,image hspv,on-fault hspv,restart-limit") \
 	X(control,      BOTH, WITH(MANAGER) || WITH(WATCHDOG), "") \
 	X(manager,      BOTH, WITH(MANAGER), "hspv,manages") \

@@ -13,7 +13,8 @@ _Static_assert(HSPV_MAX_NMIS <= 16, "hspv_cpu.claimed_nmis has a bit for each");
 
 bool hspv_hart_listens(const struct hspv_cpu *cpu)
 {
-	return cpu->hart->monitor || (cpu->partition && cpu->partition->nmi_count);
+	return cpu->external_kicks || cpu->hart->monitor ||
+	       (cpu->partition && cpu->partition->nmi_count);
 }
 
 /*
@@ -32,12 +33,20 @@ static bool raise_if_nmi(struct hspv_cpu *cpu, uint64_t source)
 	return false;
 }
 
+HSPV_INLINE bool claim(const struct hspv_cpu *cpu, uint64_t *source)
+{
+	if (__builtin_expect(cpu->claim != 0, 1))
+		return hspv_read(cpu, cpu->claim, 4, source) && *source;
+	*source = cpu->runtime->irqchip->claim ? cpu->runtime->irqchip->claim(cpu) : 0;
+	return *source;
+}
+
 enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu)
 {
 	uint64_t source;
 	bool served = false;
 
-	if (cpu->claim && hspv_read(cpu, cpu->claim, 4, &source) && source) {
+	if (claim(cpu, &source)) {
 		if (raise_if_nmi(cpu, source))
 			return hspv_is_running(cpu) ? HSPV_EVENT : HSPV_STOP;
 		hspv_for_each_module(module, cpu->runtime, interrupt)
@@ -50,7 +59,10 @@ enum hspv_verdict hspv_hart_interrupt(struct hspv_cpu *cpu)
 		if (atomic_load(&cpu->entered))
 			hspv_virq_refresh(cpu);
 	}
-	return cpu->guest && hspv_is_running(cpu) ? HSPV_RESUME : HSPV_STOP;
+	if (!cpu->guest || !hspv_is_running(cpu))
+		return HSPV_STOP;
+	/* With a kick, another hart may have injected a software event. */
+	return cpu->external_kicks ? HSPV_EVENT : HSPV_RESUME;
 }
 
 enum hspv_verdict hspv_hart_timer(struct hspv_cpu *cpu, uint64_t pc)

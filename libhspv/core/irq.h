@@ -17,6 +17,9 @@ struct hspv_irqchip_ops {
 	 * After the hart's start: routes no source to its M-mode, and no foreign one to its guest.
 	 */
 	void (*reset_hart)(const struct hspv_cpu *cpu);
+	/* For a controller with no hspv_cpu.claim: claims a source, or serves a kick and gives 0.
+	 */
+	uint32_t (*claim)(const struct hspv_cpu *cpu);
 };
 
 /* A module that takes a hart's M-mode timer also keeps the guest's, which may be the same one. */

@@ -100,6 +100,7 @@ struct hspv_cpu {
 	atomic_uint requests; /* Bits for hspv_runtime.serve_requests, which any hart sets. */
 	bool fencing;	      /* The hart counts among its partition's @fences. */
 	bool claim_closed;    /* The PMP makes its guest's claims and completions trap. */
+	bool external_kicks;  /* Kicks reach it as M-mode external interrupts. */
 	atomic_bool entered;  /* From hspv_hart_enter() to hspv_hart_leave(). */
 	/* Bitmap of the NMI sources that this hart has claimed and has yet to complete. */
 	uint16_t claimed_nmis;

@@ -10,7 +10,7 @@
 #ifndef HSPV_CORE_VIRQ_H
 #define HSPV_CORE_VIRQ_H
 
-#include "core/state.h"
+#include "core/mmio.h"
 
 struct hspv_virq {
 	atomic_uint level;
@@ -23,6 +23,13 @@ struct hspv_virq {
 	atomic_uint enabled[HSPV_MAX_HARTS / 32]; /* If @borrowed: its enable bits, by hart. */
 	struct hspv_guest *guest;
 	struct hspv_virq *next; /* Of that guest. The earlier one wins a tie of priorities. */
+	/*
+	 * For a controller that delivers only edges: the line's device and, unless it is an @edge,
+	 * whether a driver may take an interrupt for served after the finished @access to that.
+	 */
+	const struct hspv_mmio *device;
+	bool (*is_service)(const struct hspv_access *access);
+	void *state; /* The controller's. */
 };
 
 struct hspv_virq_ops {

@@ -9,7 +9,7 @@ static const struct hspv_range empty[] = {
 	{ 0x10000100, 0x10001000 }, /* After the UART. */
 	{ 0x10009000, 0x10100000 }, /* After the virtio transports. */
 	{ 0x10100018, 0x20000000 }, /* After fw_cfg. */
-	{ 0x24000000, 0x30000000 }, /* After the flash: the AIA's, which is refused. */
+	{ 0x24000000, 0x30000000 }, /* After the flash, but for the tree's IMSICs. */
 	{ 0 },
 };
 

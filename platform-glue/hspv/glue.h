@@ -154,6 +154,9 @@ void glue_forget_events(void);
 /* paging.c */
 extern const struct hspv_pager_port glue_pager_port;
 
+/* imsic.c */
+extern const struct hspv_imsic_port glue_imsic_port;
+
 /* machine.c */
 extern const struct hspv_machine_port glue_machine_port;
 

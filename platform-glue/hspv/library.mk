@@ -18,7 +18,9 @@ hspv-optional := $(sort fast_paths $(shell sed -n 's/^\sX.* WITH.\([A-Z_]*\).*/\
 	$(hspv-root)/libhspv/builtin/list.h | tr A-Z a-z))
 $(foreach feature,$(filter-out $(hspv-optional),$(HSPV_WITHOUT)), \
 	$(error hspv: HSPV_WITHOUT names $(feature), which is not one of: $(hspv-optional)))
-hspv-without := $(patsubst %,-DHSPV_WITH_%=0,$(shell echo $(HSPV_WITHOUT) | tr a-z A-Z))
+# An OpenSBI that is configured without the APLIC's driver is not meant for a board that has one.
+hspv-without := $(patsubst %,-DHSPV_WITH_%=0,$(shell echo \
+	$(sort $(HSPV_WITHOUT) $(if $(CONFIG_IRQCHIP_APLIC),,aia)) | tr a-z A-Z))
 override HSPV_CFLAGS += $(hspv-without)
 hspv-features += $(hspv-without)
 hspv-wraps += $(if $(filter pager,$(HSPV_WITHOUT)),,sbi_trap_redirect)

@@ -30,7 +30,7 @@ include $(shell find $(hspv-generic) -name objects.mk | sort -r)
 platform-objs-y := $(addprefix platform/generic/,$(platform-objs-y))
 platform-genflags-y += -I$(hspv-generic)/include -I$(hspv-root)/include
 hspv-assembly := clear_hart console_try last_registers skip_trap
-platform-objs-y += boot.o console.o domains.o events.o hart.o hart_masks.o machine.o \
+platform-objs-y += boot.o console.o domains.o events.o hart.o hart_masks.o imsic.o machine.o \
 	paging.o port.o probe.o records.o trap.o
 ifeq ($(filter guest_harts,$(HSPV_WITHOUT))$(CONFIG_SBI_ECALL_SSE),y)
 platform-objs-y += event_harts.o

@@ -322,4 +322,5 @@ const struct hspv_port glue_port = {
 	.read_csrs = HSPV_WITH_HINTS || HSPV_WITH_MANAGER ? port_read_csrs : NULL,
 	.kick_lines = HSPV_WITH_CHANNELS ? glue_kick_lines : NULL,
 	.configure_pmp_entry = HSPV_WITH_CHANNELS ? port_configure_pmp_entry : NULL,
+	.imsic = HSPV_WITH_AIA ? &glue_imsic_port : NULL,
 };

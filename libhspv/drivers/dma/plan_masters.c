@@ -178,7 +178,7 @@ static void add_iommu(struct hspv_planner *p, struct hspv_node *iommu)
 
 	if (!unit->window_count || !unit->source_count) {
 		hspv_diagnose(p, HSPV_BAD_DEVICE, iommu, "interrupts",
-			      "an IOMMU needs registers and a PLIC source");
+			      "an IOMMU needs registers and an interrupt");
 		return;
 	}
 	for (uint32_t i = 0; i < p->plan->device_count; i++) {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads the PLIC's contexts, gives each to the owner of its hart, and describes them to guests. */
+#include "base/cause.h"
 #include "drivers/plic/registers.h"
 #include "planner/dtb/writer.h"
 
@@ -38,7 +39,6 @@ static void read_plic(struct hspv_planner *p)
 	uint32_t sources = p->tree.last_source;
 	uint32_t count = hspv_prop_cells(contexts) / 2;
 
-	node->firmware = true;
 	if (!sources || sources >= HSPV_MAX_SOURCES) {
 		hspv_diagnose(p, HSPV_BAD_DEVICE, node, "riscv,ndev",
 			      "a PLIC has 1 to 1023 sources");
@@ -61,7 +61,7 @@ static void assign_contexts(struct hspv_planner *p)
 {
 	uint8_t *owners = hspv_arena_alloc(p->arena, p->plan->plic.context_count, 1);
 
-	if (!owners)
+	if (!owners || p->plan->aia)
 		return;
 	__builtin_memset(owners, HSPV_NOBODY, p->plan->plic.context_count);
 	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
@@ -87,7 +87,7 @@ static const char *describe(const struct hspv_plan *plan, const struct hspv_part
 	uint64_t offset = range.base - plan->plic.range.base;
 
 	(void)partition;
-	if (!hspv_range_contains(plan->plic.range, range))
+	if (plan->aia || !hspv_range_contains(plan->plic.range, range))
 		return NULL;
 	return offset >= HSPV_PLIC_CONTEXT  ? "PLIC context page"
 	       : offset >= HSPV_PLIC_ENABLE ? "PLIC enable words"
@@ -114,11 +114,16 @@ static void move_contexts(const struct hspv_writer *w, const struct hspv_prop *p
 }
 
 /* A context's number is its position, so other owners' contexts stay, with the line -1. */
-static void write_contexts(struct hspv_writer *w, const struct hspv_prop *prop)
+static bool write_contexts(struct hspv_writer *w, const struct hspv_node *node,
+			   const struct hspv_prop *prop)
 {
 	const struct hspv_plic *plic = &w->p->plan->plic;
-	fdt32_t *cells = hspv_write_room(w, prop->name, 8 * (size_t)plic->context_count);
+	fdt32_t *cells;
 
+	(void)node;
+	if (!hspv_equal(prop->name, "interrupts-extended"))
+		return false;
+	cells = hspv_write_room(w, prop->name, 8 * (size_t)plic->context_count);
 	for (uint32_t context = 0; cells && context < plic->context_count; context++) {
 		*cells++ = cpu_to_fdt32(hspv_prop_cell(prop, 2 * context));
 		*cells++ = cpu_to_fdt32(plic->context_owners[context] == w->owner
@@ -127,6 +132,7 @@ static void write_contexts(struct hspv_writer *w, const struct hspv_prop *prop)
 	}
 	if (cells && w->partition->renumbered)
 		move_contexts(w, prop, cells - 2 * (size_t)plic->context_count);
+	return true;
 }
 
 static void write_interrupt(struct hspv_writer *w, uint32_t source)
@@ -145,7 +151,7 @@ static const struct hspv_irqchip_plan_ops irqchip = {
 	.last_source = "riscv,ndev",
 	.read = read_plic,
 	.window = window,
-	.write_contexts = write_contexts,
+	.write_property = write_contexts,
 	.write_interrupt = write_interrupt,
 };
 

@@ -131,13 +131,12 @@ static void reset_hart(const struct hspv_cpu *cpu)
 
 static size_t size(const struct hspv_plan *plan)
 {
-	(void)plan;
-	return sizeof(struct hspv_plic_state);
+	return plan->aia ? 0 : sizeof(struct hspv_plic_state);
 }
 
 static void init(struct hspv_runtime *runtime, void *state)
 {
-	static const struct hspv_irqchip_ops ops = { enable, listen, complete, reset_hart };
+	static const struct hspv_irqchip_ops ops = { enable, listen, complete, reset_hart, NULL };
 	struct hspv_range range = runtime->plan->plic.range;
 
 	runtime->irqchip = &ops;

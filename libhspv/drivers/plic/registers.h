@@ -14,10 +14,6 @@
 #define HSPV_PLIC_CLAIM 4U
 #define HSPV_PLIC_MAX_CONTEXTS 15872U
 
-/* The hart's interrupt lines that a context can drive. */
-#define HSPV_LINE_SUPERVISOR 9U
-#define HSPV_LINE_MACHINE 11U
-
 static inline uint64_t hspv_plic_enable(uint64_t context)
 {
 	return HSPV_PLIC_ENABLE + HSPV_PLIC_ENABLE_STRIDE * context;

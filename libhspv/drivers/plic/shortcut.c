@@ -39,6 +39,11 @@ void hspv_shortcut_prepare(const struct hspv_cpu *cpu, struct hspv_shortcut *sho
 					    .lines = cpu->guest->virqs,
 					    .line_in_flight = &cpu->claim_closed };
 	list_ram(cpu->partition, shortcut->ram);
+	/* An APLIC has other registers at these offsets, so no store to one takes the shortcut. */
+	if (plan->aia) {
+		shortcut->lines = NULL;
+		return;
+	}
 	for (size_t i = 0; i < HSPV_COUNT(shortcut->sources); i++)
 		shortcut->sources[i] = shortcut->enables[i] = cpu->partition->sources[i];
 	for (uint32_t context = 0; context < HSPV_MIN(plan->plic.context_count, 64); context++)

@@ -284,7 +284,7 @@ static enum hspv_access_result access_borrowing(struct hspv_cpu *cpu, struct hsp
  */
 static size_t size(const struct hspv_plan *plan)
 {
-	return plan->link_end_count || plan->end_count
+	return (plan->link_end_count || plan->end_count) && !plan->aia
 		       ? plan->partition_count * sizeof(struct hspv_mmio)
 		       : 0;
 }

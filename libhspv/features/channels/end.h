@@ -30,6 +30,7 @@ static inline void hspv_end_attach(struct hspv_runtime *runtime, const struct hs
 	*mmio = (struct hspv_mmio){ hspv_end_range(end), handler, mmio, NULL };
 	hspv_mmio_attach(&runtime->guests[end->owner], mmio);
 	hspv_virq_attach(&runtime->guests[end->owner], virq, end->source, end->borrowed);
+	virq->device = mmio;
 }
 
 #endif

@@ -104,9 +104,9 @@ static void choose_sources(struct hspv_planner *p)
 		end->source = hspv_take_virtual_source(p, end->owner, 0);
 		if (!end->source)
 			hspv_diagnose(p, HSPV_LIMIT, node, "",
-				      "the PLIC has no unused source for this %s" HSPV_REMEDY
+				      "the %s has no unused source for this %s" HSPV_REMEDY
 				      "remove it, or delete the node of an unused device",
-				      hspv_end_kind(end));
+				      hspv_irqchip_name(p->plan), hspv_end_kind(end));
 	}
 }
 

@@ -50,8 +50,8 @@ static void read_source(struct hspv_planner *p, struct hspv_node *node, struct h
 {
 	if (!source || source > p->plan->plic.source_count) {
 		hspv_diagnose(p, HSPV_BAD_VALUE, node, SOURCES,
-			      "the PLIC has sources 1 to %u, not %u", p->plan->plic.source_count,
-			      source);
+			      "the %s has sources 1 to %u, not %u", hspv_irqchip_name(p->plan),
+			      p->plan->plic.source_count, source);
 	} else if (is_in_use(p->plan, end, source)) {
 		hspv_diagnose(p, HSPV_SOURCE_CONFLICT, node, SOURCES,
 			      "%s has source %u already" HSPV_REMEDY
@@ -94,7 +94,9 @@ static const char *obstacle(const struct hspv_plan *plan, const struct hspv_link
 		return "its frames or page tables";
 	if (hspv_range_has(plan->control, end->base))
 		return "the control page";
-	return hspv_range_overlaps(plan->plic.range, granules) ? "the PLIC" : NULL;
+	if (!hspv_range_overlaps(plan->plic.range, granules))
+		return NULL;
+	return plan->aia ? "the APLIC" : "the PLIC";
 }
 
 void hspv_check_channel_end(struct hspv_planner *p, struct hspv_node *node,
@@ -111,8 +113,8 @@ void hspv_check_channel_end(struct hspv_planner *p, struct hspv_node *node,
 			      partition->name, name, end->base);
 	/* An entry that spanned the end would keep its accesses from trapping. */
 	hspv_set_remove(p->arena, &p->empty, granules);
-	/* An M-mode guest's enable words trap anyway. */
-	if (end->borrowed && hspv_has_sources(partition) && !partition->machine)
+	/* An M-mode guest's enable words trap anyway, as do an APLIC's. */
+	if (end->borrowed && hspv_has_sources(partition) && !partition->machine && !p->plan->aia)
 		hspv_diagnose(p, HSPV_PLIC_TRAPS, node, SOURCES,
 			      "source %u is also in use outside %s, so its reads of the "
 			      "PLIC's enable words trap" HSPV_REMEDY

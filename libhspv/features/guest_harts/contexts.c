@@ -67,7 +67,7 @@ static enum hspv_access_result access_renumbered(struct hspv_cpu *cpu, struct hs
 
 static size_t size(const struct hspv_plan *plan)
 {
-	return plan->partition_count * sizeof(struct contexts);
+	return plan->aia ? 0 : plan->partition_count * sizeof(struct contexts);
 }
 
 /* builtin/list.h has this module after those that make up a partition's PLIC. */

@@ -201,6 +201,16 @@ static enum hspv_access_result access_uart(struct hspv_cpu *cpu, struct hspv_acc
 	return HSPV_ACCESS_DONE;
 }
 
+/* Any access may be a handler's last, but one that shows it a cause which it has yet to end. */
+static bool is_service(const struct hspv_access *access)
+{
+	uint64_t cause = access->value & ~(uint64_t)NS16550_IIR_FIFO_ENABLED;
+
+	if (access->offset == NS16550_IIR && !access->store)
+		return cause != NS16550_IIR_RDI && cause != NS16550_IIR_MSI;
+	return access->offset != NS16550_LSR;
+}
+
 /*
  * Resets the ends of @owner, and gives or takes their peers' carrier. What an end has sent can
  * still be read; what it had not read is dropped.
@@ -254,6 +264,7 @@ static void init(struct hspv_runtime *runtime, void *state)
 		uarts[i].peer = &uarts[i ^ 1];
 		hspv_end_attach(runtime, &runtime->plan->link_ends[i], &uarts[i].mmio, access_uart,
 				&uarts[i].virq);
+		uarts[i].virq.is_service = is_service;
 	}
 }
 

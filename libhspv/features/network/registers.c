@@ -279,6 +279,13 @@ HSPV_APART void log_trouble(struct hspv_cpu *cpu, const struct hspv_nic *nic,
 			 nic->end->name, moves->bad_size, HSPV_FRAME_MAX);
 }
 
+/* A handler ends with its acknowledgement, or else when it finds no cause. */
+static bool is_service(const struct hspv_access *access)
+{
+	return access->offset == INTERRUPT_ACK ||
+	       (access->offset == INTERRUPT_STATUS && !access->value);
+}
+
 static enum hspv_access_result access_nic(struct hspv_cpu *cpu, struct hspv_access *access)
 {
 	struct hspv_nic *nic = access->state;
@@ -365,6 +372,7 @@ static void init(struct hspv_runtime *runtime, void *state)
 		nic->peer = &nics->at[i ^ 1];
 		nic->end = &ends[i];
 		hspv_end_attach(runtime, nic->end, &nic->mmio, access_nic, &nic->virq);
+		nic->virq.is_service = is_service;
 	}
 }
 

@@ -61,7 +61,8 @@ static void add_device(struct hspv_planner *p, uint8_t owner, struct hspv_node *
 
 	if (!device || !device->source_count)
 		hspv_diagnose(p, HSPV_BAD_REFERENCE, node, PROPERTY,
-			      "it takes devices with a PLIC source, not %s", hspv_path(p, target));
+			      "it takes devices with a source in the %s, not %s",
+			      hspv_irqchip_name(p->plan), hspv_path(p, target));
 	else if (device->owner != owner)
 		hspv_diagnose(
 			p, HSPV_BAD_REFERENCE, node, PROPERTY,
@@ -85,8 +86,10 @@ static void plan_partition(struct hspv_planner *p, uint8_t owner)
 			p, HSPV_NOT_SUPPORTED, node, PROPERTY,
 			"it needs OpenSBI 1.7 or later with SSE; 1.6 cannot add events" HSPV_REMEDY
 			"remove it, or build on a later release");
+	/* The AIA's driver says what is wrong with an IMSIC. */
 	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
-		if (hart->owner == owner && hart->machine_context == HSPV_NO_CONTEXT)
+		if (hart->owner == owner && hart->machine_context == HSPV_NO_CONTEXT &&
+		    !(p->plan->aia && p->plan->aia->files))
 			hspv_diagnose(p, HSPV_BAD_DEVICE, p->tree.irqchip, "interrupts-extended",
 				      "hspv,nmi-devices needs an M-mode context (interrupt 11) for "
 				      "hart %lu, which a running system's tree hides" HSPV_REMEDY

@@ -168,10 +168,13 @@ static void check_areas(struct hspv_planner *p, uint8_t owner)
 	const struct hspv_partition *partition = &p->plan->partitions[owner];
 	struct hspv_node *node = p->instances[owner].node;
 	struct hspv_paging *paging = partition->paging;
+	const uint64_t *files = p->plan->aia ? p->plan->aia->files : NULL;
 	bool has_buffers = false;
 
-	if (p->plan->plic.range.end > HSPV_SV39_END)
-		hspv_diagnose(p, HSPV_PAGING, node, PAGED, "the PLIC ends above Sv39's 256 GiB");
+	if (p->plan->plic.range.end > HSPV_SV39_END ||
+	    (files && files[partition->boot_hart] >= HSPV_SV39_END))
+		hspv_diagnose(p, HSPV_PAGING, node, PAGED, "the %s ends above Sv39's 256 GiB",
+			      p->plan->aia ? "AIA" : "PLIC");
 	hspv_for_each(area, partition->areas, partition->area_count) {
 		if (area->range.end > HSPV_SV39_END)
 			hspv_diagnose(p, HSPV_PAGING, node, PAGED,

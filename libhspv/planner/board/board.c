@@ -142,10 +142,10 @@ bool hspv_read_board(struct hspv_planner *p)
 	return read_harts(p);
 }
 
-/* The firmware needs one PLIC, a timer, and a device that sends IPIs. */
+/* The firmware needs one interrupt controller, a timer, and a device that sends IPIs. */
 static void check_controllers(struct hspv_planner *p)
 {
-	bool timer = false, ipi = false, aia = false;
+	bool timer = false, ipi = p->has_ipis;
 
 	for (uint32_t i = 0; i < p->plan->device_count; i++) {
 		struct hspv_node *node = p->device_nodes[i];
@@ -158,17 +158,16 @@ static void check_controllers(struct hspv_planner *p)
 				"the firmware needs it, and its reg or interrupts cannot be read");
 		timer = timer || hspv_node_compatible(node, TIMER_COMPATIBLE);
 		ipi = ipi || hspv_node_compatible(node, IPI_COMPATIBLE);
-		if (!aia && hspv_node_compatible(node, AIA_COMPATIBLE)) {
-			hspv_diagnose(p, HSPV_UNSUPPORTED_BOARD, node, "compatible",
-				      "the AIA is unsupported: only a PLIC can be partitioned");
-			aia = true;
+		if (!p->plan->aia && hspv_node_compatible(node, AIA_COMPATIBLE)) {
+			hspv_diagnose(
+				p, HSPV_UNSUPPORTED_BOARD, node, "compatible",
+				"the AIA needs one S-mode APLIC, no PLIC, and a build with aia");
+			return;
 		}
 	}
-	if (aia)
-		return;
 	if (!p->irqchip)
 		hspv_diagnose(p, HSPV_UNSUPPORTED_BOARD, p->tree.root, "",
-			      "there is no PLIC, and other interrupt controllers are unsupported");
+			      "there is neither a PLIC nor an APLIC");
 	if (!timer || !ipi)
 		hspv_diagnose(p, HSPV_NO_CLINT, p->tree.root, "",
 			      "there is no CLINT node, so the firmware has no timer and cannot "

@@ -21,11 +21,12 @@ static void find_irqchip(struct hspv_planner *p, struct hspv_node *node,
 			 const struct hspv_irqchip_plan_ops *driver)
 {
 	if (node->role != HSPV_ROLE_OTHER || !hspv_prop(node, driver->last_source) ||
-	    !hspv_node_compatible(node, driver->compatible) || !hspv_node_okay(node))
+	    !hspv_node_compatible(node, driver->compatible) || !hspv_node_okay(node) ||
+	    (driver->not_with && hspv_prop(node, driver->not_with)))
 		return;
 	if (p->irqchip) {
 		hspv_diagnose(p, HSPV_UNSUPPORTED_BOARD, node, "compatible",
-			      "more than one PLIC is unsupported" HSPV_REMEDY
+			      "a second PLIC or APLIC is unsupported" HSPV_REMEDY
 			      "disable this one, and the harts and devices behind it");
 		return;
 	}
@@ -103,8 +104,10 @@ bool hspv_read_devices(struct hspv_planner *p)
 			return false;
 		}
 	}
-	if (p->irqchip)
+	if (p->irqchip) {
+		p->tree.irqchip->firmware = p->tree.irqchip->common = true;
 		p->irqchip->read(p);
+	}
 	return !p->arena->exhausted;
 }
 

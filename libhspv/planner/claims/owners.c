@@ -199,7 +199,7 @@ static void check_listed(struct hspv_planner *p, struct hspv_node *node)
 
 	if (node->malformed)
 		hspv_diagnose(p, HSPV_BAD_DEVICE, node, "",
-			      "its reg, ranges or interrupts do not resolve to addresses and PLIC "
+			      "its reg, ranges or interrupts do not resolve to addresses and "
 			      "sources" HSPV_REMEDY
 			      "correct them in the board's tree, or do not list it");
 	if (node->listed && parent->owned && parent->owner != node->owner &&

@@ -78,9 +78,10 @@ void hspv_assign_sources(struct hspv_planner *p)
 				give_source(p, node, extra->name, source, holders);
 			else
 				hspv_diagnose(p, HSPV_BAD_VALUE, node, extra->name,
-					      "the PLIC has sources 1 to %u, not %u" HSPV_REMEDY
+					      "the %s has sources 1 to %u, not %u" HSPV_REMEDY
 					      "remove that source here, or correct its number",
-					      plan->plic.source_count, source);
+					      hspv_irqchip_name(plan), plan->plic.source_count,
+					      source);
 		}
 	}
 }

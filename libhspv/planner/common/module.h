@@ -70,15 +70,19 @@ enum hspv_irqchip_window {
 struct hspv_irqchip_plan_ops {
 	const char *compatible;	 /* Patterns, as for hspv_matches(). */
 	const char *last_source; /* The property that gives its highest source. */
+	const char *not_with; /* Optional: a property of the nodes that are only the firmware's. */
 	/* Fills in hspv_plan.plic and the harts' contexts from the node tree.irqchip. */
 	void (*read)(struct hspv_planner *p);
 	/* The registers of @kind for the context or source @index. */
 	struct hspv_range (*window)(const struct hspv_plan *plan, enum hspv_irqchip_window kind,
 				    uint32_t index);
-	/* Writes the controller's own `interrupts-extended`, of which @prop is the board's. */
-	void (*write_contexts)(struct hspv_writer *w, const struct hspv_prop *prop);
+	/* Writes @prop of a @node that is marked as common. False if the board's value will do. */
+	bool (*write_property)(struct hspv_writer *w, const struct hspv_node *node,
+			       const struct hspv_prop *prop);
 	/* Writes the interrupt property of an emulated device. */
 	void (*write_interrupt)(struct hspv_writer *w, uint32_t source);
+	/* Optional: takes entries of its own from the budget, once all that must be direct fits. */
+	void (*spend)(struct hspv_budget *b);
 };
 
 struct hspv_plan_ops {

@@ -89,6 +89,7 @@ struct hspv_planner {
 	/* Each is NULL if the tree lacks it. @reservations is /reserved-memory. */
 	struct hspv_node *config, *chosen, *cpus, *reservations, *console, *cache;
 	const struct hspv_irqchip_plan_ops *irqchip; /* The driver of tree.irqchip. */
+	bool has_ipis; /* That controller carries the firmware's IPIs. */
 	/* The node of each hart and device of the plan, by its index there. */
 	struct hspv_node **hart_nodes, **device_nodes;
 	struct hspv_set ram;

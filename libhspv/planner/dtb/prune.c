@@ -81,7 +81,7 @@ static uint32_t first_visibility(struct hspv_planner *p, const struct hspv_node 
 	case HSPV_ROLE_CHOSEN:
 		return node == p->chosen ? EVERYONE : hspv_owner_bit(p->payload_owner);
 	case HSPV_ROLE_OTHER:
-		if (node == p->tree.irqchip || node == p->cache)
+		if (node->common || node == p->cache)
 			return EVERYONE;
 		/* Guests reset through SBI, where the permission is checked. */
 		if (hspv_reset_target(p, node) || !node->enabled)
@@ -207,7 +207,7 @@ void hspv_prune_trees(struct hspv_planner *p)
 
 	hspv_for_each_node(node, &p->tree) {
 		node->visible = first_visibility(p, node);
-		if (!node->visible || node == p->tree.irqchip || hspv_equal(node->name, "aliases"))
+		if (!node->visible || node->common || hspv_equal(node->name, "aliases"))
 			continue;
 		hspv_for_each_prop(prop, node) {
 			const struct hspv_reference_kind *kind = hspv_reference_kind(prop->name);

@@ -85,9 +85,9 @@ static void write_properties(struct hspv_writer *w, const struct hspv_node *node
 		if ((prop->hidden & w->bit) || (status && hspv_equal(prop->name, "status")) ||
 		    (!whole && !hspv_matches(prop->name, SKELETON_PROPERTIES)))
 			continue;
-		if (node == w->p->tree.irqchip && hspv_equal(prop->name, "interrupts-extended"))
-			w->p->irqchip->write_contexts(w, prop);
-		else if (reg && hspv_equal(prop->name, "reg"))
+		if (node->common && w->p->irqchip->write_property(w, node, prop))
+			continue;
+		if (reg && hspv_equal(prop->name, "reg"))
 			hspv_write_bytes(w, "reg", reg->data, reg->size);
 		else if (node->role != HSPV_ROLE_RESERVED || !hspv_equal(prop->name, "reg") ||
 			 !hspv_write_reservation(w, node))

@@ -307,6 +307,8 @@ static void plan_partition(struct hspv_budget *b)
 			b->context_page
 				? "give it fewer regions or direct devices, which frees a PMP entry"
 				: "use a PMP granule of at most 4 KiB");
+	if (b->p->irqchip && b->p->irqchip->spend)
+		b->p->irqchip->spend(b);
 	for (int need = HSPV_NEED_LISTED; need <= HSPV_NEED_LEAST; need++)
 		add_devices(b, (enum hspv_need)need);
 	fitted = b->kept;

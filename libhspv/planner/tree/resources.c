@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads a node's windows as physical addresses, and its interrupts as sources of the PLIC. */
+/* Reads a node's windows as physical addresses, and its interrupts as the controller's sources. */
 #include <hspv/plan.h>
 
 #include "planner/tree/tree.h"
@@ -144,7 +144,10 @@ static bool add_sources(struct hspv_tree *tree, const struct hspv_prop *prop, ui
 
 			if (source >= HSPV_MAX_SOURCES || source > tree->last_source)
 				return false;
-			if (source && source == resources->unwired)
+			if (resources->triggers)
+				resources->triggers[source] |=
+					(uint8_t)hspv_prop_cell(prop, i + address + 1);
+			else if (source && source == resources->unwired)
 				__builtin_memset((void *)(prop->data + 4 * (size_t)(i + address)),
 						 0, 4);
 			else if (source) /* 0 means "not wired". */

@@ -45,6 +45,7 @@ struct hspv_node {
 	bool reset : 1;	    /* It does nothing but reset or power off the machine. */
 	bool enabled : 1;   /* It is @listed, or its status is okay and its parent is enabled. */
 	bool firmware : 1;  /* It is the firmware's, so no partition may list it. */
+	bool common : 1;    /* It is a part of the interrupt controller that every tree has. */
 	bool malformed : 1; /* Its windows or sources cannot be read. */
 	bool direct : 1;    /* `hspv,direct-devices` forbids mediating it. */
 	bool filtered : 1;  /* A shared controller: a store changes only the writer's own bits. */
@@ -130,6 +131,7 @@ struct hspv_resources {
 	HSPV_LIST(uint16_t) sources;
 	uint32_t own_sources; /* How many of @sources come before those of `interrupt-map`. */
 	uint32_t unwired;     /* The source that hspv_node_unwire() is removing, or 0. */
+	uint8_t *triggers; /* Optional, by source: gathers the second cells of their specifiers. */
 };
 
 uint32_t hspv_address_cells(const struct hspv_node *bus);
