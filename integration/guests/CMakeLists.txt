@@ -34,8 +34,8 @@ function(add_guest name)
 	set(guest_images ${guest_images} ${out}.bin PARENT_SCOPE)
 endfunction()
 
-add_guest(rt ${guest_library} lib/virtio.c rt/rt.c rt/link.c rt/network.c rt/ping.c rt/ring.c
-	rt/goldfish_rtc.c rt/ns16550.c rt/sifive_pwm.c)
+add_guest(rt ${guest_library} lib/irq.c lib/virtio.c rt/rt.c rt/link.c rt/network.c rt/ping.c
+	rt/ring.c rt/goldfish_rtc.c rt/ns16550.c rt/sifive_pwm.c)
 add_guest(probe ${guest_library} probe/probe.c probe/operations.S
 	probe/listener.c probe/listener_entry.S)
 add_guest(paths ${guest_library} probe/probe.c probe/operations.S

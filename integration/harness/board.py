@@ -54,6 +54,57 @@ class Plic:
 
 
 @dataclass(frozen=True)
+class Aia:
+    """An APLIC's two domains, and in MSI mode the IMSICs. A hart's index is its ID."""
+
+    path: str  # of the supervisor domain
+    window: Range
+    machine_window: Range
+    sources: int
+    files: Range | None = None
+    machine_files: Range | None = None
+
+    # Offsets of registers. The four that follow DOMAINCFG are words of bits.
+    DOMAINCFG, SETIP, CLRIP, SETIE, CLRIE = 0, 0x1C00, 0x1D00, 0x1E00, 0x1F00
+    NUMBER = 0xDC  # from such words to the register that takes a source's number
+    SETIPNUM_LE, GENMSI = 0x2000, 0x3000
+    DELIVERY, FORCE, THRESHOLD, CLAIM = 0, 4, 8, 0x1C  # in an IDC
+    ENABLED, MSI = 0x100, 4  # in domaincfg
+    DETACHED, RISING, HIGH = 1, 4, 6  # values of sourcecfg
+
+    def at(self, offset: int) -> int:
+        return self.window.base + offset
+
+    def sourcecfg(self, source: int) -> int:
+        return self.at(4 * source)
+
+    def target(self, source: int) -> int:
+        return self.at(self.GENMSI + 4 * source)
+
+    def word(self, bits: int, source: int) -> int:
+        return self.at(bits + 4 * (source // 32))
+
+    def idc(self, hart: int, register: int) -> int:
+        return self.at(0x4000 + 32 * hart + register)
+
+    def file(self, hart: int) -> int:
+        assert self.files, "only MSI mode has interrupt files"
+        return self.files.base + PAGE * hart
+
+    @staticmethod
+    def aim(hart: int, number: int) -> int:
+        """A value for `target`, whose `number` is an identity or a priority."""
+        return hart << 18 | number
+
+    def set_up(self, source: int, mode: int, hart: int, number: int) -> list[tuple[int, int]]:
+        """A driver's stores, as addresses and values. In MSI mode it must also open its file."""
+        idc = [(self.idc(hart, self.THRESHOLD), 0), (self.idc(hart, self.DELIVERY), 1)]
+        return [(self.sourcecfg(source), mode), (self.target(source), self.aim(hart, number)),
+                (self.at(self.SETIE + self.NUMBER), source), *([] if self.files else idc),
+                (self.at(self.DOMAINCFG), self.ENABLED | (self.MSI if self.files else 0))]
+
+
+@dataclass(frozen=True)
 class Terminal:
     """Linux's console, which is not the firmware's."""
 
@@ -95,6 +146,7 @@ class Board:
     needs_kernel: bool = False  # or QEMU takes -bios for the vendor's loader
     ram_aliases: tuple[int, ...] = ()  # more addresses of ram[0]; QEMU has the first
     device_alias: int = 0  # distance to the second address of a peripheral
+    aia: Aia | None = None  # in place of `plic`
 
     def __str__(self) -> str:
         return self.machine + ("-max" if self.cpu == "max" else "")
@@ -103,6 +155,13 @@ class Board:
     def monitor_harts(self) -> list[int]:
         """Those without S-mode."""
         return [hart for hart in range(self.hart_count) if hart not in self.harts]
+
+    @property
+    def irqchip_windows(self) -> list[Range]:
+        """What a guest's driver needs of the interrupt controller."""
+        if not self.aia:
+            return [self.plic.window]
+        return [self.aia.window, *([self.aia.files] if self.aia.files else [])]
 
     def aliases(self, area: Range) -> list[Range]:
         """The other addresses of some low RAM, or of a peripheral."""
@@ -170,6 +229,20 @@ VIRT_MAX = replace(VIRT, cpu="max")
 VIRT_IOMMU = replace(VIRT, machine="virt,iommu-sys=on", ram=(Range(0x8000_0000, 3 * GIB),),
                      remainder_ram=VIRT.remainder_ram + 2 * GIB)
 VIRT_IOMMU_MAX = replace(VIRT_IOMMU, cpu=VIRT_MAX.cpu)
+
+_APLIC = Aia("/soc/interrupt-controller@d000000", Range(0x0D00_0000, 32 * KIB),
+             Range(0x0C00_0000, 32 * KIB), sources=96)
+_IMSIC = replace(_APLIC, files=Range(0x2800_0000, 4 * PAGE),
+                 machine_files=Range(0x2400_0000, 4 * PAGE))
+VIRT_APLIC = replace(VIRT, machine="virt,aia=aplic", aia=_APLIC)
+VIRT_IMSIC = replace(VIRT, machine="virt,aia=aplic-imsic", aia=_IMSIC)
+AIA_BOARDS = (VIRT_IMSIC, VIRT_APLIC)
+
+
+def with_iommu(board: Board) -> Board:
+    """VIRT_IOMMU, with the interrupt controller of `board`."""
+    return replace(VIRT_IOMMU, machine=f"{board.machine},iommu-sys=on", aia=board.aia)
+
 
 _DMA_ENGINE = Range(0x0300_0000, 32 * KIB)
 

@@ -75,7 +75,7 @@ def _instance(board: Board, part: Partition, stock: bool) -> str:
     regions = [(area, rights, False) for area, rights in ram]
     body = _references("possible-harts", cpus)
     if stock:
-        windows = [board.plic.window, *(dev.window for dev in part.devices)]
+        windows = [*board.irqchip_windows, *(dev.window for dev in part.devices)]
         regions += [(window, RW, True) for window in windows]
         body += _references("boot-hart", cpus[:1])
         body += (f"next-addr = {cells(part.ram.base)}; next-mode = <1>;"

@@ -64,7 +64,8 @@ class RealTime:
         board = self.machine.board
         self.machine.wait_until(lambda: self.status["reports"], "rt to start")
         with self.machine.debugger() as debugger:
-            actual = debugger.read32(board.plic.priority(board.ticker.source))
+            actual = (debugger.read32(board.aia.target(board.ticker.source)) & 0x7FF if board.aia
+                      else debugger.read32(board.plic.priority(board.ticker.source)))
         assert actual == self.PRIORITY, f"rt's priority is now {actual}"
         self.wait_for_interrupts()
         assert self.status["priority"] == self.PRIORITY

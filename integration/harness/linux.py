@@ -192,8 +192,9 @@ class ManagingLinux(Linux):
     _LINUX_IMAGE = 0x8C00_0000
 
     def __init__(self, build: Build, source: str = "", *, terminal: str = "ttyS2",
-                 initrd: Path | None = None, more_bootargs: str = "", **options: Any) -> None:
-        board = replace(VIRT, terminal=Terminal(terminal, terminal))
+                 initrd: Path | None = None, more_bootargs: str = "", board: Board = VIRT,
+                 **options: Any) -> None:
+        board = replace(board, terminal=Terminal(terminal, terminal))
         arguments = f"{bootargs(board)} {more_bootargs}".strip()
         source = self.EXAMPLE.read_text() + source + (
             f'&{{/chosen/opensbi-domains/linux}} {{ hspv,bootargs = "{arguments}"; }};')

@@ -134,14 +134,17 @@ static uint32_t hart_controller(const void *tree, unsigned long hart)
 
 static bool read_device(const void *tree, node_t node, struct tree_device *device)
 {
-	struct property extended;
+	struct property extended, specifier;
 
 	if (!node)
 		return false;
 	device->base = reg_of(tree, node, 0);
 	extended = get(tree, node, "interrupts-extended");
-	device->source = extended.size >= 8 ? cell(extended.cells, 1)
-					    : first_cell(get(tree, node, "interrupts"));
+	/* The first cell of that is the controller. */
+	specifier = extended.size >= 8 ? (struct property){ extended.cells + 1, extended.size - 4 }
+				       : get(tree, node, "interrupts");
+	device->source = first_cell(specifier);
+	device->trigger = specifier.size >= 8 ? cell(specifier.cells, 1) : 0;
 	device->register_shift = first_cell(get(tree, node, "reg-shift"));
 	return true;
 }
@@ -172,22 +175,67 @@ void *tree_find_region(const void *tree, const char *label, size_t *size)
 	return (void *)reg_of(tree, node, 0);
 }
 
-bool tree_find_plic(const void *tree, unsigned long hart, uintptr_t *base, uint32_t *context)
+/* The position of the hart's S-mode interrupt in the `interrupts-extended` of a controller. */
+static bool find_position(const void *tree, node_t node, unsigned long hart, uint32_t *position)
 {
-	node_t plic = find_enabled(tree, "sifive,plic-1.0.0");
+	struct property lines = get(tree, node, "interrupts-extended");
 	uint32_t controller = hart_controller(tree, hart);
-	struct property contexts;
 
-	if (!plic)
-		return false;
-	*base = reg_of(tree, plic, 0);
-	contexts = get(tree, plic, "interrupts-extended");
-	for (size_t i = 0; i < contexts.size / 8; i++) {
-		if (cell(contexts.cells, 2 * i) == controller &&
-		    cell(contexts.cells, 2 * i + 1) == IRQ_S_EXTERNAL) {
-			*context = (uint32_t)i;
+	for (size_t i = 0; i < lines.size / 8; i++) {
+		if (cell(lines.cells, 2 * i) == controller &&
+		    cell(lines.cells, 2 * i + 1) == IRQ_S_EXTERNAL) {
+			*position = (uint32_t)i;
 			return true;
 		}
 	}
 	return false;
+}
+
+bool tree_find_plic(const void *tree, unsigned long hart, uintptr_t *base, uint32_t *context)
+{
+	node_t plic = find_enabled(tree, "sifive,plic-1.0.0");
+
+	if (!plic)
+		return false;
+	*base = reg_of(tree, plic, 0);
+	return find_position(tree, plic, hart, context);
+}
+
+/* Turns the hart's position in the IMSIC into its index, which is a field of its file's address. */
+static bool find_index(const void *tree, node_t imsic, uint32_t *index)
+{
+	uint32_t shift = 12 + first_cell(get(tree, imsic, "riscv,guest-index-bits"));
+	struct property bits = get(tree, imsic, "riscv,hart-index-bits");
+	uint64_t offset = (uint64_t)*index << shift;
+
+	for (size_t i = 0; bits.size && reg_of(tree, imsic, i + 1); i += 2) {
+		if (offset < reg_of(tree, imsic, i + 1)) {
+			*index = (reg_of(tree, imsic, i) + offset) >> shift &
+				 ((1U << first_cell(bits)) - 1);
+			return true;
+		}
+		offset -= reg_of(tree, imsic, i + 1);
+	}
+	return !bits.size;
+}
+
+bool tree_find_aplic(const void *tree, unsigned long hart, struct tree_irqchip *chip)
+{
+	node_t aplic = root(tree), imsic = root(tree);
+	uint32_t parent;
+
+	while (aplic && (!lists(get(tree, aplic, "compatible"), "riscv,aplic") ||
+			 get(tree, aplic, "riscv,children").size))
+		aplic = next_node(aplic);
+	if (!aplic)
+		return false;
+	parent = first_cell(get(tree, aplic, "msi-parent"));
+	chip->kind = parent ? TREE_APLIC_MSI : TREE_APLIC_DIRECT;
+	chip->base = reg_of(tree, aplic, 0);
+	if (!parent)
+		return find_position(tree, aplic, hart, &chip->index);
+	while (imsic && first_cell(get(tree, imsic, "phandle")) != parent)
+		imsic = next_node(imsic);
+	return imsic && find_position(tree, imsic, hart, &chip->index) &&
+	       find_index(tree, imsic, &chip->index);
 }

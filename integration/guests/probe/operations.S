@@ -148,3 +148,29 @@ op_reboot_with_feature:
 	li	a7, SBI_SRST
 	ecall
 	ret
+
+/* Has the hart's interrupt file deliver the identities in the bitmap a0. */
+	.globl op_open_file, op_claim_from_file, op_read_file
+op_open_file:
+	li	t0, 0xc0
+	csrw	0x150, t0	/* siselect */
+	csrw	0x151, a0	/* sireg */
+	li	t0, 0x72
+	csrw	0x150, t0
+	csrw	0x151, zero
+	li	t0, 0x70
+	csrw	0x150, t0
+	csrwi	0x151, 1
+	ret
+
+/* Gives in a1 the identity that it has claimed, or 0. */
+op_claim_from_file:
+	csrrw	a1, 0x15c, zero	/* stopei */
+	srli	a1, a1, 16
+	ret
+
+/* Gives in a1 the file's register that a0 selects. */
+op_read_file:
+	csrw	0x150, a0
+	csrr	a1, 0x151
+	ret

@@ -3,18 +3,15 @@
  * The real-time guest: takes periodic device interrupts with no firmware call on their path, and
  * watches for signs that a neighbour has disturbed it.
  */
+#include "../lib/irq.h"
 #include "responders.h"
 #include "ticker.h"
 
 /* Linux writes 1 to every priority that it can reach, which this threshold would mask. */
 #define PRIORITY 5
-#define CHANNEL_PRIORITY 2
+#define CHANNEL_PRIORITY (irq_counts_down() ? PRIORITY + 1 : 2)
+#define CHANNEL_TRIGGER 1 /* With the AIA, a rising edge. */
 #define THRESHOLD 1
-
-#define PLIC_PRIORITY(source) (4UL * (source))
-#define PLIC_ENABLE(context, source) (0x2000 + 0x80UL * (context) + 4UL * ((source) / 32))
-#define PLIC_THRESHOLD(context) (0x200000 + 0x1000UL * (context))
-#define PLIC_CLAIM(context) (PLIC_THRESHOLD(context) + 4)
 
 #define CANARY 0x5afe5afe5afe5afeUL
 #define CANARY_WORDS 512
@@ -33,21 +30,21 @@ static volatile struct {
 } status GUEST_STATUS;
 
 static struct ticker ticker;
-static uintptr_t plic;
-static uint32_t context;
 static uint32_t link_source, network_source, doorbell_source;
 
 static void serve_interrupt(void)
 {
-	uint32_t source = read32(plic + PLIC_CLAIM(context));
+	uint32_t source = irq_claim();
 
 	if (source == ticker.device.source) {
 		uint64_t latency = ticker.acknowledge(&ticker);
 
 		if (latency < status.least_latency)
 			status.least_latency = latency;
-		status.interrupts++;
-		write32(plic + PLIC_CLAIM(context), source);
+		/* QEMU's APLIC in direct mode repeats each level interrupt, before the next is due.
+		 */
+		status.interrupts += !irq_counts_down() || (int64_t)latency >= 0;
+		irq_complete(source);
 		ticker.arm(&ticker);
 	} else if (source) {
 		if (source == link_source)
@@ -58,7 +55,7 @@ static void serve_interrupt(void)
 			ring_serve();
 		else
 			status.unexpected_traps++;
-		write32(plic + PLIC_CLAIM(context), source);
+		irq_complete(source);
 	}
 }
 
@@ -85,7 +82,7 @@ static void check_canary(void)
 
 static void report(void)
 {
-	status.priority = read32(plic + PLIC_PRIORITY(ticker.device.source));
+	status.priority = irq_priority(ticker.device.source);
 	print("interrupts %lu, priority %lu, canary %s, unexpected traps %lu\n", status.interrupts,
 	      status.priority, status.canary_damaged ? "DAMAGED" : "intact",
 	      status.unexpected_traps);
@@ -110,19 +107,12 @@ static bool find_ticker(const void *tree)
 	       ns16550_probe(tree, &ticker);
 }
 
-static void enable(uint32_t source, uint32_t priority)
-{
-	uintptr_t word = plic + PLIC_ENABLE(context, source);
-
-	write32(plic + PLIC_PRIORITY(source), priority);
-	write32(word, read32(word) | 1U << source % 32);
-}
-
 /* Passes a channel's source through, which is 0 if the tree has no such channel. */
 static uint32_t listen_to(uint32_t source)
 {
 	if (source)
-		enable(source, CHANNEL_PRIORITY);
+		irq_enable(&(struct tree_device){ .source = source, .trigger = CHANNEL_TRIGGER },
+			   CHANNEL_PRIORITY);
 	return source;
 }
 
@@ -131,16 +121,16 @@ void guest_main(unsigned long hart, const void *argument)
 	uint64_t next_report = TICKS_PER_SECOND;
 
 	reset_status();
-	if (!tree_find_plic(argument, hart, &plic, &context) || !find_ticker(argument)) {
-		print("the tree gives hart %lu no PLIC context or no device to tick\n", hart);
+	if (!irq_init(argument, hart) || !find_ticker(argument)) {
+		print("the tree gives hart %lu no interrupts or no device to tick\n", hart);
 		return;
 	}
 
-	enable(ticker.device.source, PRIORITY);
+	irq_enable(&ticker.device, PRIORITY);
 	link_source = listen_to(link_probe(argument));
 	network_source = listen_to(network_probe(argument));
 	doorbell_source = listen_to(ring_probe(argument));
-	write32(plic + PLIC_THRESHOLD(context), THRESHOLD);
+	irq_open(THRESHOLD);
 	report();
 	csr_write(sie, SIE_EXTERNAL);
 	csr_set(sstatus, SSTATUS_SIE);
