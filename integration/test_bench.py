@@ -3,7 +3,7 @@
 
 import pytest
 
-from bench import channels, counts, machine_mode, pager, paths, record, report, services, size
+from bench import aia, channels, counts, machine_mode, pager, paths, record, report, services, size
 from bench.targets import KNOWN_MISSES, missed, misses
 from harness.build import Build
 
@@ -12,7 +12,7 @@ ADVICE = "if that is intended, run ./run bench --record"
 
 @pytest.mark.parametrize("group, run", [("paths", paths.run), ("counts", counts.run),
                                         ("size", size.run), ("machine-mode", machine_mode.run),
-                                        ("channels", channels.run)])
+                                        ("channels", channels.run), ("aia", aia.run)])
 def test_no_count_has_regressed(build_dir, group, run):
     build = Build(build_dir)
     measured = {"tools": record.tools(build), "figures": run(build, print)}
@@ -108,6 +108,14 @@ def test_a_channel_s_missed_target_is_shown_and_fails(row, most):
     for count in most, most + 1:
         results = {"channels": {"tools": "", "figures": {row: {"ours": count}}}}
         assert ("MISSED" in report.tables(results)["channels"]) == (count > most)
+        assert len(missed(results)) == (count > most)
+
+
+@pytest.mark.parametrize("row, most", [(aia.IPI, 0), (aia.FRAME, 5), (aia.MSI_LATENCY, 40)])
+def test_a_missed_target_of_the_aia_is_shown_and_fails(row, most):
+    for count in most, most + 1:
+        results = {"aia": {"tools": "", "figures": {row: {"ours": count, "stock": most}}}}
+        assert ("MISSED" in report.tables(results)["aia"]) == (count > most)
         assert len(missed(results)) == (count > most)
 
 

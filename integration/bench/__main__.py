@@ -10,16 +10,16 @@ from typing import Callable
 
 from harness.build import Build, current_build
 
-from . import (cache, channels, counts, cyclictest, linux, machine_mode, pager, paths, record,
-               report, scale, services, size)
+from . import (aia, cache, channels, counts, cyclictest, linux, machine_mode, pager, paths,
+               record, report, scale, services, size)
 from .setting import Figures, Progress
 from .targets import missed
 
 GROUPS: dict[str, Callable[[Build, Progress], Figures]] = {
     "paths": paths.run, "cyclictest": cyclictest.run, "counts": counts.run, "size": size.run,
     "features": size.features, "services": services.run, "scale": scale.run, "pager": pager.run,
-    "machine-mode": machine_mode.run, "channels": channels.run, "linux": linux.run,
-    "cache": cache.run,
+    "machine-mode": machine_mode.run, "channels": channels.run, "aia": aia.run,
+    "linux": linux.run, "cache": cache.run,
 }
 _SHOWN = 10  # of the misses; the tables have them all
 

@@ -11,7 +11,7 @@ from collections import Counter
 from typing import Iterable, Sequence
 
 from harness import virtio
-from harness.board import KIB, MIB, PAGE, VIRT
+from harness.board import KIB, MIB, PAGE, VIRT, Board
 from harness.build import Build, current_build
 from harness.config import Partition
 from harness.virtio import BUFFER, FRAME, HEADER, QUEUE_SIZE, RECEIVE, TRANSMIT
@@ -33,12 +33,13 @@ _EXTERNAL = 1 << 63 | 9
 _STREAM = 16
 
 
-class _End:
+class End:
     """One partition's drivers. Its frames are misaligned, so that every copy has to shift."""
 
     def __init__(self, s: Script, part: Partition, index: int, budget: int) -> None:
         self.s, self.part, self.hart, self.budget = s, part, part.harts[0], budget
-        self.source, self.bell_source = (_BOARD.plic.sources - index - n for n in (0, 2))
+        last = (s.board.aia or s.board.plic).sources
+        self.source, self.bell_source = (last - index - n for n in (0, 2))
         base = part.ram.base + MIB // 2
         self.queues = [virtio.Queue(base + number * PAGE) for number in (RECEIVE, TRANSMIT)]
         self._frame, self._buffers = base + 2 * PAGE + 3, base + 16 * KIB + 2
@@ -96,7 +97,7 @@ class _End:
             self.complete(self.source)
         self.claim(0)
 
-    def receive(self, sender: "_End", count: int = 1) -> None:
+    def receive(self, sender: "End", count: int = 1) -> None:
         """The load of the status and its acknowledgement each move a budget of frames."""
         self.serve(-(-count // self.budget) // 2 + 1)
         self._received += count
@@ -106,16 +107,17 @@ class _End:
         self.s.gives(int.from_bytes(sender.frame[-8:], "little"))
 
 
-class _Bench:
+class Channels:
     """A real-time partition with one hart, and its peer with three. Both use Sv39."""
 
-    def __init__(self, build: Build, budget: int = 1, pieces: int = 1) -> None:
+    def __init__(self, build: Build, budget: int = 1, pieces: int = 1, board: Board = _BOARD,
+                 end: type[End] = End) -> None:
         rt = Partition("rt", _BOARD.harts[-1:], _BOARD.rt_ram, "services")
         peer = Partition("peer", _BOARD.harts[:-1], _BOARD.guest_ram[0], "services")
-        self.s = Script(_BOARD, build, False, rt, peer, "sv39", 0.001)
-        self.rt, self.peer = _End(self.s, rt, 0, budget), _End(self.s, peer, 1, budget)
-        for end in self.rt, self.peer:
-            end.start(pieces)
+        self.s = Script(board, build, False, rt, peer, "sv39", 0.001)
+        self.rt, self.peer = end(self.s, rt, 0, budget), end(self.s, peer, 1, budget)
+        for each in self.rt, self.peer:
+            each.start(pieces)
         self._source = (virtio.channel("network", "rt", "peer",
                                        f"hspv,budgets = <{budget} {budget}>;")
                         + virtio.channel("doorbell", "rt", "peer"))
@@ -132,14 +134,14 @@ class _Bench:
         self.peer.listen()
         self.steps()
 
-    def frames(self, sender: _End, receiver: _End, count: int = 1) -> list[Step]:
+    def frames(self, sender: End, receiver: End, count: int = 1) -> list[Step]:
         for _ in range(count):
             sender.send()
         sender.serve()
         receiver.receive(sender, count)
         return self.steps()
 
-    def ring(self, sender: _End, receiver: _End) -> tuple[list[Step], list[Step]]:
+    def ring(self, sender: End, receiver: End) -> tuple[list[Step], list[Step]]:
         self.s.add("", "op_take_external", hart=receiver.hart, cause=_EXTERNAL)
         sender.access("sw", _BELL)
         ringing = self.steps()
@@ -169,7 +171,7 @@ class _Bench:
 
 def _traces(build: Build) -> dict[str, list[list[int]]]:
     """The traps behind each row."""
-    b = _Bench(build)
+    b = Channels(build)
     b.peer.send()
     b.peer.access("sw", _BELL)
     unheard = b.steps()
@@ -184,12 +186,12 @@ def _traces(build: Build) -> dict[str, list[list[int]]]:
     (ringing, answer), (ringing_back, _) = b.ring(b.peer, b.rt), b.ring(b.rt, b.peer)
     b.run()
 
-    chained = _Bench(build, pieces=QUEUE_SIZE - 1)
+    chained = Channels(build, pieces=QUEUE_SIZE - 1)
     chained.listen()
     long_chain = chained.frames(chained.rt, chained.peer)
     chained.run()
 
-    bulk = _Bench(build, budget=_STREAM)
+    bulk = Channels(build, budget=_STREAM)
     bulk.listen()
     bulk_stream = bulk.frames(bulk.peer, bulk.rt, _STREAM)
     bulk.run()

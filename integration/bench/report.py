@@ -14,8 +14,8 @@ from .paths import ACCESS, BASE, HEADLINE, MACHINES, PASSED, STORE, key
 from .record import RECORD, Results
 from .services import LOCK, SERVICE, SHARED
 from .setting import ROOT, Figures
-from .targets import (KNOWN_MISSES, Row, channel_rows, machine_mode_rows, misses, pager_rows,
-                      path_rows, rows)
+from .targets import (KNOWN_MISSES, Row, aia_rows, channel_rows, machine_mode_rows, misses,
+                      pager_rows, path_rows, rows)
 
 # What HSP-V added to OpenSBI 1.0, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
@@ -129,6 +129,12 @@ def _channels(figures: Figures) -> str:
         for row in channel_rows(figures)))
 
 
+def _aia(figures: Figures) -> str:
+    return _table(["Measure", "libhspv", "Stock", "Target"], (
+        [row.label, row.ours, row.stock, row.target + (" MISSED" if row.met is False else "")]
+        for row in aia_rows(figures)))
+
+
 def _headline(results: Results) -> str:
     paths = {row.label: row for row in _worst(path_rows(results["paths"]["figures"]))
              if row.machine == HEADLINE}
@@ -174,6 +180,8 @@ def tables(results: Results) -> dict[str, str]:
         found["machine-mode"] = _machine_mode(results["machine-mode"]["figures"])
     if "channels" in results:
         found["channels"] = _channels(results["channels"]["figures"])
+    if "aia" in results:
+        found["aia"] = _aia(results["aia"]["figures"])
     if "scale" in results:
         found["scale"] = _matrix("Planning", results["scale"]["figures"])
     if "cache" in results:

@@ -4,6 +4,7 @@
 from dataclasses import dataclass, replace
 from typing import Iterator
 
+from . import aia
 from .cache import ALONE, ALONE_SPLIT, INTERFERED, INTERFERED_SPLIT
 from .channels import DOORBELL, LONE_TRAPS, LONGEST as LONGEST_COPY, STREAM, UNHEARD
 from .counts import SAMPLES
@@ -31,6 +32,8 @@ _TRAPS = {"emulated": {CRITICAL: 2, YIELD: 6, TICK: 7, CLAIM: 3},
           "patched": {CRITICAL: 0, YIELD: 2, TICK: 3, CLAIM: 1}}
 _LONGEST_TRAP = 160
 _CHANNELS = {LONE_TRAPS: 10, STREAM: 8000, LONGEST_COPY: 3000, DOORBELL: 600, UNHEARD: 0}
+_AIA = {aia.MSI_DEVICE: 0, aia.PCI: 0, aia.IPI: 0, aia.FRAME: 5, aia.ENTRIES: 3,
+        aia.DIRECT_DEVICE: 0, aia.COARSE_DEVICE: 2}
 # The two cases, and the most that instructions and bytes may grow from one to the other. Each
 # partition's tree holds every CPU node, so part of the memory grows with harts times partitions.
 _GROWTHS = [("10 x the devices", "100 devices", "1,000 devices", (10, 10)),
@@ -176,6 +179,18 @@ def channel_rows(figures: Figures) -> Iterator[Row]:
                                                met=counts["ours"] <= most)
 
 
+def aia_rows(figures: Figures) -> Iterator[Row]:
+    for label, counts in figures.items():
+        row, most = Row(label, counts["ours"], counts.get("stock", "")), _AIA.get(label)
+        if label in (aia.MSI_LATENCY, aia.DIRECT_LATENCY):
+            yield replace(row, target="equal", met=row.ours == row.stock)
+        elif most is None:
+            yield row
+        else:
+            yield replace(row, target=f"at most {most}" if most else "0",
+                          met=counts["ours"] <= most)
+
+
 def rows(results: Results) -> Iterator[Row]:
     for name, group in {"cyclictest": _cyclictest, "counts": _counts, "linux": _linux,
                         "size": _size, "scale": _scale, "cache": _cache}.items():
@@ -186,7 +201,8 @@ def rows(results: Results) -> Iterator[Row]:
 def misses(results: Results) -> list[Row]:
     found = list(rows(results))
     for name, group in {"paths": path_rows, "pager": pager_rows,
-                        "machine-mode": machine_mode_rows, "channels": channel_rows}.items():
+                        "machine-mode": machine_mode_rows, "channels": channel_rows,
+                        "aia": aia_rows}.items():
         if name in results:
             found += group(results[name]["figures"])
     return [row for row in found if row.met is False]

@@ -214,9 +214,9 @@ class ManagingLinux(Linux):
         self.command += ["-device", f"loader,file={fit},addr={address:#x},force-raw=on"]
 
     @staticmethod
-    def message(text: str) -> str:
+    def message(text: str, link: str = "ttyS1") -> str:
         """A shell command that sends a line to the real-time guest, and prints its answer."""
-        return f"(stty raw -echo; echo {text} >&0; head -n 1) <>/dev/ttyS1"
+        return f"(stty raw -echo; echo {text} >&0; head -n 1) <>/dev/{link}"
 
     def reboot(self, at_once: bool = False) -> None:
         start = len(self.output)

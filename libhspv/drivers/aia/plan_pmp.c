@@ -54,6 +54,19 @@ static bool may_share_setipnum(struct hspv_budget *b)
 	return true;
 }
 
+/*
+ * Whether @count more entries leave one for the devices that lack any. A driver makes many more
+ * accesses to its device than to the interrupt controller.
+ */
+static bool fits(const struct hspv_budget *b, uint32_t count)
+{
+	bool lacking = false;
+
+	hspv_for_each(area, b->partition->areas, b->partition->area_count)
+		lacking = lacking || (hspv_is_candidate(b, area) && !hspv_covers(&b->kept, area));
+	return hspv_cost(b, &b->kept) + count + lacking <= b->room;
+}
+
 static bool is_napot(struct hspv_range range)
 {
 	return hspv_is_power_of_two(hspv_range_size(range)) &&
@@ -83,7 +96,7 @@ static bool take_entries(struct hspv_budget *b, const struct hspv_set *set, cons
 			range->end <= b->rules.limit;
 		count += is_napot(*range) ? 1 : 2;
 	}
-	if (exact && hspv_cost(b, &b->kept) + count <= b->room) {
+	if (exact && fits(b, count)) {
 		hspv_for_each(range, set->at, set->count)
 			add_entries(&hspv_aia_planner(b->p)->entries[b->owner], *range);
 		b->room -= count;
@@ -144,7 +157,7 @@ static void spend_on_idcs(struct hspv_budget *b)
 		return;
 	else if (b->rules.granule > HSPV_IDC_SIZE || b->p->plan->plic.range.end > b->rules.limit)
 		remedy = "use MSI mode, or a PMP granule of at most 32 bytes";
-	else if (hspv_cost(b, &b->kept) == b->room)
+	else if (!fits(b, 1))
 		remedy = MORE_ENTRIES;
 	if (remedy) {
 		hspv_diagnose(b->p, HSPV_PLIC_TRAPS, b->instance->node, "regions",
