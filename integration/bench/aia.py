@@ -93,8 +93,8 @@ class _Interrupts:
         self.row(MASK)
 
     def pci(self) -> None:
-        for offset, value in ((0x10, _REGISTERS), (0x04, 0x6), (_MSI + 4, self.aia.file(self.first)),
-                              (_MSI + 12, _IDENTITY), (_MSI, 1 << 16)):
+        for offset, value in ((0x10, _REGISTERS), (0x04, 0x6), (_MSI + 12, _IDENTITY),
+                              (_MSI + 4, self.aia.file(self.first)), (_MSI, 1 << 16)):
             self.s.access("", "sw", _CARD + offset, value)
         self.row()
         self.s.access("", "sw", _REGISTERS + _RAISE, 1)
@@ -190,5 +190,6 @@ def run(build: Build, progress: Progress) -> Figures:
         other.device(row)
         keep("ours", other.run(source))
     keep("ours", {FRAME: _frame(build), ENTRIES: _entries(build)})
-    return {row: figures[row] for row in (MSI_DEVICE, PRIVATE, PCI, IPI, FRAME, MSI_LATENCY, ENTRIES,
-                                          DIRECT_DEVICE, COARSE_DEVICE, DIRECT_LATENCY, MASK)}
+    return {row: figures[row] for row in (MSI_DEVICE, PRIVATE, PCI, IPI, FRAME, MSI_LATENCY,
+                                          ENTRIES, DIRECT_DEVICE, COARSE_DEVICE, DIRECT_LATENCY,
+                                          MASK)}

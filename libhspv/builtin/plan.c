@@ -13,7 +13,7 @@
  */
 #define DECLARE(name, halves, built, names) extern const struct hspv_plan_ops hspv_##name##_plan;
 #define ROW(name, halves, built, names) halves((built) ? &hspv_##name##_plan : NULL)
-#define LEFT_OUT(name, halves, built, names) halves((built) ? "" : (names))
+#define LEFT_OUT(name, halves, built, names) halves((built) ? NULL : (names))
 #define BOTH(row) row,
 #define PLAN(row) row,
 #define RUN(row)

@@ -104,7 +104,7 @@ static bool refuse_if_left_out(struct hspv_planner *p, struct hspv_node *node, c
 	bool left_out = false;
 
 	hspv_for_each(names, p->build->left_out, p->build->module_count)
-		left_out = left_out || hspv_matches(name, *names);
+		left_out = left_out || (*names && hspv_matches(name, *names));
 	if (left_out)
 		hspv_diagnose(p, HSPV_NOT_SUPPORTED, node, property,
 			      "this firmware is built without it" HSPV_REMEDY

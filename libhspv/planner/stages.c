@@ -50,33 +50,43 @@ static void make_trees(struct hspv_planner *p)
 }
 
 /*
- * The planner's own stages, by the phase that they lead up to. The modules' stages of that phase
- * follow them. Each stage uses what those before it have found, so the order matters.
+ * The planner's own stages. At each NULL the modules' stages of the next phase run. Each stage uses
+ * what those before it have found, so the order matters.
  */
-static void (*const stages[HSPV_PHASES + 1][5])(struct hspv_planner *p) = {
-	[HSPV_PHASE_BOARD] = { hspv_read_aliases, hspv_read_regions, hspv_assign_harts,
-			       hspv_measure_pmp },
-	[HSPV_PHASE_RESERVE] = { hspv_keep_firmware },
-	[HSPV_PHASE_OWN] = { hspv_grant_regions, hspv_find_remainder, hspv_assign_devices },
-	[HSPV_PHASE_ROUTE] = { hspv_assign_sources },
-	[HSPV_PHASE_CHECK] = { hspv_claim_remainder, hspv_make_map },
-	[HSPV_PHASE_FINISH] = { hspv_choose_entries, hspv_warn_of_parked_harts,
-				hspv_check_locked_entries, hspv_plan_pmp, hspv_warn_of_hazards },
-	[HSPV_PHASES] = { hspv_prune_trees, make_trees, check_firmware_size },
+/* clang-format off */
+static void (*const stages[])(struct hspv_planner *p) = {
+	hspv_read_aliases, hspv_read_regions, hspv_assign_harts, hspv_measure_pmp,
+	NULL, /* HSPV_PHASE_BOARD */
+	hspv_keep_firmware,
+	NULL, /* HSPV_PHASE_RESERVE */
+	hspv_grant_regions, hspv_find_remainder, hspv_assign_devices,
+	NULL, /* HSPV_PHASE_OWN */
+	hspv_assign_sources,
+	NULL, /* HSPV_PHASE_ROUTE */
+	hspv_claim_remainder, hspv_make_map,
+	NULL, /* HSPV_PHASE_CHECK */
+	hspv_choose_entries, hspv_warn_of_parked_harts, hspv_check_locked_entries, hspv_plan_pmp,
+	hspv_warn_of_hazards,
+	NULL, /* HSPV_PHASE_FINISH */
+	hspv_prune_trees, make_trees, check_firmware_size,
 };
+/* clang-format on */
 
 /* No stage runs once the arena is exhausted, so each may rely on the earlier ones' arrays. */
 static void plan_partitions(struct hspv_planner *p)
 {
+	unsigned int phase = 0;
+
 	p->plan->emulated = hspv_prop(p->config, "hspv,emulated");
-	for (unsigned int phase = 0; phase <= HSPV_PHASES; phase++) {
-		hspv_for_each(stage, stages[phase], HSPV_COUNT(stages[phase]))
-			if (*stage && !p->arena->exhausted)
-				(*stage)(p);
-		if (phase < HSPV_PHASES)
-			hspv_for_each_plan_ops(ops, p->build, stage[phase])
-				if (!p->arena->exhausted)
-					(*ops)->stage[phase](p);
+	for (size_t i = 0; i < HSPV_COUNT(stages) && !p->arena->exhausted; i++) {
+		if (stages[i]) {
+			stages[i](p);
+			continue;
+		}
+		hspv_for_each_plan_ops(ops, p->build, stage[phase])
+			if (!p->arena->exhausted)
+				(*ops)->stage[phase](p);
+		phase++;
 	}
 }
 

@@ -109,7 +109,7 @@ struct hspv_plan_ops {
 struct hspv_build {
 	const struct hspv_plan_ops *const *modules; /* NULL for each that is left out. */
 	size_t module_count;
-	const char *const *left_out; /* For each module: the names to refuse, as patterns. */
+	const char *const *left_out; /* By module: NULL, or patterns of names to refuse. */
 	const struct hspv_soc *const *socs;
 	bool every_soc;
 	size_t (*runtime_size)(const struct hspv_plan *plan);

@@ -131,6 +131,11 @@ uint64_t hspv_prop_number(const struct hspv_prop *prop, uint32_t first, uint32_t
 	return value;
 }
 
+uint32_t hspv_prop_cell(const struct hspv_prop *prop, uint32_t index)
+{
+	return index < hspv_prop_cells(prop) ? (uint32_t)hspv_prop_number(prop, index, 1) : 0;
+}
+
 const char *hspv_node_string(const struct hspv_node *node, const char *name)
 {
 	return hspv_prop_string(hspv_prop(node, name));

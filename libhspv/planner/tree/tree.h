@@ -99,6 +99,8 @@ const char *hspv_prop_string(const struct hspv_prop *prop);
 const char *hspv_prop_next_string(const struct hspv_prop *prop, const char *previous);
 /* @count cells from cell @first as one number. The caller has checked that they exist. */
 uint64_t hspv_prop_number(const struct hspv_prop *prop, uint32_t first, uint32_t count);
+/* Cell @index of @prop, or 0 if it has no such cell. */
+uint32_t hspv_prop_cell(const struct hspv_prop *prop, uint32_t index);
 /* The property @name if it is one cell, or else @otherwise. */
 uint32_t hspv_node_u32(const struct hspv_node *node, const char *name, uint32_t otherwise);
 /* The first string of the property @name, or "". */
@@ -114,12 +116,6 @@ bool hspv_node_okay(const struct hspv_node *node);
 static inline uint32_t hspv_prop_cells(const struct hspv_prop *prop)
 {
 	return prop ? prop->size / 4 : 0;
-}
-
-/* Cell @index of @prop, or 0 if it has no such cell. */
-static inline uint32_t hspv_prop_cell(const struct hspv_prop *prop, uint32_t index)
-{
-	return index < hspv_prop_cells(prop) ? (uint32_t)hspv_prop_number(prop, index, 1) : 0;
 }
 
 /*
