@@ -29,10 +29,11 @@ static bool any_hart_may_boot;
 unsigned long generic_fw_platform_init(unsigned long arg0, unsigned long arg1, unsigned long arg2,
 				       unsigned long arg3, unsigned long arg4);
 
+/* The SoC's hook always runs: on the SpacemiT K1 it makes the calling hart coherent. */
 static bool cold_boot_allowed(u32 hartid)
 {
-	return any_hart_may_boot || !generic->cold_boot_allowed ||
-	       generic->cold_boot_allowed(hartid);
+	return !generic->cold_boot_allowed || generic->cold_boot_allowed(hartid) ||
+	       any_hart_may_boot;
 }
 
 /*
