@@ -66,7 +66,7 @@ if(PROJECT_IS_TOP_LEVEL)
 		VARIABLES PLATFORM_DEFCONFIG=icicle_defconfig HSPV_SOCS=polarfire
 		CC_SUPPORT_VECTOR=n
 		"HSPV_WITHOUT=iommu images watchdog manager hints links network doorbell \
-nmi pager seeds device_cache fast_paths guest_harts machine_mode")
+nmi pager seeds device_cache fast_paths guest_harts machine_mode hart_power")
 	# What the tests compare the fast paths with.
 	hspv_add_opensbi(firmware-plain ${OPENSBI_SOURCE_DIR} hspv
 		${PROJECT_BINARY_DIR}/firmware-plain ${for_tests}

@@ -55,6 +55,14 @@ endif
 hspv-wraps += $(hspv-buffer-wraps) sbi_trap_handler sbi_hart_switch_mode sbi_hart_hang \
 	sbi_ipi_send_smode sbi_tlb_request sbi_domain_dump_all fdt_cpu_fixup fdt_fixups fdt_domain_fixup
 
+# This wrap is not checked, as a build may have no caller. If a device misses it and can turn harts
+# off, the boot is refused.
+ifeq ($(filter hart_power,$(HSPV_WITHOUT)),)
+hspv-features += -DHSPV_KEEPS_POWER
+platform-objs-y += power.o
+platform-ldflags-y += -Wl,--wrap=sbi_hsm_set_device
+endif
+
 # CALLER:SYMBOL for each call that misses its wrapper and does no harm. This one is for a mode that
 # the hart lacks, and libhspv enters no partition in such a mode.
 hspv-harmless-calls := sbi_hart_switch_mode:sbi_hart_hang

@@ -106,6 +106,7 @@ int glue_domains_init(void)
 	};
 	int error;
 
+	glue_power_harts_on();
 	glue_gather_facts(&input, &arena);
 	if (hspv_plan_make(&hspv_glue.plan, &input, &arena) == HSPV_ACCEPTED)
 		hspv_glue.runtime = hspv_runtime_create(&hspv_glue.plan, &glue_port, &arena);

@@ -134,6 +134,15 @@ void glue_probe_hart(void);
 void glue_gather_facts(struct hspv_input *input, struct hspv_arena *arena);
 bool glue_pmp_locked_down(void);
 
+/* power.c. If a power controller was added since the last call, has it turn every hart on. */
+#ifdef HSPV_KEEPS_POWER
+void glue_power_harts_on(void);
+#else
+static inline void glue_power_harts_on(void)
+{
+}
+#endif
+
 /* fast_setup.c, or no_fast_paths.c. Called once. False if OpenSBI's scratch space is full. */
 bool glue_fast_reserve(void);
 /* Called once, on the cold-boot hart, when hspv_glue.cpus is filled in. */

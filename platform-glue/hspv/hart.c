@@ -43,6 +43,7 @@ static void __noreturn finish_cold_boot(void)
 
 	if (!hspv_runtime_check(&facts))
 		__wrap_sbi_hart_hang();
+	glue_power_harts_on();
 	for (u32 index = 0; index < platform.hart_count; index++)
 		hspv_glue.cpus[index] =
 			hspv_runtime_cpu(hspv_glue.runtime, sbi_hartindex_to_hartid(index));

@@ -75,7 +75,7 @@ static void nap(const struct sbi_timer_device *timer)
 void glue_gather_facts(struct hspv_input *input, struct hspv_arena *arena)
 {
 	const struct sbi_timer_device *timer = sbi_timer_get_device();
-	/* Harts that a power controller starts are not running yet. */
+	/* With a power controller, harts are off, or power.c has waited for them already. */
 	bool awake = !sbi_hsm_get_device() || !sbi_hsm_get_device()->hart_start;
 	unsigned int naps = timer && timer->timer_event_stop && awake ? MAX_NAPS : 0;
 	const struct hspv_hart_facts *shared = all_facts();
