@@ -7,6 +7,7 @@ add_subdirectory(linux)
 add_subdirectory(bench/cache)
 add_subdirectory(bench/meter)
 add_subdirectory(glue-coverage)
+add_subdirectory(power)
 add_subdirectory(saboteur)
 
 # What the size of firmware-small is compared with: the same objects, linked without libhspv.

@@ -98,7 +98,7 @@ class Emulator:
     def test(self, test: Path, case: str) -> tuple[ElementTree.Element, str]:
         report = self.root / "report.xml"
         report.unlink(missing_ok=True)
-        build(["ninja", "-Cbuild", "firmware"], self.root)
+        build(["ninja", "-Cbuild", "firmware", "firmware-power"], self.root)
         _, output = run([sys.executable, "-Bm", "pytest", "-q", f"--junitxml={report}",
                          f"{self.root / test}::{case}"], self.root / "integration",
                         HSPV_BUILD_DIR=str(self.root / "build"), HSPV_DEBIAN_DIR=str(self.debian))
