@@ -175,6 +175,10 @@ def test_a_hart_that_stays_off_cannot_be_started(start, board):
 
 
 def test_a_controller_that_the_glue_does_not_hold_back_is_refused(start, board):
-    system, _ = start(two_partitions(board), "last", off=0, unwrapped=True)
+    system, controller = start(two_partitions(board), "last", off=0, unwrapped=True)
+    system.wait_until(lambda: "nothing is started" in system.output
+                      or controller["stops"] and not controller["power0"],
+                      "a refusal, or the cold-boot hart to be turned off")
+    assert controller["power0"]
     (error,) = system.refusal()
     assert "turns stopped harts off" in error
