@@ -2,10 +2,13 @@
 /* Finds the board's devices, and tells what kind each is. */
 #include "planner/board/board.h"
 
-/* Besides these, whatever interrupts a hart directly is the firmware's: timers, IPI devices. */
+/*
+ * Besides these, whatever interrupts a hart directly is the firmware's: timers, IPI devices. The
+ * last three are power controllers, which set where a hart starts in M-mode.
+ */
 #define FIRMWARE_COMPATIBLE                                                                        \
 	"riscv,aplic riscv,iommu cache *-ccache sifive,ccache* riscv,debug-013 "                   \
-	"riscv,rpmi-shmem-mbox"
+	"riscv,rpmi-shmem-mbox sifive,tmc0 andestech,atcsmu"
 
 /* No property marks every DMA master, so they are known by their names or by these properties. */
 #define DMA_NAMES                                                                                  \
