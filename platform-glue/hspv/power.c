@@ -15,8 +15,9 @@
 
 __typeof__(sbi_hsm_set_device) __real_sbi_hsm_set_device, __wrap_sbi_hsm_set_device;
 
-/* The SoC's own device, from its registration until it has turned the harts on. */
-static const struct sbi_hsm_device *controller;
+static const struct sbi_hsm_device *controller; /* The SoC's own device. */
+/* Set until that has turned the harts on. As a pointer, it costs a build with no driver nothing. */
+static void (*pending)(void);
 
 /* Such a hart stays in OpenSBI's wait until its first start, and an IPI wakes it. */
 static bool has_arrived(u32 index)
@@ -43,6 +44,18 @@ static int start_first_time(u32 hartid, ulong address)
 	return 0;
 }
 
+static void turn_harts_on(void)
+{
+	/* An error says little: the hart may have been awake, and on its way. */
+	for (u32 index = 0; controller->hart_start && index < platform.hart_count; index++)
+		if (!has_arrived(index))
+			(void)controller->hart_start(sbi_hartindex_to_hartid(index),
+						     sbi_scratch_thishart_ptr()->warmboot_addr);
+	pending = NULL;
+	if (sbi_timer_get_device())
+		(void)sbi_timer_waitms_until(all_have_arrived, NULL, POWER_ON_MS);
+}
+
 /* OpenSBI must never see hart_stop: from 1.8 a waiting hart calls it as soon as it is there. */
 void __wrap_sbi_hsm_set_device(const struct sbi_hsm_device *device)
 {
@@ -51,6 +64,7 @@ void __wrap_sbi_hsm_set_device(const struct sbi_hsm_device *device)
 
 	if (hspv_glue.size && device && !sbi_hsm_get_device()) {
 		controller = device;
+		pending = turn_harts_on;
 		device = &always_on;
 	}
 	__real_sbi_hsm_set_device(device);
@@ -58,14 +72,6 @@ void __wrap_sbi_hsm_set_device(const struct sbi_hsm_device *device)
 
 void glue_power_harts_on(void)
 {
-	if (!controller)
-		return;
-	/* An error says little: the hart may have been awake, and on its way. */
-	for (u32 index = 0; controller->hart_start && index < platform.hart_count; index++)
-		if (!has_arrived(index))
-			(void)controller->hart_start(sbi_hartindex_to_hartid(index),
-						     sbi_scratch_thishart_ptr()->warmboot_addr);
-	controller = NULL;
-	if (sbi_timer_get_device())
-		(void)sbi_timer_waitms_until(all_have_arrived, NULL, POWER_ON_MS);
+	if (pending)
+		pending();
 }

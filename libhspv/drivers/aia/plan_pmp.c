@@ -181,7 +181,7 @@ void hspv_aia_spend(struct hspv_budget *b)
 }
 
 /* First, as the partition's other entries may deny the gaps in which these lie. */
-static void program_hart(struct hspv_planner *p, struct hspv_hart *hart)
+static void prepend_entries(struct hspv_planner *p, struct hspv_hart *hart)
 {
 	struct hspv_aia_entries own = hspv_aia_planner(p)->entries[hart->owner];
 	struct hspv_pmp_entry idc, *all;
@@ -226,7 +226,7 @@ void hspv_aia_program_harts(struct hspv_planner *p)
 		return;
 	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
 		if (hart->owner != HSPV_NOBODY && hspv_aia_planner(p)->entries[hart->owner].count)
-			program_hart(p, hart);
+			prepend_entries(p, hart);
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
 		warn_of_sharing(p, owner);
 }

@@ -148,14 +148,6 @@ static inline uint32_t hspv_owner_bit(unsigned int owner)
 	return hspv_is_partition(owner) ? UINT32_C(1) << owner : 0;
 }
 
-/* The plan's device for @node, or NULL if the node has neither windows nor sources. */
-static inline struct hspv_device *hspv_device_of(struct hspv_planner *p,
-						 const struct hspv_node *node)
-{
-	return node->role == HSPV_ROLE_OTHER && node->item ? &p->plan->devices[node->item - 1]
-							   : NULL;
-}
-
 static inline bool hspv_has_sources(const struct hspv_partition *partition)
 {
 	uint32_t sources = 0;
@@ -180,8 +172,10 @@ static inline bool hspv_is_unmapped(const struct hspv_planner *p, const struct h
 	return hspv_range_overlaps(p->instances[area->owner].unmapped, area->range);
 }
 
+/* references.c. The plan's device for @node, or NULL if it has neither windows nor sources. */
+struct hspv_device *hspv_device_of(struct hspv_planner *p, const struct hspv_node *node);
 /*
- * references.c. The node that cell @index of @prop points to. NULL if @prop is absent or has no
+ * The node that cell @index of @prop points to. NULL if @prop is absent or has no
  * such cell, and NULL after an error if the cell is the phandle of no node.
  */
 struct hspv_node *hspv_follow(struct hspv_planner *p, struct hspv_node *node,

@@ -28,3 +28,9 @@ uint8_t hspv_follow_partition(struct hspv_planner *p, struct hspv_node *node,
 			      "it takes partitions, not %s", hspv_path(p, target));
 	return HSPV_NOBODY;
 }
+
+struct hspv_device *hspv_device_of(struct hspv_planner *p, const struct hspv_node *node)
+{
+	return node->role == HSPV_ROLE_OTHER && node->item ? &p->plan->devices[node->item - 1]
+							   : NULL;
+}
