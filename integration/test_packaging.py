@@ -15,6 +15,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
+from harness.board import VIRT_IMSIC
 from harness.build import Build, Firmware
 from harness.guests import LOAD_FAULT
 from harness.machine import PATIENCE
@@ -371,7 +372,7 @@ def test_wraps_that_miss_their_calls_fail_the_build(make, append):
 FEATURE_SYMBOLS = {"iommu": "hspv_riscv_iommu"} | {
     name: f"hspv_{name}_module"
     for name in ("cache", "images", "watchdog", "manager", "links", "nmi", "pager", "seeds",
-                 "device_cache", "guest_harts", "machine_mode", "network", "doorbell")}
+                 "device_cache", "guest_harts", "machine_mode", "network", "doorbell", "aia")}
 
 
 def test_without_the_pager_only_the_name_that_is_refused_remains(make):
@@ -429,11 +430,14 @@ def test_features_compile_out_and_are_then_refused(make, work, board, build_dir)
     assert_partitions(board, build_dir, make.image)
     wishes = """&{/chosen/opensbi-domains/rt} { hspv,watchdog-ms = <5>; cache-partitions = <1>;
             hspv,nmi-devices = <&{/soc/rtc@101000}>; hspv,paged = <&rt_ram &rt_ram>;
-            hspv,machine-mode; hspv,guest-harts = <0>; };
+            hspv,machine-mode; hspv,guest-harts = <0>; hspv,private-setipnum; };
         &{/chosen/opensbi-domains} { link { compatible = "hspv,link"; };
             lan { compatible = "hspv,network"; }; bell { compatible = "hspv,doorbell"; }; };"""
     with example(board, build_dir, make.image, wishes) as system:
-        assert sum("built without" in line for line in system.refusal()) == 9
+        assert sum("built without" in line for line in system.refusal()) == 10
+    with example(VIRT_IMSIC, build_dir, make.image) as system:
+        (error,) = system.refusal()
+        assert "a build with aia" in error
     assert "HSPV_WITHOUT names harts" in make("HSPV_WITHOUT=harts").stdout
 
 

@@ -151,7 +151,10 @@ properties:
     description: Devices of others read as zero and ignore writes.
   hspv,interrupts:
     $ref: /schemas/types.yaml#/definitions/uint32-array
-    description: Further PLIC sources.
+    description: Further interrupt sources.
+  hspv,private-setipnum:
+    type: boolean
+    description: No other partition gets the APLIC's setipnum page.
   hspv,bootargs:
     $ref: /schemas/types.yaml#/definitions/string
     description: Its kernel command line.
@@ -356,6 +359,7 @@ allOf:
         hspv,fixed-pmp: true
         hspv,blank-foreign-devices: true
         hspv,interrupts: true
+        hspv,private-setipnum: true
         hspv,bootargs: true
         hspv,initrd: true
         hspv,image: true

@@ -65,7 +65,7 @@ RECURSION = {
     # These call a pointer with the name of the one that holds them, but in another structure.
     r"nascent_init|cold_boot_allowed|generic_\w+|__fdt_parse_domain": 1,
     # These call a handler that they are given, or choose, and it is never one that calls them.
-    r"hspv_mmio_mediate|access_page|access_renumbered": 1,
+    r"hspv_mmio_mediate|access_page|access_renumbered|access_device": 1,
     # At boot these follow references in the board's tree: a device to its bus, a cache to the next,
     # an alias to its path, an APLIC to its child. The tree is trusted to have no longer chain.
     r"fdt_driver_init_by_offset|fdt_next_cache_get": 6,
