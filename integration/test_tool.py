@@ -269,11 +269,9 @@ def test_every_debian_board_gets_an_answer_and_survives(hspv):
             assert list(after.items()) == list(before.items()), board
 
 
-@pytest.mark.parametrize("program, machine", [("qemu-system-riscv64", "virt,aia=aplic-imsic"),
-                                              ("qemu-system-riscv32", "virt")])
-def test_aia_and_rv32_are_refused(hspv, program, machine):
-    subprocess.run([program, "-M", f"{machine},dumpdtb=b.dtb", "-smp", "4", "-m", "1G", "-bios",
-                    "none", "-nic", "none", "-display", "none"], check=True, timeout=60)
+def test_rv32_is_refused(hspv):
+    subprocess.run(["qemu-system-riscv32", "-M", "virt,dumpdtb=b.dtb", "-smp", "4", "-m", "1G",
+                    "-bios", "none", "-nic", "none", "-display", "none"], check=True, timeout=60)
     answer = hspv("check", "b.dtb", VIRT.example)
     assert answer.status == 1 and re.search(r"error: .*\[unsupported-board\]", answer.err)
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <libfdt.h>
 
+#include "base/set.h"
 #include "board.h"
 #include "host.h"
 
@@ -87,25 +88,30 @@ static bool has_extension(const void *tree, const char *name)
 	return fdt_stringlist_search(tree, hart, "riscv,isa-extensions", name) >= 0;
 }
 
-static const char *virt_cpu(const void *tree)
+static const char *virt_cpu(const void *tree, bool has_imsic)
 {
 	bool hypervisor = has_extension(tree, "h");
 
 	if (!has_extension(tree, "v"))
 		return hypervisor ? "rv64" : "rv64,h=false";
-	if (has_extension(tree, "smaia"))
+	/* An IMSIC gives any CPU Smaia, but not Smstateen. */
+	if (has_extension(tree, "smaia") && (!has_imsic || has_extension(tree, "smstateen")))
 		return hypervisor ? "max" : "max,h=false";
 	return hypervisor ? "rv64,v=true" : "rv64,h=false,v=true";
 }
 
 /* QEMU takes any tree with -dtb, and does not build the machine after it. */
-static void configure_virt(struct emulator *machine, const void *tree)
+static void configure_virt(struct emulator *machine, const void *tree, const struct hspv_aia *aia)
 {
 	static const char *const iommus[][2] = { { "riscv,pci-iommu", "riscv-iommu-pci" },
 						 { "virtio,pci-iommu", "virtio-iommu-pci" } };
 
-	machine->cpu = virt_cpu(tree);
-	machine->has_aclint = fdt_node_offset_by_compatible(tree, -1, "riscv,aclint-mswi") >= 0;
+	machine->cpu = virt_cpu(tree, aia && aia->files);
+	machine->aia = !aia ? "none" : aia->files ? "aplic-imsic" : "aplic";
+	machine->aia_guests = aia ? (unsigned int)(aia->file_size / HSPV_PAGE_SIZE) - 1 : 0;
+	/* Beside an IMSIC, the ACLINT is only a timer. */
+	machine->has_aclint = fdt_node_offset_by_compatible(tree, -1, "riscv,aclint-mswi") >= 0 ||
+			      fdt_node_offset_by_compatible(tree, -1, "riscv,aclint-mtimer") >= 0;
 	machine->has_iommu = fdt_node_offset_by_compatible(tree, -1, "riscv,iommu") >= 0;
 	for (size_t i = 0; i < COUNT(iommus); i++) {
 		int size = 0, node = fdt_node_offset_by_compatible(tree, -1, iommus[i][0]);
@@ -140,7 +146,7 @@ struct emulator emulator_for(const void *tree, const struct hspv_plan *plan)
 		if (model->uarts[i] == plan->console.base)
 			machine.console = i;
 	if (model->configurable)
-		configure_virt(&machine, tree);
+		configure_virt(&machine, tree, plan->aia);
 	machine.boot_tree[0] = tree_below(end, tree);
 	machine.boot_tree[1] = tree_below(end < 3 * GIB ? end : 3 * GIB, tree);
 	return machine;

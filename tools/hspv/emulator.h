@@ -12,8 +12,10 @@ struct images;
 struct emulator {
 	const char *name, *cpu; /* @cpu is NULL where the machine fixes it. */
 	bool has_aclint, has_iommu;
-	const char *card;     /* A PCI device that the tree describes, or NULL. */
-	uint8_t card_address; /* Its device and function, as PCI packs them. */
+	const char *aia;	 /* The value of virt's option, or NULL on another machine. */
+	unsigned int aia_guests; /* As many guest interrupt files as the tree leaves room for. */
+	const char *card;	 /* A PCI device that the tree describes, or NULL. */
+	uint8_t card_address;	 /* Its device and function, as PCI packs them. */
 	uint64_t harts, ram_size;
 	unsigned int console;		/* Its index among the serial ports. */
 	struct hspv_range boot_tree[2]; /* QEMU's releases differ in where they put the tree. */

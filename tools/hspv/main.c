@@ -108,8 +108,9 @@ static void write_help(const struct command *command, FILE *out)
 		command ? command->name : "COMMAND");
 	fprintf(out, "%s.\n\n",
 		command ? command->summary : "Split a RISC-V SoC into isolated partitions");
-	fputs("BOARD is a DTB, its source, qemu:virt or qemu:sifive_u. Each CONFIG is source\n"
-	      "or an overlay, and may refer to the board's nodes by path, label or alias.\n\n",
+	fputs("BOARD is a DTB, its source, qemu:virt or qemu:sifive_u; QEMU's options may\n"
+	      "follow, as in qemu:virt,aia=aplic-imsic. Each CONFIG is source or an overlay,\n"
+	      "and may refer to the board's nodes by path, label or alias.\n\n",
 	      out);
 	if (!command) {
 		fputs("Commands (hspv COMMAND --help shows their own options):\n", out);

@@ -66,15 +66,48 @@ static bool mentions(const struct words *words, const char *text)
 	return false;
 }
 
+/* The value of -M, on the heap. Options in BOARD are kept as they are, as a tree shows only some.
+ */
+static char *machine_option(const struct emulator *machine, const struct options *options)
+{
+	char *named = qemu_machine(options->board, &options->passed);
+	struct blob option;
+	FILE *out;
+
+	if (named && strchr(named, ','))
+		return named;
+	free(named);
+	out = blob_open(&option);
+	fprintf(out, "%s%s%s", machine->name, machine->has_aclint ? ",aclint=on" : "",
+		machine->has_iommu ? ",iommu-sys=on" : "");
+	if (machine->aia && strcmp(machine->aia, "none") != 0)
+		fprintf(out, ",aia=%s", machine->aia);
+	if (machine->aia_guests)
+		fprintf(out, ",aia-guests=%u", machine->aia_guests);
+	blob_close(out);
+	return option.data;
+}
+
+/* The firmware would drive a controller that is not there, and might print nothing. */
+static void check_passed_controller(const struct emulator *machine, const struct options *options)
+{
+	char *aia = qemu_passed_setting(&options->passed, "aia");
+
+	if (aia && machine->aia && strcmp(aia, machine->aia) != 0)
+		die_at(options->board, 0,
+		       "it describes aia=%s, and QEMU is given aia=%s; use qemu:virt,aia=%s or the "
+		       "tree of that machine",
+		       machine->aia, aia, aia);
+	free(aia);
+}
+
 static void add_machine(struct words *command, const struct emulator *machine,
-			const struct words *passed)
+			const struct options *options)
 {
 	ADD(command, QEMU_PROGRAM);
-	add_option(command, "-M",
-		   text_of("%s%s%s", machine->name, machine->has_aclint ? ",aclint=on" : "",
-			   machine->has_iommu ? ",iommu-sys=on" : ""));
+	add_option(command, "-M", machine_option(machine, options));
 	/* QEMU merges two -M options, but would make a second card. */
-	if (machine->card && !mentions(passed, machine->card))
+	if (machine->card && !mentions(&options->passed, machine->card))
 		add_option(command, "-device",
 			   text_of("%s,addr=%x.%x", machine->card, machine->card_address >> 3,
 				   machine->card_address & 7));
@@ -148,7 +181,7 @@ static int launch(const struct system *system, const struct emulator *machine,
 	int status = EXIT_SUCCESS;
 
 	free(software_read_firmware(firmware).data);
-	add_machine(&command, machine, &options->passed);
+	add_machine(&command, machine, options);
 	add_option(&command, "-bios", firmware);
 	add_software(&command, system, images);
 	images_free(images);
@@ -182,6 +215,7 @@ int command_run(struct system *system, FILE *out)
 	if (status)
 		return status;
 	machine = emulator_for(system->tree.data, &system->plan);
+	check_passed_controller(&machine, system->options);
 	memcpy(images.boot_tree, machine.boot_tree, sizeof(images.boot_tree));
 	software_load(system, NULL, &images);
 	status = plan_additions(system, &images);

@@ -30,12 +30,13 @@ static struct blob compile_board(struct system *system, struct blob text)
 static struct blob read_board(struct system *system)
 {
 	const char *name = system->options->board;
-	const struct qemu_machine *machine = qemu_machine(name);
+	char *machine = qemu_machine(name, &system->options->passed);
 	struct blob board = machine ? qemu_tree(machine) : input_read(name, MAX_SOURCE_SIZE);
 	/* Source with a NUL in it is refused as source, which names the cause. */
 	bool is_source = strlen(board.data) == board.size || strstr(board.data, "/dts-v1/") ||
 			 starts(board.data, "\xff\xfe") || starts(board.data, "\xfe\xff");
 
+	free(machine);
 	if (is_source && !input_is_compiled(board))
 		return compile_board(system, board);
 	if (board.size > HSPV_MAX_TREE_SIZE)
