@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "board.h"
+#include "drivers/aia/registers.h"
 #include "host.h"
 
 /* The firmware's copy of a tree also holds what boot loaders add: seeds, bootargs, addresses. */
@@ -31,6 +32,34 @@ const char *rights_name(unsigned int rights)
 const char *peer_name(const struct hspv_plan *plan, uint32_t end)
 {
 	return hspv_owner_name(plan, plan->ends[end ^ 1].owner);
+}
+
+const char *controller_name(const struct hspv_plan *plan)
+{
+	if (!plan->aia)
+		return "PLIC";
+	return plan->aia->files ? "APLIC in MSI mode, with IMSICs" : "APLIC in direct mode";
+}
+
+struct hspv_range hart_receiver(const struct hspv_plan *plan, const struct hspv_hart *hart)
+{
+	uint64_t base = plan->plic.range.base + hspv_aplic_idc(hart->context);
+
+	if (!plan->aia || hart->context == HSPV_NO_CONTEXT)
+		return (struct hspv_range){ 0 };
+	if (!plan->aia->files)
+		return (struct hspv_range){ base, base + HSPV_IDC_SIZE };
+	base = plan->aia->files[hart - plan->harts];
+	return (struct hspv_range){ base, base + plan->aia->file_size };
+}
+
+const struct hspv_link_end *end_with_source(const struct hspv_plan *plan, unsigned int owner,
+					    unsigned int source)
+{
+	for (uint32_t i = 0; i < plan->end_count; i++)
+		if (plan->ends[i].owner == owner && plan->ends[i].source == source)
+			return &plan->ends[i];
+	return NULL;
 }
 
 struct mac_text mac_text(const struct hspv_link_end *end)

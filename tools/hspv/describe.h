@@ -11,6 +11,16 @@ uint32_t device_sources(const struct hspv_device *device, uint16_t sources[HSPV_
 /** The name of the partition at the other end of a channel. */
 const char *peer_name(const struct hspv_plan *plan, uint32_t end);
 
+/** "PLIC", or "APLIC" with its mode. */
+const char *controller_name(const struct hspv_plan *plan);
+
+/** With the AIA, where @hart takes its interrupts: its IDC, or its interrupt files. Or empty. */
+struct hspv_range hart_receiver(const struct hspv_plan *plan, const struct hspv_hart *hart);
+
+/** The end of a channel that interrupts @owner as @source, or NULL. */
+const struct hspv_link_end *end_with_source(const struct hspv_plan *plan, unsigned int owner,
+					    unsigned int source);
+
 struct mac_text {
 	char text[18];
 };

@@ -187,7 +187,20 @@ static void write_guests_view(struct json *json, const struct hspv_plan *plan,
 	}
 	json_number(json, "guest_id", hspv_guest_id(&plan->partitions[hart->owner], hart));
 	write_context(json, "guest_plic_context",
-		      hspv_guest_context(&plan->partitions[hart->owner], hart));
+		      plan->aia ? HSPV_NO_CONTEXT
+				: hspv_guest_context(&plan->partitions[hart->owner], hart));
+}
+
+static void write_receiver(struct json *json, const struct hspv_plan *plan,
+			   const struct hspv_hart *hart)
+{
+	struct hspv_range receiver = hart_receiver(plan, hart), none = { 0 };
+	bool has_files = plan->aia && plan->aia->files;
+
+	write_context(json, "plic_context", plan->aia ? HSPV_NO_CONTEXT : hart->context);
+	write_context(json, "aplic_index", plan->aia ? hart->context : HSPV_NO_CONTEXT);
+	write_range(json, "aplic_idc", has_files ? none : receiver);
+	write_range(json, "imsic_files", has_files ? receiver : none);
 }
 
 static void write_hart(struct json *json, const struct system *system, size_t index)
@@ -198,7 +211,7 @@ static void write_hart(struct json *json, const struct system *system, size_t in
 	json_string(json, "owner", hspv_owner_name(&system->plan, hart->owner));
 	json_bool(json, "enabled", hart->enabled);
 	json_bool(json, "supervisor", hart->supervisor);
-	write_context(json, "plic_context", hart->context);
+	write_receiver(json, &system->plan, hart);
 	write_guests_view(json, &system->plan, hart);
 	json_bool(json, "serves_dma_violations", hart->monitor);
 	json_number(json, "pmp_available", hart->pmp_available);
@@ -347,6 +360,24 @@ write_objects(struct json *json, const char *key, const struct system *system, s
 	json_close(json, ']');
 }
 
+static void write_controller(struct json *json, const struct hspv_plan *plan)
+{
+	const struct hspv_aia *aia = plan->aia;
+
+	write_range(json, "plic", aia ? (struct hspv_range){ 0 } : plan->plic.range);
+	if (!aia) {
+		json_string(json, "aia", NULL);
+		return;
+	}
+	json_open(json, "aia", '{');
+	json_string(json, "mode", aia->files ? "msi" : "direct");
+	write_range(json, "aplic", plan->plic.range);
+	json_hex(json, "machine_aplic", aia->machine_domain);
+	write_owners(json, "files_mapped_for", plan, aia->file_owners);
+	write_owners(json, "setipnum_mapped_for", plan, aia->setipnum_owners);
+	json_close(json, '}');
+}
+
 void plan_write_json(const struct system *system, FILE *out)
 {
 	const struct hspv_plan *plan = &system->plan;
@@ -358,7 +389,7 @@ void plan_write_json(const struct system *system, FILE *out)
 	json_string(&json, "soc", plan->soc ? plan->soc->name : NULL);
 	json_number(&json, "pmp_granule", plan->granule);
 	write_range(&json, "firmware", plan->firmware);
-	write_range(&json, "plic", plan->plic.range);
+	write_controller(&json, plan);
 	write_range(&json, "control", plan->control);
 	json_number(&json, "timebase", plan->timebase);
 	write_objects(&json, "partitions", system, plan->partition_count, write_partition);

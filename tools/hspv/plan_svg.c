@@ -186,6 +186,9 @@ static void draw_machine(struct picture *p)
 		box(p, hart->owner, 0, text,
 		    hart->owner == HSPV_NOBODY ? "parked" : hspv_owner_name(plan, hart->owner), "");
 	}
+	begin_row(p, "Interrupts");
+	if (!hspv_range_empty(plan->plic.range))
+		box(p, HSPV_FIRMWARE, 0, controller_name(plan), "", "");
 	begin_row(p, "RAM");
 	for (const struct hspv_area *area = plan->map; area < plan->map + plan->map_count; area++)
 		if (area->kind == HSPV_AREA_RAM && !area->alias)

@@ -95,6 +95,21 @@ static void write_sources(FILE *out, const struct hspv_partition *partition)
 	fputs(any ? "\n" : "none\n", out);
 }
 
+static void write_receivers(FILE *out, const struct hspv_plan *plan, unsigned int owner)
+{
+	for (uint32_t i = 0; i < plan->hart_count; i++) {
+		const struct hspv_hart *hart = &plan->harts[i];
+		struct hspv_range receiver = hart_receiver(plan, hart);
+
+		if (hart->owner == owner && !hspv_range_empty(receiver))
+			fprintf(out,
+				HEADING "hart %" PRIu64 " has index %u, and its %s at 0x%" PRIx64
+					"\n",
+				"APLIC", hart->id, hart->context,
+				plan->aia->files ? "interrupt file" : "IDC", receiver.base);
+	}
+}
+
 static void write_nmis(FILE *out, const struct hspv_partition *partition)
 {
 	for (uint32_t i = 0; i < partition->nmi_count; i++)
@@ -277,6 +292,7 @@ static void write_partition(FILE *out, const struct system *system, unsigned int
 		write_paging(out, partition->paging);
 	write_channels(out, plan, owner);
 	write_sources(out, partition);
+	write_receivers(out, plan, owner);
 	write_nmis(out, partition);
 	write_ways(out, plan, owner);
 	if (partition->slot_count)
@@ -308,6 +324,8 @@ void plan_write_text(const struct system *system, FILE *out)
 	const struct hspv_plan *plan = &system->plan;
 
 	fprintf(out, "SoC: %s\n", plan->soc ? plan->soc->name : "unknown");
+	if (!hspv_range_empty(plan->plic.range))
+		fprintf(out, "Interrupt controller: %s\n", controller_name(plan));
 	if (system->outcome == HSPV_ACCEPTED) {
 		fprintf(out, "PMP granule: %" PRIu64 " bytes\n", plan->granule);
 		for (unsigned int owner = 0; owner < plan->partition_count; owner++)
