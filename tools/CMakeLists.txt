@@ -11,7 +11,7 @@ target_compile_definitions(hspv-tool PRIVATE
 	HSPV_DATA_FROM_BIN="${data_from_bin}"
 	_GNU_SOURCE
 	$<$<BOOL:${HSPV_SOC_SOURCES}>:HSPV_BSP_SOCS>)
-# For the firmware's image loader, which vets what `hspv pack` writes, and its map of the PLIC.
+# For the firmware's image loader, which vets what `hspv pack` writes, and its register maps.
 target_include_directories(hspv-tool PRIVATE ${PROJECT_SOURCE_DIR}/libhspv)
 target_link_libraries(hspv-tool PRIVATE hspv)
 install(TARGETS hspv-tool)

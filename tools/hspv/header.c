@@ -6,19 +6,10 @@
 
 #include "board.h"
 #include "describe.h"
-#include "drivers/plic/registers.h"
+#include "header_interrupts.h"
 #include "layout.h"
+#include "macros.h"
 #include "tool.h"
-
-static void define_address(FILE *out, const char *name, const char *field, uint64_t value)
-{
-	fprintf(out, "#define HSPV_%s_%s HSPV_UL(0x%" PRIx64 ")\n", name, field, value);
-}
-
-static void define_number(FILE *out, const char *name, const char *field, uint64_t value)
-{
-	fprintf(out, "#define HSPV_%s_%s %" PRIu64 "\n", name, field, value);
-}
 
 static void define_string(FILE *out, const char *name, const char *field, const char *text)
 {
@@ -50,8 +41,6 @@ static void write_hart(FILE *out, const struct layout *layout, const char *name,
 {
 	const struct hspv_machine_mode *machine = layout->partition->machine;
 	uint64_t id = hspv_guest_id(layout->partition, hart);
-	uint16_t context = hspv_guest_context(layout->partition, hart);
-	uint64_t base = layout->plan->plic.range.base, page = base + hspv_plic_context(context);
 
 	define_number(out, name, "ID", id);
 	if (machine) {
@@ -60,12 +49,7 @@ static void write_hart(FILE *out, const struct layout *layout, const char *name,
 		define_address(out, name, "MTIMECMP",
 			       machine->mtimecmp.base + 8 * (id - machine->first_id));
 	}
-	if (context == HSPV_NO_CONTEXT)
-		return;
-	define_number(out, name, "PLIC_CONTEXT", context);
-	define_address(out, name, "PLIC_ENABLE", base + hspv_plic_enable(context));
-	define_address(out, name, "PLIC_THRESHOLD", page + HSPV_PLIC_THRESHOLD);
-	define_address(out, name, "PLIC_CLAIM", page + HSPV_PLIC_CLAIM);
+	header_write_receiver(out, layout, name, hart);
 }
 
 static void write_harts(FILE *out, const struct layout *layout)
@@ -109,30 +93,14 @@ static void write_memory(FILE *out, const struct layout *layout)
 	define_range(out, "TREE", 0, layout->tree);
 }
 
-/* A channel's source may be a number that the PLIC has for another partition. */
-static bool sees_source(const struct layout *layout, unsigned int source)
+/* Source @index of the device or channel called @name. */
+static void define_source(FILE *out, const struct layout *layout, const char *name, uint32_t index,
+			  uint32_t source)
 {
-	for (uint32_t i = 0; i < layout->plan->end_count; i++)
-		if (layout->plan->ends[i].owner == layout->owner &&
-		    layout->plan->ends[i].source == source)
-			return true;
-	return hspv_partition_has_source(layout->partition, source);
-}
-
-static void write_interrupts(FILE *out, const struct layout *layout)
-{
-	unsigned int count = 0;
-
-	fputs("\n/* The PLIC, and the sources that this partition owns. */\n", out);
-	define_address(out, "PLIC", "BASE", layout->plan->plic.range.base);
-	fputs("#define HSPV_PLIC_PRIORITY(source) (HSPV_PLIC_BASE + 4 * (source))\n"
-	      "#define HSPV_SOURCES",
-	      out);
-	for (unsigned int source = 1; source < HSPV_MAX_SOURCES; source++)
-		if (sees_source(layout, source))
-			fprintf(out, "%s %u", count++ ? "," : "", source);
-	fputc('\n', out);
-	define_number(out, "SOURCE", "COUNT", count);
+	define_number(out, name, field_name("SOURCE", index).text, source);
+	if (layout->plan->aia)
+		define_number(out, name, field_name("SOURCE_MODE", index).text,
+			      header_source_mode(layout, source));
 }
 
 /* The SSE event as which @source reaches @partition, or 0 if it is no NMI of it. */
@@ -162,8 +130,7 @@ static void write_device(FILE *out, struct layout *layout, const struct hspv_dev
 		if (event)
 			define_address(out, name.text, field_name("NMI_EVENT", i).text, event);
 		else
-			define_number(out, name.text, field_name("SOURCE", i).text,
-				      device->sources[i]);
+			define_source(out, layout, name.text, i, device->sources[i]);
 	}
 	define_number(out, name.text, "REG_SHIFT", board_u32(tree, node, "reg-shift", 0));
 	if (clock)
@@ -203,7 +170,7 @@ static void write_channel(FILE *out, struct layout *layout, uint32_t index)
 	fprintf(out, "\n/* %s. */\n", kinds[end->kind].comment);
 	define_string(out, name.text, "PEER", peer_name(layout->plan, index));
 	define_range(out, name.text, 0, hspv_end_range(end));
-	define_number(out, name.text, "SOURCE", end->source);
+	define_source(out, layout, name.text, 0, end->source);
 	if (end->kind == HSPV_CHANNEL_LINK)
 		define_number(out, name.text, "CONSOLE", end->console);
 	if (end->kind != HSPV_CHANNEL_NETWORK)
@@ -233,7 +200,7 @@ static void write_header(FILE *out, struct layout *layout)
 		define_address(out, "CLINT", "MTIME", partition->machine->mtime);
 	write_harts(out, layout);
 	write_memory(out, layout);
-	write_interrupts(out, layout);
+	header_write_interrupts(out, layout);
 	for (uint32_t i = 0; i < layout->plan->device_count; i++)
 		if (layout->plan->devices[i].owner == layout->owner)
 			write_device(out, layout, &layout->plan->devices[i]);
