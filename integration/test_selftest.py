@@ -251,7 +251,7 @@ def test_a_packed_self_test_boots_through_spl(hspv):
 def test_it_packs_for_each_board_and_lists_only_harmless_devices(hspv, example, board):
     system = board_argument(f"{board}.dtb"), EXAMPLES / f"{example}.dtsi"
     packed = hspv.output("pack", "--selftest", *system, *["--hss"] * (example == "icicle"))
-    probes = packed.split(b"hspvst2\0")[1:]
+    probes = packed.split(b"hspvst3\0")[1:]
     assert len(probes) == len(hspv.plan(*system)["partitions"])
     # A table's item has four bytes before its name, of which the first is 4 for a register.
     read = set(re.findall(rb"\x04\0\0\0/soc/([a-z-]+)@", b"".join(probes)))

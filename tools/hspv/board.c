@@ -97,19 +97,33 @@ struct hspv_range board_pool_ram(const void *tree, const char *path)
 	return (struct hspv_range){ 0 };
 }
 
+/* A look-up by name would take "linux@1" for "linux". */
+static const void *partition_property(const void *tree, const char *name, const char *property,
+				      int *size)
+{
+	int node;
+
+	fdt_for_each_subnode(node, tree, fdt_node_offset_by_compatible(tree, -1, CONFIG_COMPATIBLE))
+	{
+		if (!strcmp(fdt_get_name(tree, node, NULL), name))
+			return fdt_getprop(tree, node, property, size);
+	}
+	return NULL;
+}
+
+bool board_partition_has(const void *tree, const char *name, const char *property)
+{
+	return partition_property(tree, name, property, NULL);
+}
+
 struct hspv_range board_initrd(const void *tree, const char *name)
 {
 	struct hspv_range range = { 0 };
-	int node, size = 0;
+	int size = 0;
+	const fdt32_t *cells = partition_property(tree, name, "hspv,initrd", &size);
 
-	/* A look-up by name would take "linux@1" for "linux". */
-	fdt_for_each_subnode(node, tree, fdt_node_offset_by_compatible(tree, -1, CONFIG_COMPATIBLE))
-	{
-		const fdt32_t *cells = fdt_getprop(tree, node, "hspv,initrd", &size);
-
-		if (cells && size == 16 && !strcmp(fdt_get_name(tree, node, NULL), name))
-			(void)hspv_range_make(&range, number(cells, 2), number(cells + 2, 2));
-	}
+	if (cells && size == 16)
+		(void)hspv_range_make(&range, number(cells, 2), number(cells + 2, 2));
 	return range;
 }
 

@@ -24,6 +24,9 @@ size_t board_banks(const void *tree, struct hspv_range banks[HSPV_MAX_BANKS]);
 /* The first RAM in which the child of /reserved-memory at @path may lie. Empty if it names none. */
 struct hspv_range board_pool_ram(const void *tree, const char *path);
 
+/* Whether the partition called @name has @property. */
+bool board_partition_has(const void *tree, const char *name, const char *property);
+
 /* The `hspv,initrd` of the partition called @name. Empty for none. */
 struct hspv_range board_initrd(const void *tree, const char *name);
 

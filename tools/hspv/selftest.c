@@ -125,6 +125,16 @@ static void add_foreign_ram(struct maker *m)
 			m->table->aliases_move = true;
 }
 
+static bool is_of_aia(const struct maker *m, const struct hspv_device *device)
+{
+	const void *tree = m->system->tree.data;
+
+	return m->plan->aia && device->window_count &&
+	       (device->windows->base == m->plan->aia->machine_domain ||
+		!fdt_node_check_compatible(tree, fdt_path_offset(tree, device->path),
+					   "riscv,imsics"));
+}
+
 static void add_devices(struct maker *m)
 {
 	uint64_t untouched = 0;
@@ -133,8 +143,8 @@ static void add_devices(struct maker *m)
 		const struct hspv_device *device = &m->plan->devices[i];
 		struct hspv_range found;
 
-		/* The PLIC and the cache controller have checks of their own. */
-		if (device->owner == m->owner || !device->window_count ||
+		/* The interrupt controller and the cache controller have checks of their own. */
+		if (device->owner == m->owner || !device->window_count || is_of_aia(m, device) ||
 		    hspv_range_overlaps(*device->windows, m->plan->plic.range) ||
 		    hspv_range_overlaps(*device->windows, m->plan->cache.range))
 			continue;
@@ -179,11 +189,76 @@ static void add_borrowed_sources(struct maker *m)
 	}
 }
 
+static bool has_receivers(const struct hspv_plan *plan, const struct hspv_device *device)
+{
+	for (uint32_t i = 0; i < plan->hart_count; i++)
+		for (uint32_t j = 0; j < device->window_count; j++)
+			if (hspv_range_overlaps(device->windows[j],
+						hart_receiver(plan, &plan->harts[i])))
+				return true;
+	return false;
+}
+
+/* A channel of its own may lie over a foreign register, which it then cannot try. */
+static void add_machine_level(struct maker *m, const struct hspv_device *device)
+{
+	for (uint32_t i = 0; i < device->window_count; i++)
+		if (hspv_range_empty(first_own(m, device->windows[i])))
+			add_item(m, SELFTEST_MACHINE_LEVEL, device->windows[i].base,
+				 device->windows[i].end,
+				 device->windows->base == m->plan->aia->machine_domain
+					 ? "the APLIC's machine domain"
+					 : "a machine-level interrupt file");
+}
+
+/* By the configuration and not by the plan, as the board's PMP may have room that the tool's lacks.
+ */
+static bool forbids_setipnum(const struct maker *m, unsigned int owner)
+{
+	const struct hspv_partition *partition = &m->plan->partitions[owner];
+
+	if (!board_partition_has(m->system->tree.data, partition->name, "hspv,private-setipnum"))
+		return false;
+	for (unsigned int source = 1; source <= m->plan->plic.source_count; source++)
+		if (hspv_partition_has_source(partition, source) &&
+		    !end_with_source(m->plan, owner, source))
+			return true;
+	return false;
+}
+
+static void add_aia(struct maker *m)
+{
+	const struct hspv_plan *plan = m->plan;
+
+	m->table->aplic = htole64(plan->plic.range.base);
+	m->table->file_size = htole64(plan->aia->files ? plan->aia->file_size : 0);
+	m->table->may_have_setipnum = plan->aia->files != NULL;
+	for (unsigned int owner = 0; owner < plan->partition_count; owner++)
+		if (owner != m->owner && forbids_setipnum(m, owner))
+			m->table->may_have_setipnum = false;
+	for (uint32_t i = 0; i < plan->hart_count; i++) {
+		const struct hspv_hart *hart = &plan->harts[i];
+		struct hspv_range receiver = hart_receiver(plan, hart);
+
+		if (!hspv_range_empty(receiver) &&
+		    (hart->owner == m->owner || hspv_range_empty(first_own(m, receiver))))
+			add_item(m, SELFTEST_RECEIVER, receiver.base, hart->context, "")->holder =
+				holder_of(m, hart->owner);
+	}
+	for (uint32_t i = 0; i < plan->device_count; i++)
+		if (is_of_aia(m, &plan->devices[i]) && !has_receivers(plan, &plan->devices[i]))
+			add_machine_level(m, &plan->devices[i]);
+}
+
 static void add_interrupts(struct maker *m)
 {
 	const struct hspv_plan *plan = m->plan;
 	uint8_t *sources = m->table->sources;
 
+	if (plan->aia)
+		add_aia(m);
+	else
+		m->table->plic = htole64(plan->plic.range.base);
 	for (uint32_t i = 0; i < plan->plic.context_count; i++)
 		add_item(m, SELFTEST_CONTEXT, i, plan->plic.context_owners[i] != m->owner, "")
 			->holder = context_holder(m, i);
@@ -215,7 +290,6 @@ static void add_machine(struct maker *m)
 			add_item(m, SELFTEST_HART, hspv_guest_id(m->partition, &plan->harts[i]),
 				 hspv_guest_context(m->partition, &plan->harts[i]), "");
 	table->timebase = htole64(plan->timebase);
-	table->plic = htole64(plan->plic.range.base);
 	table->source_count = htole64(plan->plic.source_count);
 	table->cache = htole64(plan->cache.range.base);
 	if (m->partition->watchdog)

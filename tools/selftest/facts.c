@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What S-mode can learn of the machine, for a report. */
 #include "base/sbi.h"
+#include "drivers/aia/registers.h"
 #include "drivers/ccache/registers.h"
 #include "drivers/plic/registers.h"
 #include "probe.h"
@@ -19,15 +20,27 @@ static uint64_t ask(uint64_t function)
 	return sbi(HSPV_SBI_BASE, function, 0, 0).value;
 }
 
-/* A guest cannot read the PMP. It can see how far the PMP lets it into the PLIC. */
-static void print_pmp(uint64_t context)
+static const char *access_to(uint64_t address)
+{
+	return try_direct_load(address).cause ? "mediated" : "direct";
+}
+
+static void print_reach_into_aia(const struct selftest_item *receiver)
+{
+	if (!receiver || try_direct_load(receiver->base).cause == HSPV_CAUSE_ILLEGAL)
+		return;
+	if (table.file_size)
+		say("selftest: PMP found: its interrupt file is %s; the setipnum page is %s",
+		    access_to(receiver->base), access_to(table.aplic + HSPV_APLIC_SETIPNUM_LE));
+	else
+		say("selftest: PMP found: its IDC is %s", access_to(receiver->base));
+}
+
+static void print_reach_into_plic(uint64_t context)
 {
 	unsigned int readable = 0, contexts = 0;
 	uint64_t page;
 
-	say("selftest: PMP assumed: %lu entries, granule %lu bytes; the boot report has those "
-	    "found",
-	    table.pmp_entries, table.pmp_granule);
 	if (context == HSPV_NO_CONTEXT)
 		return;
 	page = try_direct_load(table.plic + hspv_plic_context(context) + HSPV_PLIC_THRESHOLD).cause;
@@ -40,6 +53,18 @@ static void print_pmp(uint64_t context)
 	say("selftest: PMP found: its PLIC context is %s; enable words of %u of %u contexts are "
 	    "open",
 	    page ? "mediated" : "direct", readable, contexts);
+}
+
+/* A guest cannot read the PMP. It can see how far the PMP lets it into the interrupt controller. */
+static void print_pmp(uint64_t context)
+{
+	say("selftest: PMP assumed: %lu entries, granule %lu bytes; the boot report has those "
+	    "found",
+	    table.pmp_entries, table.pmp_granule);
+	if (table.aplic)
+		print_reach_into_aia(find_receiver(context));
+	else
+		print_reach_into_plic(context);
 }
 
 static void print_cache(void)

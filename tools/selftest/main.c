@@ -47,6 +47,7 @@ static struct unchecked check_hart(uint64_t id, bool first)
 	if (first)
 		check_contexts_are_clean();
 	check_interrupts(hart->end);
+	check_aia(hart->end);
 	check_devices();
 	unchecked.aliases = check_aliases();
 	return unchecked;
@@ -85,6 +86,8 @@ static void print_summary(struct unchecked unchecked)
 	say("selftest: not checked: foreign devices %lu, aliases %u, some right of own RAM ranges "
 	    "%u",
 	    table.untouched_devices, unchecked.aliases, unchecked.own);
+	if (table.aplic && !state()->raised_a_source)
+		say("selftest: not checked: targets, as it has no source that it can raise");
 	if (table.machine_mode)
 		say("selftest: not checked: hspv,machine-mode, as the probe runs without it");
 }
@@ -95,6 +98,7 @@ void probe_boot(uint64_t hart, const void *tree)
 	struct unchecked unchecked;
 
 	state()->hart = hart;
+	state()->raised_a_source = false;
 	state()->hart_count = count(SELFTEST_HART);
 	state()->tree = table.bank_rights && tree_is_valid(tree) ? tree : NULL;
 	print_facts(self ? self->end : HSPV_NO_CONTEXT);

@@ -11,8 +11,6 @@
 #define SETTLE_MS 100
 #define MARK 1 /* The lowest priority that interrupts. `sie` keeps the probe from taking any. */
 
-#define for_each_word(word) for (uint64_t word = 0; word <= table.source_count / 32; word++)
-
 static uint32_t get(uint64_t offset)
 {
 	struct attempt load = try_load32(table.plic + offset);
@@ -26,20 +24,6 @@ static void put(uint64_t offset, uint32_t value)
 {
 	if (try_store32(table.plic + offset, value).cause)
 		fail("faults on writing 0x%lx in the PLIC", table.plic + offset);
-}
-
-static uint32_t bits_of(enum selftest_holder holder, uint64_t word)
-{
-	uint32_t bits = 0;
-
-	for (unsigned int bit = 0; bit < 32; bit++)
-		bits |= (uint32_t)(table.sources[32 * word + bit] == holder) << bit;
-	return bits;
-}
-
-static uint32_t foreign_bits(uint64_t word)
-{
-	return bits_of(SELFTEST_NEIGHBOUR, word) | bits_of(SELFTEST_OTHER, word);
 }
 
 static uint64_t enables(uint64_t context, uint64_t word)

@@ -25,6 +25,23 @@ static inline struct hspv_range item_range(const struct selftest_item *item)
 	return (struct hspv_range){ item->base, item->end };
 }
 
+/* The interrupt controllers keep a bit for each source, in words of 32. */
+#define for_each_word(word) for (uint64_t word = 0; word <= table.source_count / 32; word++)
+
+static inline uint32_t bits_of(enum selftest_holder holder, uint64_t word)
+{
+	uint32_t bits = 0;
+
+	for (unsigned int bit = 0; bit < 32; bit++)
+		bits |= (uint32_t)(table.sources[32 * word + bit] == holder) << bit;
+	return bits;
+}
+
+static inline uint32_t foreign_bits(uint64_t word)
+{
+	return bits_of(SELFTEST_NEIGHBOUR, word) | bits_of(SELFTEST_OTHER, word);
+}
+
 enum progress {
 	RUNNING,
 	PASSED,
@@ -37,6 +54,7 @@ struct state {
 	uint64_t hart; /* Whose turn it is. */
 	uint64_t hart_count;
 	_Atomic unsigned int progress; /* Of that hart. */
+	bool raised_a_source;
 };
 
 static inline struct state *state(void)
@@ -114,10 +132,20 @@ void check_foreign_ram(void);
 unsigned int check_own_ram(void);
 unsigned int check_aliases(void);
 
-/* plic.c and devices.c */
+/* plic.c */
 
 void check_contexts_are_clean(void);
 void check_interrupts(uint64_t context);
+
+/* aplic.c. Both take a hart's index, or HSPV_NO_CONTEXT. */
+
+const struct selftest_item *find_receiver(uint64_t index);
+void check_aia(uint64_t index);
+
+/* devices.c */
+
+/* Whether a load of @width bytes is kept from the foreign register at @address. */
+bool is_closed(uint64_t address, uint64_t width);
 void check_devices(void);
 
 /* facts.c */
