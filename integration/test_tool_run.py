@@ -45,7 +45,8 @@ def value(command, option):
 
 
 @pytest.mark.parametrize("name, entries", [
-    ("qemu:virt", 16), ("qemu:sifive_u", 8), ("sifive/hifive-unleashed-a00.dtb", 8),
+    ("qemu:virt", 16), ("qemu:virt,aia=aplic-imsic", 16), ("qemu:virt,aia=aplic", 16),
+    ("qemu:sifive_u", 8), ("sifive/hifive-unleashed-a00.dtb", 8),
     ("microchip/mpfs-icicle-kit.dtb", 16)])
 def test_two_partitions_boot(hspv, scratch, name, entries):
     system = board_argument(name), "init.dtsi"

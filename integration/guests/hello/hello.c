@@ -32,6 +32,7 @@ static void print(const char *text)
 
 #if defined(HSPV_DEV_SERIAL_0_SOURCE)
 #define SOURCE HSPV_DEV_SERIAL_0_SOURCE
+#define SOURCE_MODE HSPV_DEV_SERIAL_0_SOURCE_MODE
 
 /* An idle UART interrupts as soon as it may say that it has room. */
 static void set_interrupt(bool on)
@@ -49,6 +50,7 @@ static void set_interrupt(bool on)
 }
 #elif defined(HSPV_DEV_RTC_0_SOURCE)
 #define SOURCE HSPV_DEV_RTC_0_SOURCE
+#define SOURCE_MODE HSPV_DEV_RTC_0_SOURCE_MODE
 
 /* A Goldfish RTC interrupts at once for an alarm in the past. */
 static void set_interrupt(bool on)
@@ -67,20 +69,61 @@ static void set_interrupt(bool on)
 
 static volatile uint32_t claimed;
 
-__attribute__((interrupt("supervisor"), aligned(4))) static void trap(void)
+#ifdef HSPV_PLIC_BASE
+static void route(void)
+{
+	REGISTER(HSPV_PLIC_PRIORITY(SOURCE)) = 1;
+	REGISTER(HSPV_BOOT_PLIC_ENABLE + 4 * (SOURCE / 32)) = 1U << SOURCE % 32;
+	REGISTER(HSPV_BOOT_PLIC_THRESHOLD) = 0;
+}
+
+static void serve(void)
 {
 	claimed = REGISTER(HSPV_BOOT_PLIC_CLAIM);
 	set_interrupt(false);
 	REGISTER(HSPV_BOOT_PLIC_CLAIM) = claimed;
+}
+#else
+/* In MSI mode the source gets identity 1, and in direct mode priority 1. */
+static void route(void)
+{
+	REGISTER(HSPV_APLIC_SOURCECFG(SOURCE)) = SOURCE_MODE;
+	REGISTER(HSPV_APLIC_TARGET(SOURCE)) = HSPV_APLIC_TARGET_VALUE(HSPV_BOOT_APLIC_INDEX, 1);
+	REGISTER(HSPV_APLIC_SETIENUM) = SOURCE;
+	REGISTER(HSPV_APLIC_DOMAINCFG) = HSPV_APLIC_DOMAINCFG_ON;
+#if HSPV_APLIC_MSI
+	/* Through siselect and sireg: eie0, and then eidelivery. */
+	__asm__ volatile("csrw 0x150, %0; csrwi 0x151, 2" : : "r"(0xc0));
+	__asm__ volatile("csrw 0x150, %0; csrwi 0x151, 1" : : "r"(0x70));
+#else
+	REGISTER(HSPV_BOOT_APLIC_IDELIVERY) = 1;
+#endif
+}
+
+static void serve(void)
+{
+#if HSPV_APLIC_MSI
+	uint64_t top;
+
+	__asm__ volatile("csrrw %0, 0x15c, zero" : "=r"(top)); /* stopei */
+	claimed = top >> 16 == 1 ? SOURCE : UINT32_MAX;
+#else
+	claimed = REGISTER(HSPV_BOOT_APLIC_CLAIMI) >> 16;
+#endif
+	set_interrupt(false);
+}
+#endif
+
+__attribute__((interrupt("supervisor"), aligned(4))) static void trap(void)
+{
+	serve();
 }
 
 void hello(void)
 {
 	print("hello from " HSPV_PARTITION " on hart " VALUE(HSPV_BOOT_ID) "\n");
 
-	REGISTER(HSPV_PLIC_PRIORITY(SOURCE)) = 1;
-	REGISTER(HSPV_BOOT_PLIC_ENABLE + 4 * (SOURCE / 32)) = 1U << SOURCE % 32;
-	REGISTER(HSPV_BOOT_PLIC_THRESHOLD) = 0;
+	route();
 	__asm__ volatile("csrw stvec, %0; csrs sie, %1" : : "r"(trap), "r"(SIE_SEIE));
 	set_interrupt(true);
 	/* Interrupts are off during wfi, so that none slips in between the test and the wait. */
