@@ -133,7 +133,7 @@ int software_check(struct system *system)
 
 static const char *make_probe(const struct system *system, const struct hspv_partition *partition)
 {
-	char *probe = installed_path("selftest.bin", "");
+	char *probe = installed_path(system->plan.aia ? "selftest-aia.bin" : "selftest.bin", "");
 	const char *path = selftest_make_image(system, partition, probe);
 
 	free(probe);

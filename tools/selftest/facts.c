@@ -61,7 +61,7 @@ static void print_pmp(uint64_t context)
 	say("selftest: PMP assumed: %lu entries, granule %lu bytes; the boot report has those "
 	    "found",
 	    table.pmp_entries, table.pmp_granule);
-	if (table.aplic)
+	if (CHECKS_AIA)
 		print_reach_into_aia(find_receiver(context));
 	else
 		print_reach_into_plic(context);

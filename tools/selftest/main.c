@@ -47,7 +47,8 @@ static struct unchecked check_hart(uint64_t id, bool first)
 	if (first)
 		check_contexts_are_clean();
 	check_interrupts(hart->end);
-	check_aia(hart->end);
+	if (CHECKS_AIA)
+		check_aia(hart->end);
 	check_devices();
 	unchecked.aliases = check_aliases();
 	return unchecked;
@@ -86,7 +87,7 @@ static void print_summary(struct unchecked unchecked)
 	say("selftest: not checked: foreign devices %lu, aliases %u, some right of own RAM ranges "
 	    "%u",
 	    table.untouched_devices, unchecked.aliases, unchecked.own);
-	if (table.aplic && !state()->raised_a_source)
+	if (CHECKS_AIA && !state()->raised_a_source)
 		say("selftest: not checked: targets, as it has no source that it can raise");
 	if (table.machine_mode)
 		say("selftest: not checked: hspv,machine-mode, as the probe runs without it");

@@ -137,6 +137,11 @@ unsigned int check_aliases(void);
 void check_contexts_are_clean(void);
 void check_interrupts(uint64_t context);
 
+/* Whether this is the probe for the AIA. The build makes one of each. */
+#ifndef CHECKS_AIA
+#define CHECKS_AIA true
+#endif
+
 /* aplic.c. Both take a hart's index, or HSPV_NO_CONTEXT. */
 
 const struct selftest_item *find_receiver(uint64_t index);
