@@ -248,8 +248,6 @@ static const struct rule rules[] = {
 	  "firmware-size", C, "hspv,firmware-size", "0x40000" },
 	{ "large heap", "&{/chosen} { o { compatible = \"opensbi,config\"; heap-size = <0x80000>; }; };",
 	  "firmware-size", C, "hspv,firmware-size", "<0x200000>" },
-	{ "harts that are powered off", "&soc { power { compatible = \"riscv,rpmi-hsm\"; }; };",
-	  "unsupported-board", "/soc/power", "compatible", "stopped harts" },
 	{ "firmware off its alignment", "&ram { reg = <0 0x80010000 0 0x3fff0000>; };", "bad-value", C, "", "512 KiB" },
 	{ "AIA", "&plic { compatible = \"riscv,aplic\"; };",
 	  "unsupported-board", PLIC, "compatible", "AIA" },

@@ -60,20 +60,11 @@ static void each_guess_is_said_until_the_fact_is_given(void **state)
 	assert_finding(t, "assumed", "", "", "(hspv,dram-segments); the cache has ways 0xff");
 }
 
-static void a_power_controller_counts_from_the_release_with_its_driver(void **state)
+static void a_power_controller_is_no_obstacle(void **state)
 {
-	struct planned *t = compile(TWO_PARTITIONS "/ { compatible = \"spacemit,k1\"; };");
-
 	(void)state;
-	assert_int_equal(trees_run(t), HSPV_REFUSED);
-	assert_finding(t, "unsupported-board", "/", "compatible", "--opensbi 1.7");
-	t->input.opensbi_release = 107;
-	assert_int_equal(trees_run(t), HSPV_ACCEPTED);
-	assert_outcome(trees_review(TWO_PARTITIONS "&rtc { compatible = \"andestech,atcsmu\"; };"),
+	assert_outcome(trees_review(TWO_PARTITIONS "&rtc { compatible = \"sifive,tmc0\"; };"),
 		       HSPV_ACCEPTED);
-	assert_outcome(trees_review(TWO_PARTITIONS "&rtc { compatible = \"andestech,atcsmu\"; };"
-						   "/ { compatible = \"andestech,ae350\"; };"),
-		       HSPV_REFUSED);
 }
 
 static void the_machine_is_accepted_once_the_remedy_is_followed(void **state)
@@ -112,7 +103,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_review_changes_nothing_in_the_plan),
 		cmocka_unit_test(each_guess_is_said_until_the_fact_is_given),
-		cmocka_unit_test(a_power_controller_counts_from_the_release_with_its_driver),
+		cmocka_unit_test(a_power_controller_is_no_obstacle),
 		cmocka_unit_test(the_machine_is_accepted_once_the_remedy_is_followed),
 	};
 

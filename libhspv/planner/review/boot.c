@@ -12,42 +12,10 @@
 #define FULL_BUILD_ALIGNMENT 0x80000U
 #define SMALL_BUILD_ALIGNMENT 0x40000U
 
-/* The drivers of OpenSBI's default configuration that power a stopped hart off. */
-static const struct power_controller {
-	const char *compatible;
-	const char *board; /* The only board that the driver serves, or NULL. */
-	uint32_t release;  /* The first supported release that has the driver. */
-} controllers[] = {
-	{ "riscv,rpmi-hsm", NULL, 106 },
-	{ "andestech,atcsmu", "andestech,ae350", 106 },
-	{ "sifive,tmc0", NULL, 108 },
-	{ "spacemit,k1", NULL, 108 },
-};
-
-static void check_power_controller(struct hspv_planner *p, struct hspv_node *node)
-{
-	uint32_t release = p->input->opensbi_release;
-
-	hspv_for_each(known, controllers, HSPV_COUNT(controllers))
-		if (hspv_node_compatible(node, known->compatible) && hspv_node_okay(node) &&
-		    (!known->board || hspv_node_compatible(p->tree.root, known->board)) &&
-		    (!release || release >= known->release))
-			hspv_diagnose(
-				p, HSPV_UNSUPPORTED_BOARD, node, "compatible",
-				"OpenSBI's driver for %s turns stopped harts off, and they have to "
-				"run the firmware" HSPV_REMEDY "%s",
-				known->compatible,
-				node->parent
-					? "set status = \"disabled\""
-					: "build on OpenSBI 1.7, and give the tool --opensbi 1.7");
-}
-
 void hspv_review_opensbi(struct hspv_planner *p)
 {
 	uint64_t base = p->plan->firmware.base;
 
-	hspv_for_each_node(node, &p->tree)
-		check_power_controller(p, node);
 	if (base % FULL_BUILD_ALIGNMENT)
 		hspv_diagnose(p, base % SMALL_BUILD_ALIGNMENT ? HSPV_BAD_VALUE : HSPV_GUESSED,
 			      p->config, "",
