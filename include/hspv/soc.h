@@ -103,6 +103,8 @@ struct hspv_soc {
 	const struct hspv_soc_filter *dma_filter;
 	const struct hspv_soc_guard *guard;
 	const struct hspv_soc_driver *driver; /**< In place of @guard. */
+	/** If set, the SoC is refused with this message. */
+	const char *unsupported;
 };
 
 /** The tables that come with the library, ending with NULL. */

@@ -200,6 +200,9 @@ void hspv_check_board(struct hspv_planner *p)
 		hspv_diagnose(
 			p, HSPV_ONE_HART, p->cpus, "",
 			"there is only one hart with S-mode, and each partition needs its own");
+	if (soc && soc->unsupported)
+		hspv_diagnose(p, HSPV_UNSUPPORTED_BOARD, p->tree.root, "compatible", "%s",
+			      soc->unsupported);
 	if (soc && soc->pmp_entries == HSPV_SOC_NO_PMP && !p->input->pmp_entries &&
 	    !p->input->hart_count)
 		hspv_diagnose(p, HSPV_NO_PMP, p->cpus, "", "the harts of the %s report no PMP",
