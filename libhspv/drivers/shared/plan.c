@@ -15,28 +15,12 @@ static uint8_t owner_at(struct hspv_planner *p, uint64_t address)
 static void plan_fields(struct hspv_planner *p, const struct hspv_soc_guard *table)
 {
 	HSPV_LIST(struct hspv_field) fields = { 0 };
-	uint32_t holders = 0; /* Bitmap of the partitions that have the page. */
+	uint32_t holders = hspv_mediate_page(p, table->page);
 
 	for (uint32_t i = 0; i < p->plan->device_count; i++)
 		p->device_nodes[i]->filtered =
 			p->plan->devices[i].window_count &&
 			hspv_range_overlaps(*p->plan->devices[i].windows, table->page);
-	/* A PMP entry would let its holder write every field, so no area here may need one. */
-	hspv_for_each_exposing(area, p, table->page) {
-		if (!area->device || area->device->need == HSPV_NEED_DIRECT)
-			hspv_diagnose_at(
-				p, area->device ? HSPV_NOT_DIRECT : HSPV_FIRMWARE_OVERLAP,
-				area->name, area->device ? "reg" : "base",
-				"the page at 0x%lx serves every partition and the firmware, so it "
-				"can only be had as a mediated device" HSPV_REMEDY "%s",
-				table->page.base,
-				area->device
-					? "move it from hspv,direct-devices to possible-devices"
-					: "keep the region off that page, and list the device in "
-					  "possible-devices");
-		area->mediated = area->device != NULL;
-		holders |= hspv_owner_bit(area->owner);
-	}
 	for (const struct hspv_soc_field *field = table->fields; field->mask; field++) {
 		uint8_t owner = owner_at(p, field->device);
 

@@ -9,7 +9,7 @@
 struct hspv_soc_driver {
 	/* Runs once the partitions have their areas, and fills hspv_plan.guard and .settings. */
 	void (*plan)(struct hspv_planner *p);
-	const struct hspv_shared_ops *ops;
+	const struct hspv_shared_ops *ops; /* NULL if the fields of hspv_plan.guard say it all. */
 };
 
 /* Whether a PMP entry for @area, rounded out to the granule, would open any of @range. */
@@ -24,5 +24,29 @@ static inline bool hspv_exposes(const struct hspv_planner *p, const struct hspv_
 	hspv_for_each(area##_holder, (p)->plan->partitions, (p)->plan->partition_count)            \
 		hspv_for_each(area, area##_holder->areas, area##_holder->area_count)               \
 			if (hspv_exposes(p, area, range))
+
+/* Mediates the devices in @page, and returns a bitmap of the partitions that have any. */
+static inline uint32_t hspv_mediate_page(struct hspv_planner *p, struct hspv_range page)
+{
+	uint32_t holders = 0;
+
+	/* A PMP entry would let its holder write every field, so no area here may need one. */
+	hspv_for_each_exposing(area, p, page) {
+		if (!area->device || area->device->need == HSPV_NEED_DIRECT)
+			hspv_diagnose_at(
+				p, area->device ? HSPV_NOT_DIRECT : HSPV_FIRMWARE_OVERLAP,
+				area->name, area->device ? "reg" : "base",
+				"the page at 0x%lx serves every partition and the firmware, so it "
+				"can only be had as a mediated device" HSPV_REMEDY "%s",
+				page.base,
+				area->device
+					? "move it from hspv,direct-devices to possible-devices"
+					: "keep the region off that page, and list the device in "
+					  "possible-devices");
+		area->mediated = area->device != NULL;
+		holders |= hspv_owner_bit(area->owner);
+	}
+	return holders;
+}
 
 #endif
