@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Microchip PolarFire SoC, from its MSS Technical Reference Manual and bare-metal HAL. */
-#include "soc/socs.h"
+#include "soc/polarfire.h"
 
 static const char *const compatible[] = { "microchip,mpfs", NULL };
 
-static const struct hspv_soc_block blocks[] = {
+const struct hspv_soc_block hspv_polarfire_blocks[] = {
 	HSPV_SIFIVE_ZERO_DEVICE,
 	{ { 0x20005000, 0x20006000 }, "the MPU and segment registers" },
 	{ { 0 }, NULL },
@@ -17,7 +17,7 @@ enum {
 };
 
 /* The offsets are those that HSS sets on the Icicle: every window starts at the same byte. */
-static const struct hspv_soc_alias aliases[] = {
+const struct hspv_soc_alias hspv_polarfire_aliases[] = {
 	{ { 0x0080000000, 0x00c0000000 }, DRAM, 0, 0x20005d00 }, /* Cached. */
 	{ { 0x1000000000, 0x1400000000 }, DRAM, 0, 0x20005d04 },
 	{ { 0x00c0000000, 0x00d0000000 }, DRAM, 0, 0x20005e08 }, /* Not cached. */
@@ -38,7 +38,7 @@ static const struct hspv_soc_cache_master cache_masters[] = { { 0, 1, 0x03000000
 							      { 0 } };
 
 /* HSS enables 12 ways, and runs from ways 8 to 11. */
-static const struct hspv_soc_cache cache = {
+const struct hspv_soc_cache hspv_polarfire_cache = {
 	.first_hart_mask = 5,
 	.harts = 5,
 	.enabled_ways = 12,
@@ -63,7 +63,8 @@ static const struct hspv_soc_master masters[] = {
 };
 
 /* The MPUs' violations are one cause of the maintenance interrupt, which is source 99. */
-static const struct hspv_soc_filter mpu = { &hspv_polarfire_mpu, 0x20005000, 99, masters };
+const struct hspv_soc_filter hspv_polarfire_filter = { &hspv_polarfire_mpu, 0x20005000, 99,
+						       masters };
 
 /* A device has the same bit in SUBBLK_CLOCK_CR and in SOFT_RESET_CR. */
 /* clang-format off */
@@ -82,12 +83,16 @@ static const struct hspv_soc_field fields[] = {
 	CONTROLS(18, 0x20124000),							/* RTC */
 	CONTROLS(19, 0x21000000),							/* QSPI */
 	CONTROLS(20, 0x20120000), CONTROLS(21, 0x20121000), CONTROLS(22, 0x20122000),	/* GPIO */
+	{ 0x118c, UINT32_MAX, 0, 0x2000318c },		/* The mailbox's interrupt */
 	{ 0 },
 };
 /* clang-format on */
 
-/* The fields' page also has the MPU's violation status, the pin multiplexers and APBBUS_CR. */
-static const struct hspv_soc_guard guard = { { 0x20002000, 0x20003000 }, fields };
+/*
+ * The first page also has the MPU's violation status, the pin multiplexers and APBBUS_CR. The
+ * second has the harts' resets and boot addresses.
+ */
+const struct hspv_soc_guard hspv_polarfire_guard = { { 0x20002000, 0x20004000 }, fields };
 
 const struct hspv_soc hspv_soc_polarfire = {
 	.name = "PolarFire SoC",
@@ -95,9 +100,9 @@ const struct hspv_soc hspv_soc_polarfire = {
 	.pmp_entries = 16,
 	.pmp_granule = 4,
 	.clint = HSPV_SIFIVE_CLINT,
-	.blocks = blocks,
-	.aliases = aliases,
-	.cache = &cache,
-	.dma_filter = &mpu,
-	.guard = &guard,
+	.blocks = hspv_polarfire_blocks,
+	.aliases = hspv_polarfire_aliases,
+	.cache = &hspv_polarfire_cache,
+	.dma_filter = &hspv_polarfire_filter,
+	.guard = &hspv_polarfire_guard,
 };

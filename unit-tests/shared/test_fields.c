@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* PolarFire's page of clock gates, resets and violation status. */
+#include "support/machine.h"
 #include "support/soc.h"
 
 /* rt has UART 1 at its other address, and Linux has UART 2 and the page. */
@@ -52,11 +53,41 @@ static void no_store_hides_a_violation(void **state)
 	assert_false(soc_runs(1));
 }
 
+#define SCB_BASE 0x20003000UL
+#define MESSAGE_INTERRUPT 0x18cU
+
+static bool scb_access(void *state, uint64_t offset, unsigned int width, bool store,
+		       uint64_t *value)
+{
+	(void)width;
+	if (store) {
+		assert_int_equal(offset, MESSAGE_INTERRUPT);
+		*(uint64_t *)state = *value;
+	}
+	*value = *(uint64_t *)state;
+	return true;
+}
+
+/* Older trees give the mailbox a few of these registers, and newer ones describe the page. */
+static void no_store_reaches_the_boot_addresses(void **state)
+{
+	static uint64_t interrupt = 1;
+
+	(void)state;
+	machine_attach(SCB_BASE, 0x1000, scb_access, &interrupt);
+	soc_boot(BOARD "&soc { syscon@20003000 { reg = <0x20003000 0x1000>; }; };");
+	assert_true(hspv_partition_area(&soc.t->plan.partitions[LINUX], SCB_BASE)->mediated);
+	for (unsigned int index = 1024; index < 2048; index++)
+		linux_stores(index, 0);
+	assert_int_equal(interrupt, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		soc_test(the_pages_owner_controls_only_its_own_devices),
 		soc_test(no_store_hides_a_violation),
+		soc_test(no_store_reaches_the_boot_addresses),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
