@@ -42,8 +42,9 @@
 /* The file soc/NAME.c defines hspv_soc_NAME. The build option HSPV_SOCS replaces this list. */
 #ifndef HSPV_CHOSEN_SOCS
 #define HSPV_CHOSEN_SOCS \
-	HSPV_SOC(d1) HSPV_SOC(fu540) HSPV_SOC(fu740) HSPV_SOC(jh7100) HSPV_SOC(jh7110) \
-	HSPV_SOC(polarfire) HSPV_SOC(qemu_virt) HSPV_SOC(th1520)
+	HSPV_SOC(d1) HSPV_SOC(eic7700) HSPV_SOC(fu540) HSPV_SOC(fu740) HSPV_SOC(jh7100) \
+	HSPV_SOC(jh7110) HSPV_SOC(k1) HSPV_SOC(k3) HSPV_SOC(pic64gx) HSPV_SOC(polarfire) \
+	HSPV_SOC(qemu_virt) HSPV_SOC(th1520)
 #endif
 /* clang-format on */
 /* False if the build has set HSPV_SOCS. */

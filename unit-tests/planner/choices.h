@@ -142,6 +142,7 @@ static const struct choice {
 	{ "no PLIC", "without a configuration node", NO_CONFIGURATION },
 	{ "RV32", "without a configuration node", NO_CONFIGURATION },
 	{ "no S-mode", "without a configuration node", NO_CONFIGURATION },
+	{ "SoC that its table refuses", "without a configuration node", NO_CONFIGURATION },
 	{ "two PLICs", "disable this one", "&rtc { status = \"disabled\"; };" },
 	{ "one hart", "use one partition", "/delete-node/ &rt;" },
 	{ "no memory", "add the memory node",

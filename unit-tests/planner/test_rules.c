@@ -363,6 +363,8 @@ static const struct rule rules[] = {
 	  "bad-device", "/soc/iommu@3010000", "interrupts", "an interrupt" },
 	{ "disabled IOMMU", WITH_IOMMU "&iommu { status = \"disabled\"; }; &uart1 { iommus = <&iommu 8>; };",
 	  "dma-unconfined", UART1, "", "rt" },
+	{ "SoC that its table refuses", "/ { compatible = \"eswin,eic7700\"; };",
+	  "unsupported-board", "/", "compatible", "locked PMP entries" },
 	{ "direct guarded page", POLARFIRE WITH_CLOCKS "&rt { hspv,direct-devices = <&clocks>; };",
 	  "not-direct", "/soc/clkcfg@20002000", "reg", "mediated" },
 	{ "region over the guarded page", POLARFIRE EXTRA("base = <0 0x20002000>; order = <12>; mmio;", "0x18"),

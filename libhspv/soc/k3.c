@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* SpacemiT K3, from SpacemiT's OpenSBI, Linux's trees and clock driver, and a published boot log.
+ */
+#include "drivers/spacemit/spacemit.h"
+
+static const char *const compatible[] = { "spacemit,k3", NULL };
+
+static const struct hspv_soc_block blocks[] = {
+	HSPV_SPACEMIT_BLOCKS,
+	{ { 0 }, NULL },
+};
+
+/* Whether DRAM has aliases is not known, and the driver warns of that. */
+const struct hspv_soc hspv_soc_k3 = {
+	.name = "K3",
+	.compatible = compatible,
+	.pmp_entries = 16,
+	.pmp_granule = 4096,
+	.blocks = blocks,
+	.driver = &hspv_k3_driver,
+};
