@@ -109,7 +109,10 @@ static void write_rt(FILE *out, const struct draft *draft)
 	if (draft->device)
 		fprintf(out,
 			"\t\t// Each device comes with its registers and its interrupts.\n"
-			"\t\tpossible-devices = <&{%s}>;\n",
+			"%s\t\tpossible-devices = <&{%s}>;\n",
+			draft->device_traps
+				? "\t\t// No free one can have a PMP entry, so its accesses trap.\n"
+				: "",
 			draft->device);
 	else
 		fputs("\t\t// No UART or RTC is free. List its devices in possible-devices.\n",

@@ -18,6 +18,7 @@ struct draft {
 	struct hspv_range ram;		    /* Of rt. */
 	int cpu;			    /* The node of rt's hart. */
 	const char *device;		    /* Of rt, or NULL. */
+	bool device_traps;		    /* It may be mediated. */
 	uint64_t linux_entry;		    /* 0 for the previous stage's address. */
 	const char *why_ram, *why_entry;    /* Comments, or NULL. */
 	struct hspv_range pools[MAX_POOLS]; /* RAM that Linux must not give up. */

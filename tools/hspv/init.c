@@ -9,6 +9,8 @@
 
 #define MAX_ATTEMPTS 8
 #define MAX_MENDS 12
+#define FOR_DMA_FILTERS                                                                            \
+	"Above rt, where its RAM makes the few power-of-two blocks that DMA filters take."
 
 /*
  * Offsets in the first RAM bank. The last layout is for every other board. With --reboot, the
@@ -19,8 +21,8 @@ static const struct layout {
 	uint64_t rt_offset, rt_size, linux_offset, images_offset, images_size;
 	const char *why;
 } layouts[] = {
-	{ "microchip,mpfs", 64 * MIB, 64 * MIB, 128 * MIB, 0, 128 * MIB,
-	  "Above rt, where its RAM makes the few power-of-two blocks that DMA filters take." },
+	{ "microchip,mpfs", 64 * MIB, 64 * MIB, 128 * MIB, 0, 128 * MIB, FOR_DMA_FILTERS },
+	{ "microchip,pic64gx", 64 * MIB, 64 * MIB, 128 * MIB, 0, 128 * MIB, FOR_DMA_FILTERS },
 	/* The images lie above what SPL and U-Boot load, and leave U-Boot the top of 2 GiB. */
 	{ "starfive,jh7110", 1 * MIB, 1 * MIB, 0, 2 * GIB - 256 * MIB, 128 * MIB,
 	  "U-Boot sees only its first bank, so rt lies below it: see docs/visionfive-2.md." },
@@ -201,13 +203,13 @@ static bool mend(struct draft *draft, const struct system *trial)
 	return has_finding(trial, "ram-shrunk") && keep_pool(draft, lost_pool(trial, draft));
 }
 
-/* Whether the plan is accepted, no DMA pool has lost its RAM, and rt's device, if any, is direct.
- */
+/* Whether the plan is accepted, no DMA pool has lost its RAM, and rt's device is as promised. */
 static bool is_good(const struct system *trial, const struct draft *draft)
 {
 	bool good = trial->outcome == HSPV_ACCEPTED && hspv_range_empty(lost_pool(trial, draft));
 
-	for (uint32_t i = 0; good && draft->device && i < trial->plan.device_count; i++)
+	for (uint32_t i = 0;
+	     good && draft->device && !draft->device_traps && i < trial->plan.device_count; i++)
 		if (!strcmp(trial->plan.devices[i].path, draft->device))
 			good = !trial->plan.devices[i].mediated && !trial->plan.devices[i].cached;
 	return good;
@@ -259,6 +261,17 @@ static bool attempt_devices(struct system *trial, struct draft *draft, FILE *out
 			left--;
 		}
 	}
+	return false;
+}
+
+/* A device that traps is better than none: the K1 has all its UARTs in one page. */
+static bool attempt_all(struct system *trial, struct draft *draft, FILE *out)
+{
+	if (attempt_devices(trial, draft, out))
+		return true;
+	draft->device_traps = true;
+	if (attempt_devices(trial, draft, out))
+		return true;
 	draft->device = NULL;
 	return attempt_both(trial, draft, out);
 }
@@ -331,7 +344,7 @@ int command_init(struct system *system, FILE *out)
 	check_board(system, &draft);
 	choose_hart(&draft);
 	choose_ram(&draft, system->options->reboot);
-	if (!attempt_devices(&trial, &draft, out)) {
+	if (!attempt_all(&trial, &draft, out)) {
 		print_reasons(&trial);
 		refuse("the usual layout does not fit %s; write the configuration by hand",
 		       board_model(draft.tree));
