@@ -9,7 +9,6 @@
 #include "hss_image.h"
 #include "software.h"
 
-#define SOC "microchip,mpfs"
 #define E51 0
 
 /* Where OpenSBI's fw_jump moves the tree to, and the next address that it gives, from its base. */
@@ -71,9 +70,10 @@ void hss_prepare(const struct system *system, struct images *images)
 	const struct hspv_plan *plan = &system->plan;
 	uint64_t next = plan->firmware.base + JUMP_NEXT_OFFSET;
 
-	if (fdt_node_check_compatible(system->tree.data, 0, SOC))
-		refuse("HSS runs only on PolarFire SoC, and %s is not compatible with " SOC
-		       "; leave out --hss",
+	if (fdt_node_check_compatible(system->tree.data, 0, "microchip,mpfs") &&
+	    fdt_node_check_compatible(system->tree.data, 0, "microchip,pic64gx"))
+		refuse("HSS runs only on PolarFire SoC and the PIC64GX, and %s is neither; "
+		       "leave out --hss",
 		       board_model(system->tree.data));
 	for (uint32_t i = 0; i < plan->hart_count; i++)
 		if (plan->harts[i].id == E51 && plan->harts[i].enabled)
