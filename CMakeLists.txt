@@ -15,6 +15,8 @@ option(HSPV_STOCK "Also build stock OpenSBI, to compare with" OFF)
 option(HSPV_TESTS "Build the tests whose dependencies are there" ON)
 set(HSPV_OPENSBI_1_6_DIR "" CACHE PATH
 	"OpenSBI 1.6, which the integration tests also run on")
+set(HSPV_BACKPORT_DIR "" CACHE PATH
+	"Debian's newer riscv64 kernel, as integration/linux/fetch-backport.sh unpacks it")
 set(HSPV_DEBIAN_DIR "" CACHE PATH
 	"Debian's riscv64 packages, unpacked by integration/linux/fetch.sh")
 set(HSPV_RENODE_DIR "" CACHE PATH

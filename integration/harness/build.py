@@ -42,6 +42,12 @@ def debian(pattern: str) -> Path:
     return path
 
 
+def backport(name: str) -> Path:
+    """A file or folder of the kernel in Debian's backports."""
+    (path,) = Path(os.environ["HSPV_BACKPORT_DIR"]).glob(f"usr/lib/modules/*/{name}")
+    return path
+
+
 def symbols(image: Path) -> dict[str, int]:
     """The offset of each symbol in a guest's image."""
     lines = image.with_suffix(".sym").read_text().splitlines()

@@ -8,7 +8,7 @@ from typing import Sequence
 
 import pexpect
 
-from .build import debian
+from .build import backport, debian
 from .machine import PATIENCE
 from .tool import Tool
 
@@ -19,7 +19,12 @@ FLAGS = ["-O2", "-Wall", "-Wextra", "-Werror", "-march=rv64imac_zicsr", "-mabi=l
 
 
 def board_argument(name: str) -> str:
-    """BOARD for `qemu:MACHINE`, or for `VENDOR/NAME.dtb` in Debian's kernel package."""
+    """BOARD for `qemu:MACHINE`, or for `VENDOR/NAME.dtb` in Debian's kernel package.
+
+    With `backport:` before it, that is the kernel of Debian's backports.
+    """
+    if name.startswith("backport:"):
+        return str(backport(f"dtb/{name.removeprefix('backport:')}"))
     return name if name.startswith("qemu:") else str(debian(f"usr/lib/linux-image-*/{name}"))
 
 
