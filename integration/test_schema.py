@@ -19,13 +19,16 @@ TYPES = {"FLAG": {"boolean"}, "ONE_CELL": {"uint32", "phandle", "ms"}, "TWO_CELL
          "PAIRS": {"uint32-matrix"}, "UNCHECKED": {"phandle-array"}, "STRING": {"string"},
          "STRINGS": {"string-array"}}
 BOARDS = {
+    "banana-pi-f3": ["backport:spacemit/k1-bananapi-f3.dtb"],
     "beaglev-ahead": ["thead/th1520-beaglev-ahead.dtb"],
     "hifive-u-boot": ["sifive/hifive-unleashed-a00.dtb", "hifive-unleashed"],
     "hifive-unleashed": ["sifive/hifive-unleashed-a00.dtb"],
     "hifive-unmatched": ["sifive/hifive-unmatched-a00.dtb"],
     "icicle": ["microchip/mpfs-icicle-kit.dtb"],
+    "k3-pico-itx": ["backport:spacemit/k3-pico-itx.dtb"],
     "lichee-rv": ["allwinner/sun20i-d1-lichee-rv.dtb"],
     "nezha": ["allwinner/sun20i-d1-nezha.dtb"],
+    "pic64gx-curiosity": ["backport:microchip/pic64gx-curiosity-kit.dtb"],
     "qemu-sifive-u": ["qemu:sifive_u"],
     "qemu-virt": ["qemu:virt"],
     "qemu-virt-machine-mode": ["qemu:virt", "qemu-virt"],
