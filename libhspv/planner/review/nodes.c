@@ -28,6 +28,19 @@ static const struct hspv_region *region_over(struct hspv_planner *p, const struc
 	return found;
 }
 
+/* Whether the firmware keeps any register of @node, as it does a block of the SoC's table. */
+static bool is_kept(struct hspv_planner *p, const struct hspv_node *node)
+{
+	const struct hspv_device *device = hspv_device_of(p, node);
+
+	if (!device)
+		return false;
+	hspv_for_each(window, device->windows, device->window_count)
+		if (hspv_set_overlaps(&p->kept, *window))
+			return true;
+	return false;
+}
+
 static void report_unowned(struct hspv_planner *p, struct hspv_node *node)
 {
 	const struct hspv_region *region = hspv_device_of(p, node) ? region_over(p, node) : NULL;
@@ -100,7 +113,7 @@ static void review_node(struct hspv_planner *p, struct hspv_node *node)
 	if (!node->enabled || node->withheld || node->asked || (node->visible & remainder) ||
 	    (parent->parent && parent->visible == node->visible && !hspv_device_of(p, node)))
 		return;
-	if (node->firmware && !node->visible)
+	if ((node->firmware || is_kept(p, node)) && !node->visible)
 		hspv_diagnose(p, HSPV_NODE_GONE, node, "",
 			      "no tree has it, as it is the firmware's");
 	else if (hspv_reset_target(p, node))
