@@ -111,7 +111,10 @@ def test_spacemits_controllers_are_guarded_or_named(hspv, name):
     assert apmu["owner"] == "linux" and apmu["mediated"]
     kept = "c0880000" if name == "banana-pi-f3" else "d8440000"
     assert devices[f"/soc/system-controller@{kept}"]["owner"] not in ("linux", "rt")
-    assert warned(hspv("check", "-v", *example(name)), "shared-control") == {
+    answer = hspv("check", "-v", *example(name))
+    assert f"{kept}: no tree has it, as it is the firmware's" in answer.err
+    assert any(path.endswith("@41") for path in warned(answer, "reset-path"))  # the PMIC
+    assert warned(answer, "shared-control") >= {
         "/soc/system-controller@d4015000", "/soc/system-controller@d4050000",
         "/soc/clock-controller@d4090000"}
 

@@ -58,6 +58,20 @@ static void warn_of_unfiltered(struct hspv_planner *p)
 						 controller->controls);
 }
 
+/* The planner knows a PMIC by its node's name, but the K3's trees call theirs "p1". */
+static void warn_of_pmic(struct hspv_planner *p)
+{
+	hspv_for_each_node(node, &p->tree)
+		if (hspv_node_compatible(node, "spacemit,p1") &&
+		    !hspv_matches(node->name, "pmic*") && node->owned &&
+		    hspv_is_partition(node->owner) &&
+		    !p->plan->partitions[node->owner].system_reset_allowed)
+			hspv_diagnose(p, HSPV_RESET_PATH, node, "",
+				      "not isolated: through it %s can reset or power off every "
+				      "partition",
+				      hspv_owner_name(p->plan, node->owner));
+}
+
 static void plan_apmu(struct hspv_planner *p, const uint16_t *registers)
 {
 	HSPV_LIST(struct hspv_field) fields = { 0 };
@@ -75,6 +89,7 @@ static void plan_apmu(struct hspv_planner *p, const uint16_t *registers)
 	p->plan->guard = (struct hspv_guard){ PAGE, fields.at, fields.count };
 	if (p->plan->partition_count > 1)
 		warn_of_unfiltered(p);
+	warn_of_pmic(p);
 }
 
 static void plan_k1(struct hspv_planner *p)
