@@ -37,7 +37,8 @@ def test_a_partition_brings_no_new_error_or_warning(build_dir, board):
     build = Build(build_dir)
     options = {"kernel": backport("vmlinuz"),
                "arguments": ["-initrd", str(initramfs(build)), "-append", bootargs(board)]}
-    with Shell(board, build.firmware(stock=True).image, **options) as stock:
+    # Stock OpenSBI relies on what a reset leaves in the CSRs.
+    with Shell(board, build.firmware(stock=True).image, dirty=False, **options) as stock:
         usual = complaints(stock)
     with Linux(board, build, **options) as linux:
         assert complaints(linux) <= usual
