@@ -2,14 +2,16 @@
 """The kernel of Debian's backports complains of no more in a partition than on stock OpenSBI."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
-from harness.board import VIRT
+from harness.board import VIRT, VIRT_APLIC, VIRT_IMSIC, Terminal
 from harness.build import Build, backport
 from harness.linux import FLOOD, Linux, Shell, bootargs, bring_online, initramfs, take_offline
 
-BOARDS = [VIRT]
+# With an IMSIC, Linux finds the harness's PCI card before the board's UART.
+BOARDS = [VIRT, VIRT_APLIC, replace(VIRT_IMSIC, terminal=Terminal("ttyS0", "ttyS0"))]
 WARNING = 4  # the kernel's log level
 
 
