@@ -56,6 +56,7 @@ struct hspv_aia_machine_source {
 struct hspv_aia_hart {
 	struct hspv_mmio files; /* For a partition whose PMP has no room for them. */
 	uint32_t start;		/* The partition's start in which they were last cleared. */
+	bool opened;		/* Its machine-level file is rid of what a reset has left. */
 };
 
 /* What lines.c does for filter.c. */

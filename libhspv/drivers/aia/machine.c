@@ -130,6 +130,17 @@ static uint32_t claim(const struct hspv_cpu *cpu)
 	return taken ? source : 0;
 }
 
+/*
+ * A reset may leave any identity pending, and claim() would put that back as an interrupt of its
+ * source, whoever owns it. No source is aimed at the hart yet, but it may have been kicked.
+ */
+static void empty_file(const struct hspv_cpu *cpu, uint64_t identities)
+{
+	cpu->port->imsic->listen(cpu->port->context, identities);
+	for (uint32_t left = cpu->plan->aia->machine_source_count; left; left--)
+		(void)cpu->port->imsic->claim(cpu->port->context);
+}
+
 /* Opens the hart's own end of the machine domain. Only a source that is aimed at it gets there. */
 static void reset_hart(const struct hspv_cpu *cpu)
 {
@@ -137,9 +148,14 @@ static void reset_hart(const struct hspv_cpu *cpu)
 	uint64_t idc = hspv_aplic_idc(cpu->hart->machine_context);
 
 	if (aia->files) {
-		uint64_t used = (UINT64_C(2) << aia->machine_source_count) - 1;
+		struct hspv_aia_hart *hart =
+			&hspv_aia_state(cpu->runtime)->harts[cpu - cpu->runtime->cpus];
+		uint64_t used = ((UINT64_C(1) << aia->machine_source_count) - 1) << FIRST_IDENTITY;
 
-		cpu->port->imsic->listen(cpu->port->context, used << IPI_IDENTITY);
+		if (!hart->opened)
+			empty_file(cpu, used);
+		hart->opened = true;
+		cpu->port->imsic->listen(cpu->port->context, used | 1U << IPI_IDENTITY);
 	} else if (cpu->hart->machine_context != HSPV_NO_CONTEXT) {
 		hspv_machine_aplic_set(cpu, idc + HSPV_IDC_FORCE, 0);
 		hspv_machine_aplic_set(cpu, idc + HSPV_IDC_THRESHOLD, 0);
