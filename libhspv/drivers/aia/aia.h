@@ -31,6 +31,7 @@ struct hspv_aia_line {
 	 */
 	_Atomic uint64_t route;
 	atomic_uint forced; /* The guest has set its pending bit. */
+	atomic_bool sent;   /* It is an edge, and has been delivered at least once. */
 	struct hspv_aia_line *next;
 };
 

@@ -28,6 +28,8 @@ static void deliver(const struct hspv_cpu *cpu, struct hspv_aia_line *line)
 	if (!route || atomic_load(&virq->guest->state) != HSPV_STATE_RUNNING)
 		return;
 	due = virq->edge ? atomic_exchange(&virq->level, 0) : atomic_load(&virq->level);
+	if (due && virq->edge)
+		atomic_store_explicit(&line->sent, true, memory_order_relaxed);
 	if (atomic_exchange(&line->forced, 0) || due)
 		(void)hspv_write(cpu, hspv_align_down(route, HSPV_PAGE_SIZE), 4,
 				 route % HSPV_PAGE_SIZE);
@@ -100,6 +102,18 @@ static enum hspv_access_result access_device(struct hspv_cpu *cpu, struct hspv_a
 	return result;
 }
 
+/*
+ * A restart empties the guest's files and its carriers, and no claim traps. So an edge that the
+ * last guest may not have claimed is raised again, as a needless one does no harm.
+ */
+static const char *connect(struct hspv_cpu *cpu, void *state)
+{
+	hspv_for_each(line, (struct hspv_aia_line *)state, cpu->plan->end_count)
+		if (line->virq->guest == cpu->guest && atomic_load(&line->sent))
+			atomic_store(&line->virq->level, 1);
+	return NULL;
+}
+
 static size_t size(const struct hspv_plan *plan)
 {
 	return plan->aia ? plan->end_count * sizeof(struct hspv_aia_line) : 0;
@@ -134,4 +148,6 @@ static void init(struct hspv_runtime *runtime, void *state)
 	}
 }
 
-const struct hspv_module_ops hspv_virtual_aia_module = { .size = size, .init = init };
+const struct hspv_module_ops hspv_virtual_aia_module = { .size = size,
+							 .init = init,
+							 .connect = connect };
