@@ -45,6 +45,21 @@ static bool reset_sources(const struct hspv_cpu *cpu)
 	return true;
 }
 
+/* A source need not have the detached mode. In any other, a line would be lost or hear a wire. */
+static bool carriers_detach(const struct hspv_cpu *cpu)
+{
+	bool detach = true;
+
+	hspv_for_each(carrier, cpu->plan->aia->carriers, cpu->plan->end_count) {
+		uint64_t offset = hspv_aplic_sourcecfg(*carrier);
+
+		hspv_aplic_set(cpu, offset, HSPV_SOURCE_DETACHED);
+		detach = detach && hspv_aplic_get(cpu, offset) == HSPV_SOURCE_DETACHED;
+		hspv_aplic_set(cpu, offset, HSPV_SOURCE_INACTIVE);
+	}
+	return detach;
+}
+
 /*
  * Sets where MSIs go, and checks that each hart's go to its own files. A chip may fix those
  * addresses or lock them, and may then hide them, in which case the tree has to be believed.
@@ -96,6 +111,8 @@ static bool apply(struct hspv_cpu *cpu, void *state, const struct hspv_input *in
 		failed = "its delivery mode";
 	else if (!reset_sources(cpu))
 		failed = "a source's mode or delegation";
+	else if (!mode && !carriers_detach(cpu))
+		failed = "a detached source for each end of a channel";
 	else if (mode && !set_msi_addresses(cpu))
 		failed = "the addresses of the tree's IMSICs";
 	else if (!configure_domains(cpu, mode | HSPV_DOMAIN_ENABLED))
