@@ -149,14 +149,15 @@ static void spend_on_msis(struct hspv_budget *b)
 static void spend_on_idcs(struct hspv_budget *b)
 {
 	struct hspv_aia_planner *a = hspv_aia_planner(b->p);
+	bool renames = a->renamers & hspv_owner_bit(b->owner);
 	const char *remedy = NULL;
 
-	if (a->renamers & hspv_owner_bit(b->owner))
-		remedy = "give its channels numbers in hspv,sources that are unused and delegated";
-	else if (!hspv_has_sources(b->partition))
+	if (!renames && !hspv_has_sources(b->partition))
 		return;
-	else if (b->rules.granule > HSPV_IDC_SIZE || b->p->plan->plic.range.end > b->rules.limit)
+	if (b->rules.granule > HSPV_IDC_SIZE || b->p->plan->plic.range.end > b->rules.limit)
 		remedy = "use MSI mode, or a PMP granule of at most 32 bytes";
+	else if (renames)
+		remedy = "give its channels numbers in hspv,sources that are unused and delegated";
 	else if (!fits(b, 1))
 		remedy = MORE_ENTRIES;
 	if (remedy) {

@@ -122,9 +122,12 @@ static void choose_carriers(struct hspv_planner *p, struct hspv_aia_planner *a)
 		hspv_bit_set(used, *source);
 	hspv_for_each(end, p->plan->ends, p->plan->end_count)
 		if (end->source && !choose_carrier(p, a, end, used, carriers++))
-			hspv_diagnose(p, HSPV_LIMIT, p->instances[end->owner].node, "",
-				      "the APLIC has no unused source to carry its end of %s",
-				      end->name);
+			hspv_diagnose(
+				p, HSPV_LIMIT, p->instances[end->owner].node, "",
+				"the APLIC has no unused source to carry its end of %s" HSPV_REMEDY
+				"delegate more sources to its supervisor domain, or remove that "
+				"channel",
+				end->name);
 }
 
 static void delegate(struct hspv_planner *p, struct hspv_aia_planner *a, uint8_t owner)
