@@ -75,6 +75,7 @@ static bool read_idcs(struct hspv_planner *p, struct hspv_node *node, uint32_t l
 		if (!check_registers(p, node, index + 1))
 			return false;
 		*context = (uint16_t)index;
+		hart->supervisor |= line == HSPV_LINE_SUPERVISOR;
 	}
 	return true;
 }

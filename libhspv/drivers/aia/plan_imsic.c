@@ -114,6 +114,7 @@ static bool read_files(struct hspv_planner *p, struct hspv_aia *aia, const struc
 			return false;
 		}
 		hart->context = index;
+		hart->supervisor = true;
 		files[hart - p->plan->harts] = address;
 	}
 	aia->files = files;
