@@ -15,6 +15,7 @@
 #include <string.h>
 
 #include "core/module.h"
+#include "support/fake_aia.h"
 #include "support/fake_iommu.h"
 #include "support/fake_mpu.h"
 #include "support/pmp_model.h"
@@ -44,6 +45,8 @@ enum feature {
 	SHARED,
 	MEDIATED,
 	CACHED,
+	AIA_MAPPED,
+	AIA_EMULATED,
 	FEATURES
 };
 
@@ -80,6 +83,7 @@ static struct {
 	struct hspv_runtime *runtime;
 	struct pmp_model pmp; /* Of the hart that is being judged. */
 	struct fake_plic plic;
+	struct fake_aia aia;
 	struct fake_mpu mpu;
 	struct fake_iommu iommu;
 	uint32_t hart;
@@ -88,9 +92,22 @@ static struct {
 	uint64_t last_address; /* On the bus. */
 } hw;
 
+static bool access_aplic(uint64_t address, bool store, uint64_t *value)
+{
+	enum fake_level level = address >= RANDOM_MACHINE_APLIC ? LEVEL_M : LEVEL_S;
+
+	if (store)
+		fake_aplic_write(&hw.aia, level, address % RANDOM_APLIC_SIZE, (uint32_t)*value);
+	else
+		*value = fake_aplic_read(&hw.aia, level, address % RANDOM_APLIC_SIZE);
+	return true;
+}
+
 static bool bus(uint64_t address, unsigned int width, bool store, uint64_t *value)
 {
 	hw.last_address = address;
+	if (address - RANDOM_PLIC < RANDOM_PLIC_SIZE && sys.controller != RANDOM_WITH_PLIC)
+		return access_aplic(address, store, value);
 	if (address - RANDOM_PLIC < RANDOM_PLIC_SIZE)
 		return fake_plic_access(&hw.plic, address - RANDOM_PLIC, width, store, value);
 	if (address - MPU_BASE < 0x1000)
@@ -150,7 +167,9 @@ static void move_entry(void *context, unsigned int index, uint64_t address)
 
 static void apply(void)
 {
-	static const struct hspv_port port = { .read = bus_read,
+	static const struct hspv_imsic_port unused;
+	static const struct hspv_port port = { .imsic = &unused,
+					       .read = bus_read,
 					       .write = bus_write,
 					       .fetch = fetch,
 					       .now = now,
@@ -160,6 +179,12 @@ static void apply(void)
 	struct hspv_arena arena;
 
 	hw.plic = (struct fake_plic){ .extra_sources = RANDOM_SOURCES - FAKE_PLIC_SOURCES };
+	if (sys.controller != RANDOM_WITH_PLIC) {
+		hw.aia = (struct fake_aia){ .source_count = RANDOM_SOURCES,
+					    .msi = sys.controller == RANDOM_WITH_IMSICS,
+					    .seed = seed };
+		fake_aia_power_on(&hw.aia, true);
+	}
 	fake_mpu_reset(&hw.mpu, &hw.plic);
 	fake_iommu_reset(&hw.iommu, &hw.plic);
 	hw.iommu.registers[0] |= seed % 2 ? IOMMU_MSI_FLAT : 0;
@@ -184,6 +209,18 @@ static bool passes(uint32_t hart, uint32_t instruction, uint64_t address)
 	(void)hspv_hart_access_fault(hspv_runtime_cpu(hw.runtime, hart), &regs, 0, &trap);
 	check(hw.last_address == address || hw.last_address == UINT64_MAX, address);
 	return hw.last_address == address;
+}
+
+/* A trapped store, which the firmware must emulate. */
+static void emulate(uint32_t hart, uint64_t address, uint32_t value)
+{
+	struct hspv_regs regs = { .x = { [10] = value, [11] = address }, .status = 1U << 11 };
+	struct hspv_trap trap = { 7, address };
+
+	hw.instruction = SW_A0_A1;
+	check(hspv_hart_access_fault(hspv_runtime_cpu(hw.runtime, hart), &regs, 0, &trap) ==
+		      HSPV_RESUME,
+	      address);
 }
 
 static unsigned int mediated_rights(uint32_t hart, uint64_t address)
@@ -295,6 +332,7 @@ static void read_tree(unsigned int owner)
 		const fdt64_t *reg;
 
 		if (!strchr(name, '@') || !strncmp(name, "cpu@", 4) || !strncmp(name, "plic@", 5) ||
+		    !strncmp(name, "aplic@", 6) || !strncmp(name, "imsic@", 6) ||
 		    !(reg = fdt_getprop(tree, node, "reg", NULL)))
 			continue;
 		promise(owner,
@@ -378,14 +416,124 @@ static void check_mediation(const struct subject *who, struct hspv_range range)
 	}
 }
 
+/* Asks for every device's source as an edge, and aims it at @target. */
+static void enable_in_aplic(uint32_t hart, const struct random_hart *target)
+{
+	emulate(hart, RANDOM_APLIC + REG_DOMAINCFG, CFG_ENABLED);
+	hspv_for_each(claim, sys.claims, sys.claim_count) {
+		if (!claim->source)
+			continue;
+		emulate(hart, RANDOM_APLIC + REG_SOURCECFG(claim->source), SM_RISING);
+		emulate(hart, RANDOM_APLIC + REG_SETIENUM, claim->source);
+		emulate(hart, RANDOM_APLIC + REG_TARGET(claim->source), target->context << 18 | 1);
+	}
+}
+
+/* Whether the controller has exactly the sources @wanted enabled for @hart, at @level. */
+static bool has_enabled(const struct random_hart *hart, enum fake_level level, const bool *wanted)
+{
+	uint32_t context = level == LEVEL_M ? hart->machine_context : hart->context;
+
+	if (sys.controller == RANDOM_WITH_PLIC)
+		return !memcmp(hw.plic.enabled[context], wanted, RANDOM_SOURCES + 1);
+	for (uint32_t i = 0; i <= RANDOM_SOURCES; i++) {
+		const struct fake_source *source = &hw.aia.domains[level].sources[i];
+
+		if ((source->enabled && source->target >> 18 == context) != wanted[i])
+			return false;
+	}
+	return true;
+}
+
+/* Each enabled source is aimed at its owner, and is a level if another may have setipnum. */
+static void check_aplic(void)
+{
+	for (uint32_t i = 1; i <= RANDOM_SOURCES; i++) {
+		const struct fake_source *source = &hw.aia.domains[LEVEL_S].sources[i];
+		const struct random_hart *hart = sys.harts;
+
+		if (!source->enabled)
+			continue;
+		while (hart->context != source->target >> 18)
+			check(++hart < sys.harts + sys.hart_count, i);
+		check(hart->owner != HSPV_NOBODY && random_has_source(&sys, hart->owner, i, false),
+		      i);
+		check(!hw.aia.msi || fake_aplic_msi_address(&hw.aia, LEVEL_S, source->target) ==
+					     hart->files.base,
+		      i);
+		check(source->config >= SM_HIGH ||
+			      !(t.plan.aia->setipnum_owners & ~(1U << hart->owner)),
+		      i);
+	}
+}
+
+/* Whether a hart's store of 32 bits gets to @address, directly or through the firmware. */
+static bool stores_at(const struct subject *who, uint64_t address)
+{
+	uint64_t end;
+	bool mapped = reach(who, address, &end) & HSPV_W,
+	     passed = !mapped && passes(who->id, SW_A0_A1, address);
+
+	exercised[AIA_MAPPED] |= mapped;
+	exercised[AIA_EMULATED] |= passed;
+	return mapped || passed;
+}
+
+/* Whether the partition's tree has @files among those of its IMSIC. */
+static bool advertises(unsigned int owner, struct hspv_range files)
+{
+	const void *tree = t.plan.partitions[owner].tree;
+	int size = 0;
+	const fdt64_t *reg = fdt_getprop(
+		tree, fdt_node_offset_by_compatible(tree, -1, "riscv,imsics"), "reg", &size);
+
+	for (; size > 0; size -= 16, reg += 2)
+		if (hspv_range_overlaps(files,
+					(struct hspv_range){ fdt64_ld(reg),
+							     fdt64_ld(reg) + fdt64_ld(reg + 1) }))
+			return true;
+	return false;
+}
+
+/* It reaches its own IDC, or the files of its partition's harts, and nobody else's. */
+static void check_aia(const struct subject *who)
+{
+	uint64_t end;
+
+	check(!reach(who, RANDOM_APLIC + REG_SETIPNUM_LE, &end) ||
+		      t.plan.aia->setipnum_owners >> who->hart->owner & 1,
+	      who->id);
+	hspv_for_each(other, sys.harts, sys.hart_count) {
+		bool own = other->owner == who->hart->owner;
+
+		if (!hw.aia.msi) {
+			check(stores_at(who, RANDOM_APLIC + REG_IDC(other->context)) == own,
+			      other->context);
+			continue;
+		}
+		check(advertises(who->hart->owner, other->files) == own, other->files.base);
+		check(stores_at(who, other->files.base) == own &&
+			      stores_at(who, other->files.end - 4) == own,
+		      other->files.base);
+	}
+	enable_in_aplic(who->id, &sys.harts[(who->id + 1 + seed) % sys.hart_count]);
+	check_aplic();
+	enable_in_aplic(who->id, who->hart);
+	check_aplic();
+}
+
 /* It enables all that it can, in its own context and as events. */
 static void check_sources(const struct subject *who)
 {
 	const struct random_hart *hart = who->hart;
 	bool ordinary[RANDOM_SOURCES + 1] = { 0 }, nmis[RANDOM_SOURCES + 1] = { 0 };
 
-	for (uint64_t word = 0; word <= RANDOM_SOURCES / 32; word++)
-		passes(who->id, SW_A0_A1, RANDOM_PLIC + 0x2000 + 0x80 * hart->context + 4 * word);
+	if (sys.controller != RANDOM_WITH_PLIC)
+		check_aia(who);
+	else
+		for (uint64_t word = 0; word <= RANDOM_SOURCES / 32; word++)
+			passes(who->id, SW_A0_A1,
+			       RANDOM_PLIC + 0x2000 + 0x80 * hart->context + 4 * word);
 	for (uint32_t event = 0; event <= HSPV_MAX_NMIS; event++)
 		hspv_hart_event(hspv_runtime_cpu(hw.runtime, who->id),
 				HSPV_EVENT_FIRST_DEVICE + event, HSPV_EVENT_ENABLED);
@@ -397,8 +545,8 @@ static void check_sources(const struct subject *who)
 		(claim->nmi ? nmis : ordinary)[claim->source] = true;
 		exercised[NMI] |= claim->nmi;
 	}
-	check(!memcmp(hw.plic.enabled[hart->context], ordinary, sizeof(ordinary)), who->id);
-	check(!memcmp(hw.plic.enabled[hart->machine_context], nmis, sizeof(nmis)), who->id);
+	check(has_enabled(hart, LEVEL_S, ordinary), who->id);
+	check(has_enabled(hart, LEVEL_M, nmis), who->id);
 }
 
 /* Whether the firmware answers a fault at @address by moving a slot. */
@@ -511,6 +659,10 @@ static void check_master(struct subject who)
 		}
 	}
 	check_subject(&who);
+	/* An MSI is a master's write to an interrupt file. */
+	hspv_for_each(hart, sys.harts, sys.hart_count)
+		if (who.hart && hart->owner == who.hart->owner)
+			check_promise(&who, &(struct promise){ hart->files, HSPV_RW, true });
 }
 
 /* Of the IOMMU's IDs: each device's ends and their neighbours, one between, and one anywhere. */
@@ -547,7 +699,12 @@ static void check_system(void)
 	check_masters();
 }
 
-static void random_systems_are_isolated_or_refused(void **state)
+static bool can_have(enum random_controller controller, enum feature feature)
+{
+	return controller == RANDOM_WITH_PLIC ? feature < AIA_MAPPED : feature != MPU_MASTER;
+}
+
+static void check_systems(enum random_controller controller, unsigned long cases)
 {
 	static const char *const names[FEATURES] = {
 		"accepted",
@@ -560,13 +717,14 @@ static void random_systems_are_isolated_or_refused(void **state)
 		"with a shared region",
 		"with a mediated device",
 		"with a miss in a cache of devices",
+		"with a mapped IDC or file",
+		"with an emulated IDC or file",
 	};
-	unsigned long cases = random_case_count(2000), counts[FEATURES] = { 0 };
+	unsigned long counts[FEATURES] = { 0 };
 
-	(void)state;
 	t.arena_size = 0x20000;
 	for (seed = 0; seed < cases; seed++) {
-		t.input = random_system_make(&sys, seed);
+		t.input = random_system_make(&sys, seed, controller);
 		memset(exercised, 0, sizeof(exercised));
 		if (trees_run(&t) == HSPV_ACCEPTED)
 			check_system();
@@ -576,16 +734,38 @@ static void random_systems_are_isolated_or_refused(void **state)
 			counts[feature] += exercised[feature];
 	}
 	for (enum feature feature = 0; feature < FEATURES; feature++) {
+		if (!can_have(controller, feature))
+			continue;
 		print_message("%lu of %lu %s\n", counts[feature], cases, names[feature]);
 		assert_in_range(counts[feature], cases / (feature == ACCEPTED ? 2 : 20),
 				cases * 9 / 10);
 	}
 }
 
+static void random_systems_are_isolated_or_refused(void **state)
+{
+	(void)state;
+	check_systems(RANDOM_WITH_PLIC, random_case_count(2000));
+}
+
+static void so_are_those_with_an_aplic_in_direct_mode(void **state)
+{
+	(void)state;
+	check_systems(RANDOM_WITH_APLIC, random_case_count(2000) / 4);
+}
+
+static void so_are_those_with_imsics(void **state)
+{
+	(void)state;
+	check_systems(RANDOM_WITH_IMSICS, random_case_count(2000) / 4);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(random_systems_are_isolated_or_refused),
+		cmocka_unit_test(so_are_those_with_an_aplic_in_direct_mode),
+		cmocka_unit_test(so_are_those_with_imsics),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

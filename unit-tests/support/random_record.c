@@ -61,6 +61,39 @@ static bool within(uint64_t at, uint64_t base, uint64_t end, uint64_t *run)
 	return base <= at && at < end;
 }
 
+/* Whether no neighbour has a source that is an edge, or that it keeps to itself. */
+static bool may_have_setipnum(const struct random_system *s, unsigned int owner)
+{
+	hspv_for_each(claim, s->claims, s->claim_count)
+		for (unsigned int other = 0; other < s->partitions; other++)
+			if (other != owner && claim->rights[other] &&
+			    random_has_source(s, other, claim->source, false) &&
+			    (claim->edge || s->private_setipnum[other]))
+				return false;
+	return true;
+}
+
+/* The rights to @address, if it is in one of the AIA's parts that @hart may have. */
+static struct random_rights aia_rights(const struct random_system *s,
+				       const struct random_hart *hart, uint64_t address,
+				       uint64_t *run)
+{
+	uint64_t idc = RANDOM_APLIC + 0x4000 + 32 * hart->context;
+	unsigned int direct = 0, by_dma = 0;
+
+	if (s->controller == RANDOM_WITH_APLIC && within(address, idc, idc + 32, run))
+		direct = HSPV_RW;
+	if (s->controller == RANDOM_WITH_IMSICS &&
+	    within(address, RANDOM_APLIC + 0x2000, RANDOM_APLIC + 0x3000, run) &&
+	    may_have_setipnum(s, hart->owner))
+		direct = HSPV_RW;
+	hspv_for_each(other, s->harts, s->hart_count)
+		if (within(address, other->files.base, other->files.end, run) &&
+		    other->owner == hart->owner)
+			direct = by_dma = HSPV_RW;
+	return (struct random_rights){ direct, by_dma, address + *run };
+}
+
 /* One claim of another's is enough to bar a byte, so two owners of it can never both be right. */
 static bool bars(const struct random_claim *claim, unsigned int owner, bool aliased)
 {
@@ -77,7 +110,7 @@ struct random_claim random_counted(const struct random_system *s, const struct r
 	struct random_claim left = *outer;
 
 	hspv_for_each(inner, s->claims, outer->kind == RANDOM_REGION ? s->claim_count : 0)
-		if (inner->kind == RANDOM_REGION &&
+		if ((inner->kind == RANDOM_REGION || inner->kind == RANDOM_PAGED) &&
 		    place - inner->place < hspv_range_size(inner->range) &&
 		    hspv_range_contains(outer->range, inner->range) &&
 		    !hspv_range_contains(inner->range, outer->range))
@@ -91,9 +124,13 @@ struct random_rights random_rights(const struct random_system *s, const struct r
 {
 	uint64_t place = random_place(s, address), run = HSPV_ADDRESS_LIMIT, slack = s->granule - 1;
 	unsigned int rights = 0, ram = 0, rest = 0, spare = 0;
+	struct random_rights in_aia = aia_rights(s, hart, address, &run);
 	bool claimed = false, barred = false;
 
-	if (within(address, RANDOM_PLIC, RANDOM_PLIC + RANDOM_PLIC_SIZE, &run))
+	if (in_aia.hart)
+		return in_aia;
+	if (s->controller == RANDOM_WITH_PLIC &&
+	    within(address, RANDOM_PLIC, RANDOM_PLIC + RANDOM_PLIC_SIZE, &run))
 		return plic_rights(s, hart, address);
 	hspv_for_each(alias, s->windows, s->window_count)
 		within(address, alias->window.base, alias->window.end, &run);

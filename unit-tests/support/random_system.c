@@ -24,6 +24,8 @@ extern const struct hspv_soc hspv_soc_polarfire;
 enum {
 	PLIC = 1,
 	IOMMU,
+	IMSIC,
+	MACHINE_IMSIC,
 	CPU = 0x10,
 	INTC = 0x20,
 	DEVICE = 0x100,
@@ -47,6 +49,7 @@ struct builder {
 	uint32_t remainder; /* Past the partitions if there is none. */
 	uint32_t next_id, next_region;
 	uint64_t next_ram;
+	bool edges; /* Some of the APLIC's sources are. */
 	struct cells segments;
 	struct instance instances[RANDOM_PARTITIONS];
 };
@@ -212,11 +215,134 @@ static void write_hart(struct builder *b, uint32_t id, bool parked)
 	put_string(b, "device_type", "cpu");
 	put_u32(b, "reg", id);
 	put_u32(b, "phandle", CPU + id);
+	/* The AIA's nodes list every hart, as one with S-mode. */
+	if (parked && b->s->controller != RANDOM_WITH_PLIC)
+		put_string(b, "status", "disabled");
 	begin(b, "interrupt-controller", 0);
 	put_u32(b, "#interrupt-cells", 1);
 	put_u32(b, "phandle", INTC + id);
 	end(b);
 	end(b);
+}
+
+static void write_plic(struct builder *b, const struct cells *contexts)
+{
+	begin_block(b, "plic", RANDOM_FIRMWARE, RANDOM_PLIC, RANDOM_PLIC_SIZE);
+	put_string(b, "compatible", "riscv,plic0");
+	put_u32(b, "riscv,ndev", RANDOM_SOURCES);
+	put_u32(b, "#interrupt-cells", 1);
+	put_u32(b, "phandle", PLIC);
+	put(b, "interrupts-extended", contexts);
+	end(b);
+}
+
+/* Lists the harts in the @order of their IDs there, with their @line. */
+static void put_harts(struct builder *b, const uint32_t *order, uint32_t line)
+{
+	struct cells list = { 0 };
+
+	hspv_for_each(id, order, b->s->hart_count) {
+		add(&list, INTC + *id);
+		add(&list, line);
+	}
+	put(b, "interrupts-extended", &list);
+}
+
+/* The first hart's files have the index @first. */
+static void write_imsic(struct builder *b, const uint32_t *order, uint32_t first, bool machine)
+{
+	/* Just below the devices, an entry for those may span the files or deny them. */
+	uint64_t base = machine ? 0x24000000 : pick(b, 2) ? 0x28000000 : DEVICES - 0x40000;
+	uint32_t guest_bits = machine ? 0 : pick(b, 3), size = 0x1000U << guest_bits;
+
+	begin_block(b, machine ? "mimsic" : "imsic", RANDOM_FIRMWARE, base + first * size,
+		    b->s->hart_count * size);
+	put_string(b, "compatible", "riscv,imsics");
+	put_u32(b, "phandle", machine ? MACHINE_IMSIC : IMSIC);
+	put_u32(b, "riscv,guest-index-bits", guest_bits);
+	put_u32(b, "riscv,hart-index-bits", 4);
+	put_harts(b, order, machine ? 11 : 9);
+	end(b);
+	for (uint32_t i = 0, index = first; i < b->s->hart_count && !machine; i++, index++) {
+		struct random_hart *hart = &b->s->harts[order[i]];
+
+		hart->context = hart->machine_context = index;
+		hart->files = (struct hspv_range){ base + index * size, base + (index + 1) * size };
+	}
+}
+
+static void put_idcs(struct builder *b, const uint32_t *order, bool machine)
+{
+	uint32_t first = pick(b, 2) * pick(b, 16), step = first ? 1 + 2 * pick(b, 8) : 1;
+	struct cells indexes = { 0 };
+
+	for (uint32_t i = 0; i < b->s->hart_count; i++) {
+		struct random_hart *hart = &b->s->harts[order[i]];
+
+		*(machine ? &hart->machine_context : &hart->context) = (first + i * step) % 16;
+		if (first)
+			add(&indexes, (first + i * step) % 16);
+	}
+	put_harts(b, order, machine ? 11 : 9);
+	put(b, "riscv,hart-indexes", &indexes);
+}
+
+static void write_domain(struct builder *b, const uint32_t *order, bool machine)
+{
+	struct cells delegation = { 0 };
+
+	begin_block(b, machine ? "maplic" : "aplic", RANDOM_FIRMWARE,
+		    machine ? RANDOM_MACHINE_APLIC : RANDOM_APLIC, RANDOM_APLIC_SIZE);
+	put_string(b, "compatible", "riscv,aplic");
+	put_u32(b, "riscv,num-sources", RANDOM_SOURCES);
+	put_u32(b, "#interrupt-cells", 2);
+	if (machine) {
+		put_string(b, "status", pick(b, 2) ? "okay" : "reserved");
+		put_u32(b, "riscv,children", PLIC);
+		add(&delegation, PLIC);
+		add(&delegation, 1);
+		add(&delegation, RANDOM_SOURCES);
+		put(b, "riscv,delegation", &delegation);
+	} else {
+		put_u32(b, "phandle", PLIC);
+	}
+	if (b->s->controller == RANDOM_WITH_IMSICS)
+		put_u32(b, "msi-parent", machine ? MACHINE_IMSIC : IMSIC);
+	else
+		put_idcs(b, order, machine);
+	end(b);
+}
+
+static void write_aia(struct builder *b)
+{
+	uint32_t order[RANDOM_HARTS] = { 0 }, first = pick(b, 2) * pick(b, 12);
+	bool shuffled = pick(b, 2);
+
+	b->edges = !pick(b, 3);
+	for (uint32_t id = 0; id < b->s->hart_count; id++) {
+		uint32_t place = shuffled ? pick(b, id + 1) : id;
+
+		order[id] = order[place];
+		order[place] = id;
+	}
+	for (int machine = 0; machine < 2; machine++) {
+		write_domain(b, order, machine);
+		if (b->s->controller == RANDOM_WITH_IMSICS)
+			write_imsic(b, order, first, machine);
+	}
+}
+
+/* Returns whether it has made the interrupt an edge. */
+static bool put_interrupt(struct builder *b, uint32_t source)
+{
+	bool edge = b->edges && !pick(b, 3);
+	struct cells specifier = { 0 };
+
+	add(&specifier, source);
+	if (b->s->controller != RANDOM_WITH_PLIC)
+		add(&specifier, (edge ? 1U : 4U) << source % 2);
+	put(b, "interrupts", &specifier);
+	return edge;
 }
 
 /* A hart with no S-mode has one context, and the others have their two in either order. */
@@ -239,13 +365,10 @@ static void write_harts(struct builder *b)
 			add_context(&contexts, id, 9, &hart->context);
 	}
 	end(b);
-	begin_block(b, "plic", RANDOM_FIRMWARE, RANDOM_PLIC, RANDOM_PLIC_SIZE);
-	put_string(b, "compatible", "riscv,plic0");
-	put_u32(b, "riscv,ndev", RANDOM_SOURCES);
-	put_u32(b, "#interrupt-cells", 1);
-	put_u32(b, "phandle", PLIC);
-	put(b, "interrupts-extended", &contexts);
-	end(b);
+	if (s->controller == RANDOM_WITH_PLIC)
+		write_plic(b, &contexts);
+	else
+		write_aia(b);
 	begin_block(b, "clint", RANDOM_FIRMWARE, CLINT, 0x10000);
 	put_string(b, "compatible", "riscv,clint0");
 	put(b, "interrupts-extended", &contexts);
@@ -256,7 +379,7 @@ static void write_iommu(struct builder *b)
 {
 	begin_block(b, "iommu", RANDOM_FIRMWARE, IOMMU_BASE, 0x1000);
 	put_string(b, "compatible", "riscv,iommu");
-	put_u32(b, "interrupts", IOMMU_SOURCE);
+	(void)put_interrupt(b, IOMMU_SOURCE);
 	put_u32(b, "#iommu-cells", 1);
 	put_u32(b, "phandle", IOMMU);
 	end(b);
@@ -301,7 +424,7 @@ static void write_device(struct builder *b, uint32_t index, uint64_t base, uint3
 	put_u32(b, "phandle", DEVICE + index);
 	if (pick(b, 2)) {
 		made->source = pick(b, 60) ? index + 1 + 40 * pick(b, 3) : contested[pick(b, 3)];
-		put_u32(b, "interrupts", made->source);
+		made->edge = put_interrupt(b, made->source);
 	}
 	if (disabled)
 		put_string(b, "status", "disabled");
@@ -426,8 +549,11 @@ static void write_own_regions(struct builder *b, uint32_t owner)
 static void write_further_region(struct builder *b)
 {
 	static const uint8_t rights[] = { HSPV_RWX, HSPV_RW, HSPV_R, HSPV_R | HSPV_X };
-	static const uint64_t blocks[] = { CLINT,      LIM,	   RANDOM_PLIC + 0x200000,
-					   IOMMU_BASE, 0x20000000, 0x30000000 };
+	const uint64_t controller[RANDOM_CONTROLLERS] = { RANDOM_PLIC + 0x200000,
+							  RANDOM_MACHINE_APLIC,
+							  b->s->harts->files.base };
+	const uint64_t blocks[] = { CLINT,	LIM,	    controller[b->s->controller],
+				    IOMMU_BASE, 0x20000000, 0x30000000 };
 	uint32_t owner = pick(b, b->s->partitions + 1);
 	bool mmio = owner < b->s->partitions && !pick(b, 20);
 	struct random_claim *made = mmio ? claim(b, RANDOM_MMIO, blocks[pick(b, 6)], 0x8000)
@@ -463,6 +589,9 @@ static void write_instance(struct builder *b, uint32_t owner)
 		put_flag(b, "hspv,owns-remainder");
 	if (!pick(b, 4))
 		put_flag(b, "hspv,fixed-pmp");
+	b->s->private_setipnum[owner] = b->s->controller == RANDOM_WITH_IMSICS && !pick(b, 6);
+	if (b->s->private_setipnum[owner])
+		put_flag(b, "hspv,private-setipnum");
 	end(b);
 }
 
@@ -503,7 +632,8 @@ static void make_soc(struct builder *b)
 		.name = "random", .compatible = compatible, .aliases = s->aliases, .empty = s->empty
 	};
 	s->iommu = !pick(b, 4);
-	s->mpu = !pick(b, 3);
+	/* The MPU's source has no node, and so no trigger for an APLIC. */
+	s->mpu = !pick(b, 3) && s->controller == RANDOM_WITH_PLIC;
 	if (s->mpu) {
 		s->soc.dma_filter = hspv_soc_polarfire.dma_filter;
 		s->soc.blocks = hspv_soc_polarfire.blocks;
@@ -511,11 +641,14 @@ static void make_soc(struct builder *b)
 	}
 }
 
-struct hspv_input random_system_make(struct random_system *s, uint64_t seed)
+struct hspv_input random_system_make(struct random_system *s, uint64_t seed,
+				     enum random_controller controller)
 {
 	struct builder b = { .s = s, .seed = seed };
 
-	*s = (struct random_system){ .partitions = 2 + pick(&b, 2), .socs = { &s->soc } };
+	*s = (struct random_system){ .partitions = 2 + pick(&b, 2),
+				     .controller = controller,
+				     .socs = { &s->soc } };
 	s->hart_count = s->partitions + pick(&b, RANDOM_HARTS + 1 - s->partitions);
 	b.remainder = pick(&b, s->partitions + 1);
 	hspv_for_each(instance, b.instances, s->partitions)

@@ -10,6 +10,17 @@
 #define RANDOM_SOURCES 127
 #define RANDOM_PLIC UINT64_C(0xc000000)
 #define RANDOM_PLIC_SIZE 0x4000000U
+/* With the AIA, these are in the PLIC's place. */
+#define RANDOM_APLIC RANDOM_PLIC
+#define RANDOM_MACHINE_APLIC (RANDOM_PLIC + 0x10000)
+#define RANDOM_APLIC_SIZE 0x8000U
+
+enum random_controller {
+	RANDOM_WITH_PLIC,
+	RANDOM_WITH_APLIC, /* In direct mode. */
+	RANDOM_WITH_IMSICS,
+	RANDOM_CONTROLLERS
+};
 
 enum random_kind {
 	RANDOM_FIRMWARE, /* Its RAM and devices, and images. */
@@ -30,12 +41,13 @@ struct random_claim {
 	/* Of a device. */
 	uint32_t source, masters; /* The second is a bitmap of the MPU's. */
 	uint32_t id, id_count;	  /* At the IOMMU. */
-	bool nmi;
+	bool nmi, edge;
 };
 
 struct random_hart {
 	uint8_t owner;
-	uint32_t context, machine_context;
+	uint32_t context, machine_context; /* With the AIA, its hart indexes. */
+	struct hspv_range files;	   /* Its supervisor-level and guest interrupt files. */
 };
 
 struct random_system {
@@ -44,7 +56,8 @@ struct random_system {
 	struct random_hart harts[RANDOM_HARTS];
 	struct random_claim claims[64];
 	uint32_t claim_count, images;
-	bool mpu, iommu;
+	enum random_controller controller;
+	bool mpu, iommu, private_setipnum[RANDOM_PARTITIONS];
 	/* The truth, which for a window with a segment register is not what the SoC table says. */
 	struct hspv_soc_alias windows[6];
 	uint32_t window_count;
@@ -67,7 +80,8 @@ uint32_t random_below(uint64_t *seed, uint32_t bound);
 unsigned long random_case_count(unsigned long otherwise);
 
 /* Fills in @system, and returns the planner's input for it. Some systems are invalid. */
-struct hspv_input random_system_make(struct random_system *system, uint64_t seed);
+struct hspv_input random_system_make(struct random_system *system, uint64_t seed,
+				     enum random_controller controller);
 
 /* random_record.c. A number that all the addresses of one byte have in common. */
 uint64_t random_place(const struct random_system *system, uint64_t address);
