@@ -62,6 +62,16 @@ static void nothing_is_left_of_a_reset_or_a_boot_loader(void **state)
 	}
 }
 
+static void an_nmi_that_a_boot_loader_used_is_off_before_any_start(void **state)
+{
+	struct fake_source *nmi = &aia.hw.domains[LEVEL_M].sources[13];
+
+	aia_plan(aia_shape(state), ALARM);
+	*nmi = (struct fake_source){ SM_RISING, aia.indexes[LEVEL_M][1] << 18 | 2, true, true };
+	assert_true(soc_apply());
+	assert_false(nmi->enabled || nmi->pending);
+}
+
 static void a_kick_that_came_before_a_harts_first_entry_is_kept(void **state)
 {
 	aia_plan(aia_shape(state), ALARM);
@@ -232,6 +242,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		aia_tests(nothing_is_left_of_a_reset_or_a_boot_loader),
+		aia_tests(an_nmi_that_a_boot_loader_used_is_off_before_any_start),
 		aia_msi_tests(a_kick_that_came_before_a_harts_first_entry_is_kept),
 		aia_tests(a_domain_that_keeps_its_mode_is_refused),
 		aia_tests(a_source_that_stays_where_it_was_is_refused),

@@ -164,6 +164,20 @@ static void an_idc_is_mapped_only_if_the_granule_parts_it_from_the_next(void **s
 	assert_true(reports("firmware on", "APLIC in direct mode"));
 }
 
+/* The APLIC's reg is so large that it has the IDC of the index that stands for none. */
+static void a_hart_without_an_idc_opens_none(void **state)
+{
+	(void)state;
+	aia_boot(SHAPE_DIRECT, FINE_GRANULE
+		 "&aplic { reg = <0xd010000 0x300000>;"
+		 "interrupts-extended = <&intc0 9 &intc1 9 &intc2 0xffffffff &intc3 9>; };");
+	assert_false(has_entry(2, "APLIC IDC"));
+	machine.accesses = 0;
+	aia_set(2, REG_IDC(HSPV_NO_CONTEXT), 1);
+	aia_set(2, REG_IDC(2), 1);
+	assert_int_equal(machine.accesses, 0);
+}
+
 /* Linux's harts send to each other, and none to rt or to a machine-level file. Returns the traps.
  */
 static unsigned int check_ipis(void)
@@ -299,6 +313,7 @@ int main(void)
 		aia_msi_tests(a_partition_can_forbid_the_page_to_the_others),
 		aia_msi_tests(nmis_and_channels_keep_the_page_from_nobody),
 		aia_direct_tests(an_idc_is_mapped_only_if_the_granule_parts_it_from_the_next),
+		cmocka_unit_test(a_hart_without_an_idc_opens_none),
 		aia_msi_tests(files_that_do_not_fit_are_emulated),
 		cmocka_unit_test(contiguous_harts_need_three_entries_at_most),
 		aia_tests(a_master_sends_msis_to_its_owners_files_alone),
