@@ -11,7 +11,7 @@ target_compile_options(hspv-threaded PRIVATE -fsanitize=thread -O1 -g
 target_link_libraries(hspv-threaded PRIVATE Libfdt::fdt)
 
 foreach(name threads channels)
-	add_executable(assurance-${name} harts.c scheduler.c test_${name}.c)
+	add_executable(assurance-${name} aia.c harts.c scheduler.c test_${name}.c)
 	target_link_libraries(assurance-${name} PRIVATE hspv-threaded hspv-support)
 	target_link_options(assurance-${name} PRIVATE -fsanitize=thread)
 	foreach(operation 8_load 32_load 64_load 8_store 32_store 64_store

@@ -7,6 +7,7 @@
 #include "base/sbi.h"
 
 struct harts harts;
+void (*harts_prepare)(void);
 
 static enum hspv_verdict (*guest_step)(unsigned int hart);
 static struct hspv_port plain;
@@ -283,6 +284,8 @@ void harts_run_with(uint8_t kind, uint64_t seed, uint64_t watchdog,
 	fake_mpu_reset(&harts.mpu, &machine.plic);
 	machine_attach(MPU_BASE, 0x1000, fake_mpu_access, &harts.mpu);
 	machine_attach(SYSREG_BASE, 0x1000, fake_sysreg_access, &harts.mpu);
+	if (harts_prepare)
+		harts_prepare();
 	plain = machine.port;
 	machine.port.read = port_read;
 	machine.port.write = port_write;

@@ -39,6 +39,8 @@ struct harts {
 };
 
 extern struct harts harts;
+/* If it is set, this changes the machine and its plan before each boot. */
+extern void (*harts_prepare)(void);
 
 /* Boots, and calls @guest on each started hart again and again until harts.done. */
 void harts_run(uint64_t seed, uint64_t watchdog, enum hspv_verdict (*guest)(unsigned int hart));

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Networks and doorbells. Each end works only on an interrupt, so one that is lost stalls the run.
  */
+#include "aia.h"
 #include "base/sbi.h"
 #include "harts.h"
 #include "support/driver.h"
@@ -42,6 +43,10 @@ static bool listen(unsigned int hart)
 	if (run.listening[hart] == start_of(owner_of(hart)))
 		return false;
 	run.listening[hart] = start_of(owner_of(hart));
+	if (machine.plan.aia) {
+		aia_guest_listen(source);
+		return true;
+	}
 	guest_store(PRIORITY(source), WORD, 1);
 	guest_store(ENABLE(hart, source), WORD, 1U << source % 32);
 	return true;
@@ -58,6 +63,10 @@ static bool take_interrupt(unsigned int hart, void (*handler)(unsigned int hart)
 {
 	uint64_t source;
 
+	if (machine.plan.aia && aia_guest_claim()) {
+		handler(hart);
+		return true;
+	}
 	if (!(harts.at[hart].pending & HSPV_PENDING_EXTERNAL))
 		return false;
 	source = guest_load(CLAIM(hart), WORD);
@@ -171,12 +180,28 @@ static void a_doorbell_loses_no_ring(void **state)
 	}
 }
 
+static int with_aplic(void **state)
+{
+	(void)state;
+	harts_prepare = aia_in_direct_mode;
+	return 0;
+}
+
+static int with_imsics(void **state)
+{
+	(void)state;
+	harts_prepare = aia_in_msi_mode;
+	return 0;
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_network_loses_no_frame_and_no_interrupt_between_reboots),
 		cmocka_unit_test(a_doorbell_loses_no_ring),
 	};
+	int failed = cmocka_run_group_tests_name("PLIC", tests, NULL, NULL);
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	failed += cmocka_run_group_tests_name("APLIC in direct mode", tests, with_aplic, NULL);
+	return failed + cmocka_run_group_tests_name("APLIC in MSI mode", tests, with_imsics, NULL);
 }
