@@ -7,7 +7,8 @@
 #include "fuzz.h"
 #include "support/pmp_model.h"
 
-const char *const fuzz_goals[] = { "accepted", "refused", "unreadable", NULL };
+const char *const fuzz_goals[] = { "accepted", "refused", "unreadable", "accepted with the AIA",
+				   NULL };
 
 static _Alignas(8) uint8_t memory[512 << 10];
 static unsigned int errors;
@@ -68,6 +69,23 @@ static void check_firmware(const struct pmp_model *pmp, struct hspv_range firmwa
 		require(pmp_model_rights(pmp, at) == (HSPV_R | HSPV_X));
 }
 
+/* Of an APLIC a hart has at most its own IDC or the setipnum page, and no foreign hart's files. */
+static void check_aia(const struct pmp_model *pmp, const struct hspv_plan *plan,
+		      const struct hspv_hart *hart)
+{
+	const struct hspv_aia *aia = plan->aia;
+	struct hspv_range domain = plan->plic.range;
+	uint64_t own = domain.base + (aia->files ? 0x2000 : 0x4000 + 32U * hart->context);
+
+	check_closed(pmp, (struct hspv_range){ aia->machine_domain, aia->machine_domain + 0x4000 });
+	check_closed(pmp, (struct hspv_range){ domain.base, HSPV_MIN(own, domain.end) });
+	check_closed(pmp, (struct hspv_range){ own + (aia->files ? 0x1000 : 32), domain.end });
+	for (uint32_t i = 0; aia->files && i < plan->hart_count; i++)
+		if (aia->files[i] && plan->harts[i].owner != hart->owner)
+			check_closed(pmp, (struct hspv_range){ aia->files[i],
+							       aia->files[i] + aia->file_size });
+}
+
 static void check_hart(const struct hspv_plan *plan, const struct hspv_hart *hart)
 {
 	struct pmp_model pmp = pmp_model_make(hart->pmp_first + hart->pmp_count, plan->granule);
@@ -76,6 +94,8 @@ static void check_hart(const struct hspv_plan *plan, const struct hspv_hart *har
 	require(hart->owner < plan->partition_count && hart->pmp_count <= hart->pmp_available);
 	require(hspv_pmp_apply(&port, hart->pmp_first, hart->pmp, hart->pmp_count));
 	check_firmware(&pmp, plan->firmware, plan->partitions[hart->owner].machine);
+	if (plan->aia)
+		check_aia(&pmp, plan, hart);
 	for (uint8_t owner = 0; owner < plan->partition_count; owner++) {
 		const struct hspv_partition *other = &plan->partitions[owner];
 
@@ -157,7 +177,7 @@ void fuzz_one(struct input *in)
 	}
 	if (outcome == HSPV_ACCEPTED) {
 		check_plan(&plan);
-		fuzz_reached("accepted");
+		fuzz_reached(plan.aia ? "accepted with the AIA" : "accepted");
 	} else if (errors) {
 		fuzz_reached(outcome == HSPV_REFUSED ? "refused" : "unreadable");
 	}
