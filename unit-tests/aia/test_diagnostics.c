@@ -86,7 +86,7 @@ static const struct rule {
 	  LIST(mimsic, "&intc0 11 &intc1 11 &intc3 11 &intc2 11") SET(rt, "hspv,nmi-devices = <&uart1>"),
 	  "bad-device", MIMSIC, "reg", "hart 2", CORRECT, LIST(mimsic, "&intc0 11 &intc1 11 &intc2 11 &intc3 11") },
 	{ "NMI without a machine IDC", SHAPE_DIRECT, LIST(maplic, "&intc0 11") SET(rt, "hspv,nmi-devices = <&uart1>"),
-	  "bad-device", APLIC, HARTS, "hart 3", "DTB file", LIST(maplic, "&intc0 11 &intc3 11") },
+	  "bad-device", MAPLIC, HARTS, "hart 3", CORRECT, LIST(maplic, "&intc0 11 &intc3 11") },
 	{ "NMI without a trigger", SHAPE_MSI, SET(uart1, "interrupts = <11 0>") SET(rt, "hspv,nmi-devices = <&uart1>"),
 	  "bad-device", C "/rt", "", "one trigger", CORRECT, SET(uart1, "interrupts = <11 2>") },
 	{ "DMA filter with two triggers", SHAPE_MSI, WITH_IOMMU SET(iommu, "interrupts = <36 3>"),

@@ -77,13 +77,20 @@ static void keep_sources(struct hspv_planner *p, struct hspv_aia_planner *a)
 			keep_source(p, &kept, p->instances[owner].node, *source);
 	a->aia.machine_sources = kept.at;
 	a->aia.machine_source_count = kept.count;
-	hspv_for_each(hart, plan->harts, kept.count && a->machine_imsic ? plan->hart_count : 0) {
-		if (hart->owner == HSPV_NOBODY || hart->machine_context != HSPV_NO_CONTEXT)
+	hspv_for_each(hart, plan->harts, plan->hart_count) {
+		if (hart->owner == HSPV_NOBODY || hart->machine_context != HSPV_NO_CONTEXT ||
+		    !(plan->filter_count || plan->partitions[hart->owner].nmi_count))
 			continue;
-		hspv_diagnose(p, HSPV_BAD_DEVICE, a->machine_imsic, "reg",
-			      "NMIs and DMA filters need the file of hart %lu, and it is not where "
-			      "the index bits say",
-			      hart->id);
+		if (a->machine_imsic)
+			hspv_diagnose(p, HSPV_BAD_DEVICE, a->machine_imsic, "reg",
+				      "NMIs and DMA filters need the file of hart %lu, and it is "
+				      "not where "
+				      "the index bits say",
+				      hart->id);
+		else
+			hspv_diagnose(p, HSPV_BAD_DEVICE, a->machine_domain, "interrupts-extended",
+				      "NMIs and DMA filters need hart %lu here, with interrupt 11",
+				      hart->id);
 		return;
 	}
 }

@@ -86,10 +86,10 @@ static void plan_partition(struct hspv_planner *p, uint8_t owner)
 			p, HSPV_NOT_SUPPORTED, node, PROPERTY,
 			"it needs OpenSBI 1.7 or later with SSE; 1.6 cannot add events" HSPV_REMEDY
 			"remove it, or build on a later release");
-	/* The AIA's driver says what is wrong with an IMSIC. */
+	/* The AIA's driver names its own nodes. */
 	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
 		if (hart->owner == owner && hart->machine_context == HSPV_NO_CONTEXT &&
-		    !(p->plan->aia && p->plan->aia->files))
+		    !p->plan->aia)
 			hspv_diagnose(p, HSPV_BAD_DEVICE, p->tree.irqchip, "interrupts-extended",
 				      "hspv,nmi-devices needs an M-mode context (interrupt 11) for "
 				      "hart %lu, which a running system's tree hides" HSPV_REMEDY
