@@ -110,6 +110,17 @@ static uint32_t take(const struct hspv_cpu *cpu)
 	return identity - FIRST_IDENTITY;
 }
 
+/* In direct mode a level is pending only while it is asserted, but QEMU's stays so for one claim.
+ */
+static bool has_fallen(const struct hspv_cpu *cpu, uint32_t source)
+{
+	const struct hspv_aia *aia = cpu->plan->aia;
+
+	return !aia->files && aia->modes[source] >= HSPV_SOURCE_HIGH &&
+	       !(hspv_machine_aplic_get(cpu, HSPV_APLIC_CLRIP + source / 32 * 4) >> source % 32 &
+		 1);
+}
+
 static uint32_t claim(const struct hspv_cpu *cpu)
 {
 	uint32_t index = take(cpu), source;
@@ -119,6 +130,8 @@ static uint32_t claim(const struct hspv_cpu *cpu)
 	if (index >= cpu->plan->aia->machine_source_count)
 		return 0;
 	source = cpu->plan->aia->machine_sources[index];
+	if (has_fallen(cpu, source))
+		return 0;
 	state = lock(cpu, index);
 	taken = state->enabled && state->target == cpu && !state->claimed;
 	/* An MSI that was on its way when the source was closed or moved is put back. */
