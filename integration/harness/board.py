@@ -63,14 +63,21 @@ class Aia:
     sources: int
     files: Range | None = None
     machine_files: Range | None = None
+    file_size: int = PAGE  # of a hart's supervisor file and its guest files
 
     # Offsets of registers. The four that follow DOMAINCFG are words of bits.
     DOMAINCFG, SETIP, CLRIP, SETIE, CLRIE = 0, 0x1C00, 0x1D00, 0x1E00, 0x1F00
     NUMBER = 0xDC  # from such words to the register that takes a source's number
-    SETIPNUM_LE, GENMSI = 0x2000, 0x3000
+    MSIADDRCFG, SETIPNUM_LE, GENMSI = 0x1BC0, 0x2000, 0x3000
     DELIVERY, FORCE, THRESHOLD, CLAIM = 0, 4, 8, 0x1C  # in an IDC
     ENABLED, MSI = 0x100, 4  # in domaincfg
-    DETACHED, RISING, HIGH = 1, 4, 6  # values of sourcecfg
+    DETACHED, RISING, HIGH, DELEGATED = 1, 4, 6, 0x400  # values of sourcecfg
+
+    @property
+    def machine(self) -> "Aia":
+        """The same map for the machine domain and its files."""
+        return replace(self, path=f"/soc/interrupt-controller@{self.machine_window.base:x}",
+                       window=self.machine_window, files=self.machine_files, file_size=PAGE)
 
     def at(self, offset: int) -> int:
         return self.window.base + offset
@@ -89,7 +96,7 @@ class Aia:
 
     def file(self, hart: int) -> int:
         assert self.files, "only MSI mode has interrupt files"
-        return self.files.base + PAGE * hart
+        return self.files.base + self.file_size * hart
 
     @staticmethod
     def aim(hart: int, number: int) -> int:
@@ -147,6 +154,7 @@ class Board:
     ram_aliases: tuple[int, ...] = ()  # more addresses of ram[0]; QEMU has the first
     device_alias: int = 0  # distance to the second address of a peripheral
     aia: Aia | None = None  # in place of `plic`
+    software_interrupts: bool = True  # or `clint` has only the timers
 
     def __str__(self) -> str:
         return self.machine + ("-max" if self.cpu == "max" else "")
@@ -235,13 +243,22 @@ _APLIC = Aia("/soc/interrupt-controller@d000000", Range(0x0D00_0000, 32 * KIB),
 _IMSIC = replace(_APLIC, files=Range(0x2800_0000, 4 * PAGE),
                  machine_files=Range(0x2400_0000, 4 * PAGE))
 VIRT_APLIC = replace(VIRT, machine="virt,aia=aplic", aia=_APLIC)
-VIRT_IMSIC = replace(VIRT, machine="virt,aia=aplic-imsic", aia=_IMSIC)
+# An IMSIC brings the two extensions anyway, but too late for the debugger to learn their CSRs.
+VIRT_IMSIC = replace(VIRT, machine="virt,aia=aplic-imsic", aia=_IMSIC,
+                     cpu=f"{VIRT.cpu},smaia=true,ssaia=true")
 AIA_BOARDS = (VIRT_IMSIC, VIRT_APLIC)
+VIRT_IMSIC_ACLINT = replace(VIRT_IMSIC, machine=f"{VIRT_IMSIC.machine},aclint=on",
+                            clint=Range(VIRT.clint.base, 32 * KIB), software_interrupts=False)
+# Each hart has three guest files, and every extension.
+VIRT_IMSIC_GUESTS = replace(
+    VIRT_MAX, machine=f"{VIRT_IMSIC.machine},aia-guests=3",
+    aia=replace(_IMSIC, files=Range(0x2800_0000, 16 * PAGE), file_size=4 * PAGE))
 
 
 def with_iommu(board: Board) -> Board:
     """VIRT_IOMMU, with the interrupt controller of `board`."""
-    return replace(VIRT_IOMMU, machine=f"{board.machine},iommu-sys=on", aia=board.aia)
+    return replace(VIRT_IOMMU, machine=f"{board.machine},iommu-sys=on", aia=board.aia,
+                   cpu=board.cpu)
 
 
 _DMA_ENGINE = Range(0x0300_0000, 32 * KIB)

@@ -1,18 +1,48 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Undoes the emulator's tidy reset. Every hart runs this from ROM before the first boot stage, and
- * leaves junk in the CSRs that the specification does not reset. Hart 0 first does the same to the
- * PLIC and the timers, and then lets the others go on.
+ * leaves junk in the CSRs that the specification does not reset. Hart 0 first makes the stores that
+ * the harness lists, which do the same to the interrupt controller and the timers. The last of them
+ * let the others go on.
  */
 #define MSIP 8
-#define MTIMECMP 0x4000
-#define MTIME 0xbff8
+#define MEIP 0x800
+#define MISELECT 0x350
+#define SISELECT 0x150
+#define VSISELECT 0x250
+#define HSTATUS 0x600
+#define VGEIN_SHIFT 12
+#define EIDELIVERY 0x70
+#define EITHRESHOLD 0x72
+#define EIP 0x80
+#define EIE 0xc0
+#define WAKING_IDENTITY 63 /* As in harness/dirt.py. */
 
-.macro fill first, count, stride, value, store=sw
-1:	\store	\value, 0(\first)
-	add	\first, \first, \stride
-	addi	\count, \count, -1
-	bnez	\count, 1b
+/* Sets a register of an interrupt file. The CSR that shows it follows the one that selects it. */
+.macro set csr, select, value
+	li	t0, \select
+	csrw	\csr, t0
+	csrw	\csr + 1, \value
+.endm
+
+/* Sets every bit of the registers from `first` to before `end`. */
+.macro fill csr, first, end
+	li	t0, \first
+	li	t1, \end
+1:	csrw	\csr, t0
+	csrw	\csr + 1, s0
+	addi	t0, t0, 2
+	bne	t0, t1, 1b
+.endm
+
+/* Each of the emulator's 255 identities is pending and enabled. */
+.macro soil_file csr, delivery, threshold
+	li	t1, \delivery
+	set	\csr, EIDELIVERY, t1
+	li	t1, \threshold
+	set	\csr, EITHRESHOLD, t1
+	fill	\csr, EIP, EIP + 8
+	fill	\csr, EIE, EIE + 8
 .endm
 
 	.option norvc
@@ -22,56 +52,68 @@ _start:
 	lla	t0, skip
 	csrw	mtvec, t0
 	li	s0, -1
-	ld	s1, clint
 	csrr	s2, mhartid
 	bnez	s2, wait
 
-	/* Every priority and enable bit is set. The thresholds stay 0, which masks nothing. */
-	li	t2, 4
-	ld	s3, plic
-	addi	t0, s3, 4
-	ld	t1, sources
-	fill	t0, t1, t2, s0
-	li	t0, 0x2000
-	add	s3, s3, t0
-	ld	s4, contexts
-2:	mv	t0, s3
-	ld	t1, sources
-	srli	t1, t1, 5
-	addi	t1, t1, 1
-	fill	t0, t1, t2, s0
-	addi	s3, s3, 0x80
-	addi	s4, s4, -1
-	bnez	s4, 2b
-
-	/* The time is past 32 bits, and every timer has expired. */
-	li	t0, MTIME
-	add	t0, t0, s1
-	li	t1, 0x12a5a5a5a
-	sd	t1, 0(t0)
-	li	t0, MTIMECMP
-	add	t0, t0, s1
-	ld	t1, harts
-	li	t2, 8
-	fill	t0, t1, t2, t2, sd
-
+	lla	s1, stores
+next_store:
+	ld	t0, 0(s1)
+	ld	t1, 8(s1)
+	ld	t2, 16(s1)
+	beqz	t2, wait
+	addi	s1, s1, 24
 	fence
-	mv	t0, s1
-	ld	t1, harts
-	li	t2, 4
-	li	t3, 1
-	fill	t0, t1, t2, t3
+	addi	t2, t2, -8
+	beqz	t2, 1f
+	sw	t1, 0(t0)
+	j	next_store
+1:	sd	t1, 0(t0)
+	j	next_store
+
+.macro sleep_until interrupt
+	li	t1, \interrupt
+	csrw	mie, t1
+1:	wfi
+	csrr	t0, mip
+	and	t0, t0, t1
+	beqz	t0, 1b
+.endm
 
 wait:
-	csrwi	mie, MSIP
-3:	wfi
-	csrr	t0, mip
-	andi	t0, t0, MSIP
-	beqz	t0, 3b
-	slli	t0, s2, 2
-	add	t0, t0, s1
+	ld	s1, files
+	bnez	s1, wait_for_message
+	sleep_until MSIP
+	ld	t0, clint
+	slli	t1, s2, 2
+	add	t0, t0, t1
 	sw	zero, 0(t0)
+	j	soil_hart
 
+/* A board with IMSICs need not have software interrupts. */
+wait_for_message:
+	li	t1, 1 << WAKING_IDENTITY
+	set	MISELECT, EIE, t1
+	li	t1, 1
+	set	MISELECT, EIDELIVERY, t1
+	sleep_until MEIP
+
+	/* An even hart's machine-level file lets much through, and an odd one's nothing. */
+	soil_file MISELECT, 1, 0xa5
+	andi	t0, s2, 1
+	beqz	t0, 2f
+	soil_file MISELECT, 0, 1
+2:	soil_file SISELECT, 1, 0xa5
+	fill	SISELECT, 0x30, 0x40 /* The priorities of the hart's own interrupts. */
+3:	addi	s1, s1, -1
+	beqz	s1, soil_hart
+	li	t0, 0x3f << VGEIN_SHIFT
+	csrc	HSTATUS, t0
+	slli	t0, s1, VGEIN_SHIFT
+	csrs	HSTATUS, t0
+	soil_file VSISELECT, 1, 0xa5
+	j	3b
+
+soil_hart:
 	/* FS, VS, SIE, SPIE, SPP, SUM, MXR, TVM, TW and TSR. Reset clears only MIE and MPRV. */
 	li	t0, 0x7c6722
 	csrs	mstatus, t0
@@ -119,8 +161,7 @@ skip:
 	.balign 8
 parameters:
 reset_vector:	.dword 0
-harts:		.dword 0
 clint:		.dword 0
-plic:		.dword 0
-sources:	.dword 0
-contexts:	.dword 0
+files:		.dword 0 /* Of each hart: the supervisor's, and its guests'. */
+/* An address, a value and a width each. A width of 0 ends them. */
+stores:
