@@ -4,7 +4,7 @@
 from dataclasses import dataclass
 
 from . import sbi
-from .board import ICICLE, PAGE, VIRT, Device
+from .board import AIA_BOARDS, ICICLE, PAGE, VIRT, Device
 from .guests import Block, Probe
 
 FIRST_NMI = 0x4000
@@ -29,7 +29,7 @@ class Line:
 
 
 # A 16550 interrupts while it has nothing to send.
-UART_LINES = {VIRT.machine: Line(VIRT.console, 1, 1, 2),
+UART_LINES = {**{board.machine: Line(VIRT.console, 1, 1, 2) for board in (VIRT, *AIA_BOARDS)},
               ICICLE.machine: Line(ICICLE.spare_devices[0], 4, 4, 2)}
 RTC_LINE = Line(VIRT.ticker, 0x10, 4, 1)  # once its alarm has gone off
 RTC_ALARM = VIRT.ticker.window.base + 0x08
