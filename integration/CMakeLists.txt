@@ -54,7 +54,7 @@ set_tests_properties(integration/unleashed integration/linux integration/packagi
 
 # The tests that reach most of the glue mark what they run, for integration/glue_coverage to read.
 set(marking console nmi pager sbi_gate trap_entry link restart
-	machine_mode guest_harts guest_hart_calls
+	machine_mode guest_harts guest_hart_calls aia_power_on
 	fast_paths_counters fast_paths_fences fast_paths_registers)
 list(TRANSFORM marking PREPEND integration/)
 add_test(NAME integration/glue_marks COMMAND ${HSPV_PYTHON} -B -m harness.coverage

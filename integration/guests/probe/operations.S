@@ -174,3 +174,18 @@ op_read_file:
 	csrw	0x150, a0
 	csrr	a1, 0x151
 	ret
+
+/* Writes a1 to the register that a0 selects, in the guest file a2 or for 0 in the hart's own. */
+	.globl op_write_file
+op_write_file:
+	bnez	a2, 1f
+	csrw	0x150, a0
+	csrw	0x151, a1
+	ret
+1:	li	t0, 0x3f << 12
+	csrc	0x600, t0	/* hstatus.VGEIN */
+	slli	a2, a2, 12
+	csrs	0x600, a2
+	csrw	0x250, a0	/* vsiselect */
+	csrw	0x251, a1	/* vsireg */
+	ret
