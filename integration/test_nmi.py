@@ -73,9 +73,7 @@ def function_at(probe, pc):
     return max((address, name) for name, address in probe.symbols.items() if address <= pc)[1]
 
 
-@with_added_events
-@on(VIRT, VIRT_MAX, ICICLE)
-def test_a_thousand_of_a_thousand_arrive_with_interrupts_masked(boot, board):
+def assert_a_thousand_arrive(boot, board):
     line = UART_LINES[board.machine]
     system = start(boot, board, with_nmis(board, line.device))
     probe, memory = system.probe, system.memory
@@ -95,6 +93,12 @@ def test_a_thousand_of_a_thousand_arrive_with_interrupts_masked(boot, board):
     assert listener["pc"] in (tried + 4, tried + 8), "the registers were not in use"
     assert memory.read(probe.symbols["registers"], len(registers)) == registers
     assert_rt_noticed_nothing(system)
+
+
+@with_added_events
+@on(VIRT, VIRT_MAX, ICICLE)
+def test_a_thousand_of_a_thousand_arrive_with_interrupts_masked(boot, board):
+    assert_a_thousand_arrive(boot, board)
 
 
 @with_added_events
