@@ -18,10 +18,11 @@ from harness.board import KIB, MIB, PAGE, POWER_OFF, VIRT, Range
 from harness.build import RELEASES, symbols
 from harness.config import RW, Partition, pmp_limits
 from harness.control import Control
+from harness.interrupts import receiver_of, sources_aimed_at
 from harness.link import link
 from harness.machine import PATIENCE
 from harness.random_guest import RandomGuest
-from harness.random_mix import UNKNOWN, accesses, calls, chains, name
+from harness.random_mix import CONTROLLER, UNKNOWN, accesses, calls, chains, name
 from harness.system import System, probe_partition, rt_partition
 
 STEPS = int(os.environ.get("HSPV_RANDOM_STEPS", 1_000_000))
@@ -69,12 +70,17 @@ class Neighbours:
             system.memory.write(free.base, SECRET * (free.size // len(SECRET)))
 
     def registers(self):
-        plic, found = VIRT.plic, {}
+        plic, aia, found = VIRT.plic, self.system.board.aia, {}
         with self.system.debugger() as debugger:
-            for source in VIRT.ticker.source, VIRT.console.source:
+            for source in () if aia else (VIRT.ticker.source, VIRT.console.source):
                 found[f"priority {source}"] = debugger.read32(plic.priority(source))
             for hart in (part.harts[0] for part in self.parts):
                 found[f"IPI {hart}"] = debugger.csr(hart, "mip") & SOFTWARE_INTERRUPT
+                if aia:
+                    found[f"receiver {hart}"] = receiver_of(debugger, aia, hart)
+                    found[f"sources {hart}"] = [sources_aimed_at(debugger, domain, hart)
+                                                for domain in (aia, aia.machine)]
+                    continue
                 for context in plic.s_context[hart] - 1, plic.s_context[hart]:
                     found[f"threshold {context}"] = debugger.read32(plic.threshold(context))
                     for source in range(0, plic.sources, 32):
@@ -111,7 +117,20 @@ def partitions(build, cached):
             rt_partition(VIRT)]
 
 
-def program(system, guest, seed):
+def own_and_foreign(board):
+    """The windows of the interrupt controller."""
+    aia = board.aia
+    if not aia:
+        return [board.plic.window], []
+    if not aia.files:
+        return [aia.window], [aia.machine_window]
+    own, foreign = (Range(aia.file(hart), 2 * aia.file_size) for hart in (0, 2))
+    return [aia.window, own], [aia.machine_window, aia.machine_files, foreign]
+
+
+def program(system, guest, seed, steps):
+    board = system.board
+    controller, withheld = own_and_foreign(board)
     report = system.find(r"^hspv: partition random\n((hspv:  .*\n)+)hspv: partition")[1]
     uart = Range(int(re.search(r"link wire to rt at (\w+)", report)[1], 16), 0x100)
     windows = [device.window for device in DEVICES]
@@ -124,20 +143,22 @@ def program(system, guest, seed):
         "link": [uart, *[Range(uart.base, 8)] * 3],
         "channels": [NETWORK, Range(DOORBELL.base, 8)],
         "control": [CONTROL, Range(CONTROL.base, 0x80), Range(CONTROL.base, 0x180)], **FOREIGN}
-    buffers = [VIRT.firmware, VIRT.rt_ram, MANAGER_RAM, VIRT.plic.window, *mediated]
-    guest.map([VIRT.plic.window, VIRT.clint, VIRT.console.window, VIRT.firmware, SPARE],
-              [VIRT.rt_ram.base, VIRT.firmware.base, VIRT.plic.window.base])
+    if board.aia:
+        targets |= {"own AIA": controller, "foreign AIA": withheld}
+    buffers = [VIRT.firmware, VIRT.rt_ram, MANAGER_RAM, *controller, *withheld, *mediated]
+    guest.map([*controller, VIRT.clint, VIRT.console.window, VIRT.firmware, SPARE],
+              [VIRT.rt_ram.base, VIRT.firmware.base, controller[0].base])
     ping = guest.keep(bytes(virtio.HEADER) + virtio.echo_request())
-    guest.program(seed, STEPS, [*calls(VIRT, guest.symbols, SPARE, buffers),
+    guest.program(seed, steps, [*calls(VIRT, guest.symbols, SPARE, buffers),
                                 *chains(NETWORK.base, ping, SPARE, buffers),
-                                *accesses(VIRT, guest.forms, targets)],
-                  [SPARE, VIRT.plic.window, uart, NETWORK, DOORBELL, Range(CONTROL.base, 0x80),
+                                *accesses(board, guest.forms, targets)],
+                  [SPARE, *controller, uart, NETWORK, DOORBELL, Range(CONTROL.base, 0x80),
                    *windows])
 
 
 def supervise(system, guest, control, neighbours):
     """Until the guest has finished, starts it whenever it has halted itself."""
-    steps, moved, checked = 0, time.monotonic(), 0
+    goal, steps, moved, checked = guest.status["goal"], 0, time.monotonic(), 0
     while not re.search(r"^\[random\] finished under SBI 0x[23]000000$", system.output, re.M):
         system.poll(0.02)
         assert not guest.status["breaches"], (
@@ -148,14 +169,14 @@ def supervise(system, guest, control, neighbours):
             assert not control["FAULTS"], f"a fatal trap after\n{guest.whereabouts()}"
             control.command("START")
         assert time.monotonic() - moved < PATIENCE, f"a hang after\n{guest.whereabouts()}"
-        if steps >= checked + STEPS // 10:
+        if steps >= checked + goal // 10:
             checked = steps
             neighbours.assert_intact()
 
 
 def assert_mix(guest, vectors):
     """The steps were made, were of every kind, and got past the firmware's first checks."""
-    made, succeeded = Counter(), Counter()
+    steps, made, succeeded = guest.status["goal"], Counter(), Counter()
     for operation, count in guest.counts():
         kind = operation.code.split("_")[0]
         for key in kind, operation.group:
@@ -163,32 +184,32 @@ def assert_mix(guest, vectors):
             succeeded[key] += count.succeeded
         made["paged"] += count.paged
         made["unpaged"] += count.unpaged
-        due = STEPS * operation.weight // 1_000_000
+        due = steps * operation.weight // 1_000_000
         assert count.made or due < 30, f"no {operation.code} of {operation.group}"
     print("made, succeeded:", {key: (made[key], succeeded[key]) for key in made if "." not in key},
           f"second hart: {guest.steps(1)}, events: {guest.events}, frames: {guest.frames}")
 
-    assert guest.steps(0) == STEPS <= made["paged"] + made["unpaged"]
-    assert min(made["call"], STEPS - made["call"], made["paged"]) > STEPS // 3
-    for key in "unpaged", "load", "store", "PLIC":
-        assert made[key] > STEPS // 20, key
+    assert guest.steps(0) == steps <= made["paged"] + made["unpaged"]
+    assert min(made["call"], steps - made["call"], made["paged"]) > steps // 3
+    for key in "unpaged", "load", "store", CONTROLLER:
+        assert made[key] > steps // 20, key
     for key in UNKNOWN, "atomic", "float", "vector", *FOREIGN:
-        assert made[key] > STEPS // 100, key
-    for key in "PLIC", "mediated", "link", "channels", "chains", "control", *map(name, SERVED):
-        assert succeeded[key] > STEPS // 20_000, key
+        assert made[key] > steps // 100, key
+    for key in CONTROLLER, "mediated", "link", "channels", "chains", "control", *map(name, SERVED):
+        assert succeeded[key] > steps // 20_000, key
     assert bool(succeeded["vector"]) == vectors
     assert not succeeded[UNKNOWN]
-    assert min(guest.steps(1), guest.events) > STEPS // 2000
-    assert min(guest.frames) > STEPS // 100_000
+    assert min(guest.steps(1), guest.events) > steps // 2000
+    assert min(guest.frames) > steps // 100_000
+    return made, succeeded
 
 
-@pytest.mark.parametrize("cpu", CPUS, ids=lambda cpu: cpu.replace("=true", "") or "plain")
-def test_neighbours_survive_a_random_guest(build, cpu):
-    set_up = list(RELEASES).index(build.release) * len(CPUS) + CPUS.index(cpu)
-    seed = int(os.environ.get("HSPV_RANDOM_SEED", set_up))
-    print(f"HSPV_RANDOM_SEED={seed} HSPV_RANDOM_STEPS={STEPS}")
+def endure(board, build, cpu, limits, seed, steps):
+    """Returns the steps of each kind that were made, and those that succeeded."""
+    seed = int(os.environ.get("HSPV_RANDOM_SEED", seed))
+    print(f"HSPV_RANDOM_SEED={seed} HSPV_RANDOM_STEPS={steps}")
     parts = partitions(build, cached="smepmp" not in cpu)
-    system = System(VIRT, build, parts, CHANNELS + pmp_limits(8),
+    system = System(board, build, parts, CHANNELS + limits,
                     cpu_options=cpu, interactive=False, lifetime=800)
     guest = RandomGuest(system, build.guest("random"), parts[0])
     neighbours = Neighbours(system, build)
@@ -198,12 +219,18 @@ def test_neighbours_survive_a_random_guest(build, cpu):
         control.wait_for("HALTED")
         system.rt.wait_for_interrupts()
         neighbours.remember()
-        program(system, guest, seed)
+        program(system, guest, seed, steps)
         supervise(system, guest, control, neighbours)
 
         neighbours.assert_intact()
         assert not control["FAULTS"]
-        assert control["STARTS"] > 2 + STEPS // 50_000
-        # Each of rt's reports is an emulated PLIC load and an SBI call.
+        assert control["STARTS"] > 2 + steps // 50_000
+        # Each of rt's reports is an emulated load and an SBI call.
         system.find(r"^\[rt\] interrupts \d+, priority 5, canary intact", len(system.output))
-        assert_mix(guest, "v=" in cpu)
+        return assert_mix(guest, "v=" in cpu)
+
+
+@pytest.mark.parametrize("cpu", CPUS, ids=lambda cpu: cpu.replace("=true", "") or "plain")
+def test_neighbours_survive_a_random_guest(build, cpu):
+    set_up = list(RELEASES).index(build.release) * len(CPUS) + CPUS.index(cpu)
+    endure(VIRT, build, cpu, pmp_limits(8), set_up, STEPS)

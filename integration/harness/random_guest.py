@@ -21,6 +21,7 @@ Pool = tuple[Series, ...]
 _TABLE, _WRITABLE, _USER, _ACCESSED_DIRTY = 0x01, 0x04, 0x10, 0xC0
 _ALIAS = 4 * GIB
 CHAIN = "network_0_chain"  # the operation of network.c
+FILE_WRITE, FILE_CLAIM = "file_0_write", "file_0_claim"
 
 
 def one_of(*values: int) -> Pool:
@@ -69,7 +70,8 @@ class RandomGuest:
         self.status = Block(machine, self.symbols["status"], self._STATUS)
         # The forms of access, as KIND_WIDTH_FORM.
         self.forms = [name[3:] for name in self.symbols
-                      if name.startswith("do_") and name not in ("do_call", f"do_{CHAIN}")]
+                      if name.startswith("do_")
+                      and name[3:] not in ("call", CHAIN, FILE_WRITE, FILE_CLAIM)]
 
     def _put(self, words: Sequence[int], alignment: int = 8) -> int:
         address = self._free + -self._free % alignment

@@ -4,12 +4,12 @@
 from typing import Iterator, Mapping, Sequence
 
 from . import sbi
-from .board import PAGE, Board, Range
-from .random_guest import CHAIN, Operation, Pool, one_of, series
+from .board import PAGE, Aia, Board, Range
+from .random_guest import CHAIN, FILE_CLAIM, FILE_WRITE, Operation, Pool, one_of, series
 from .virtio import FRAME, HEADER, RECEIVE, TRANSMIT
 
 FUNCTIONS = 12  # of each extension: more than any has
-UNKNOWN = "unknown"
+UNKNOWN, CONTROLLER, DRIVER, FILE = "unknown", "controller", "driver", "own file"
 
 SMALL = series(0, 8)
 EDGES = (*series(0, 0), *series(0, 1 << 32), *series(-4, 4), *series(0, 130), *SMALL * 2,
@@ -44,20 +44,59 @@ def plic_registers(board: Board, stride: int) -> Pool:
             *series(plic.priority(0), 0x2400), *around(plic.window, stride)[3:6])
 
 
+def aia_registers(aia: Aia, harts: int, stride: int) -> Pool:
+    bits = (aia.SETIP, aia.CLRIP, aia.SETIE, aia.CLRIE)
+    return (*series(aia.at(0), 16, 4), *series(aia.at(0), aia.sources + 3, 4),
+            *series(aia.target(0), 16, 4), *series(aia.target(0), aia.sources + 3, 4),
+            *(each for first in bits for each in series(aia.at(first), aia.sources // 32 + 1, 4)),
+            *series(aia.at(aia.SETIP + aia.NUMBER), len(bits), 0x100) * 2,
+            *series(aia.at(aia.MSIADDRCFG), 4, 4), *series(aia.at(aia.SETIPNUM_LE), 3, 4),
+            *series(aia.idc(0, 0), 8 * (harts + 1), 4) * 2, *around(aia.window, stride)[3:])
+
+
+def aia_driver(aia: Aia, harts: int) -> Iterator[Operation]:
+    """Stores whose values suit their registers, so that sources are active, aimed and raised."""
+    sources = series(0, 14) * 3 + series(0, aia.sources + 2)
+    aims = tuple(each for hart in range(harts + 1)
+                 for each in (*series(aia.aim(hart, 0), 16) * 3,
+                              *series(aia.aim(hart, 9), 64, 1 << 12)))
+
+    def of_sources(first: int) -> Pool:
+        return tuple((first, count, 4) for _, count, _ in sources)
+
+    stores = [
+        (one_of(aia.at(aia.DOMAINCFG)), mostly(*one_of(aia.ENABLED))),
+        (of_sources(aia.sourcecfg(0)), mostly(*SMALL, *one_of(aia.DETACHED, aia.DELEGATED))),
+        (of_sources(aia.target(0)), aims),
+        (one_of(aia.at(aia.SETIE + aia.NUMBER)), sources),
+        (one_of(aia.at(aia.SETIP + aia.NUMBER), aia.at(aia.SETIPNUM_LE)), sources)]
+    if aia.files:
+        stores += [(one_of(aia.at(aia.GENMSI)), aims),
+                   (series(aia.file(0), harts, aia.file_size), SMALL)]
+        yield Operation(FILE, FILE_WRITE, 8000, [one_of(0), mostly(
+            *series(0x30, 16), *series(0x70, 3), *series(0x80, 10), *series(0xC0, 10)), EDGES])
+        yield Operation(FILE, FILE_CLAIM, 4000, [])
+    for address, value in stores:
+        yield Operation(DRIVER, "store_4_sw", 8000, [address, value])
+
+
 def accesses(board: Board, forms: Sequence[str],
              targets: Mapping[str, Sequence[Range]]) -> Iterator[Operation]:
-    """Every form at each of the targets, at the PLIC, and anywhere."""
+    """Every form at each of the targets, at the interrupt controller, and anywhere."""
     data = EDGES + one_of(-1) + series(0, board.plic.sources + 2) + series(0, 256)
     for form in forms:
         kind, width, _ = form.split("_", 2)
         stride = min(max(int(width), 1), 8)
         weight = 1400 if kind in ("load", "store") else 500
-        yield Operation("PLIC", form, weight * (8 if stride == 4 else 2),
-                        [plic_registers(board, stride), data])
+        registers = (aia_registers(board.aia, board.hart_count, stride) if board.aia
+                     else plic_registers(board, stride))
+        yield Operation(CONTROLLER, form, weight * (8 if stride == 4 else 2), [registers, data])
         yield Operation("anywhere", form, weight // 2, [EDGES, data])
         for target, areas in targets.items():
             pool = tuple(each for area in areas for each in around(area, stride))
             yield Operation(target, form, weight, [pool, data])
+    if board.aia:
+        yield from aia_driver(board.aia, board.hart_count)
 
 
 def chains(device: int, ping: int, own: Range, foreign: Sequence[Range]) -> Iterator[Operation]:

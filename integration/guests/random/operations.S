@@ -82,6 +82,10 @@ do_\name:
 	operation atomic_4_lr, "lr.w a1, (a0)"
 	operation atomic_0_sc, "sc.d a1, a1, (a0)"
 
+	/* The hart's interrupt file. These have no address, so they leave a0 alone. */
+	operation file_0_write, "csrw 0x150, a1", "csrrw a2, 0x151, a2"
+	operation file_0_claim, "csrrw a1, 0x15c, zero"
+
 	operation other_1_fetch, "jr a0"
 	operation other_0_mret, mret
 	operation other_0_csr, "csrw pmpaddr0, a0"
