@@ -147,8 +147,9 @@ def _frame(build: Build) -> int:
 def _latency(board: Board, build: Build, stock: bool) -> int:
     """The real-time guest's least, from its alarm to the end of its claim."""
     sleeper = Partition("peer", board.harts[:-1], board.guest_ram[0], "bench")
-    with System(board, build, [rt_partition(board), sleeper], repeatable(board), stock=stock,
-                icount=True, interactive=False, dirty=False) as system:
+    system = System(board, build, [rt_partition(board), sleeper], repeatable(board), stock=stock,
+                    icount=True, interactive=False, dirty=False)
+    with system:
         system.rt.wait_for_interrupts(_SAMPLES)
         return system.rt.status["least_latency"]
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* SpacemiT K3, from SpacemiT's OpenSBI, Linux's trees and clock driver, and a published boot log.
- */
+/* SpacemiT K3, from SpacemiT's OpenSBI, Linux's trees and clock driver, and a boot log. */
 #include "drivers/spacemit/spacemit.h"
 
 static const char *const compatible[] = { "spacemit,k3", NULL };

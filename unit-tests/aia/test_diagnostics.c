@@ -84,7 +84,7 @@ static const struct rule {
 	  "bad-device", IMSIC, HARTS, "", CORRECT, ALL_HARTS(imsic) },
 	{ "NMI with machine files out of order", SHAPE_MSI,
 	  LIST(mimsic, "&intc0 11 &intc1 11 &intc3 11 &intc2 11") SET(rt, "hspv,nmi-devices = <&uart1>"),
-	  "bad-device", MIMSIC, "reg", "hart 2", CORRECT, LIST(mimsic, "&intc0 11 &intc1 11 &intc2 11 &intc3 11") },
+	  "bad-device", MIMSIC, "reg", "hart 3", CORRECT, LIST(mimsic, "&intc0 11 &intc1 11 &intc2 11 &intc3 11") },
 	{ "NMI without a machine IDC", SHAPE_DIRECT, LIST(maplic, "&intc0 11") SET(rt, "hspv,nmi-devices = <&uart1>"),
 	  "bad-device", MAPLIC, HARTS, "hart 3", CORRECT, LIST(maplic, "&intc0 11 &intc3 11") },
 	{ "NMI without a trigger", SHAPE_MSI, SET(uart1, "interrupts = <11 0>") SET(rt, "hspv,nmi-devices = <&uart1>"),

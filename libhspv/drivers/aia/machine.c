@@ -91,6 +91,11 @@ static void complete(const struct hspv_cpu *cpu, uint64_t source)
 	unlock(cpu, state, (uint32_t)source);
 }
 
+static struct hspv_aia_hart *state_of(const struct hspv_cpu *cpu)
+{
+	return &hspv_aia_state(cpu->runtime)->harts[cpu - cpu->runtime->cpus];
+}
+
 /* Claims the hart's next interrupt, and returns its index among the machine domain's sources. */
 static uint32_t take(const struct hspv_cpu *cpu)
 {
@@ -107,11 +112,10 @@ static uint32_t take(const struct hspv_cpu *cpu)
 	/* A stopped hart is only woken, and looks for itself at what has changed. */
 	if (identity == IPI_IDENTITY && atomic_load(&cpu->entered))
 		port->serve(port->context);
-	return identity - FIRST_IDENTITY;
+	return state_of(cpu)->opened ? identity - FIRST_IDENTITY : UINT32_MAX;
 }
 
-/* In direct mode a level is pending only while it is asserted, but QEMU's stays so for one claim.
- */
+/* In direct mode, QEMU keeps a level pending for one claim after its line has dropped. */
 static bool has_fallen(const struct hspv_cpu *cpu, uint32_t source)
 {
 	const struct hspv_aia *aia = cpu->plan->aia;
@@ -161,8 +165,7 @@ static void reset_hart(const struct hspv_cpu *cpu)
 	uint64_t idc = hspv_aplic_idc(cpu->hart->machine_context);
 
 	if (aia->files) {
-		struct hspv_aia_hart *hart =
-			&hspv_aia_state(cpu->runtime)->harts[cpu - cpu->runtime->cpus];
+		struct hspv_aia_hart *hart = state_of(cpu);
 		uint64_t used = ((UINT64_C(1) << aia->machine_source_count) - 1) << FIRST_IDENTITY;
 
 		if (!hart->opened)
