@@ -6,6 +6,8 @@ static const char *const compatible[] = { "spacemit,k3", NULL };
 
 static const struct hspv_soc_block blocks[] = {
 	HSPV_SPACEMIT_BLOCKS,
+	/* Linux's tree ends the CLINT's `reg` before them. */
+	{ { 0xe0820000, 0xe0828000 }, "the harts' timers" },
 	/* Linux's tree gives them 64 KiB in `reg`, but 4 MiB by its index bits. */
 	{ { 0xf1000000, 0xf1400000 }, "the machine-level interrupt files" },
 	{ { 0 }, NULL },

@@ -124,7 +124,7 @@ static bool read_files(struct hspv_planner *p, struct hspv_aia *aia, const struc
 
 /*
  * The APLIC finds both of a hart's files by one index. A hart whose machine-level file is not where
- * that index leads gets no M-mode context, which matters only to NMIs and DMA filters.
+ * that index leads gets no M-mode context, which NMIs and DMA filters need.
  */
 static void read_machine_files(struct hspv_planner *p, struct hspv_aia *aia,
 			       const struct imsic *imsic)

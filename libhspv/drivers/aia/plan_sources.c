@@ -5,6 +5,7 @@
  */
 #include "drivers/aia/plan.h"
 
+#include "base/cause.h"
 #include "planner/claims/claims.h"
 
 /* The mode for the @triggers that the tree gives a source. Inactive if they differ, or are none. */
@@ -139,8 +140,6 @@ static void choose_carriers(struct hspv_planner *p, struct hspv_aia_planner *a)
 
 static void delegate(struct hspv_planner *p, struct hspv_aia_planner *a, uint8_t owner)
 {
-	bool reachable = false;
-
 	for (uint32_t source = 1; source <= p->plan->plic.source_count; source++) {
 		if (!hspv_partition_has_source(&p->plan->partitions[owner], source) ||
 		    hspv_bit_test(p->virtual_sources, source))
@@ -153,12 +152,41 @@ static void delegate(struct hspv_planner *p, struct hspv_aia_planner *a, uint8_t
 				      "delegate it, or take its device from that partition",
 				      hspv_owner_name(p->plan, owner), source);
 	}
-	/* An IMSIC's node with no hart in it would be malformed. */
-	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
-		reachable = reachable || (hart->owner == owner && hart->context != HSPV_NO_CONTEXT);
-	if (!reachable && a->imsic && !p->errors)
-		hspv_diagnose(p, HSPV_BAD_DEVICE, a->imsic, "interrupts-extended",
-			      "it lists no hart of %s", hspv_owner_name(p->plan, owner));
+}
+
+/* Whether the controller @node joins @hart by @line. */
+static bool lists(struct hspv_planner *p, const struct hspv_node *node,
+		  const struct hspv_hart *hart, uint32_t line)
+{
+	const struct hspv_prop *list = hspv_prop(node, "interrupts-extended");
+
+	for (uint32_t i = 0; i < hspv_prop_cells(list) / 2; i++)
+		if (hspv_aia_hart_at(p, list, i, line) == hart)
+			return true;
+	return false;
+}
+
+/*
+ * A hart with no index could take no interrupt, and with an IMSIC no IPI. OpenSBI gives up on one
+ * that its own IMSIC lacks.
+ */
+static void check_hart(struct hspv_planner *p, const struct hspv_aia_planner *a,
+		       const struct hspv_hart *hart)
+{
+	struct hspv_node *lacking = NULL;
+
+	if (hart->context == HSPV_NO_CONTEXT && a->imsic)
+		lacking = a->imsic;
+	else if (hart->context == HSPV_NO_CONTEXT &&
+		 hspv_has_sources(&p->plan->partitions[hart->owner]))
+		lacking = p->tree.irqchip;
+	else if (p->has_ipis && !lists(p, a->machine_imsic, hart, HSPV_LINE_MACHINE))
+		lacking = a->machine_imsic;
+	if (lacking)
+		hspv_diagnose(p, HSPV_BAD_DEVICE, lacking, "interrupts-extended",
+			      "it lacks hart %lu of %s" HSPV_REMEDY
+			      "correct that in the board's tree, or disable the hart",
+			      hart->id, hspv_owner_name(p->plan, hart->owner));
 }
 
 void hspv_aia_plan_sources(struct hspv_planner *p)
@@ -172,4 +200,7 @@ void hspv_aia_plan_sources(struct hspv_planner *p)
 	for (uint8_t owner = 0; owner < p->plan->partition_count; owner++)
 		delegate(p, a, owner);
 	choose_carriers(p, a);
+	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
+		if (hart->owner != HSPV_NOBODY)
+			check_hart(p, a, hart);
 }

@@ -36,9 +36,10 @@ static inline uint32_t hspv_mediate_page(struct hspv_planner *p, struct hspv_ran
 			hspv_diagnose_at(
 				p, area->device ? HSPV_NOT_DIRECT : HSPV_FIRMWARE_OVERLAP,
 				area->name, area->device ? "reg" : "base",
-				"the page at 0x%lx serves every partition and the firmware, so it "
-				"can only be had as a mediated device" HSPV_REMEDY "%s",
-				page.base,
+				HSPV_RANGE_FORMAT " serves every partition and the firmware, so it "
+						  "can only be had as a mediated device" HSPV_REMEDY
+						  "%s",
+				HSPV_RANGE_ARGS(page),
 				area->device
 					? "move it from hspv,direct-devices to possible-devices"
 					: "keep the region off that page, and list the device in "
