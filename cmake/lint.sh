@@ -48,7 +48,7 @@ json.dump(list({c["file"]: c for c in json.load(sys.stdin)[::-1]}.values()), sys
 	;;
 tidy-guests)
 	"$2" header qemu:virt integration/examples/qemu-virt.dtsi -o "$3/partition.h"
-	options=("${bare_metal[@]}" -Iinclude -Iintegration/guests -I"$3")
+	options=("${bare_metal[@]}" -Iinclude -Ilibhspv -Iintegration/guests -I"$3")
 	tidy 'integration/guests/*.c'
 	options=("${bare_metal[@]}" -Iinclude -Ilibhspv)
 	tidy 'tools/selftest/*.c' 'tools/relay/*.c'

@@ -29,9 +29,9 @@ def complaints(shell):
              for level, text in log if int(level) % 8 <= WARNING}
     assert "the last warning" in found
     # These say that the host was busy.
-    return {text for text in found
-            if not re.search("may not have stopped|hrtimer: interrupt took|sched: .*throttling|"
-                             "DL replenish lagged|[Ll]ong readout interval", text)}
+    busy = ("may not have stopped|isn't stopped|hrtimer: interrupt took|sched: .*throttling|"
+            "DL replenish lagged|[Ll]ong readout interval")
+    return {text for text in found if not re.search(busy, text)}
 
 
 @pytest.mark.parametrize("board", BOARDS, ids=str)

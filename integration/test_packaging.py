@@ -281,7 +281,7 @@ class Make:
         self.defconfig = folder / "virt_defconfig"
         self.defconfig.write_text("".join(f"CONFIG_{option}=y\n" for option in """
             FDT_IPI FDT_IPI_MSWI FDT_IRQCHIP FDT_IRQCHIP_PLIC FDT_SERIAL FDT_SERIAL_UART8250
-            FDT_TIMER FDT_TIMER_MTIMER""".split()))
+            FDT_IRQCHIP_APLIC FDT_IRQCHIP_IMSIC FDT_TIMER FDT_TIMER_MTIMER""".split()))
 
     def __call__(self, *arguments, platform=None):
         platform = platform or [f"PLATFORM_DIR={self.glue.parent}", "PLATFORM=hspv"]
@@ -434,7 +434,7 @@ def test_features_compile_out_and_are_then_refused(make, work, board, build_dir)
         &{/chosen/opensbi-domains} { link { compatible = "hspv,link"; };
             lan { compatible = "hspv,network"; }; bell { compatible = "hspv,doorbell"; }; };"""
     with example(board, build_dir, make.image, wishes) as system:
-        assert sum("built without" in line for line in system.refusal()) == 10
+        assert sum("built without" in line for line in system.refusal()) == 9
     with example(VIRT_IMSIC, build_dir, make.image) as system:
         (error,) = system.refusal()
         assert "a build with aia" in error

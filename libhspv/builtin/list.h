@@ -14,7 +14,7 @@
 /* clang-format off */
 #define HSPV_MODULES(X) \
 	X(plic,         BOTH, true, "") \
-	X(aia,          BOTH, WITH(AIA), "hspv,private-setipnum") \
+	X(aia,          BOTH, WITH(AIA), "") \
 	X(uart,         BOTH, true, "") \
 	X(shared,       BOTH, true, "") \
 	X(ccache,       BOTH, true, "") \

@@ -43,6 +43,8 @@ static const struct hspv_property properties[] = {
 	{ "hspv,fixed-pmp", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,blank-foreign-devices", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,interrupts", HSPV_CELLS, HSPV_ON_INSTANCE },
+	/* It only forbids, so it holds in a firmware without the AIA too. */
+	{ "hspv,private-setipnum", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,bootargs", HSPV_STRING, HSPV_ON_INSTANCE },
 	{ "hspv,initrd", HSPV_CELLS, HSPV_ON_INSTANCE },
 	{ "", 0, 0 },

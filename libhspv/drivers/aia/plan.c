@@ -314,13 +314,7 @@ static const struct hspv_irqchip_plan_ops irqchip = {
 	.spend = hspv_aia_spend,
 };
 
-static const struct hspv_property properties[] = {
-	{ HSPV_PRIVATE_SETIPNUM, HSPV_FLAG, HSPV_ON_INSTANCE },
-	{ "", 0, 0 },
-};
-
-const struct hspv_plan_ops hspv_aia_plan = { .properties = properties,
-					     .stage[HSPV_PHASE_RESERVE] = refuse_renumbering,
+const struct hspv_plan_ops hspv_aia_plan = { .stage[HSPV_PHASE_RESERVE] = refuse_renumbering,
 					     .stage[HSPV_PHASE_CHECK] = route,
 					     .stage[HSPV_PHASE_FINISH] = hspv_aia_program_harts,
 					     .describe = hspv_aia_describe,

@@ -7,8 +7,6 @@
 #include "planner/dtb/writer.h"
 #include "planner/pmp/budget.h"
 
-#define HSPV_PRIVATE_SETIPNUM "hspv,private-setipnum"
-
 /* The PMP entries that a partition has for the AIA. */
 struct hspv_aia_entries {
 	/* In MSI mode all its harts have these. In direct mode each has one, for its IDC. */

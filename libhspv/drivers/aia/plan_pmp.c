@@ -10,6 +10,7 @@
  */
 #include "drivers/aia/plan.h"
 
+#define HSPV_PRIVATE_SETIPNUM "hspv,private-setipnum"
 #define MORE_ENTRIES "give it fewer regions or direct devices, which frees a PMP entry"
 
 /* The first source of a device of @owner that is a level or, without @level, that is not. */

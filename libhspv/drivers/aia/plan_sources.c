@@ -167,18 +167,21 @@ static bool lists(struct hspv_planner *p, const struct hspv_node *node,
 }
 
 /*
- * A hart with no index could take no interrupt, and with an IMSIC no IPI. OpenSBI gives up on one
- * that its own IMSIC lacks.
+ * A hart with no file could take no IPI, and a partition with no IDC no interrupt. OpenSBI gives up
+ * on a hart that its own IMSIC lacks.
  */
 static void check_hart(struct hspv_planner *p, const struct hspv_aia_planner *a,
 		       const struct hspv_hart *hart)
 {
 	struct hspv_node *lacking = NULL;
+	bool reachable = false;
 
+	hspv_for_each(own, p->plan->harts, p->plan->hart_count)
+		reachable =
+			reachable || (own->owner == hart->owner && own->context != HSPV_NO_CONTEXT);
 	if (hart->context == HSPV_NO_CONTEXT && a->imsic)
 		lacking = a->imsic;
-	else if (hart->context == HSPV_NO_CONTEXT &&
-		 hspv_has_sources(&p->plan->partitions[hart->owner]))
+	else if (!reachable && hspv_has_sources(&p->plan->partitions[hart->owner]))
 		lacking = p->tree.irqchip;
 	else if (p->has_ipis && !lists(p, a->machine_imsic, hart, HSPV_LINE_MACHINE))
 		lacking = a->machine_imsic;
