@@ -85,6 +85,21 @@ static inline struct hspv_aia_state *hspv_aia_state(const struct hspv_runtime *r
 	return (struct hspv_aia_state *)(uintptr_t)runtime->irqchip;
 }
 
+static inline struct hspv_aia_hart *hspv_aia_hart(const struct hspv_cpu *cpu)
+{
+	return &hspv_aia_state(cpu->runtime)->harts[cpu - cpu->runtime->cpus];
+}
+
+/* The index of @source in hspv_aia.machine_sources, or their count if it is not among them. */
+static inline uint32_t hspv_aia_machine_index(const struct hspv_aia *aia, uint64_t source)
+{
+	uint32_t index = 0;
+
+	while (index < aia->machine_source_count && aia->machine_sources[index] != source)
+		index++;
+	return index;
+}
+
 /* A register of the supervisor domain. One that does not answer reads as all ones. */
 static inline uint32_t hspv_aplic_get(const struct hspv_cpu *cpu, uint64_t offset)
 {

@@ -8,20 +8,14 @@
 #include "core/report.h"
 #include "drivers/aia/aia.h"
 
-static bool is_machine_source(const struct hspv_aia *aia, uint32_t source)
-{
-	hspv_for_each(own, aia->machine_sources, aia->machine_source_count)
-		if (*own == source)
-			return true;
-	return false;
-}
-
 /* The sourcecfg of @source in the machine domain. A source of no owner is inactive everywhere. */
 static uint32_t planned_config(const struct hspv_aia *aia, uint32_t source)
 {
 	if (hspv_bit_test(aia->delegated, source))
 		return HSPV_SOURCE_DELEGATED | aia->child_index;
-	return is_machine_source(aia, source) ? aia->modes[source] : HSPV_SOURCE_INACTIVE;
+	if (hspv_aia_machine_index(aia, source) < aia->machine_source_count)
+		return aia->modes[source];
+	return HSPV_SOURCE_INACTIVE;
 }
 
 /*
@@ -136,7 +130,7 @@ static const char *connect(struct hspv_cpu *cpu, void *state)
  */
 static void enter(struct hspv_cpu *cpu)
 {
-	struct hspv_aia_hart *hart = &hspv_aia_state(cpu->runtime)->harts[cpu - cpu->runtime->cpus];
+	struct hspv_aia_hart *hart = hspv_aia_hart(cpu);
 
 	if (!cpu->plan->aia->files)
 		return;

@@ -12,16 +12,6 @@
 #define IPI_IDENTITY 1U
 #define FIRST_IDENTITY 2U
 
-/* The index of @source among the machine domain's, which the planner has put it in. */
-static uint32_t index_of(const struct hspv_aia *aia, uint64_t source)
-{
-	uint32_t index = 0;
-
-	while (index < aia->machine_source_count && aia->machine_sources[index] != source)
-		index++;
-	return index;
-}
-
 static struct hspv_aia_machine_source *lock(const struct hspv_cpu *cpu, uint32_t index)
 {
 	struct hspv_aia_machine_source *state =
@@ -52,7 +42,8 @@ static void unlock(const struct hspv_cpu *cpu, struct hspv_aia_machine_source *s
 
 static void enable(const struct hspv_cpu *cpu, uint64_t source, bool enabled)
 {
-	struct hspv_aia_machine_source *state = lock(cpu, index_of(cpu->plan->aia, source));
+	struct hspv_aia_machine_source *state =
+		lock(cpu, hspv_aia_machine_index(cpu->plan->aia, source));
 
 	state->enabled = enabled;
 	unlock(cpu, state, (uint32_t)source);
@@ -60,7 +51,7 @@ static void enable(const struct hspv_cpu *cpu, uint64_t source, bool enabled)
 
 static void listen(const struct hspv_cpu *cpu, uint32_t source, bool listening)
 {
-	uint32_t index = index_of(cpu->plan->aia, source);
+	uint32_t index = hspv_aia_machine_index(cpu->plan->aia, source);
 	uint32_t self = (uint32_t)(cpu->hart - cpu->plan->harts);
 	struct hspv_aia_machine_source *state = lock(cpu, index);
 
@@ -85,15 +76,11 @@ static void listen(const struct hspv_cpu *cpu, uint32_t source, bool listening)
 
 static void complete(const struct hspv_cpu *cpu, uint64_t source)
 {
-	struct hspv_aia_machine_source *state = lock(cpu, index_of(cpu->plan->aia, source));
+	struct hspv_aia_machine_source *state =
+		lock(cpu, hspv_aia_machine_index(cpu->plan->aia, source));
 
 	state->claimed = false;
 	unlock(cpu, state, (uint32_t)source);
-}
-
-static struct hspv_aia_hart *state_of(const struct hspv_cpu *cpu)
-{
-	return &hspv_aia_state(cpu->runtime)->harts[cpu - cpu->runtime->cpus];
 }
 
 /* Claims the hart's next interrupt, and returns its index among the machine domain's sources. */
@@ -106,13 +93,14 @@ static uint32_t take(const struct hspv_cpu *cpu)
 	if (!aia->files) {
 		uint64_t claimi = hspv_aplic_idc(cpu->hart->machine_context) + HSPV_IDC_CLAIMI;
 
-		return index_of(aia, hspv_machine_aplic_get(cpu, claimi) >> HSPV_TOPI_SHIFT);
+		return hspv_aia_machine_index(aia, hspv_machine_aplic_get(cpu, claimi) >>
+							   HSPV_TOPI_SHIFT);
 	}
 	identity = port->imsic->claim(port->context);
 	/* A stopped hart is only woken, and looks for itself at what has changed. */
 	if (identity == IPI_IDENTITY && atomic_load(&cpu->entered))
 		port->serve(port->context);
-	return state_of(cpu)->opened ? identity - FIRST_IDENTITY : UINT32_MAX;
+	return hspv_aia_hart(cpu)->opened ? identity - FIRST_IDENTITY : UINT32_MAX;
 }
 
 /* In direct mode, QEMU keeps a level pending for one claim after its line has dropped. */
@@ -165,7 +153,7 @@ static void reset_hart(const struct hspv_cpu *cpu)
 	uint64_t idc = hspv_aplic_idc(cpu->hart->machine_context);
 
 	if (aia->files) {
-		struct hspv_aia_hart *hart = state_of(cpu);
+		struct hspv_aia_hart *hart = hspv_aia_hart(cpu);
 		uint64_t used = ((UINT64_C(1) << aia->machine_source_count) - 1) << FIRST_IDENTITY;
 
 		if (!hart->opened)

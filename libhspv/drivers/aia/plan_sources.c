@@ -85,8 +85,7 @@ static void keep_sources(struct hspv_planner *p, struct hspv_aia_planner *a)
 		if (a->machine_imsic)
 			hspv_diagnose(p, HSPV_BAD_DEVICE, a->machine_imsic, "reg",
 				      "NMIs and DMA filters need the file of hart %lu, and it is "
-				      "not where "
-				      "the index bits say",
+				      "not where the index bits say",
 				      hart->id);
 		else
 			hspv_diagnose(p, HSPV_BAD_DEVICE, a->machine_domain, "interrupts-extended",

@@ -104,8 +104,8 @@ static void renumber(struct hspv_planner *p, uint8_t owner)
 	}
 	/* An M-mode guest's page tables show it its context's page under the other number. */
 	instance->enables_trap |= moved;
-	instance->claims_trap |= moved && !partition->machine;
-	if (moved && !partition->machine && hspv_has_sources(partition))
+	instance->claims_trap = moved && !partition->machine;
+	if (instance->claims_trap && hspv_has_sources(partition))
 		hspv_diagnose(
 			p, HSPV_PLIC_TRAPS, instance->node, PROPERTY,
 			"the guest looks for its PLIC contexts elsewhere, so each claim and "
