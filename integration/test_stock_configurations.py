@@ -101,6 +101,7 @@ def test_the_plic_need_not_be_listed(hspv):
     error = only_error(hspv("check", "qemu:virt", write(
         source + "&rt { regions = <&rt_ram 0x3f &rtc 0x1b &intc 0x1b>; };")))
     assert "drop it from the regions of rt, which still gets its devices' interrupts" in error
+    assert "its own part of the PLIC" in error
     plan = hspv.plan("qemu:virt", write(source + "&rt { regions = <&rt_ram 0x3f &rtc 0x1b>; };"))
     assert plan["partitions"][0]["sources"] == [VIRT.ticker.source]
 

@@ -46,8 +46,8 @@ static void advise_on_firmware(struct hspv_planner *p, struct hspv_text *remedy,
 	else if (hspv_range_has(p->plan->plic.range, region->range.base))
 		hspv_text_add(remedy,
 			      "drop it from the regions of %s, which still gets its devices' "
-			      "interrupts and its own part of this",
-			      owner);
+			      "interrupts and its own part of the %s",
+			      owner, hspv_irqchip_name(p->plan));
 	else if (hspv_range_contains(hole, declared(p, region)))
 		hspv_text_add(remedy, "move it, or drop it from the regions of %s", owner);
 	else
