@@ -2,15 +2,13 @@
 """The self-test passes with the AIA in both modes, and names each gap that is made for it."""
 
 import re
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from harness.board import EXAMPLES, VIRT
-from harness.build import Build
 from harness.virtio import channel
-from test_selftest import BLANK, SPARE, assert_passes, region, selftest, source, under_tree
+from test_selftest import (BLANK, assert_passes, selftest, selftest_in_stock_domain, source,
+                           under_tree)
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
 
@@ -68,20 +66,5 @@ def test_a_gap_is_named(hspv, board, planned, real, why):
     (MSI, "can reach the APLIC's page at 0xd000000"), (DIRECT, "can reach the foreign IDC 0"),
 ], ids=["msi", "direct"])
 def test_it_fails_in_a_domain_of_stock_opensbi(hspv, build_dir, board, why):
-    """Such a domain has only its own RAM, but all of the supervisor domain."""
-    stock = region("aplic", 0x0d00_0000, 15, "mmio;") + region("idle", SPARE, 12) + """
-        &rt { regions = <&rt_ram 0x38 &aplic 0x18>; boot-hart = <&{/cpus/cpu@3}>;
-              next-addr = <0 0x90000000>; next-mode = <1>; next-arg1 = <0 0>; };
-        &{/cpus/cpu@3} { opensbi-domain = <&rt>; };
-        &linux { possible-harts = <&{/cpus/cpu@0} &{/cpus/cpu@1} &{/cpus/cpu@2}>;
-                 regions = <&idle 0x38>; boot-hart = <&{/cpus/cpu@0}>;
-                 next-addr = <0 0x92000000>; next-mode = <1>; };""" + "".join(
-        f"&{{/cpus/cpu@{hart}}} {{ opensbi-domain = <&linux>; }};" for hart in range(3))
-    hspv.output("dtb", board, "-o", "plain.dtb")
-    text = subprocess.check_output(["dtc", "-q", "-I", "dtb", "plain.dtb"], text=True)
-    text += VIRT.example.read_text() + Path(source(stock)).read_text()
-    subprocess.run(["dtc", "-q", "-o", "stock.dtb"], input=text, text=True, check=True)
-    status, console, _ = selftest(
-        hspv, board, VIRT.example, source("&rt { next-arg1 = <0 0>; };"), "--firmware",
-        Build(build_dir).firmware(stock=True).image, "--", "-dtb", "stock.dtb")
+    status, console, _ = selftest_in_stock_domain(hspv, build_dir, board, 0x0d00_0000, 15)
     assert status == 1 and f"selftest: FAIL: hart 3 {why}" in console

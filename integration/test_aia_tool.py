@@ -3,15 +3,14 @@
 
 import re
 import shlex
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from harness.board import PAGE, VIRT
 from harness.hello import cross
-from harness.tree import decompile
 from harness.virtio import channel
+from test_tool_run import dump_virt
 
 pytestmark = pytest.mark.usefixtures("in_own_directory")
 
@@ -27,14 +26,6 @@ def dry_run(hspv, board, *more):
     return words[1:words.index("-serial")], words[words.index("-dtb") + 1]
 
 
-def dump(*options):
-    subprocess.run(["timeout", "-k", "2", "60", "qemu-system-riscv64", "-smp", "4", "-m", "1G",
-                    "-nic", "none", "-display", "none", "-bios", "none", *options,
-                    "-M", "dumpdtb=virt.dtb"], check=True)
-    return [line for line in decompile(Path("virt.dtb").read_bytes()).splitlines()
-            if "rng-seed" not in line]
-
-
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     """A dry run keeps its files."""
@@ -45,8 +36,8 @@ def scratch(tmp_path, monkeypatch):
     "-M virt,aia=aplic,aclint=on", "-M virt,aia=aplic-imsic,aclint=on,iommu-sys=on",
     "-M virt,aia=aplic-imsic,aia-guests=2 -cpu rv64,v=true", "-M virt,aia=aplic-imsic -cpu max"])
 def test_the_machine_is_the_one_that_the_tree_describes(hspv, options):
-    tree = dump(*options.split())
-    assert dump(*dry_run(hspv, "virt.dtb")[0]) == tree
+    tree = dump_virt(*options.split())
+    assert dump_virt(*dry_run(hspv, "virt.dtb")[0]) == tree
 
 
 def test_the_boards_options_reach_qemu_as_they_are(hspv):

@@ -193,23 +193,27 @@ def test_it_fails_on_stock_opensbi_and_harms_nothing(hspv, build_dir):
     assert "serial" in touched and not {"virtio-mmio", "goldfish_rtc"} & touched
 
 
-def test_it_fails_in_a_domain_of_stock_opensbi(hspv, build_dir):
-    """Such a domain has only its own RAM, but all of the PLIC. The other gets no probe."""
-    stock = region("plic", 0x0c00_0000, 26, "mmio;") + region("idle", SPARE, 12) + """
-        &rt { regions = <&rt_ram 0x38 &plic 0x18>; boot-hart = <&{/cpus/cpu@3}>;
+def selftest_in_stock_domain(hspv, build_dir, board, base, order):
+    """Probes a domain of stock OpenSBI that has only its own RAM, but all of the interrupt
+    controller at `base`. The other domain gets no probe."""
+    stock = region("irqchip", base, order, "mmio;") + region("idle", SPARE, 12) + """
+        &rt { regions = <&rt_ram 0x38 &irqchip 0x18>; boot-hart = <&{/cpus/cpu@3}>;
               next-addr = <0 0x90000000>; next-mode = <1>; next-arg1 = <0 0>; };
         &{/cpus/cpu@3} { opensbi-domain = <&rt>; };
         &linux { possible-harts = <&{/cpus/cpu@0} &{/cpus/cpu@1} &{/cpus/cpu@2}>;
                  regions = <&idle 0x38>; boot-hart = <&{/cpus/cpu@0}>;
                  next-addr = <0 0x92000000>; next-mode = <1>; };""" + "".join(
         f"&{{/cpus/cpu@{hart}}} {{ opensbi-domain = <&linux>; }};" for hart in range(3))
-    hspv.output("dtb", "qemu:virt", "-o", "plain.dtb")
+    hspv.output("dtb", board, "-o", "plain.dtb")
     text = subprocess.check_output(["dtc", "-q", "-I", "dtb", "plain.dtb"], text=True)
     text += VIRT[1].read_text() + Path(source(stock)).read_text()
     subprocess.run(["dtc", "-q", "-o", "stock.dtb"], input=text, text=True, check=True)
-    status, console, _ = selftest(
-        hspv, *VIRT, source("&rt { next-arg1 = <0 0>; };"), "--firmware",
-        Build(build_dir).firmware(stock=True).image, "--", "-dtb", "stock.dtb")
+    return selftest(hspv, board, VIRT[1], source("&rt { next-arg1 = <0 0>; };"), "--firmware",
+                    Build(build_dir).firmware(stock=True).image, "--", "-dtb", "stock.dtb")
+
+
+def test_it_fails_in_a_domain_of_stock_opensbi(hspv, build_dir):
+    status, console, _ = selftest_in_stock_domain(hspv, build_dir, "qemu:virt", 0x0c00_0000, 26)
     assert status == 1 and "selftest: FAIL: hart 3 can enable foreign source 1" in console
 
 
