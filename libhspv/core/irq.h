@@ -17,7 +17,9 @@ struct hspv_irqchip_ops {
 	 * After the hart's start: routes no source to its M-mode, and no foreign one to its guest.
 	 */
 	void (*reset_hart)(const struct hspv_cpu *cpu);
-	/* For a controller with no hspv_cpu.claim: claims a source, or serves a kick and gives 0.
+	/*
+	 * Claims and returns the hart's next source, on a controller with no hspv_cpu.claim. It
+	 * returns 0 if there is none, or if the interrupt was a kick, which it serves.
 	 */
 	uint32_t (*claim)(const struct hspv_cpu *cpu);
 };

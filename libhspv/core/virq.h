@@ -3,9 +3,9 @@
  * Virtual interrupts: lines that emulated devices raise. A device owns the line and its level. The
  * interrupt controller's driver shows it to the guest as one of its sources.
  *
- * There is no lock. Only a hart itself can change its pending bits, so whoever changes a line sets
- * hspv_cpu.stale on each hart concerned and kicks it, and that hart refreshes at the end of its
- * trap.
+ * There is no lock. With a PLIC, only a hart itself can change its pending bits, so whoever changes
+ * a line sets hspv_cpu.stale on each hart concerned and kicks it, and that hart refreshes at the
+ * end of its trap. The AIA's driver raises the interrupt with a store, and kicks nobody.
  */
 #ifndef HSPV_CORE_VIRQ_H
 #define HSPV_CORE_VIRQ_H
@@ -24,8 +24,9 @@ struct hspv_virq {
 	struct hspv_guest *guest;
 	struct hspv_virq *next; /* Of that guest. The earlier one wins a tie of priorities. */
 	/*
-	 * For a controller that delivers only edges: the line's device and, unless it is an @edge,
-	 * whether a driver may take an interrupt for served after the finished @access to that.
+	 * A controller that delivers only edges has to repeat a level that stays high. It watches
+	 * the accesses to @device, and repeats after each one that may be the last of the guest's
+	 * handler. @is_service says whether a finished @access is such a one. An @edge needs none.
 	 */
 	const struct hspv_mmio *device;
 	bool (*is_service)(const struct hspv_access *access);

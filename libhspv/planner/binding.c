@@ -43,7 +43,7 @@ static const struct hspv_property properties[] = {
 	{ "hspv,fixed-pmp", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,blank-foreign-devices", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,interrupts", HSPV_CELLS, HSPV_ON_INSTANCE },
-	/* It only forbids, so it holds in a firmware without the AIA too. */
+	/* The next only takes a right away, so a firmware without the AIA can accept it too. */
 	{ "hspv,private-setipnum", HSPV_FLAG, HSPV_ON_INSTANCE },
 	{ "hspv,bootargs", HSPV_STRING, HSPV_ON_INSTANCE },
 	{ "hspv,initrd", HSPV_CELLS, HSPV_ON_INSTANCE },

@@ -16,10 +16,13 @@
 __typeof__(sbi_hsm_set_device) __real_sbi_hsm_set_device, __wrap_sbi_hsm_set_device;
 
 static const struct sbi_hsm_device *controller; /* The SoC's own device. */
-/* Set until that has turned the harts on. As a pointer, it costs a build with no driver nothing. */
+/*
+ * turn_harts_on(), from when a controller registers until it has run. It is a pointer so that the
+ * linker drops that code from a firmware with no HSM driver.
+ */
 static void (*pending)(void);
 
-/* Such a hart stays in OpenSBI's wait until its first start, and an IPI wakes it. */
+/* Whether the hart has entered OpenSBI. It then waits for its first start, and an IPI wakes it. */
 static bool has_arrived(u32 index)
 {
 	return sbi_entry_count(index);

@@ -134,7 +134,7 @@ static void enter(struct hspv_cpu *cpu)
 
 	if (!cpu->plan->aia->files)
 		return;
-	/* Again, as a suspend may have turned the machine-level file off. */
+	/* A resume comes here too, and a suspend may have reset the machine-level file. */
 	cpu->runtime->irqchip->reset_hart(cpu);
 	if (cpu->guest && hart->start != cpu->start)
 		cpu->port->imsic->clear(cpu->port->context);

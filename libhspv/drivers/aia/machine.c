@@ -8,7 +8,7 @@
 #include "base/set.h"
 #include "drivers/aia/aia.h"
 
-/* In a machine-level interrupt file. hspv_aia.machine_sources have those that follow. */
+/* Identities in a machine-level interrupt file: the IPI, then hspv_aia.machine_sources in order. */
 #define IPI_IDENTITY 1U
 #define FIRST_IDENTITY 2U
 

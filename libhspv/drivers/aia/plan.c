@@ -182,8 +182,11 @@ static void read_aplic(struct hspv_planner *p)
 					    .source_count = p->tree.last_source };
 }
 
-/* Guests that find their registers by a PLIC's map of contexts would need that map emulated. */
-static void refuse_renumbering(struct hspv_planner *p)
+/*
+ * Turns off what the planner does for a PLIC's contexts. An M-mode or renumbered guest is refused,
+ * as it would need a PLIC's map of contexts emulated.
+ */
+static void rule_out_contexts(struct hspv_planner *p)
 {
 	static const char *const names[] = { "hspv,machine-mode", "hspv,guest-harts" };
 
@@ -314,7 +317,7 @@ static const struct hspv_irqchip_plan_ops irqchip = {
 	.spend = hspv_aia_spend,
 };
 
-const struct hspv_plan_ops hspv_aia_plan = { .stage[HSPV_PHASE_RESERVE] = refuse_renumbering,
+const struct hspv_plan_ops hspv_aia_plan = { .stage[HSPV_PHASE_RESERVE] = rule_out_contexts,
 					     .stage[HSPV_PHASE_CHECK] = route,
 					     .stage[HSPV_PHASE_FINISH] = hspv_aia_program_harts,
 					     .describe = hspv_aia_describe,

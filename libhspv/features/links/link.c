@@ -201,7 +201,10 @@ static enum hspv_access_result access_uart(struct hspv_cpu *cpu, struct hspv_acc
 	return HSPV_ACCESS_DONE;
 }
 
-/* Any access may be a handler's last, but one that shows it a cause which it has yet to end. */
+/*
+ * Whether the guest's interrupt handler may return after @access. It is taken to go on after it
+ * has read the line status, or an IIR that names a cause which it has yet to clear.
+ */
 static bool is_service(const struct hspv_access *access)
 {
 	uint64_t cause = access->value & ~(uint64_t)NS16550_IIR_FIFO_ENABLED;

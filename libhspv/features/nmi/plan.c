@@ -86,7 +86,7 @@ static void plan_partition(struct hspv_planner *p, uint8_t owner)
 			p, HSPV_NOT_SUPPORTED, node, PROPERTY,
 			"it needs OpenSBI 1.7 or later with SSE; 1.6 cannot add events" HSPV_REMEDY
 			"remove it, or build on a later release");
-	/* The AIA's driver names its own nodes. */
+	/* The AIA's driver makes this check itself, to blame its machine domain or IMSIC. */
 	hspv_for_each(hart, p->plan->harts, p->plan->hart_count)
 		if (hart->owner == owner && hart->machine_context == HSPV_NO_CONTEXT &&
 		    !p->plan->aia)
