@@ -232,6 +232,8 @@ static size_t put_files(const struct hspv_writer *w, const struct imsic *imsic, 
  */
 bool hspv_write_imsic(struct hspv_writer *w, const struct hspv_prop *prop)
 {
+	/* Read first, or clang-tidy takes @prop for NULL where it equals imsic.harts. */
+	const char *name = prop->name;
 	struct imsic imsic = imsic_of(hspv_aia_planner(w->p)->imsic);
 	const struct hspv_node *bus = imsic.node->parent;
 	uint32_t count = hspv_prop_cells(imsic.harts) / 2, own = 0;
@@ -242,7 +244,7 @@ bool hspv_write_imsic(struct hspv_writer *w, const struct hspv_prop *prop)
 		return false;
 	for (uint32_t i = 0; i < count; i++)
 		own += is_own(w, &imsic, i);
-	cells = hspv_write_room(w, prop->name, 4 * width * own);
+	cells = hspv_write_room(w, name, 4 * width * own);
 	for (uint32_t i = 0; cells && i < count; i++) {
 		if (!is_own(w, &imsic, i))
 			continue;
