@@ -142,6 +142,29 @@ static bool check_other_nodes(struct hspv_planner *p, const struct hspv_aia_plan
 	return true;
 }
 
+/* A partition's PMP entry for one part of the AIA must not open another. */
+static bool check_apart(struct hspv_planner *p, const struct hspv_aia_planner *a)
+{
+	struct hspv_node *parts[] = { p->tree.irqchip, a->machine_domain, a->imsic,
+				      a->machine_imsic };
+	struct hspv_set taken = { 0 };
+
+	for (size_t i = 0; i < HSPV_COUNT(parts) && parts[i]; i++) {
+		const struct hspv_device *device = hspv_device_of(p, parts[i]);
+
+		hspv_for_each(range, device->windows, device->window_count) {
+			if (hspv_set_overlaps(&taken, *range)) {
+				hspv_diagnose(p, HSPV_BAD_DEVICE, parts[i], "reg",
+					      HSPV_RANGE_FORMAT " overlaps another part of the AIA",
+					      HSPV_RANGE_ARGS(*range));
+				return false;
+			}
+			hspv_set_add(p->arena, &taken, *range);
+		}
+	}
+	return true;
+}
+
 static bool read_domains(struct hspv_planner *p, struct hspv_aia_planner *a)
 {
 	struct hspv_node *node = p->tree.irqchip;
@@ -174,7 +197,7 @@ static void read_aplic(struct hspv_planner *p)
 	/* Even after an error, so that no later stage takes the controller for a PLIC. */
 	p->plan->aia = &a->aia;
 	a->aia.file_size = HSPV_PAGE_SIZE;
-	if (!read_domains(p, a) || !check_other_nodes(p, a))
+	if (!read_domains(p, a) || !check_other_nodes(p, a) || !check_apart(p, a))
 		return;
 	read_delegation(p, a);
 	a->aia.machine_domain = hspv_device_of(p, a->machine_domain)->windows->base;
