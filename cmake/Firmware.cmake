@@ -61,12 +61,19 @@ if(PROJECT_IS_TOP_LEVEL)
 	endif()
 	hspv_add_opensbi(stock ${OPENSBI_SOURCE_DIR} generic
 		${PROJECT_BINARY_DIR}/stock ${by_default})
+	hspv_add_opensbi(firmware-sealed ${OPENSBI_SOURCE_DIR} hspv
+		${PROJECT_BINARY_DIR}/firmware-sealed ${by_default}
+		VARIABLES HSPV_WITHOUT=planner)
+	# The Icicle Kit with only the PLIC, cache ways and the MPU, for each way to a plan.
+	set(icicle PLATFORM_DEFCONFIG=icicle_defconfig HSPV_SOCS=polarfire CC_SUPPORT_VECTOR=n)
+	set(optional "iommu images watchdog manager hints links network doorbell \
+nmi pager seeds device_cache fast_paths guest_harts machine_mode hart_power")
 	hspv_add_opensbi(firmware-small ${OPENSBI_SOURCE_DIR} hspv
 		${PROJECT_BINARY_DIR}/firmware-small ${by_default}
-		VARIABLES PLATFORM_DEFCONFIG=icicle_defconfig HSPV_SOCS=polarfire
-		CC_SUPPORT_VECTOR=n
-		"HSPV_WITHOUT=iommu images watchdog manager hints links network doorbell \
-nmi pager seeds device_cache fast_paths guest_harts machine_mode hart_power")
+		VARIABLES ${icicle} "HSPV_WITHOUT=sealed ${optional}")
+	hspv_add_opensbi(firmware-small-sealed ${OPENSBI_SOURCE_DIR} hspv
+		${PROJECT_BINARY_DIR}/firmware-small-sealed ${by_default}
+		VARIABLES ${icicle} "HSPV_WITHOUT=planner ${optional}")
 	# What the tests compare the fast paths with.
 	hspv_add_opensbi(firmware-plain ${OPENSBI_SOURCE_DIR} hspv
 		${PROJECT_BINARY_DIR}/firmware-plain ${for_tests}

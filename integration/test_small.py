@@ -4,21 +4,16 @@
 import pytest
 
 from harness.board import ICICLE, VIRT
-from harness.build import Build, Firmware
+from harness.build import Build
 from harness.marks import on
 from harness.system import remainder_partition, rt_partition
 from test_isolation import (check_foreign_plic_registers_are_blank, sweep_addresses, sweep_plic,
                             sweep_sbi)
 
 
-class Small(Build):
-    def firmware(self, kind="dynamic", stock=False):
-        return Firmware(self.root / "firmware-small" / f"fw_{kind}.bin", False)
-
-
-@pytest.fixture
-def build(build_dir):
-    return Small(build_dir)
+@pytest.fixture(params=["firmware-small", "firmware-small-sealed"])
+def build(request, build_dir):
+    return Build(build_dir, folder=request.param, seals=request.param.endswith("sealed"))
 
 
 @on(ICICLE)
@@ -30,6 +25,7 @@ def test_it_isolates_two_partitions(boot, board):
 
 
 @on(VIRT)
-def test_it_refuses_a_soc_whose_table_is_left_out(boot, board):
+def test_it_refuses_a_soc_whose_table_is_left_out(boot, board, build):
     (error,) = boot([remainder_partition(board), rt_partition(board)], wait=False).refusal()
-    assert "built without a SoC table for riscv-virtio" in error
+    assert ("needs QEMU virt, which this build lacks" if build.seals
+            else "built without a SoC table for riscv-virtio") in error

@@ -53,6 +53,17 @@
 #ifndef HSPV_WITH_HINTS
 #define HSPV_WITH_HINTS 1 /* The log's hints at why a guest is dead. */
 #endif
+#ifndef HSPV_WITH_SEALED
+#define HSPV_WITH_SEALED 1 /* The decoder of sealed plans. */
+#endif
+#ifndef HSPV_WITH_PLANNER
+#define HSPV_WITH_PLANNER 1 /* Planning at boot. */
+#elif !HSPV_WITH_PLANNER && !HSPV_WITH_SEALED
+#error "A firmware needs the planner, or else sealed plans"
+#endif
+
+/* For planning code that a SoC's table leads to, as a sealed plan needs the table too. */
+#define HSPV_PLANNING(function) (HSPV_WITH_PLANNER ? (function) : NULL)
 
 /* HSPV_CHOSEN_SOCS is a row of HSPV_SOC(name): the only tables of the library to build in. */
 #ifdef HSPV_CHOSEN_SOCS

@@ -209,6 +209,10 @@ struct hspv_partition {
 	uint32_t block_count, slot_count;
 	bool renumbered; /**< Its harts' guest_id and guest_context apply. */
 	const struct hspv_machine_mode *machine; /**< NULL unless its guest is an M-mode program. */
+	/** In a sealed plan, in place of @tree. hspv_partition_copy_tree() reads either. */
+	const uint8_t *packed_tree;
+	/** Of the value of `linux,initrd-start` in its tree, if each load fills that in. Or 0. */
+	uint32_t initrd_offset;
 };
 
 /**
@@ -367,6 +371,9 @@ struct hspv_plan {
 	const struct hspv_link_end *ends;
 	uint32_t end_count;
 	const struct hspv_aia *aia; /**< NULL if the interrupt controller is a PLIC. */
+	/** Of the L2: how many ways it has, and how many the previous stage has enabled. */
+	uint32_t way_count, earlier_ways;
+	const struct hspv_seal *seal; /**< NULL unless the tree carried it: see hspv/sealed.h. */
 };
 
 /** The tree, and what is known of the machine. Zero means "not known" for all but the tree. */
@@ -403,6 +410,9 @@ struct hspv_input {
 	bool scratch_full;    /**< A hart's scratch space has no room for struct hspv_shortcut. */
 	/** Where the tree was, if the SBI implementation has copied it to @tree_address. */
 	uint64_t tree_origin;
+	/** Not 0 if the plan is to be sealed: the bytes that it will take of the firmware's arena.
+	 */
+	size_t sealed_size;
 };
 
 /** How planning has ended. */
@@ -415,7 +425,8 @@ enum hspv_outcome {
 
 /**
  * Makes the plan in @arena. It may be applied only if the outcome is HSPV_ACCEPTED. Otherwise it
- * holds as much of the machine's description as could be read, for tools to show.
+ * holds as much of the machine's description as could be read, for tools to show. If the tree
+ * carries a sealed plan, that is decoded and compared with what @input knows of the machine.
  */
 enum hspv_outcome hspv_plan_make(struct hspv_plan *plan, const struct hspv_input *input,
 				 struct hspv_arena *arena);

@@ -20,15 +20,22 @@ class Firmware:
 class Build:
     root: Path
     release: str = next(iter(RELEASES))
+    folder: str = "firmware"
+    seals: bool = False  # whether systems boot from a sealed tree
 
     def firmware(self, kind: str = "dynamic", stock: bool = False) -> Firmware:
-        folder = "stock" if stock else "firmware"
+        folder = "stock" if stock else self.folder
         return Firmware(
             self.root / RELEASES[self.release] / folder / f"fw_{kind}.bin",
             stock)
 
     def guest(self, name: str) -> Path:
         return self.root / "guests" / f"{name}.bin"
+
+
+def sealed_build(root: Path) -> Build:
+    """The firmware that has no planner."""
+    return Build(root, folder="firmware-sealed", seals=True)
 
 
 def current_build() -> Build:

@@ -36,6 +36,7 @@ class Machine:
     file: it takes no input, and never backs up however slowly it is read.
     `log` lists items of QEMU's -d option. A `dirty` machine starts with junk in
     its PLIC, timers and CSRs, in the firmware's RAM and at the top of RAM.
+    `finish_tree` gets the compiled tree, and returns the one that is booted.
     """
 
     def __init__(self, board: Board, firmware: Path, source: str = "", *,
@@ -44,9 +45,10 @@ class Machine:
                  log_traps: bool = False, icount: bool = False,
                  interactive: bool = True, arguments: Sequence[str] = (),
                  log: Sequence[str] = (), lifetime: int = 300,
-                 dirty: bool = True) -> None:
+                 dirty: bool = True,
+                 finish_tree: Callable[[bytes], bytes] = bytes) -> None:
         self.board = board
-        self.tree = build_tree(board, source, cpu_options)
+        self.tree = finish_tree(build_tree(board, source, cpu_options))
         self.output = ""  # the console so far, without carriage returns
         self._cursor = 0
         self._ended = False

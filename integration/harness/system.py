@@ -12,7 +12,7 @@ from .build import Build
 from .config import Partition, cells, configuration
 from .guests import Probe, RealTime
 from .machine import Machine
-from .tree import build_tree
+from .tree import build_tree, seal_tree
 
 
 def rt_partition(board: Board, **changes: Any) -> Partition:
@@ -50,6 +50,8 @@ class System(Machine):
             config = configuration(board, partitions, stock)
         if config and not stock:
             config += board.source
+        if build.seals and not stock:
+            options.setdefault("finish_tree", partial(seal_tree, board))
         images = options.pop("images", {})
         for part in partitions:
             if part.image:

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from .board import Board
-from .build import debian
+from .build import current_build, debian
 
 
 def _run(command: list[str], stdin: bytes = b"") -> bytes:
@@ -40,6 +40,13 @@ def build_tree(board: Board, source: str = "", cpu_options: str = "") -> bytes:
     own = (_debian_source(board.debian_tree) if board.debian_tree
            else _emulator_source(tuple(board.qemu(cpu_options))))
     return _run(["dtc", "-q", "-I", "dts", "-O", "dtb"], (own + source).encode())
+
+
+def seal_tree(board: Board, blob: bytes, *options: str) -> bytes:
+    """`blob` with its plan, for the places at which QEMU has the firmware and its payload."""
+    return _run([str(current_build().root / "bin/hspv"), "seal", "/dev/stdin",
+                 f"--firmware-base={board.firmware.base:#x}",
+                 f"--next-address={board.payload:#x}", *options], blob)
 
 
 def read_property(blob: bytes, path: str, name: str) -> bytes | None:

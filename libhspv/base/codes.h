@@ -28,6 +28,9 @@
 	X(LOCKED_PMP, ERROR, "pmp-locked", "rebuild the earlier boot stage so that it locks nothing") \
 	X(PMP_FULL, ERROR, "pmp-full", "") \
 	X(FIRMWARE_SIZE, ERROR, "firmware-size", "raise hspv,firmware-size, and load nothing there") \
+	X(NO_PLAN, ERROR, "no-plan", "give it a tree from `hspv seal`") \
+	X(BAD_PLAN, ERROR, "bad-plan", "seal it again, with the firmware's release of the tool") \
+	X(PLAN_MISMATCH, ERROR, "plan-mismatch", "seal it again, for this machine") \
 	X(UNKNOWN_NAME, ERROR, "unknown-name", "remove it") \
 	X(NOT_SUPPORTED, ERROR, "not-supported", "remove it") \
 	X(BAD_VALUE, ERROR, "bad-value", "give it such a value") \
@@ -92,6 +95,7 @@
 	X(CACHED, NOTE, "mediated", "if it must never trap, name it in hspv,direct-devices or set hspv,fixed-pmp") \
 	X(PMP_USE, NOTE, "pmp-full", "") \
 	X(ASSUMED, NOTE, "assumed", "") \
+	X(SEALED, NOTE, "sealed", "") \
 	X(STOCK_PLIC, NOTE, "stock-region", "") \
 	X(NODE_GONE, NOTE, "node-moved", "")
 

@@ -39,6 +39,30 @@
 	X(dma,          BOTH, true, "") \
 	X(cache,        BOTH, WITH(CACHE), "cache-partitions hspv,scratchpad")
 
+/*
+ * The sections of a sealed plan, and whether each is built in. NAME stands for hspv_NAME_section
+ * (sealed/section.h). Their order is part of the format, so a new one goes at the end.
+ */
+#define HSPV_SECTIONS(X) \
+	X(core,         true) \
+	X(shared,       true) \
+	X(ccache,       true) \
+	X(cache,        WITH(CACHE)) \
+	X(dma,          true) \
+	X(iommu,        WITH(IOMMU)) \
+	X(nmi,          WITH(NMI)) \
+	X(channels,     HSPV_WITH_CHANNELS) \
+	X(aia,          WITH(AIA)) \
+	X(images,       WITH(IMAGES)) \
+	X(manager,      WITH(MANAGER)) \
+	X(watchdog,     WITH(WATCHDOG)) \
+	X(control,      WITH(MANAGER) || WITH(WATCHDOG)) \
+	X(pager,        WITH(PAGER)) \
+	X(guest_harts,  WITH(GUEST_HARTS)) \
+	X(machine_mode, WITH(MACHINE_MODE)) \
+	X(seeds,        WITH(SEEDS)) \
+	X(device_cache, WITH(DEVICE_CACHE))
+
 /* The file soc/NAME.c defines hspv_soc_NAME. The build option HSPV_SOCS replaces this list. */
 #ifndef HSPV_CHOSEN_SOCS
 #define HSPV_CHOSEN_SOCS \
@@ -49,6 +73,11 @@
 /* clang-format on */
 /* False if the build has set HSPV_SOCS. */
 #define EVERY_SOC HSPV_WITH_EVERY_SOC
+/* The two ways to a plan. A firmware has either, or both. */
+#define HAS_PLANNER WITH(PLANNER)
+#define TAKES_SEALED WITH(SEALED)
+/* A bit for each enum hspv_channel_kind that is built in. */
+#define CHANNEL_KINDS (WITH(LINKS) | WITH(NETWORK) << 1 | WITH(DOORBELL) << 2)
 
 /*
  * False if HSPV_WITH_NAME is defined as 0, and true otherwise, so a new feature needs no default.

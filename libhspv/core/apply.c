@@ -4,51 +4,38 @@
  * once, on the cold-boot hart while the others sleep, so nothing here or in a module's apply()
  * needs a lock.
  */
-#include "base/codes.h"
-#include "base/text.h"
 #include "core/module.h"
-
-/* Reports an error, and always returns false. With a @remedy of NULL the code's own is given. */
-static bool refuse(const struct hspv_input *input, enum hspv_code code, const char *message,
-		   const char *remedy)
-{
-	struct hspv_diagnostic diagnostic = hspv_diagnostic_of(code, "", "", message);
-
-	if (remedy)
-		diagnostic.remedy = remedy;
-	if (input->diagnose)
-		input->diagnose(input->context, &diagnostic);
-	return false;
-}
+#include "model/input.h"
 
 bool hspv_apply_failed(const struct hspv_input *input, const char *device, const char *part,
 		       bool excusable)
 {
-	HSPV_TEXT(message, HSPV_LINE_LENGTH);
-
-	hspv_text_add(&message, "%s does not take or read back %s", device, part);
-	return refuse(input, HSPV_NO_READBACK, message.at,
-		      excusable ? "on a board, check its address and that no earlier stage has "
-				  "locked it; only an emulator that lacks it needs hspv,emulated"
-				: NULL);
+	return hspv_refuse(input, HSPV_NO_READBACK,
+			   "%s does not take or read back %s" HSPV_REMEDY "%s", device, part,
+			   excusable
+				   ? "on a board, check its address and that no earlier stage has "
+				     "locked it; only an emulator that lacks it needs hspv,emulated"
+				   : "");
 }
 
 bool hspv_runtime_check(const struct hspv_input *input)
 {
 	if (input->pmp_locked_down)
-		return refuse(input, HSPV_LOCKED_PMP,
-			      "an earlier stage has set mseccfg.MML or MMWP", NULL);
+		return hspv_refuse(input, HSPV_LOCKED_PMP,
+				   "an earlier stage has set mseccfg.MML or MMWP");
 	/* A stopped hart has to run the firmware: it serves watchdogs and DMA violations. */
 	if (input->harts_power_off)
-		return refuse(input, HSPV_UNSUPPORTED_BOARD,
-			      "a power controller that turns stopped harts off is unsupported",
-			      "disable its node, or build OpenSBI without its driver");
+		return hspv_refuse(
+			input, HSPV_UNSUPPORTED_BOARD,
+			"a power controller that turns stopped harts off is unsupported" HSPV_REMEDY
+			"disable its node, or build OpenSBI without its driver");
 	if (input->pmp_contested)
-		return refuse(input, HSPV_UNSUPPORTED_BOARD,
-			      "OpenSBI's code for this SoC programs the PMP itself",
-			      "build OpenSBI without that code");
-	return !input->scratch_full || refuse(input, HSPV_LIMIT, "OpenSBI's scratch space is full",
-					      "build it with fewer drivers");
+		return hspv_refuse(input, HSPV_UNSUPPORTED_BOARD,
+				   "OpenSBI's code for this SoC programs the PMP itself" HSPV_REMEDY
+				   "build OpenSBI without that code");
+	return !input->scratch_full || hspv_refuse(input, HSPV_LIMIT,
+						   "OpenSBI's scratch space is full" HSPV_REMEDY
+						   "build it with fewer drivers");
 }
 
 /*
@@ -79,10 +66,10 @@ bool hspv_runtime_apply(struct hspv_cpu *cpu, const struct hspv_input *input)
 		return false;
 	hspv_for_each(facts, input->harts, input->hart_count)
 		if (facts->id == cpu->hart->id && !pmp_takes_plan(cpu, facts))
-			applied = refuse(input, HSPV_NO_PMP,
-					 "the PMP does not take or read back the plan's TOR and "
-					 "NAPOT entries",
-					 NULL);
+			applied =
+				hspv_refuse(input, HSPV_NO_PMP,
+					    "the PMP does not take or read back the plan's TOR and "
+					    "NAPOT entries");
 	/* A failure stops no later module: one boot reports all, and DMA is still confined. */
 	hspv_for_each_module(module, cpu->runtime, apply)
 		applied = module->ops->apply(cpu, module->state, input) && applied;

@@ -7,15 +7,18 @@
 #include "core/guest.h"
 #include "core/module.h"
 #include "core/partition.h"
+#include "model/packed.h"
 
 bool hspv_partition_load_tree(struct hspv_cpu *cpu)
 {
 	const struct hspv_partition *partition = cpu->partition;
 	uint32_t size = hspv_range_empty(partition->tree_slot) ? 0 : partition->tree_size;
+	struct hspv_unpacker unpacker = { .next = partition->packed_tree };
 	const uint64_t *words = partition->tree;
 
 	for (uint32_t offset = 0; offset < size; offset += 8)
-		if (!hspv_write(cpu, partition->tree_slot.base + offset, 8, *words++))
+		if (!hspv_write(cpu, partition->tree_slot.base + offset, 8,
+				words ? *words++ : hspv_unpack_word(&unpacker)))
 			return hspv_partition_fail(cpu, "no RAM answers where its device tree goes",
 						   NULL);
 	return true;

@@ -117,7 +117,7 @@ static uint64_t peek_size(const void *tree, int config)
 	}
 }
 
-uint64_t hspv_plan_peek(const void *tree)
+uint64_t hspv_config_peek(const void *tree)
 {
 	int config = fdt_check_header(tree) ? -1 : peek_config(tree);
 	uint64_t size;

@@ -22,10 +22,11 @@ static uint64_t firmware_bound(const struct hspv_planner *p)
 }
 
 /* The firmware's RAM holds OpenSBI, the arena with the plan, and the run time's state. */
-static void check_firmware_size(struct hspv_planner *p)
+void hspv_check_firmware_size(struct hspv_planner *p)
 {
 	uint64_t used = p->input->firmware_used ? p->input->firmware_used : firmware_bound(p);
-	uint64_t needed = used + p->arena->used + p->build->runtime_size(p->plan) + p->firmware_top;
+	uint64_t plan = p->input->sealed_size ? p->input->sealed_size : p->arena->used;
+	uint64_t needed = used + plan + p->build->runtime_size(p->plan) + p->firmware_top;
 	/*
 	 * The advice has some slack, as the next plan may be larger: a larger firmware may split a
 	 * range, and a refused plan lacks the partitions' trees.
@@ -68,7 +69,7 @@ static void (*const stages[])(struct hspv_planner *p) = {
 	hspv_choose_entries, hspv_warn_of_parked_harts, hspv_check_locked_entries, hspv_plan_pmp,
 	hspv_warn_of_hazards,
 	NULL, /* HSPV_PHASE_FINISH */
-	hspv_prune_trees, make_trees, check_firmware_size,
+	hspv_prune_trees, make_trees, hspv_check_firmware_size,
 };
 /* clang-format on */
 

@@ -10,9 +10,13 @@
  * holds the planner's state, for the review.
  */
 enum hspv_outcome hspv_plan_run(struct hspv_planner *p);
+/* Its last stage, which sealing repeats once it knows hspv_input.sealed_size. */
+void hspv_check_firmware_size(struct hspv_planner *p);
 
 /* locate.c. Sets hspv_planner.config, which stays NULL if the tree has no configuration. */
 void hspv_find_config(struct hspv_planner *p);
+/* hspv_plan_peek(), for a tree that is to be planned. */
+uint64_t hspv_config_peek(const void *tree);
 /*
  * binding.c. Checks every name and the form of every value, and lists the partitions. False if
  * there are none, or too many partitions or regions.

@@ -69,11 +69,16 @@ const void *glue_fence_operations(void)
 
 /* The arguments of these differ between releases, so every argument register is passed on. */
 #define ARGUMENTS long a0, long a1, long a2, long a3, long a4, long a5, long a6, long a7
+#ifdef HSPV_ALWAYS_PARTITIONED
+#define PARTITIONED true
+#else
+#define PARTITIONED hspv_glue.size
+#endif
 #define UNLESS_PARTITIONED(symbol)                                                                 \
 	int __real_##symbol(ARGUMENTS);                                                            \
 	int __wrap_##symbol(ARGUMENTS)                                                             \
 	{                                                                                          \
-		return hspv_glue.size ? 0 : __real_##symbol(a0, a1, a2, a3, a4, a5, a6, a7);       \
+		return PARTITIONED ? 0 : __real_##symbol(a0, a1, a2, a3, a4, a5, a6, a7);          \
 	}
 
 /*
@@ -129,3 +134,8 @@ UNLESS_PARTITIONED(fdt_domain_fixup)
 
 /* The boot report says what the domains really hold. */
 UNLESS_PARTITIONED(sbi_domain_dump_all)
+
+#ifdef HSPV_ALWAYS_PARTITIONED
+/* Only the generic platform's hook calls this, and boot.c replaces that. */
+UNLESS_PARTITIONED(fdt_domains_populate)
+#endif

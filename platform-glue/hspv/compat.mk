@@ -55,6 +55,12 @@ endif
 hspv-wraps += $(hspv-buffer-wraps) sbi_trap_handler sbi_hart_switch_mode sbi_hart_hang \
 	sbi_ipi_send_smode sbi_tlb_request sbi_domain_dump_all fdt_cpu_fixup fdt_fixups fdt_domain_fixup
 
+# With no planner the firmware never acts as stock OpenSBI, whose code for domains then drops out.
+ifneq ($(filter planner,$(HSPV_WITHOUT)),)
+hspv-features += -DHSPV_ALWAYS_PARTITIONED
+hspv-wraps += fdt_domains_populate
+endif
+
 # This wrap is not checked, as a build may have no caller. If a device misses it and can turn harts
 # off, the boot is refused.
 ifeq ($(filter hart_power,$(HSPV_WITHOUT)),)

@@ -13,11 +13,15 @@ $(foreach source,$(hspv-bsp-sources),$(if $(wildcard $(filter %.c,$(source))),, 
 	$(error hspv: HSPV_SOC_SOURCES names $(source), which is missing or not a C file)))
 hspv-features += $(if $(hspv-bsp-sources),-DHSPV_BSP_SOCS)
 
-# Features to leave out: two of the glue's, and the modules that have a WITH() in their list.
-hspv-optional := $(sort fast_paths hart_power $(shell sed -n 's/^\sX.* WITH.\([A-Z_]*\).*/\1/p' \
+# Features to leave out: two of the glue's, the two ways to a plan, and the modules that have a
+# WITH() in their list.
+hspv-optional := $(sort fast_paths hart_power planner sealed $(shell sed -n 's/^\sX.* WITH.\([A-Z_]*\).*/\1/p' \
 	$(hspv-root)/libhspv/builtin/list.h | tr A-Z a-z))
 $(foreach feature,$(filter-out $(hspv-optional),$(HSPV_WITHOUT)), \
 	$(error hspv: HSPV_WITHOUT names $(feature), which is not one of: $(hspv-optional)))
+ifeq ($(sort $(filter planner sealed,$(HSPV_WITHOUT))),planner sealed)
+$(error hspv: HSPV_WITHOUT names both planner and sealed, so the firmware could get no plan)
+endif
 # An OpenSBI that is configured without the APLIC's driver is not meant for a board that has one.
 hspv-without := $(patsubst %,-DHSPV_WITH_%=0,$(shell echo \
 	$(sort $(HSPV_WITHOUT) $(if $(CONFIG_IRQCHIP_APLIC),,aia)) | tr a-z A-Z))
@@ -48,10 +52,10 @@ platform-objs-y += save_restore.o
 $(platform_build_dir)/save_restore.dep: $(KCONFIG_AUTOHEADER)
 endif
 
-# What runs only at boot is built for size: the planner, the modules' planning halves, the report.
-# So are the plan's queries, whose loops GCC then makes shorter.
-hspv-for-size := plan%.o apply.o report.o codes.o list.o set.o query.o pmp.o
-hspv-optimise = $(if $(findstring /libhspv/planner/,$@)$(filter $(hspv-for-size),$(@F)),-Os,-O2)
+# What runs only at boot is built for size: the planner, the modules' planning halves, sealed plans
+# and the report. So are the plan's queries, whose loops GCC then makes shorter.
+hspv-for-size := plan%.o section.o apply.o report.o codes.o input.o key.o list.o set.o query.o pmp.o
+hspv-optimise = $(if $(findstring /libhspv/planner/,$@)$(findstring /libhspv/sealed/,$@)$(filter $(hspv-for-size),$(@F)),-Os,-O2)
 hspv-cflags = $(CLANG_TARGET) -std=c11 -g $(hspv-optimise) -Wall -Wextra -Wshadow -Wconversion \
 	$(HSPV_CFLAGS) -ffreestanding -fPIE -fvisibility=hidden -fno-stack-protector \
 	-fno-asynchronous-unwind-tables -ffunction-sections -fdata-sections -mstrict-align \

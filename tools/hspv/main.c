@@ -20,6 +20,7 @@ static const struct command commands[] = {
 	{ "check", command_check, "Print every error and warning that the firmware would" },
 	{ "plan", command_plan, "Show who owns what, and each hart's PMP entries" },
 	{ "dtb", command_dtb, "Write the tree for the firmware, or the one that a guest gets" },
+	{ "seal", command_seal, "Write the tree with its finished plan, for a firmware to apply" },
 	{ "header", command_header, "Write a C header and a linker script for a partition" },
 	{ "pack", command_pack, "Write one FIT for U-Boot SPL, or a partition's own" },
 	{ "run", command_run, "Boot the system in QEMU, which gets the words after --" },
@@ -42,8 +43,8 @@ static struct options options;
 static bool wants_help, wants_version;
 
 static const struct flag flags[] = {
-	{ "output", "FILE", " init plan dtb header pack ", "Write to FILE, whole or not at all",
-	  .letter = 'o', .text = &options.output },
+	{ "output", "FILE", " init plan dtb seal header pack ",
+	  "Write to FILE, whole or not at all", .letter = 'o', .text = &options.output },
 	{ "reboot", NULL, " init ", "Keep each side's image, so that either can reboot alone",
 	  .on = &options.reboot },
 	{ "json", NULL, " plan ", "Write JSON", .on = &options.json },

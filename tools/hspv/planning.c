@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Runs the library's planner on a tree, and keeps what it finds. */
+#include <hspv/sealed.h>
 #include <libfdt.h>
 
 #include "board.h"
@@ -48,11 +49,11 @@ void system_forget_plan(struct system *system)
 	system->arena = NULL;
 }
 
-/* The arena grows until the plan fits: whether the firmware's would is the library's to say. */
-void system_plan_tree(struct system *system, struct blob tree, const char *name)
+static struct hspv_input input_for(struct system *system, struct blob tree)
 {
 	const struct options *options = system->options;
-	const struct hspv_input input = {
+
+	return (struct hspv_input){
 		.tree = tree.data,
 		.tree_size = tree.size,
 		.firmware_base = options->firmware_base.value,
@@ -66,19 +67,72 @@ void system_plan_tree(struct system *system, struct blob tree, const char *name)
 		.socs = BSP_SOCS,
 		.diagnose = keep_finding,
 		.context = system,
+		.sealed_size = system->sealed_size,
 	};
-	struct hspv_arena arena = { .exhausted = true };
+}
 
-	for (size_t size = (1U << 20) + 32 * tree.size; arena.exhausted && size <= MAX_ARENA;
-	     size *= 2) {
-		system_forget_plan(system);
-		system->arena = need(malloc(size));
-		hspv_arena_init(&arena, system->arena, size);
+/*
+ * Starts afresh, with an @arena twice as large, if the last was too small. Whether the firmware's
+ * would hold the plan is the library's to say.
+ */
+static bool needs_attempt(struct system *system, struct hspv_arena *arena, struct blob tree)
+{
+	size_t size = arena->base ? 2 * arena->size : (1U << 20) + 32 * tree.size;
+
+	if ((arena->base && !arena->exhausted) || size > MAX_ARENA)
+		return false;
+	system_forget_plan(system);
+	system->arena = need(malloc(size));
+	hspv_arena_init(arena, system->arena, size);
+	return true;
+}
+
+/* The commands read a partition's tree in place. */
+static void unpack_trees(struct hspv_plan *plan, struct hspv_arena *arena)
+{
+	hspv_for_each(partition, plan->partitions, plan->partition_count) {
+		void *tree = hspv_arena_alloc(arena, partition->tree_size, 1);
+
+		if (tree)
+			hspv_partition_copy_tree(partition, tree);
+		partition->tree = tree;
+	}
+}
+
+void system_plan_tree(struct system *system, struct blob tree, const char *name)
+{
+	const struct hspv_input input = input_for(system, tree);
+	struct hspv_arena arena = { 0 };
+
+	while (needs_attempt(system, &arena, tree)) {
 		system->outcome = hspv_plan_review(&system->plan, &input, &arena);
+		if (system->plan.seal)
+			unpack_trees(&system->plan, &arena);
 	}
 	if (system->outcome == HSPV_UNREADABLE)
 		die_at(name, 0, "%s [%s]", system->findings->diagnostic.message,
 		       system->findings->diagnostic.code);
+	/* Only a forged plan can have such a tree. The firmware would pass it on unread. */
+	hspv_for_each(partition, system->plan.partitions,
+		      system->plan.seal ? system->plan.partition_count : 0)
+		if (!partition->tree || fdt_check_full(partition->tree, partition->tree_size))
+			die_at(name, 0, "its sealed plan has a damaged tree [bad-plan]");
+}
+
+struct blob system_seal_tree(struct system *system)
+{
+	const struct hspv_input input = input_for(system, system->tree);
+	struct hspv_arena arena = { 0 };
+	struct hspv_sealed sealed = { 0 };
+
+	while (needs_attempt(system, &arena, system->tree))
+		system->outcome = hspv_plan_seal(&sealed, &input, &arena);
+	system->plan = (struct hspv_plan){ 0 };
+	system->sealed_size = sealed.plan_size;
+	if (system->outcome != HSPV_ACCEPTED)
+		return (struct blob){ 0 };
+	return (struct blob){ memcpy(need(calloc(sealed.size + 1, 1)), sealed.bytes, sealed.size),
+			      sealed.size };
 }
 
 void system_warn_of_value(struct system *system, const char *node, const char *property,

@@ -23,10 +23,14 @@ static void write_additions(FILE *out, const struct system *system)
 	char config[MAX_PATH];
 
 	software_config_path(system, config, sizeof(config));
-	fprintf(out,
-		"&{%s} { hspv,emulated; hspv,pmp-entries = <%u>; hspv,pmp-granule = <%" PRIu64
-		">; };\n",
-		config, hart->pmp_available, plan->granule);
+	/* A sealed plan boots as it is, unless it reads back registers that QEMU does not have. */
+	if (!plan->seal)
+		fprintf(out,
+			"&{%s} { hspv,emulated; hspv,pmp-entries = <%u>; hspv,pmp-granule = "
+			"<%" PRIu64 ">; };\n",
+			config, hart->pmp_available, plan->granule);
+	else if (!plan->emulated && (plan->cache.usable || (plan->soc && plan->soc->dma_filter)))
+		fprintf(out, "&{%s} { hspv,emulated; };\n", config);
 	/* On a busy host this UART can miss the deadline for a line, which may be a verdict. */
 	if (options->selftest && console && plan->console.kind == HSPV_UART_SIFIVE)
 		fprintf(out, "&{%s} { current-speed = <300>; };\n", console->path);

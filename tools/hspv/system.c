@@ -3,6 +3,7 @@
 #include <libfdt.h>
 
 #include "qemu.h"
+#include "seal.h"
 #include "source.h"
 
 static struct blob compile_board(struct system *system, struct blob text)
@@ -48,9 +49,12 @@ void system_open(struct system *system, const struct options *options)
 {
 	*system = (struct system){ .options = options };
 	system->board = read_board(system);
+	seal_set_aside(system);
 	/* The library vets the tree before anything here walks it. */
 	system_plan_tree(system, system->board, options->board);
 	system->board.size = fdt_totalsize(system->board.data);
+	if (system->sealed.data)
+		seal_adopt_options(system);
 }
 
 /* Makes @tree the system's, and starts @source afresh on it. */
@@ -142,11 +146,14 @@ static void locate_findings(struct system *system, const struct outline *outline
 void system_plan(struct system *system, const char *text)
 {
 	const struct options *options = system->options;
+	const char *name = options->configs.count ? options->configs.at[0] : options->board;
 	struct outline *outline = outline_new();
 
 	configure(system, outline, text);
-	system_plan_tree(system, system->tree,
-			 options->configs.count ? options->configs.at[0] : options->board);
+	if (system->seals)
+		seal_plan(system, name, text);
+	else
+		system_plan_tree(system, system->tree, name);
 	numbers_check(system, outline);
 	locate_findings(system, outline);
 	outline_free(outline);
@@ -183,6 +190,7 @@ void system_close(struct system *system)
 	system_forget_plan(system);
 	free(system->tree.data);
 	free(system->board.data);
+	free(system->sealed.data);
 	outline_free(system->board_outline);
 }
 

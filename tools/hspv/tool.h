@@ -62,6 +62,15 @@ struct system {
 	/** Bitmap of the partitions from which --selftest has taken `hspv,machine-mode`. */
 	uint32_t machine_modes;
 	void *arena;
+
+	/* For seal.c. */
+	bool seals;		/**< @tree is to carry its plan. */
+	size_t sealed_size;	/**< As in hspv_input. */
+	struct blob sealed;	/**< The board with its plan, if it came with one. */
+	struct options adopted; /**< The command line's, and else those that it was sealed with. */
+	bool is_broken;		/**< That plan is refused. */
+	bool is_edited;		/**< Its tree is not the one that it was made from. */
+	bool is_changed;	/**< The command line asks for another plan. */
 };
 
 /* Loading and planning exit with EXIT_UNUSABLE on input that cannot be read. */
@@ -77,6 +86,8 @@ void system_plan(struct system *system, const char *text);
 
 /** Plans @tree, which messages call @name, in place of the earlier plan and findings. */
 void system_plan_tree(struct system *system, struct blob tree, const char *name);
+/** The sealed plan for its tree, on the heap. Empty after an error, which is among the findings. */
+struct blob system_seal_tree(struct system *system);
 void system_forget_plan(struct system *system);
 
 /** Adds a `suspect-value` warning, for a slip that only the source shows, to the plan's. */
@@ -112,6 +123,7 @@ int command_init(struct system *system, FILE *out);
 int command_pack(struct system *system, FILE *out);
 int command_plan(struct system *system, FILE *out);
 int command_run(struct system *system, FILE *out);
+int command_seal(struct system *system, FILE *out);
 
 void plan_write_text(const struct system *system, FILE *out);
 void plan_write_json(const struct system *system, FILE *out);

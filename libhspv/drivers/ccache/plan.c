@@ -6,6 +6,7 @@
 #include "drivers/ccache/plan.h"
 
 #include "drivers/ccache/registers.h"
+#include "model/input.h"
 
 #define CCACHE_COMPATIBLE "sifive,fu540-c000-ccache sifive,fu740-c000-ccache sifive,ccache0"
 
@@ -21,10 +22,7 @@ static uint32_t first_ways(uint64_t count)
 
 uint64_t hspv_ccache_read(struct hspv_planner *p, uint64_t offset, unsigned int width)
 {
-	const struct hspv_input *input = p->input;
-	uint64_t address = p->plan->cache.range.base + offset, value;
-
-	return input->read && input->read(input->context, address, width, &value) ? value : 0;
+	return hspv_read_register(p->input, p->plan->cache.range.base + offset, width);
 }
 
 /*
@@ -68,9 +66,8 @@ static uint32_t find_lim(struct hspv_planner *p, uint32_t count)
 struct hspv_ways hspv_ccache_read_ways(struct hspv_planner *p)
 {
 	const struct hspv_soc_cache *table = hspv_ccache_table(p);
-	/* Its bytes, from the lowest: banks, ways, log2 of a bank's sets, log2 of a line's size. */
 	uint64_t config = hspv_ccache_read(p, HSPV_CCACHE_CONFIG, 4);
-	uint32_t count = config ? HSPV_MAX(config >> 8 & 0xff, 1) : DEFAULT_WAYS;
+	uint32_t count = config ? hspv_ccache_way_count(config) : DEFAULT_WAYS;
 	/* What the SoC's usual boot loader enables, and which of those ways it runs from. */
 	uint32_t usual = table ? first_ways(table->enabled_ways) : 1;
 	uint32_t scratchpad = table ? usual & ~table->usable : 0;
@@ -80,8 +77,7 @@ struct hspv_ways hspv_ccache_read_ways(struct hspv_planner *p)
 
 	p->plan->cache.way_size = DEFAULT_WAY_SIZE;
 	if (config) {
-		p->plan->cache.way_size =
-			(uint32_t)((config & 0xff) << ((config >> 16) + (config >> 24)) % 32);
+		p->plan->cache.way_size = hspv_ccache_way_size(config);
 		ways.earlier =
 			first_ways((hspv_ccache_read(p, HSPV_CCACHE_WAY_ENABLE, 4) & 0xff) + 1);
 	}
@@ -97,6 +93,8 @@ struct hspv_ways hspv_ccache_read_ways(struct hspv_planner *p)
 	ways.enabled = config ? ((wanted & ~ways.lim) | ways.earlier) & first_ways(count)
 			      : (wanted | ways.earlier) & ~ways.lim;
 	p->plan->enabled_ways = hspv_count_ways(ways.enabled);
+	p->plan->way_count = count;
+	p->plan->earlier_ways = hspv_count_ways(ways.earlier);
 	return ways;
 }
 

@@ -58,7 +58,8 @@ static enum hspv_access_result store_to_block(struct hspv_cpu *cpu, struct hspv_
 	uint32_t open = UINT32_MAX;
 
 	/* Not a fault, as Linux's driver looks for the QSPI's pads there. */
-	if (access->offset % JH7110_WINDOW >= block_sizes[block])
+	if (block >= HSPV_COUNT(block_sizes) ||
+	    access->offset % JH7110_WINDOW >= block_sizes[block])
 		return HSPV_ACCESS_DONE;
 	hspv_for_each(setting, cpu->plan->settings, cpu->plan->setting_count)
 		if (setting->address == access->address)

@@ -195,4 +195,5 @@ static void plan_settings(struct hspv_planner *p)
 	p->plan->setting_count = j->settings.count;
 }
 
-const struct hspv_soc_driver hspv_jh7110_driver = { plan_settings, &hspv_jh7110_ops };
+const struct hspv_soc_driver hspv_jh7110_driver = { HSPV_PLANNING(plan_settings),
+						    &hspv_jh7110_ops };

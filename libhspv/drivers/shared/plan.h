@@ -3,14 +3,10 @@
 #ifndef HSPV_DRIVERS_SHARED_PLAN_H
 #define HSPV_DRIVERS_SHARED_PLAN_H
 
-#include "planner/board/board.h"
+#include <hspv/features.h>
 
-/* Only a SoC's table names a driver, so the driver drops out of a build with that table. */
-struct hspv_soc_driver {
-	/* Runs once the partitions have their areas, and fills hspv_plan.guard and .settings. */
-	void (*plan)(struct hspv_planner *p);
-	const struct hspv_shared_ops *ops; /* NULL if the fields of hspv_plan.guard say it all. */
-};
+#include "drivers/shared/driver.h"
+#include "planner/board/board.h"
 
 /* Whether a PMP entry for @area, rounded out to the granule, would open any of @range. */
 static inline bool hspv_exposes(const struct hspv_planner *p, const struct hspv_area *area,

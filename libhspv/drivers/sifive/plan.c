@@ -66,5 +66,7 @@ static void plan_reset_pins(struct hspv_planner *p)
 	p->plan->setting_count = pins.count;
 }
 
-const struct hspv_soc_driver hspv_fu540_driver = { plan_reset_pins, &hspv_fu540_ops };
-const struct hspv_soc_driver hspv_fu740_driver = { plan_reset_pins, &hspv_fu740_ops };
+const struct hspv_soc_driver hspv_fu540_driver = { HSPV_PLANNING(plan_reset_pins),
+						   &hspv_fu540_ops };
+const struct hspv_soc_driver hspv_fu740_driver = { HSPV_PLANNING(plan_reset_pins),
+						   &hspv_fu740_ops };

@@ -106,5 +106,5 @@ static void plan_k3(struct hspv_planner *p)
 }
 
 /* With no operations, the fields filter each store. */
-const struct hspv_soc_driver hspv_k1_driver = { plan_k1, NULL };
-const struct hspv_soc_driver hspv_k3_driver = { plan_k3, NULL };
+const struct hspv_soc_driver hspv_k1_driver = { HSPV_PLANNING(plan_k1), NULL };
+const struct hspv_soc_driver hspv_k3_driver = { HSPV_PLANNING(plan_k3), NULL };

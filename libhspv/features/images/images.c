@@ -10,19 +10,14 @@
 #include "features/images/image.h"
 
 /*
- * Sets a 64-bit property of /chosen in the guest's copy of its tree. The plan's copy, which is
- * never written, has the property with the value 0 and gives its place. The value is big-endian and
- * only aligned to 4, so it is written in bytes.
+ * Sets the value of a 64-bit property, at @offset in the guest's copy of its tree. It is big-endian
+ * and only aligned to 4, so it is written in bytes.
  */
-static void set_chosen(const struct hspv_cpu *cpu, const char *name, uint64_t value)
+static void set_value(const struct hspv_cpu *cpu, uint64_t offset, uint64_t value)
 {
-	const uint8_t *tree = cpu->partition->tree;
-	int size;
-	const uint8_t *place = fdt_getprop(tree, fdt_path_offset(tree, "/chosen"), name, &size);
-
-	for (int i = 0; place && size == 8 && i < 8; i++)
-		(void)hspv_write(cpu, cpu->partition->tree_slot.base + (uint64_t)(place + i - tree),
-				 1, value >> (56 - 8 * i) & 0xff);
+	for (unsigned int i = 0; i < 8; i++)
+		(void)hspv_write(cpu, cpu->partition->tree_slot.base + offset + i, 1,
+				 value >> (56 - 8 * i) & 0xff);
 }
 
 static bool load(struct hspv_cpu *cpu, uint64_t *pc)
@@ -36,11 +31,14 @@ static bool load(struct hspv_cpu *cpu, uint64_t *pc)
 	*pc = loaded.entry;
 	if (!hspv_partition_load_tree(cpu))
 		return false;
-	if (!hspv_range_empty(cpu->partition->tree_slot) && !hspv_range_empty(loaded.initrd)) {
+	if (!hspv_range_empty(cpu->partition->tree_slot) && !hspv_range_empty(loaded.initrd) &&
+	    cpu->partition->initrd_offset) {
 		uint64_t start = hspv_guest_address(cpu->partition, loaded.initrd.base);
 
-		set_chosen(cpu, "linux,initrd-start", start);
-		set_chosen(cpu, "linux,initrd-end", start + hspv_range_size(loaded.initrd));
+		/* `linux,initrd-end` is the next property. */
+		set_value(cpu, cpu->partition->initrd_offset, start);
+		set_value(cpu, cpu->partition->initrd_offset + 8 + sizeof(struct fdt_property),
+			  start + hspv_range_size(loaded.initrd));
 	}
 	return true;
 }

@@ -3,12 +3,18 @@
 #ifndef HSPV_FEATURES_SEEDS_SEEDS_H
 #define HSPV_FEATURES_SEEDS_SEEDS_H
 
+#include <hspv/arena.h>
+
 #include "base/sha256.h"
 
 struct hspv_board_seed {
 	uint8_t key[HSPV_SHA256_SIZE]; /* Its hash. First, as hspv_plan.seed_key points here. */
 	uint32_t offset, size; /* Of its property in the boot tree, with header and padding. */
 };
+
+/* key.c. For hspv_plan.seed_key, from the value @seed in @tree. NULL if that is too poor. */
+const uint8_t *hspv_make_seed_key(struct hspv_arena *arena, const void *tree, const uint8_t *seed,
+				  uint32_t size);
 
 /*
  * A guest finds the integer registers as the firmware has left them, and a hash leaves its inner

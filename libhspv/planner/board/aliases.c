@@ -3,12 +3,8 @@
  * Aliases: windows that show the same DRAM or devices at several addresses. A claim must hold at
  * all of them, or a partition could reach another's memory at its second address.
  */
+#include "model/input.h"
 #include "planner/board/board.h"
-
-/* A segment register of the PolarFire SoC says which DRAM a window shows. */
-#define SEGMENT_OFFSET_BITS 0x7fffU
-#define SEGMENT_SIGN 0x4000U
-#define SEGMENT_UNIT_SHIFT 24
 
 /* Added to every offset, as a segment can move a window to below the start of DRAM. */
 #define BIAS (UINT64_C(1) << 48)
@@ -19,11 +15,9 @@
  */
 static uint64_t read_segment(struct hspv_planner *p, uint64_t address, uint32_t index)
 {
-	uint64_t value = 0;
+	uint64_t value = hspv_read_register(p->input, address, 4);
 
-	if (p->input->read && p->input->read(p->input->context, address, 4, &value) && value)
-		return value;
-	return hspv_prop_cell(hspv_prop(p->config, "hspv,dram-segments"), index);
+	return value ? value : hspv_prop_cell(hspv_prop(p->config, "hspv,dram-segments"), index);
 }
 
 void hspv_read_aliases(struct hspv_planner *p)
@@ -36,10 +30,11 @@ void hspv_read_aliases(struct hspv_planner *p)
 		struct hspv_soc_alias alias = *table;
 		uint64_t segment = alias.segment ? read_segment(p, alias.segment, segments++) : 0;
 		/* The offset is a signed number of units of 16 MiB. */
-		uint64_t units = ((segment & SEGMENT_OFFSET_BITS) ^ SEGMENT_SIGN) - SEGMENT_SIGN;
+		uint64_t units =
+			((segment & HSPV_SEGMENT_BITS) ^ HSPV_SEGMENT_SIGN) - HSPV_SEGMENT_SIGN;
 
 		if (segment)
-			alias.offset = alias.window.base + (units << SEGMENT_UNIT_SHIFT);
+			alias.offset = alias.window.base + (units << HSPV_SEGMENT_SHIFT);
 		alias.offset += BIAS;
 		*hspv_append(p->arena, &p->aliases) = alias;
 	}

@@ -2,6 +2,7 @@
 /* Chooses where each partition starts, and where its device tree goes, clear of its initrd. */
 #include <libfdt.h>
 
+#include "model/input.h"
 #include "planner/claims/claims.h"
 #include "planner/common/initrd.h"
 
@@ -236,10 +237,7 @@ void hspv_place_tree(struct hspv_planner *p, uint8_t owner)
 
 	if (hspv_prop(node, "next-arg1")) {
 		partition->argument = hspv_node_number(node, "next-arg1", 0);
-		/* Stock OpenSBI edits the boot tree in place, so the partition's replaces it. */
-		if (partition->argument && partition->argument == p->input->tree_address &&
-		    hspv_partition_has_ram(partition, partition->argument, size, HSPV_W))
-			(void)hspv_range_make(&partition->tree_slot, partition->argument, size);
+		hspv_replace_boot_tree(partition, p->input);
 		return;
 	}
 	partition->tree_slot = find_slot(p, owner, size);

@@ -74,11 +74,16 @@ static void write_seed_room(struct hspv_writer *w)
 	w->p->plan->partitions[w->owner].seed_offset = (uint32_t)((char *)cells - (char *)w->blob);
 }
 
-static void write_address(struct hspv_writer *w, const char *name, uint64_t address)
+/* Returns the offset of the value in the tree. */
+static uint32_t write_address(struct hspv_writer *w, const char *name, uint64_t address)
 {
 	fdt64_t value = cpu_to_fdt64(address);
+	char *room = hspv_write_room(w, name, sizeof(value));
 
-	hspv_write_bytes(w, name, &value, sizeof(value));
+	if (!room)
+		return 0;
+	__builtin_memcpy(room, &value, sizeof(value));
+	return (uint32_t)(room - (char *)w->blob);
 }
 
 void hspv_write_chosen(struct hspv_writer *w)
@@ -104,9 +109,10 @@ void hspv_write_chosen(struct hspv_writer *w)
 	/* With an image these are 0, and each load fills them in, in the guest's copy. */
 	if (own_initrd) {
 		uint64_t start = reloaded ? 0 : hspv_guest_address(w->partition, initrd.base);
+		uint32_t offset = write_address(w, "linux,initrd-start", start);
 
-		write_address(w, "linux,initrd-start", start);
-		write_address(w, "linux,initrd-end", start + hspv_range_size(initrd));
+		(void)write_address(w, "linux,initrd-end", start + hspv_range_size(initrd));
+		w->p->plan->partitions[w->owner].initrd_offset = reloaded ? offset : 0;
 	}
 	write_bootargs(w);
 	write_console(w);

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "seal.h"
+
+#include <libfdt.h>
+#include <string.h>
+
+#include "board.h"
+#include "sealed/sealed.h"
+
+static struct blob copy_of(const void *data, size_t size)
+{
+	return (struct blob){ memcpy(need(calloc(size + 1, 1)), data, size), size };
+}
+
+/* The tree is not vetted yet, so libfdt is not trusted to edit it. */
+void seal_set_aside(struct system *system)
+{
+	char *tree = system->board.data;
+	struct hspv_value plan = hspv_find_property(tree, system->board.size, HSPV_SEALED_PROPERTY);
+	size_t value;
+
+	if (!plan.data)
+		return;
+	system->sealed = copy_of(tree, fdt_totalsize(tree));
+	system->seals = true;
+	value = (size_t)((const char *)plan.data - tree);
+	for (size_t at = value - sizeof(struct fdt_property); at < value + plan.size;
+	     at += FDT_TAGSIZE)
+		fdt32_st(tree + at, FDT_NOP);
+}
+
+/* An option that is not given gets the @sealed value, unless that is the @usual one. */
+static void adopt(struct system *system, struct number *option, uint64_t sealed, uint64_t usual)
+{
+	if (option->given)
+		system->is_changed |= option->value != sealed;
+	else if (sealed != usual)
+		*option = (struct number){ sealed, true };
+}
+
+void seal_adopt_options(struct system *system)
+{
+	struct options *options = &system->adopted;
+	const struct hspv_plan *plan = &system->plan;
+	struct hspv_range banks[HSPV_MAX_BANKS] = { 0 };
+	uint8_t digest[HSPV_SHA256_SIZE];
+
+	system_plan_tree(system, system->sealed, system->options->board);
+	system->is_broken = system->outcome != HSPV_ACCEPTED;
+	if (system->is_broken)
+		return;
+	/* The last finding of a sealed plan is the note that it is one. */
+	finding_print(&system->findings[system->finding_count - 1]);
+	*options = *system->options;
+	system->options = options;
+	system->is_changed = options->configs.count;
+	board_banks(system->board.data, banks);
+	adopt(system, &options->firmware_base, plan->firmware.base, banks[0].base);
+	adopt(system, &options->next_address, plan->seal->next_address,
+	      plan->firmware.base + 2 * MIB);
+	adopt(system, &options->pmp_entries, plan->seal->pmp_entries, 0);
+	adopt(system, &options->pmp_granule, plan->seal->pmp_granule, 0);
+	hspv_tree_digest(system->board.data, digest);
+	system->is_edited = !hspv_sha256_equal(digest, plan->seal->source);
+}
+
+/* Makes @tree the system's, with the plan that it carries. The review's findings say more. */
+static void take_sealed(struct system *system, struct blob tree, const char *name, bool reviewed)
+{
+	struct system review = { .findings = system->findings,
+				 .finding_count = system->finding_count };
+
+	system->findings = NULL;
+	system->finding_count = 0;
+	free(system->tree.data);
+	system->tree = tree;
+	system_plan_tree(system, tree, name);
+	if (reviewed && system->outcome == HSPV_ACCEPTED) {
+		struct system carried = { .findings = system->findings,
+					  .finding_count = system->finding_count };
+
+		system->findings = review.findings;
+		system->finding_count = review.finding_count;
+		review = carried;
+	}
+	system_forget_plan(&review);
+}
+
+/* A later planner may refuse or word what an earlier one sealed. The stored plan still stands. */
+static void keep_plan(struct system *system, const char *name)
+{
+	system->sealed_size = 1; /* Its size was checked when it was sealed. */
+	system_plan_tree(system, system->tree, name);
+	take_sealed(system, copy_of(system->sealed.data, system->sealed.size), name,
+		    system->outcome == HSPV_ACCEPTED && !system->is_edited);
+	if (system->is_edited)
+		system_warn_of_value(system, "/", HSPV_SEALED_PROPERTY,
+				     "the tree was edited after sealing, and its plan is as before",
+				     "seal it again, if the change is to count");
+}
+
+/*
+ * A stored seed would be the same at each boot. An empty `rng-seed` still makes room for guests'
+ * seeds. QEMU's virt renews one, but does not change its size.
+ */
+static void drop_seeds(struct system *system)
+{
+	void *tree = system->tree.data;
+	int chosen = fdt_path_offset(tree, "/chosen");
+
+	(void)fdt_nop_property(tree, chosen, "kaslr-seed");
+	if (fdt_getprop(tree, chosen, "rng-seed", NULL) &&
+	    fdt_node_check_compatible(tree, 0, "riscv-virtio"))
+		(void)fdt_setprop_empty(tree, chosen, "rng-seed");
+}
+
+static struct blob tree_with(struct blob tree, struct blob plan)
+{
+	size_t room = tree.size + plan.size + 256;
+	char *sealed = need(calloc(room + 1, 1));
+
+	if (fdt_open_into(tree.data, sealed, (int)room) ||
+	    fdt_setprop(sealed, fdt_node_offset_by_compatible(sealed, -1, CONFIG_COMPATIBLE),
+			HSPV_SEALED_PROPERTY, plan.data, (int)plan.size) ||
+	    fdt_pack(sealed))
+		die("the plan cannot be added to the tree");
+	return (struct blob){ sealed, fdt_totalsize(sealed) };
+}
+
+void seal_plan(struct system *system, const char *name, bool added)
+{
+	struct blob plan;
+
+	if (system->sealed.data && (system->is_broken || (!added && !system->is_changed))) {
+		keep_plan(system, name);
+		return;
+	}
+	if (system->sealed.data && system->is_edited)
+		refuse("%s was edited after sealing, and this command would have to plan it anew; "
+		       "seal it again first",
+		       system->options->board);
+	drop_seeds(system);
+	plan = system_seal_tree(system);
+	if (!plan.data)
+		return;
+	system_plan_tree(system, system->tree, name);
+	if (system->outcome == HSPV_ACCEPTED)
+		take_sealed(system, tree_with(system->tree, plan), name, true);
+	free(plan.data);
+}
+
+int command_seal(struct system *system, FILE *out)
+{
+	int status;
+
+	if (output_is_terminal(system->options->output))
+		die("a DTB is not written to a terminal; give -o FILE");
+	free(system->sealed.data);
+	system->sealed = (struct blob){ 0 };
+	system->seals = true;
+	status = system_check_partitions(system);
+	if (!status)
+		fwrite(system->tree.data, 1, system->tree.size, out);
+	return status;
+}
