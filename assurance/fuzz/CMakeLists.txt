@@ -37,6 +37,7 @@ endforeach()
 fuzz_compile(library_objects ${steered} ${library})
 fuzz_compile(support_objects "" ${hash} ${HSPV_SUPPORT_SOURCES} ${here}/driver.c ${here}/snapshot.c)
 fuzz_compile(mutator "" ${here}/mutate_tree.c)
+fuzz_compile(sealed_objects "" ${here}/any_machine.c)
 fuzz_compile(elf_objects ${steered} ${elf_sources})
 add_custom_command(OUTPUT libfuzzed.a DEPENDS ${library_objects} ${support_objects}
 	COMMAND ${CMAKE_COMMAND} -E rm -f libfuzzed.a
@@ -45,11 +46,12 @@ add_custom_command(OUTPUT libfuzzed.a DEPENDS ${library_objects} ${support_objec
 set(config_objects ${mutator})
 set(fit_objects ${mutator})
 set(config_options -Wl,--wrap=hspv_arena_alloc,--wrap=fdt_create_with_flags)
+set(sealed_options -Wl,--wrap=hspv_arena_alloc)
 set(elf_options -Wl,--wrap=refuse,--wrap=die_at)
 
 # CPU seconds in CTest. The planner is the largest parser by far.
-set(names config fit elf decode walk gate link network ring csr)
-set(seconds 25 5 3 3 3 10 5 8 3 4)
+set(names config fit elf decode walk gate link network ring csr sealed)
+set(seconds 25 5 3 3 3 10 5 8 3 4 15)
 foreach(name time IN ZIP_LISTS names seconds)
 	fuzz_compile(object ${steered} ${here}/fuzz_${name}.c)
 	add_custom_command(OUTPUT fuzz-${name} DEPENDS ${object} ${${name}_objects} libfuzzed.a
@@ -68,7 +70,7 @@ set_tests_properties(assurance/fuzz-large-trees PROPERTIES LABELS assurance TIME
 # The unit tests whose trees are seeds, by their files' names.
 get_directory_property(unit_tests DIRECTORY ${PROJECT_SOURCE_DIR}/unit-tests BUILDSYSTEM_TARGETS)
 foreach(name plan rules aliases trees ways mpu iommu restart nmi fields view places renumbering
-		diagnostics guest_trees windows)
+		diagnostics guest_trees windows sealed-damage)
 	set(found ${unit_tests})
 	list(FILTER found INCLUDE REGEX "-${name}$")
 	if(NOT found)

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Any blob gets a verdict. If it is accepted, no hart's PMP opens a byte of another owner's. */
+/*
+ * Any blob gets a verdict. If it is accepted, no hart's PMP opens a byte of another owner's, and
+ * the plan can be sealed.
+ */
 #include <hspv/runtime.h>
 #include <libfdt.h>
 #include <sanitizer/asan_interface.h>
 
 #include "fuzz.h"
 #include "support/pmp_model.h"
+#include "support/sealing.h"
 
 const char *const fuzz_goals[] = { "accepted", "refused", "unreadable", "accepted with the AIA",
 				   NULL };
@@ -176,6 +180,9 @@ void fuzz_one(struct input *in)
 		require(!configured || outcome != HSPV_UNCONFIGURED);
 	}
 	if (outcome == HSPV_ACCEPTED) {
+		const char *problem = in->size % 16 ? NULL : sealing_round_trip(&input, &plan);
+
+		require(!problem || problem == sealing_uneditable);
 		check_plan(&plan);
 		fuzz_reached(plan.aia ? "accepted with the AIA" : "accepted");
 	} else if (errors) {

@@ -16,6 +16,7 @@ fi
 mkdir -p "$corpus" "seeds/$target" findings
 case $target in
 config) length=65536 ;;
+sealed) length=32768 ;;
 fit) length=16384 ;;
 elf) length=4096 ;;
 decode | walk) length=80 ;;

@@ -10,13 +10,17 @@ seeds=$1 cross=$2 tool=$3 debian=$4
 shift 4
 
 rm -rf "$seeds"
-mkdir -p "$seeds"/{config,fit,elf}
+mkdir -p "$seeds"/{config,sealed,fit,elf}
 
 # A test that fails here fails in its own suite too, and that is the place to say so.
 for test; do
 	HSPV_KEEP_TREES=$seeds/config/${test##*/} timeout 300 "$test" &>/dev/null || true
 done
 find "$seeds/config" -size +48k -delete
+# One tree for each section of a sealed plan. The target seals them itself.
+for tree in "$seeds"/config/unit-sealed-*; do
+	mv "$tree" "$seeds/sealed/$(sha256sum <"$tree" | cut -c1-16)"
+done
 
 # The examples' boards are there only where the integration tests have fetched them.
 for pair in icicle:mpfs-icicle-kit hifive-unleashed:hifive-unleashed-a00 \

@@ -21,10 +21,11 @@ USES: dict[str, set[str]] = {
     "model": {"base"},
     "core": {"base", "model"},
     "planner": {"base", "model"},
-    "drivers": {"base", "model", "core", "planner"},
-    "features": {"base", "model", "core", "planner", "drivers"},
+    "sealed": {"base", "model", "planner"},
+    "drivers": {"base", "model", "core", "planner", "sealed"},
+    "features": {"base", "model", "core", "planner", "sealed", "drivers"},
     "soc": {"base", "model", "drivers"},
-    "builtin": {"base", "model", "core", "planner"},
+    "builtin": {"base", "model", "core", "planner", "sealed"},
 }
 MODULE_LAYERS = ("drivers", "features")
 LIST = "builtin/list.h"

@@ -209,7 +209,7 @@ bool hspv_decode_plan(struct hspv_unsealer *u, struct hspv_value sealed)
 
 	if (sealed.size < HSPV_SEALED_HEADER)
 		return hspv_refuse(u->input, HSPV_BAD_PLAN, "the sealed plan is cut short");
-	version = fdt32_to_cpu(*(const fdt32_t *)sealed.data);
+	version = fdt32_ld((const void *)sealed.data);
 	if (version != HSPV_SEALED_VERSION)
 		return hspv_refuse(u->input, HSPV_BAD_PLAN,
 				   "the sealed plan has version %u, and this release knows only %u",

@@ -74,13 +74,13 @@ static bool match_tree(struct hspv_unsealer *u)
 	int size;
 	const fdt32_t *timebase = fdt_getprop(input->tree, fdt_path_offset(input->tree, "/cpus"),
 					      "timebase-frequency", &size);
+	uint32_t rate = size == 4 ? fdt32_ld(timebase) : 0;
 
 	if (*seal->board && fdt_node_check_compatible(input->tree, 0, seal->board))
 		return hspv_refuse(input, HSPV_PLAN_MISMATCH,
 				   "the plan was sealed for another board, %s", seal->board);
-	if (size == 4 && *timebase && fdt32_to_cpu(*timebase) != u->plan->timebase)
-		return differs(input, "timebase-frequency", u->plan->timebase,
-			       fdt32_to_cpu(*timebase));
+	if (rate && rate != u->plan->timebase)
+		return differs(input, "timebase-frequency", u->plan->timebase, rate);
 	if (!hspv_visit_facts(input->tree, find_fact, u))
 		return false;
 	hspv_for_each(fact, seal->facts, seal->fact_count)

@@ -60,6 +60,7 @@ static const struct hspv_row hart_rows[] = {
 	HSPV_BOOL(broadcasts),
 	HSPV_ANY(context),
 	HSPV_ANY(machine_context),
+	HSPV_ANY(first_slot),
 	HSPV_UP_TO(pmp_first, HSPV_MAX_PMP_ENTRIES),
 	HSPV_UP_TO(pmp_available, HSPV_MAX_PMP_ENTRIES),
 	HSPV_VALUE(pmp_count, .of = HSPV_LAST_NUMBER, .limit = 1),

@@ -4,29 +4,37 @@
 
 #include "sealed/sealed.h"
 
-/* A property is found by its name alone, which needs no sound structure and no search of strings.
+/*
+ * A property is found by its name alone, which needs no search of the strings. The walk goes on to
+ * the tree's end, so that libfdt is known to get there too.
  */
 struct hspv_value hspv_find_property(const void *tree, size_t size, const char *name)
 {
 	uint64_t length = hspv_length(name) + 1;
+	struct hspv_value found = { 0 };
 
 	if (size < sizeof(struct fdt_header) || fdt_check_header(tree) ||
 	    fdt_totalsize(tree) > size)
-		return (struct hspv_value){ 0 };
+		return found;
 	for (int offset = 0, next;; offset = next) {
-		uint32_t tag = fdt_next_tag(tree, offset, &next), room = (uint32_t)(next - offset);
-		const struct fdt_property *prop = fdt_offset_ptr(tree, offset, sizeof(*prop));
+		uint32_t tag = fdt_next_tag(tree, offset, &next);
+		const struct fdt_property *prop =
+			(const void *)((const char *)tree + fdt_off_dt_struct(tree) + offset);
 		uint64_t at;
 
-		/* With some damaged lengths, libfdt 1.6 steps back or stays where it is. */
-		if (next <= offset || tag == FDT_END || !prop)
+		/* With some damaged lengths, libfdt 1.6 steps back or falls short. */
+		if (next <= offset || (tag == FDT_PROP && fdt32_ld(&prop->len) + sizeof(*prop) >
+								  (size_t)(next - offset)))
 			return (struct hspv_value){ 0 };
-		at = (uint64_t)fdt_off_dt_strings(tree) + fdt32_to_cpu(prop->nameoff);
-		if (tag == FDT_PROP && at + length <= fdt_totalsize(tree) &&
-		    !__builtin_memcmp((const char *)tree + at, name, length) &&
-		    fdt32_to_cpu(prop->len) + sizeof(*prop) <= room)
-			return (struct hspv_value){ (const uint8_t *)prop->data,
-						    fdt32_to_cpu(prop->len) };
+		if (tag == FDT_END)
+			return found;
+		if (tag != FDT_PROP || found.data)
+			continue;
+		at = (uint64_t)fdt_off_dt_strings(tree) + fdt32_ld(&prop->nameoff);
+		if (at + length <= fdt_totalsize(tree) &&
+		    !__builtin_memcmp((const char *)tree + at, name, length))
+			found = (struct hspv_value){ (const uint8_t *)prop->data,
+						     fdt32_ld(&prop->len) };
 	}
 }
 
@@ -36,7 +44,7 @@ static uint64_t take_cells(const fdt32_t **cells, int count)
 	uint64_t number = 0;
 
 	while (count-- > 0)
-		number = number << 32 | fdt32_to_cpu(*(*cells)++);
+		number = number << 32 | fdt32_ld((*cells)++);
 	return number;
 }
 

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "support/sealing.h"
+
 #define CPU(n)                                                                                     \
 	"cpu" #n ": cpu@" #n " { device_type = \"cpu\"; reg = <" #n ">;"                           \
 	"riscv,isa = \"rv64imac\"; mmu-type = \"riscv,sv39\";"                                     \
@@ -111,6 +113,7 @@ struct planned *trees_compile(enum context_layout layout, const char *source)
 		(struct hspv_input){ .tree = blob, .tree_size = fread(blob, 1, sizeof(blob), out) };
 	t.arena_size = 4U << 20;
 	t.review = false;
+	t.round_trip = true;
 	keep(&t.input);
 	(void)fclose(in);
 	(void)fclose(out);
@@ -136,6 +139,12 @@ enum hspv_outcome trees_run(struct planned *t)
 	t->outcome = (t->review ? hspv_plan_review : hspv_plan_make)(&t->plan, &input, &arena);
 	t->arena_used = arena.used;
 	free(tree); /* The plan must not refer to it. */
+	if (t->round_trip && t->outcome == HSPV_ACCEPTED && !t->plan.seal) {
+		const char *problem = sealing_round_trip(&t->input, &t->plan);
+
+		if (problem && problem != sealing_uneditable)
+			fail_msg("sealed and decoded: %s", problem);
+	}
 	return t->outcome;
 }
 

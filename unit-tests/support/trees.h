@@ -52,7 +52,8 @@ struct finding {
 struct planned {
 	struct hspv_input input;
 	struct hspv_plan plan;
-	bool review; /* Plan as a tool does, not as the firmware. */
+	bool review;	 /* Plan as a tool does, not as the firmware. */
+	bool round_trip; /* Fail unless an accepted plan is the same once sealed and decoded. */
 	enum hspv_outcome outcome;
 	size_t arena_size, arena_used;
 	struct finding findings[128]; /* The first ones. */

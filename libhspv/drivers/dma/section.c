@@ -27,7 +27,7 @@ static const struct hspv_row master_rows[] = {
 static const struct hspv_row filter_rows[] = {
 	HSPV_ROW(DRIVER, driver, .size = 0),
 	HSPV_ANY(base),
-	HSPV_VALUE(source, .of = HSPV_SOURCES, .limit = 1),
+	HSPV_UP_TO(source, HSPV_MAX_SOURCES - 1),
 	HSPV_COUNTED(masters, master_count, HSPV_MANY, master_rows),
 	{ 0 },
 };

@@ -2,10 +2,6 @@
 /* The cache of devices in a sealed plan. */
 #include "sealed/section.h"
 
-#define HSPV_IN struct hspv_hart
-static const struct hspv_row hart_rows[] = { HSPV_ANY(first_slot), { 0 } };
-
-#undef HSPV_IN
 #define HSPV_IN struct hspv_partition
 static const struct hspv_row partition_rows[] = {
 	HSPV_UP_TO(slot_count, HSPV_MAX_PMP_ENTRIES),
@@ -13,9 +9,7 @@ static const struct hspv_row partition_rows[] = {
 	{ 0 },
 };
 
-static const struct hspv_row rows[] = { HSPV_EACH_HART(hart_rows),
-					HSPV_EACH_PARTITION(partition_rows),
-					{ 0 } };
+static const struct hspv_row rows[] = { HSPV_EACH_PARTITION(partition_rows), { 0 } };
 
 /* Each slot is one of the hart's entries, and starts with one of the blocks. */
 static bool check_slots(const struct hspv_hart *hart, const struct hspv_partition *partition)
