@@ -3,6 +3,9 @@
  * The entry point for Frama-C's Eva, which calls the product with every input at once. What is set
  * up here is all that the proof assumes. Whatever is not set up is uninitialised, so reading it is
  * an alarm.
+ *
+ * It assumes valid structures, one thread, LP64 and at most 64 areas in a partition. The port may
+ * return anything, or fail. Above 64 contexts, their array has its greatest size.
  */
 #include "core/decode.h"
 #include "core/walk.h"

@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Concurrent harts under ThreadSanitizer. Only the library is instrumented, so that nothing in the
 # fakes orders two harts by accident.
+#
+# A scheduler runs five harts through a sample of repeatable interleavings, with a model of OpenSBI
+# and the glue. The tests cover the interrupt controllers, channels, console, fences and life cycle.
 
 add_library(hspv-threaded OBJECT ${HSPV_SOURCES})
 target_include_directories(hspv-threaded PRIVATE

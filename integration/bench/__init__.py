@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Measures the firmware beside stock OpenSBI. docs/performance.md gives the methods."""
+"""Measures the firmware beside stock OpenSBI. Each group's module gives its method."""

@@ -2,6 +2,12 @@
 """What interrupts cost with the AIA, beside stock OpenSBI.
 
 The scripts make the accesses that Linux's drivers make, and check that each interrupt arrives.
+
+Stock has the same partitions as domains that both reach the whole controller, and no IOMMU. A
+frame's traps are those of both ends, from the notification to the last acknowledgement.
+
+In direct mode QEMU 10.0 delivers each level interrupt twice, under any firmware. The trap counts
+for that mode therefore use an edge, and Linux on QEMU makes a third claim.
 """
 
 import re

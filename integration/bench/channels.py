@@ -3,6 +3,12 @@
 
 The script makes the accesses that Linux's drivers make, and checks that each frame has arrived.
 Run as a program, this lists each trap by function.
+
+The ends have one hart and three, with Sv39 and misaligned buffers. A stream is 16 frames, each with
+a notification. By QEMU's log, a ping's frame takes as many traps between two of Debian's kernels,
+and one more if the sender's interrupt goes to another of its harts. A trap grows by about 40
+instructions for each hart of the peer. A doorbell's first row counts the sender until it interrupts
+the receiver, and then all of the receiver's trap.
 """
 
 import random

@@ -1,5 +1,19 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Exact counts from the bare-metal guest in guests/bench."""
+"""Exact counts from the bare-metal guest in guests/bench.
+
+Under -icount all harts share one counter, so short paths are counted while the others sleep. Each
+is the worst of 100 samples, and 100 nops must count as 100.
+
+- Traps are entries to M-mode in QEMU's log. The handler claims, reads its enable word as Linux
+  does, and completes. A one-shot handler also masks and unmasks by priority, which is direct with
+  QEMU's 4-byte granule but would trap with a 4 KiB one.
+- Latency runs from the RTC's alarm, in wfi, to the handler's read of the clock, after its claim.
+- An NMI runs from the store that raises the RTC's line, with interrupts off, to the handler's first
+  instruction. It leaves by the exit that all traps share: its own would be shorter, but a second
+  place to miss a stop. Each NMI or event that outranks it would add a few instructions.
+- The boot ends at the later partition's first instruction, and both firmwares print their reports.
+  Stock without domains boots one guest on the whole machine.
+"""
 
 from harness.build import Build, symbols
 from harness.events import FIRST_NMI

@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""The firmware's share of all instructions, while Debian's Linux runs cyclictest at 1 kHz."""
+"""The firmware's share of all instructions, while Debian's Linux runs cyclictest at 1 kHz.
+
+Linux has one CPU of sifive_u, and an rng-seed. The share is of five seconds of steady wake-ups, so
+it leaves out idle time. Their interval of 1,001 microseconds drifts past the kernel's tick, and
+Linux's own counts must agree within 2%.
+"""
 
 import re
 import tempfile

@@ -1,5 +1,11 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""What Debian's Linux pays: instructions to boot, and traps for its interrupts."""
+"""What Debian's Linux pays: instructions to boot, and traps for its interrupts.
+
+It boots beside a sleeping neighbour, on one CPU and without the crypto tests: more CPUs would spin
+on each other and vary the ratio by about 5%, and those tests vary the count by 3%. The figure is
+the median of five boots with different fixed seeds. Their spread is the most less the least, and a
+difference below it is not resolved. For the traps, Linux floods a serial port from one CPU.
+"""
 
 from statistics import median_low
 

@@ -2,6 +2,10 @@
 """What an M-mode kernel's operations cost in a partition, and on the bare machine.
 
 Run as a program, this module lists each trap.
+
+The kernel's trap handler has FreeRTOS's shape: it reads mstatus, mcause and mepc, writes mepc and
+mstatus, and runs mret. A tick switches tasks. A store to another hart's msip or to half of mtimecmp
+has no row; it takes the plain path, at about 600 instructions.
 """
 
 import re

@@ -1,5 +1,19 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Exact counts of the secure pager, from the guest in guests/pager-bench."""
+"""Exact counts of the secure pager, from the guest in guests/pager-bench.
+
+It pages 768 KiB through plain RAM, with its code, stacks and handler pinned.
+
+- A clean or dirty fault is the worst of 100 accesses that evict such a page, and includes a whole
+  turn of the clock. The baseline copies and hashes a page with the firmware's code, once or twice.
+- A soft fault is the first store to a page in a frame, or the first access after the clock passed.
+- For the latency during a fault, the alarm moves through a dirty fault in steps of 199
+  instructions, so the true worst may lie between two. In the paper it was a whole fault, about 1.2
+  ms.
+- Sort is an in-place quicksort of 102,400 random words. Its outer passes scan the whole array, so
+  it pays as soon as any page does not fit.
+- Sweep sums the working set twice, after an uncounted pass, and every page takes a clean fault.
+  Writing, or less work on each page, would raise the ratio.
+"""
 
 from harness.board import MIB, PAGE, Range
 from harness.build import Build, symbols

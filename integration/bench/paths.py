@@ -1,5 +1,12 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Instructions in the firmware on each path that a running guest takes, beside stock's."""
+"""Instructions in the firmware on each path that a running guest takes, beside stock's.
+
+Both firmwares run one script, which checks each step's result, in a guest with two harts and Sv39
+with 4 KiB pages. IPIs and fences add up both harts; a loop that waits counts once, and a fence is
+of one page. A device interrupt includes its claim and completion. Accesses are made with two PMP
+entries, so that all trap. The cached devices are three that share two entries, so each change of
+device traps, and neither count includes the TLB's refill. trace.py shows a row by function.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Sequence

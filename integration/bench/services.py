@@ -2,6 +2,16 @@
 """What each service of the firmware costs, and for how long it holds which lock.
 
 A row is the worst of its steps. Each step is checked, so that no refusal passes for a service.
+
+The guest runs on virt with an IOMMU, and uses Sv57 with 4 KiB pages. It has two harts, two PMP
+entries, a watchdog, and a link to a partition that it manages. The NMI rows have all PMP entries.
+Counts leave out the ecall, and legacy calls count with their successors. The run fails on an
+unknown lock, or a null call that disagrees with instret.
+
+OpenSBI's other locks and waits cannot delay a partition. The scratch allocator, the early console
+queue and a power controller serve only the boot. The gate refuses domain switches, system suspend
+and the RPMI mailbox's calls. Reset drivers end every partition, and HTIF's lock is within the
+UART's.
 """
 
 import linecache

@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Source lines and bytes of code, from the checkout and the firmware's ELF files."""
+"""Source lines and bytes of code, from the checkout and the firmware's ELF files.
+
+Lines are C and assembly, without blanks and comments. A function's bytes count for the file that
+defines it, so a feature's parts in shared files count as core. "One board" is the small firmware,
+beside the same OpenSBI objects without libhspv.
+"""
 
 import os
 import re

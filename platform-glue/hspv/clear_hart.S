@@ -1,9 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Clears the hart's state that neither a reset nor OpenSBI's start of a hart defines, and that a
- * boot loader or the last guest may have set. docs/state.md lists who sets the rest. It runs under
- * glue_catch_begin(), which skips each instruction that this hart lacks. A CSR is given by its
- * number where some release of OpenSBI has no name for it.
+ * boot loader or the last guest may have set. It runs under glue_catch_begin(), which skips each
+ * instruction that this hart lacks. A CSR is given by its number where some release of OpenSBI has
+ * no name for it.
+ *
+ * OpenSBI sets the rest. At each start it clears mstatus but for FS and VS, mip and the
+ * floating-point state, and resets mtvec, mscratch, mie, the delegation and counter controls, msip
+ * and mtimecmp. It also sets the bits of menvcfg and mstateen0 that the tree's extensions need. At
+ * each entry to a guest it clears satp, sscratch and sie, and points stvec at the entry. The glue
+ * adds its own mtvec, mstatus.UXL and TVM, and mie.MEIE, and empties the TLBs and the instruction
+ * cache.
  */
 #include <sbi/riscv_encoding.h>
 

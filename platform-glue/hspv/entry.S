@@ -7,6 +7,16 @@
  *
  * A fast path leaves without hspv_hart_end_trap(). It makes no work for that function, and another
  * hart's work comes with a software interrupt that is marked for the plain path.
+ *
+ * A hart takes only the plain path while one of its PMU firmware counters runs, or if OpenSBI has
+ * an erratum's entry for it. Otherwise the fast paths decline these:
+ * - rdtime from a virtual machine, or with no instruction in mtval;
+ * - legacy calls, and on a watchdog's hart a timer interrupt before the guest's time;
+ * - IPIs and fences to a stopped hart, with an IMSIC, or where OpenSBI has a SoC's own fences;
+ * - IPIs, fences and channels' interrupts for a hart ID above 60;
+ * - a page walk with no address in mtval, or that meets T-Head's I/O mappings, Svnapot, a read-only
+ *   page, or a table beyond the first four private RAM ranges;
+ * - PLIC stores for contexts 0, 32 and above 63, or to a channel's word while its line is high.
  */
 #include "entry.inc"
 

@@ -1,5 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A hart's way into its guest, and out of it when it stops or OpenSBI gives up on it. */
+/*
+ * A hart's way into its guest, and out of it when it stops or OpenSBI gives up on it.
+ *
+ * No wake-up is lost. A hart clears its software interrupt, fences, and then reads its state;
+ * whoever starts, stops or signals it writes the state first. A hart that is still entering
+ * announces itself before it reads the state, and the sender looks for such harts after writing it.
+ * A hart that was never started is in OpenSBI's own wait, which has no such fence, but it gets
+ * there before any partition starts unless it leaves reset at that very moment.
+ */
 #include <sbi/sbi_hart.h>
 #include <sbi/sbi_hsm.h>
 #include <sbi/sbi_init.h>

@@ -3,6 +3,9 @@
  * Keeps every hart powered, on a SoC with a power controller (an HSM device). A stopped hart has to
  * run the firmware, and a suspended one to keep its watchdog. So the controller turns the harts on
  * at boot and is never used again, and OpenSBI gets a device that can turn nothing off.
+ *
+ * Some drivers appear only in final_init, after planning. A hart that is off until then delays the
+ * boot by a second, and is taken to be like the others.
  */
 #include <sbi/sbi_error.h>
 #include <sbi/sbi_hsm.h>

@@ -1,5 +1,15 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""The paper's interference experiment, as misses in a simulated L2. See docs/interference.md."""
+"""The paper's interference experiment, as misses in a simulated L2.
+
+The victim, in guests/interference, is bare metal, where the paper's is Linux with qsort and susan.
+Three harts of the aggressor each write their own 1.5 MiB. The two share ways 0-11, or have eight
+and four. A plugin records each hart's accesses and the firmware's stores to the cache controller,
+and the model takes its masks from those stores, never from the configuration.
+
+The model assumes LRU, sets chosen by the low address bits, and the stalls in replay.c. How much
+worse shared ways are depends on these. It leaves out write-backs, coherence, DMA, the firmware's
+own accesses, the bus, the L2's banks and DRAM.
+"""
 
 import re
 import subprocess
