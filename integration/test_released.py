@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Programs and files of release 0.1.0 build, open and boot with today's libhspv.
 
-released/ holds them. docs/interface.md says what is promised.
+released/ holds them. docs/vendoring.md says what is promised.
 """
 
 import json

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""The HiFive Unleashed's examples on sifive_u, through Debian's SPL and U-Boot proper."""
+"""The HiFive Unleashed's examples on sifive_u, through Debian's SPL and U-Boot proper.
+
+They boot from SPI flash with the kernel already in RAM, as U-Boot cannot read QEMU 10.0's SD card,
+even on stock. A PWM stands in for UART 1.
+"""
 
 import re
 import subprocess
@@ -40,7 +44,7 @@ def test_linux_boots_with_the_boards_tree_fills_its_ram_and_reboots_alone(build_
 
 @pytest.mark.parametrize("tree", ["passed on", "from hspv dtb"])
 def test_u_boot_and_linux_boot_with_the_partitions_tree(hspv, build_dir, tmp_path, tree):
-    """As in docs/unmatched.md, that tree takes the place of U-Boot's own."""
+    """As in docs/booting.md, that tree takes the place of U-Boot's own."""
     linux = Unleashed(Build(build_dir, "1.6"), tree=unpack(2, tmp_path))
     own = hspv.output("dtb", linux.system_tree, "--partition", "linux")
     linux.install_u_boot(unpack(0, tmp_path).read_bytes() + own)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Messages both ways between two partitions, through an `hspv,shared` region. This header needs no
- * other of ours and no C library; it uses GCC's and Clang's atomic built-ins. See docs/links.md.
+ * other of ours and no C library; it uses GCC's and Clang's atomic built-ins. See docs/channels.md.
  *
  * Each end writes one half of the region and only reads the other. Nothing that it reads there is
  * trusted, and it never takes its own indices back from the region. One thread at a time may use a

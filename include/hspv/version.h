@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The release of libhspv. CMake reads the three numbers from this file, so the packages, the tool
- * and the firmware all state one version. docs/interface.md says what a later release keeps.
+ * and the firmware all state one version. docs/vendoring.md says what a later release keeps.
  */
 #ifndef HSPV_VERSION_H
 #define HSPV_VERSION_H

@@ -31,6 +31,37 @@ _HEADLINES = {
     "Mediated or other PLIC access, worst": f"{ACCESS}, worst",
     "Share of Linux under cyclictest": "Firmware's share of Linux under cyclictest",
     "Bytes of code": "Bytes of .text, all boards and features"}
+_WORST = "Worst set-up"
+# The manual leaves these tables and rows to the terminal, the charts and the record.
+_OMITTED_TABLES = ("scale", "cache")
+_OMITTED_ROWS = {
+    "paths": ("`rdtime`, U-mode", "Remote `fence.i`", "Remote `sfence.vma`, ASID",
+              "Cached device, rest of a run"),
+    "targets": ("Traps for device interrupts, bare metal", "Traps for one-shot interrupts",
+                "... spread of the boots", "Planning bytes, 10 x the devices",
+                "... its own SBI calls and IPIs meanwhile", "Read-only bytes, one board",
+                "Planning instructions, 4 x the harts and partitions"),
+    "aia": ("MSI mode: traps for a PCI MSI, through the IOMMU", "MSI mode: traps for an IPI",
+            "MSI mode: traps for a lone network frame", "Direct mode: latency, instructions",
+            "MSI mode: PMP entries, three contiguous harts"),
+    "channels": ("... with a budget of 16", "... and the sender's return to its guest",
+                 "... the same, to a peer with three harts",
+                 "Traps of a receiver that has not enabled the interrupt"),
+    "machine-mode": ("Yield to another task", "... and back", "Seven accesses to other CSRs",
+                     "Store to its own `msip`", "Tick, no Sstc", "Longest trap of those above",
+                     "Write of `mtvec`"),
+    "pager": ("Soft fault", "Sweep, all pages fit"),
+    "frames": ("100%", "95%", "82%", "75%"),
+    "locks": ("console turn", "journal", "state", "event list", "hart queue", "link end",
+              "log budget", "domain"),
+    "services": (
+        "... on the other hart", "Remote fence, on another hart",
+        "SSE: set-up, masks and attributes", "SSE: inject into itself, deliver and complete",
+        "... deliver and complete there",
+        "Console: a byte within a line", "Console: read, with no input",
+        "... beyond the log's budget", "Emulated PLIC access", "Mediated device access",
+        "Link interrupt, raised by the peer", "Claim or complete, link in flight",
+        "Manager: read a status word", "Manager: start, or load a word")}
 
 
 def _table(head: Sequence[str], body: Iterable[Sequence[str | int]]) -> str:
@@ -42,9 +73,9 @@ def _table(head: Sequence[str], body: Iterable[Sequence[str | int]]) -> str:
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in cells)
 
 
-def _features(figures: Figures) -> str:
+def _features(figures: Figures, each_part: bool = True) -> str:
     total = {key: sum(counts[key] for counts in figures.values()) for key in ("lines", "text")}
-    parts = figures | {"all of libhspv": total, "the paper's HSP-V": _PAPER}
+    parts = (figures if each_part else {}) | {"all of libhspv": total, "the paper's HSP-V": _PAPER}
     return _table(["Part", "Source lines", "Code, bytes"],
                   ([name, counts["lines"], counts["text"]] for name, counts in parts.items()))
 
@@ -70,11 +101,10 @@ def _locks(figures: Figures) -> str:
 
 
 def _targets(baseline: str, found: Iterable[Row]) -> str:
-    verdicts = {True: "met", False: "MISSED", None: ""}
     return _table(
-        ["Measure", "libhspv", baseline, "Ratio", "Target", "Result"],
-        ([row.label, row.ours, row.stock, f"{row.ratio:.3f}" if row.ratio else "", row.target,
-          verdicts[row.met]] for row in found))
+        ["Measure", "libhspv", baseline, "Ratio", "Target"],
+        ([row.label, row.ours, row.stock, f"{row.ratio:.3f}" if row.ratio else "",
+          row.target + (" MISSED" if row.met is False else "")] for row in found))
 
 
 def _worst(found: Iterable[Row]) -> list[Row]:
@@ -92,14 +122,17 @@ def _cell(row: Row) -> str:
             + ("" if row.met else " MISSED"))
 
 
-def _paths(found: Iterable[Row]) -> str:
+def _paths(found: Iterable[Row], columns: Sequence[str] = tuple(MACHINES)) -> str:
+    """A column is a machine, or _WORST."""
     lines: dict[str, dict[str, Row]] = {}
     for row in found:
         lines.setdefault(row.label, {})[row.machine] = row
-    return _table(["Path", "At most", *MACHINES], (
+    for line in lines.values():
+        line[_WORST] = max(line.values(), key=lambda row: (not row.met, row.ratio, row.ours))
+    return _table(["Path", "At most", *columns], (
         [label, "; ".join(dict.fromkeys(row.target.removeprefix("at most ")
                                         for row in line.values() if row.limit)) or "0",
-         *(_cell(line[machine]) if machine in line else "" for machine in MACHINES)]
+         *(_cell(line[column]) if column in line else "" for column in columns)]
         for label, line in lines.items()))
 
 
@@ -167,7 +200,7 @@ def _slowdown(figures: Figures) -> str:
 
 
 def tables(results: Results) -> dict[str, str]:
-    """Each by the name of its place in the manual."""
+    """Each whole, by the name of its place in the manual if it has one."""
     found = {}
     if "paths" in results:
         found["paths"] = _paths(_worst(path_rows(results["paths"]["figures"])))
@@ -251,11 +284,25 @@ def _charts(results: Results) -> dict[str, str]:
     return charts
 
 
+def _excerpt(name: str, block: str) -> str:
+    """A table without its padding and its omitted rows, unless they miss a target."""
+    if not block.startswith("|"):
+        return block
+    head, rule, *body = re.sub(" +", " ", block).splitlines()
+    return "\n".join([head, re.sub(" -+ ", "---", rule), *(
+        line for line in body
+        if line.split("|")[1].strip() not in _OMITTED_ROWS.get(name, ()) or "MISSED" in line)])
+
+
 def manual(results: Results) -> dict[Path, str]:
     """The new text of each page, and of each chart."""
     texts = {path: path.read_text() for path in (*ROOT.glob("docs/**/*.md"), ROOT / "README.md")}
-    blocks = tables(results) | {"misses": known_misses(results)}
+    blocks = {name: table for name, table in tables(results).items() if name not in _OMITTED_TABLES}
+    blocks["misses"] = known_misses(results)
+    if "features" in results:
+        blocks["features"] = _features(results["features"]["figures"], each_part=False)
     if "paths" in results:
+        blocks["paths"] = _paths(_worst(path_rows(results["paths"]["figures"])), (HEADLINE, _WORST))
         blocks["headline"] = _headline(results)
     pages: dict[Path, str] = {}
     for name, table in blocks.items():
@@ -266,6 +313,6 @@ def manual(results: Results) -> dict[Path, str]:
             raise RuntimeError(f"the manual has {len(places)} <!-- bench: {name} --> blocks")
         ((path, place),) = places
         page = place.string
-        pages[path] = f"{page[:place.start(1)]}\n{table}\n\n{page[place.end(1):]}"
+        pages[path] = f"{page[:place.start(1)]}{_excerpt(name, table)}\n{page[place.end(1):]}"
     return pages | {RECORD.with_name(f"{name}.svg"): chart
                     for name, chart in _charts(results).items()}

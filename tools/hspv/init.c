@@ -25,7 +25,7 @@ static const struct layout {
 	{ "microchip,pic64gx", 64 * MIB, 64 * MIB, 128 * MIB, 0, 128 * MIB, FOR_DMA_FILTERS },
 	/* The images lie above what SPL and U-Boot load, and leave U-Boot the top of 2 GiB. */
 	{ "starfive,jh7110", 1 * MIB, 1 * MIB, 0, 2 * GIB - 256 * MIB, 128 * MIB,
-	  "U-Boot sees only its first bank, so rt lies below it: see docs/visionfive-2.md." },
+	  "U-Boot sees only its first bank, so rt lies below it: see docs/booting.md." },
 	{ NULL, 256 * MIB, 16 * MIB, 0, 0, 112 * MIB, NULL },
 };
 
