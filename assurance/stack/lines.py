@@ -19,7 +19,7 @@ from .depth import ENTRIES
 from .graph import load, reachable, sources_of
 from .text import code_of, macros_of, text_of
 
-# About a tenth above the count in docs/assurance.md: room for a refactoring, and not for a feature.
+# A little above the count in docs/assurance.md: room for a refactoring, and not for a feature.
 BOUND = 2550
 FOLDERS = ("libhspv", "include", "platform-glue")
 

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What a device tree does not say about a SoC: one constant table each. */
+/*
+ * What a device tree does not say about a SoC: one constant table each.
+ *
+ * Use designated initialisers, as the structures grow. A BSP's tables are tried before the
+ * library's.
+ */
 #ifndef HSPV_SOC_H
 #define HSPV_SOC_H
 
@@ -99,6 +104,7 @@ struct hspv_soc {
 	 * parts. List only what a manual calls reserved: DRAM aliases hide in such gaps.
 	 */
 	const struct hspv_range *empty;
+	/** Without it, cache ways need `hspv,cache-masters`, and there is no scratchpad. */
 	const struct hspv_soc_cache *cache;
 	const struct hspv_soc_filter *dma_filter;
 	const struct hspv_soc_guard *guard;

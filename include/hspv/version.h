@@ -2,6 +2,10 @@
 /*
  * The release of libhspv. CMake reads the three numbers from this file, so the packages, the tool
  * and the firmware all state one version. docs/vendoring.md says what a later release keeps.
+ *
+ * Within a major version, functions keep their types, constants their values and members their
+ * offsets, and a new operation of the port is optional. The SBI calls, the control page and the
+ * ring's layout stay. CMake's find_package accepts any later release of that version.
  */
 #ifndef HSPV_VERSION_H
 #define HSPV_VERSION_H

@@ -6,6 +6,8 @@ with 4 KiB pages. IPIs and fences add up both harts; a loop that waits counts on
 of one page. A device interrupt includes its claim and completion. Accesses are made with two PMP
 entries, so that all trap. The cached devices are three that share two entries, so each change of
 device traps, and neither count includes the TLB's refill. trace.py shows a row by function.
+
+The set-ups with a watchdog or a link are compared with plain stock, which has neither.
 """
 
 from dataclasses import dataclass, replace

@@ -17,7 +17,7 @@ from .setting import ROOT, Figures
 from .targets import (KNOWN_MISSES, Row, aia_rows, channel_rows, machine_mode_rows, misses,
                       pager_rows, path_rows, rows)
 
-# What HSP-V added to OpenSBI 1.0, by its paper.
+# What HSP-V added to OpenSBI 1.0's 16,265 lines and 145,549 bytes of .text, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
 # The secure pager's run time, by its paper.
 _PAPER_SLOWDOWN = {"98%": "1.01 x", "89%": "6.7 x", "76%": "153 x"}

@@ -5,6 +5,8 @@ The count runs from the call of hspv_plan_make() to its return, diagnostics
 included. The bytes are the arena's. QEMU counts for all harts together, and the
 others would spin meanwhile, so they sleep from reset on and the planner takes
 their PMP to be like hart 0's.
+
+Every partition's tree holds every CPU node, so memory grows with harts times partitions.
 """
 
 import contextlib

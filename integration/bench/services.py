@@ -40,7 +40,9 @@ SERVICE, LOCK = "service: ", "lock: "
 # Each of our locks, by its member's name, or else by that of the structure that holds it.
 _OUR_LOCKS = {"uart_lock": "UART", "log": "log budget", "console": "console turn",
               "filter": "DMA filter", "uart": "link end", "guest": "state", "journal": "journal"}
-# Each of OpenSBI's, by the function or else the file that takes it.
+# Each of OpenSBI's, by the function or else the file that takes it. "domain" protects the mask of a
+# partition's harts, "hart queue" a hart's remote fences on the plain path and its injected events,
+# and "event list" a hart's enabled SSE events. Only that partition's harts take these three.
 _OPENSBI_LOCKS = {
     "sbi_console.c": "OpenSBI console", "sbi_heap.c": "heap", "sse_event_get": "global event",
     "sbi_domain.c": "domain", "sbi_fifo.c": "hart queue", "sbi_sse.c": "event list",

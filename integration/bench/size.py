@@ -4,6 +4,8 @@
 Lines are C and assembly, without blanks and comments. A function's bytes count for the file that
 defines it, so a feature's parts in shared files count as core. "One board" is the small firmware,
 beside the same OpenSBI objects without libhspv.
+
+Bytes are of fw_dynamic.elf, and read-only bytes are the `text` column of `size`.
 """
 
 import os

@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: BSD-2-Clause
-"""Starts the emulator as a chip starts: with junk wherever a reset leaves no defined value."""
+"""Starts the emulator as a chip starts: with junk wherever a reset leaves no defined value.
+
+Every PLIC priority and enable bit is set, the AIA's registers hold junk, timers have expired, the
+PMP allows all, and undefined CSRs and parts of RAM hold junk. Renode gets only the junk in RAM, and
+the benchmark starts clean.
+"""
 
 import struct
 from pathlib import Path

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Runs the planner's stages in order, and the modules' stages between them. */
+/*
+ * Runs the planner's stages in order, and the modules' stages between them.
+ *
+ * tree/ indexes the device tree, and board/ reads the machine from it. claims/ gives everything an
+ * owner, pmp/ plans the entries, and dtb/ writes each partition's tree.
+ */
 #include "planner/stages.h"
 
 #include "planner/claims/claims.h"

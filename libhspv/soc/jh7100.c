@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* StarFive JH7100, from Linux's tree for the VisionFive and published boot logs. */
+/*
+ * StarFive JH7100, from Linux's tree for the VisionFive and published boot logs.
+ *
+ * Its LIM is gone once the boot code has enabled all ways, so a pager has no trusted memory. The
+ * tree's uncached DMA pool lies in the alias below, and goes to the remainder.
+ */
 #include "soc/socs.h"
 
 static const char *const compatible[] = { "starfive,jh7100", NULL };

@@ -1,5 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What differs between OpenSBI releases. compat.mk finds out which applies. */
+/*
+ * What differs between OpenSBI releases. compat.mk finds out which applies.
+ *
+ * The wraps stand in for hooks that OpenSBI 1.8.1 lacks. It has none before every call or after
+ * every trap, and none that can refuse the entry to a guest. It can replace only whole extensions,
+ * skip the fix-ups only with all of final_init, and silence its dump of the domains only with all
+ * boot output. The glue does not use early_init, which 1.9 calls after a hart's and the timer's
+ * set-up.
+ */
 #include <sbi/sbi_error.h>
 #include <sbi/sbi_ipi.h>
 #include <sbi/sbi_sse.h>

@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Checks and lays out a payload by the code of HSS 2026.04 for PolarFire. The firmware is fw_jump,
+ * since HSS does not pass the a2 that fw_dynamic needs. Releases before that one read 32 MiB from a
+ * card. HSS leaves every MPU window open but unlocked, and only logs a bus error.
+ */
 #include "hss.h"
 
 #include <inttypes.h>

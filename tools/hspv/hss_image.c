@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The layout is that of version 1 in HSS's include/hss_types.h, little-endian. */
+/*
+ * The layout is that of version 1 in HSS's include/hss_types.h, little-endian.
+ *
+ * All four U54s enter the firmware in M-mode with skip-opensbi, so HSS's own OpenSBI does not run.
+ * The first owns every chunk, so none starts before all are loaded. Outside the tests,
+ * `hss-payload-generator -d` has read such a payload, and the tests' loader has booted one of the
+ * generator's.
+ */
 #include "hss_image.h"
 
 #include <endian.h>

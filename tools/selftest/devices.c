@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Foreign devices, each by one register that the tool knows to be harmless to read. */
+/*
+ * Foreign devices, each by one register that the tool knows to be harmless to read.
+ *
+ * Nothing is stored. A PMP entry cannot allow a store without a load, but mediation could, and that
+ * is not tried. The devices that are left out lie behind the same PMP, which the firmware reads
+ * back.
+ */
 #include "probe.h"
 
 bool is_closed(uint64_t address, uint64_t width)

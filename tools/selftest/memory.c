@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* RAM: its own with exactly its rights, and nobody else's. */
+/*
+ * RAM: its own with exactly its rights, and nobody else's.
+ *
+ * The probe never jumps into foreign RAM, as that would run unknown code if it were open.
+ */
 #include "probe.h"
 
 /* Words tried in each range: the first, the last, and others evenly between. */

@@ -3,6 +3,9 @@
  * Foreign interrupts. Their registers read as zero whether or not a store got through, so only
  * their owner can tell. For one second, then, every probe keeps its own registers set, writes zero
  * to its neighbours', and watches its own. No claim register is read: that would take an interrupt.
+ *
+ * No foreign interrupt is raised or completed. Registers that no partition owns get no store, as
+ * they may be HSS's or the firmware's, and could not be put back.
  */
 #include "drivers/plic/registers.h"
 #include "probe.h"

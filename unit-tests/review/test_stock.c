@@ -3,6 +3,10 @@
  * Seeded random configurations in stock OpenSBI's binding, planned here and by a model of stock.
  * Each difference must draw a diagnostic that names its region or hart, each warning about a region
  * must stand for a difference, and its remedy must give back what stock gave.
+ *
+ * Each is planned for every cold-boot hart, and rights are compared at the edges of all regions and
+ * devices. The model is of OpenSBI 1.8.1, with a PMP that holds every region. HSPV_STOCK_SEEDS sets
+ * how many configurations there are.
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# A host test of the PLIC emulator, built against an installed libhspv.
+# A host test of the PLIC emulator, built against an installed libhspv. From the top of
+# the checkout, with no QEMU or cross compiler:
+#   cmake -S integration/bsp/plic-test -B build-example -DCMAKE_PREFIX_PATH=PREFIX
+#   cmake --build build-example && ctest --test-dir build-example
 cmake_minimum_required(VERSION 3.22)
 project(plic_test C)
 enable_testing()

@@ -2,6 +2,9 @@
 /*
  * The PLIC as one partition sees it: its own sources in its own contexts. Every register that it
  * can write is wholly its own, so there is no read-modify-write, and no lock.
+ *
+ * Foreign bits read as zero and ignore writes. They do not fault, because Linux writes every
+ * priority when it probes.
  */
 #include "drivers/plic/plic.h"
 

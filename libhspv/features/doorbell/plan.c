@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads the doorbells, and describes each end to its owner. */
+/*
+ * Reads the doorbells, and describes each end to its owner.
+ *
+ * The shared region is not the doorbell's concern. A board's reservations inside it, such as
+ * OpenAMP's vdev0vring0, reach both trees intact.
+ */
 #include "features/channels/plan.h"
 
 #define COMPATIBLE "hspv,doorbell"

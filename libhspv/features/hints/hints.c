@@ -3,6 +3,9 @@
  * Says why a guest is probably dead: it has run an M-mode instruction, or it has no usable trap
  * handler. Each is logged once in a start, and so needs no rate limit. The guest gets its trap all
  * the same, since it may be probing. Only traps from S-mode count.
+ *
+ * None in a virtual machine counts. Of a loop of page faults or breakpoints, which the hart
+ * delivers by itself, the first trap's pc is lost.
  */
 #include "core/hints.h"
 #include "base/privileged.h"

@@ -3,6 +3,10 @@
  * The privileged instructions of an M-mode guest, by the RISC-V privileged specification. Nothing
  * here reaches more than the guest could reach itself in S-mode, and the hart's own two counters.
  * The firmware builds this file and stubs.c to use only the registers that its trap entry saves.
+ *
+ * With `hspv,patch-code` these become their S-mode twins: mret, accesses to mepc, mcause, mtval and
+ * mscratch, and setting or clearing MIE by an immediate with no result. A patched mret to U-mode no
+ * longer traps itself, so the log has its target's pc.
  */
 #include "base/privileged.h"
 #include "features/machine_mode/machine.h"

@@ -4,6 +4,8 @@
  * is routed to the M-mode of each hart that has enabled its event, where core/irq.c claims it and
  * raises the event. It stays claimed until the guest's handler completes, so a line that never
  * drops costs that hart alone. Each hart changes only its own routing, and takes no lock.
+ *
+ * The partition's own accesses to such a source are ignored, as to a foreign one.
  */
 #include "core/irq.h"
 #include "core/report.h"

@@ -2,6 +2,10 @@
 /*
  * The review: what a tool says of a finished plan. These stages change nothing in the plan, and no
  * firmware links them, so they cost M-mode no code.
+ *
+ * Only the review warns with stock-region, stock-hart, stock-start, whole-space, node-moved,
+ * pool-ram and flush-traps, and it has most cases of assumed and suspect-value. Its comparison with
+ * stock OpenSBI leaves out the properties that stock lacks.
  */
 #ifndef HSPV_PLANNER_REVIEW_REVIEW_H
 #define HSPV_PLANNER_REVIEW_REVIEW_H
