@@ -3,7 +3,8 @@
 
 import pytest
 
-from bench import aia, channels, counts, machine_mode, pager, paths, record, report, services, size
+from bench import (aia, channels, counts, machine_mode, pager, paths, record, report, sealed,
+                   services, size)
 from bench.targets import KNOWN_MISSES, missed, misses
 from harness.build import Build
 
@@ -12,7 +13,8 @@ ADVICE = "if that is intended, run ./run bench --record"
 
 @pytest.mark.parametrize("group, run", [("paths", paths.run), ("counts", counts.run),
                                         ("size", size.run), ("machine-mode", machine_mode.run),
-                                        ("channels", channels.run), ("aia", aia.run)])
+                                        ("channels", channels.run), ("aia", aia.run),
+                                        ("sealed", sealed.run)])
 def test_no_count_has_regressed(build_dir, group, run):
     build = Build(build_dir)
     measured = {"tools": record.tools(build), "figures": run(build, print)}

@@ -144,12 +144,6 @@ static void run(const struct hspv_plan *plan, struct hspv_arena *arena)
 		run_guest(&runtime->cpus[partition->boot_hart]);
 }
 
-/* Whether the firmware would come to decode a plan in this tree: it has been walked to its end. */
-static bool is_walkable(const struct hspv_input *input)
-{
-	return hspv_find_property(input->tree, input->tree_size, "compatible").data;
-}
-
 void fuzz_one(struct input *in)
 {
 	size_t size = tree_size(in->data, in->size);
@@ -160,7 +154,7 @@ void fuzz_one(struct input *in)
 				    .tree_size = size,
 				    .diagnose = diagnose,
 				    .context = error };
-	enum hspv_outcome outcome = HSPV_UNREADABLE;
+	enum hspv_outcome outcome;
 	struct hspv_arena arena;
 	struct hspv_plan plan;
 
@@ -170,10 +164,8 @@ void fuzz_one(struct input *in)
 	sealing_rehash(&sealed);
 	ASAN_POISON_MEMORY_REGION(memory, sizeof(memory));
 	hspv_arena_init(&arena, memory, sizeof(memory));
-	if (is_walkable(&input))
-		outcome = hspv_unseal(
-			&(struct hspv_unsealer){ &plan, &input, &arena, &sealing_build },
-			(struct hspv_value){ sealed.plan, (uint32_t)sealed.size });
+	outcome = hspv_unseal(&(struct hspv_unsealer){ &plan, &input, &arena, &sealing_build },
+			      (struct hspv_value){ sealed.plan, (uint32_t)sealed.size });
 	free(sealed.plan); /* The plan must not refer to it. */
 	require(outcome != HSPV_REFUSED || *error);
 	if (outcome == HSPV_ACCEPTED) {

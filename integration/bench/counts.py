@@ -42,7 +42,7 @@ def _firmware_traps(phase: list[Trap]) -> int:
     return sum(trap.enters_firmware for trap in phase)
 
 
-def _boot(build: Build, stock: bool, source: str = "", nmi_event: int = 0) -> dict[str, int]:
+def boot(build: Build, stock: bool, source: str = "", nmi_event: int = 0) -> dict[str, int]:
     other = remainder_partition(BOARD, guest="bench")
     system = System(BOARD, build, [RT, other], SOURCE + source, stock=stock, config=config(stock),
                     icount=True, log_traps=True, interactive=False, dirty=False)
@@ -76,7 +76,7 @@ def _boot(build: Build, stock: bool, source: str = "", nmi_event: int = 0) -> di
     }
 
 
-def _boot_without_domains(build: Build) -> int:
+def boot_without_domains(build: Build) -> int:
     """Of stock, to its one payload."""
     payload = remainder_partition(BOARD, guest="bench")
     first = payload.ram.base + symbols(build.guest("bench"))["bench_status"]
@@ -90,15 +90,15 @@ def run(build: Build, progress: Progress) -> Figures:
     runs = {}
     for name, stock in FIRMWARES.items():
         progress(f"bare-metal guests on {name}")
-        runs[name] = _boot(build, stock)
+        runs[name] = boot(build, stock)
     figures = {measure: {name: counts[measure] for name, counts in runs.items()} for measure in
                ("interrupt_traps", "one_shot_traps", "latency", "boot")}
 
     progress("a bare-metal guest on stock without domains")
     figures["boot_no_domains"] = {"ours": runs["ours"]["boot"],
-                                  "stock": _boot_without_domains(build)}
+                                  "stock": boot_without_domains(build)}
 
     progress("bare-metal guests on ours, with the RTC as an NMI")
     nmis = f"&{{/chosen/opensbi-domains/rt}} {{ hspv,nmi-devices = <&{{{BOARD.ticker.path}}}>; }};"
-    figures["nmi"] = {"ours": _boot(build, False, nmis, FIRST_NMI)["nmi"]}
+    figures["nmi"] = {"ours": boot(build, False, nmis, FIRST_NMI)["nmi"]}
     return figures

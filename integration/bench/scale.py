@@ -20,8 +20,8 @@ from harness.debugger import Debugger
 from harness.machine import IDLE_LOOP, Machine
 
 _RA, _A0, _A2 = 1, 10, 12
-_ARENA_USED = 16  # the offset in struct hspv_arena
-_ACCEPTED = 0
+ARENA_USED = 16  # the offset in struct hspv_arena
+ACCEPTED = 0
 _DEVICES = 0x0400_0000  # virt's platform bus, where nothing is plugged in
 _RAM = 0x9000_0000
 _FIRST_SOURCE = 40
@@ -65,11 +65,12 @@ class Case:
                 + cold_boot(self.board, 0))
 
 
+LARGEST = "64 harts in 16 partitions"
 CASES = {
     "100 devices": Case(100),
     "1,000 devices": Case(1000),
     "16 harts in 4 partitions": Case(100, 16, 4),
-    "64 harts in 16 partitions": Case(100, 64, 16, 4 * MIB),
+    LARGEST: Case(100, 64, 16, 4 * MIB),
 }
 
 
@@ -93,10 +94,10 @@ def _stopped_at(address: int, build: Build, case: Case) -> Iterator[tuple[Machin
 def measure(build: Build, case: Case) -> dict[str, int]:
     # Two runs, which are alike: under icount QEMU may hang when it resumes from a breakpoint.
     with _stopped_at(_planner(build), build, case) as (machine, debugger):
-        back, used = debugger.register(0, _RA), debugger.register(0, _A2) + _ARENA_USED
+        back, used = debugger.register(0, _RA), debugger.register(0, _A2) + ARENA_USED
         instructions, size = debugger.csr(0, "minstret"), machine.memory.read64(used)
     with _stopped_at(back, build, case) as (machine, debugger):
-        if debugger.register(0, _A0) != _ACCEPTED:
+        if debugger.register(0, _A0) != ACCEPTED:
             raise RuntimeError(f"the firmware refuses {case}")
         return {"instructions": debugger.csr(0, "minstret") - instructions,
                 "bytes": machine.memory.read64(used) - size}

@@ -41,8 +41,9 @@ def compiler(build: Build) -> str:
     return f"GCC {found[1].decode()}" if found[1] else found[0].decode()
 
 
-def _sizes(elf: Path) -> tuple[int, int]:
+def sizes(build: Build, folder: str) -> tuple[int, int]:
     """Of the .text section, and of all that size(1) calls text."""
+    elf = _elf(build, folder)
     sections, summary = (_binutil("size", style, elf).split() for style in ("-A", "-B"))
     return int(sections[sections.index(".text") + 1]), int(summary[summary.index("filename") + 1])
 
@@ -51,7 +52,7 @@ def run(build: Build, progress: Progress) -> Figures:
     """Measure -> firmware -> bytes."""
     progress("sections")
     small, small_stock, full, stock = (
-        _sizes(_elf(build, folder))
+        sizes(build, folder)
         for folder in ("firmware-small", "stock-small", "firmware", "stock"))
     return {"text": {"ours": small[0], "stock": small_stock[0]},
             "read_only": {"ours": small[1], "stock": small_stock[1]},
@@ -75,23 +76,27 @@ def _part(source: Path) -> str:
     return layer
 
 
+def _sources() -> list[Path]:
+    return [source.relative_to(ROOT) for top in ("libhspv", *_PARTS)
+            for source in sorted((ROOT / top).rglob("*.[chS]"))]
+
+
+def function_sizes(build: Build, folder: str) -> dict[Path, int]:
+    """Each of the project's source files -> the bytes of its functions in that firmware."""
+    # By address, since functions that the compiler has merged share one.
+    functions = {address: (int(size, 16), os.path.normpath(file)) for address, size, file in
+                 re.findall(r"^(\w+) (\w+) [tT] \S+\t(.*):\d+$",
+                            _binutil("nm", "-S", "-l", _elf(build, folder)), re.MULTILINE)}
+    return {path: sum(size for size, file in functions.values() if file.endswith(f"/{path}"))
+            for path in _sources()}
+
+
 def features(build: Build, progress: Progress) -> Figures:
     """Folder -> its lines, and the bytes of its functions in the full firmware."""
     progress("symbols by source file")
     figures: Figures = {}
-    owners = {}
-    for top in "libhspv", *_PARTS:
-        for source in sorted((ROOT / top).rglob("*.[chS]")):
-            path = source.relative_to(ROOT)
-            owners[path] = figures.setdefault(_part(path), {"lines": 0, "text": 0})
-            owners[path]["lines"] += _lines(source)
-
-    # By address, since functions that the compiler has merged share one.
-    functions = {address: (int(size, 16), os.path.normpath(file)) for address, size, file in
-                 re.findall(r"^(\w+) (\w+) [tT] \S+\t(.*):\d+$",
-                            _binutil("nm", "-S", "-l", _elf(build, "firmware")), re.MULTILINE)}
-    for size, file in functions.values():
-        for path, counts in owners.items():
-            if file.endswith(f"/{path}"):
-                counts["text"] += size
+    for path, size in function_sizes(build, "firmware").items():
+        counts = figures.setdefault(_part(path), {"lines": 0, "text": 0})
+        counts["lines"] += _lines(ROOT / path)
+        counts["text"] += size
     return figures

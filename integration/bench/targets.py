@@ -21,6 +21,10 @@ KNOWN_MISSES = dict.fromkeys(
      "Other access: claim, link in flight", "Other access: complete, link in flight"],
     "These also raise, lower, claim or complete the link's interrupt, for which they read the "
     "PLIC, interrupt the peer or rewrite a PMP entry.")
+_SEALED_TEXT = "Sealed: bytes of .text added, one board"
+KNOWN_MISSES[_SEALED_TEXT] = (
+    "The run time alone is larger than that, with its reset of each register, its SBI gate and "
+    "its emulation of accesses. Decoding and checking the plan take about 4 KB more.")
 
 # An NMI leaves by the exit that all traps share. One of its own would be shorter, and would be a
 # second place to miss a stop.
@@ -112,6 +116,18 @@ def _scale(figures: Figures) -> Iterator[Row]:
                       growth <= factor)
 
 
+def _sealed(figures: Figures) -> Iterator[Row]:
+    def at_most(label: str, measure: str, kilobytes: int) -> Row:
+        ours = figures[measure]["ours"]
+        return Row(label, ours, "", f"at most {kilobytes} KB", ours <= 1000 * kilobytes)
+
+    yield at_most(_SEALED_TEXT, "added_text", 16)
+    yield Row("... before OpenSBI's unused code is dropped", figures["own_text"]["ours"])
+    yield _relative("Sealed: reset to first guest, stock without domains",
+                    figures["boot_no_domains"], 0.9)
+    yield at_most("Sealed: RAM for the plan, 64 harts in 16 partitions", "plan_bytes", 400)
+
+
 def _cache(figures: Figures) -> Iterator[Row]:
     """Misses under interference, relative to those alone, over all workloads."""
     split, shared = (sorted(misses[interfered] / misses[alone] for misses in figures.values())
@@ -193,7 +209,8 @@ def aia_rows(figures: Figures) -> Iterator[Row]:
 
 def rows(results: Results) -> Iterator[Row]:
     for name, group in {"cyclictest": _cyclictest, "counts": _counts, "linux": _linux,
-                        "size": _size, "scale": _scale, "cache": _cache}.items():
+                        "size": _size, "scale": _scale, "sealed": _sealed,
+                        "cache": _cache}.items():
         if name in results:
             yield from group(results[name]["figures"])
 

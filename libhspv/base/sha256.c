@@ -5,14 +5,6 @@
 #define LENGTH_SIZE 8
 #define ROUNDS 64
 
-/* A build for size has one copy of each loop's body. */
-#ifdef __OPTIMIZE_SIZE__
-#define UNROLL(times)
-#else
-#define PRAGMA(text) _Pragma(#text)
-#define UNROLL(times) PRAGMA(GCC unroll times)
-#endif
-
 static const uint32_t constants[ROUNDS] = {
 	0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4,
 	0xab1c5ed5, 0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe,
@@ -46,20 +38,20 @@ void hspv_sha256_block(uint32_t state[HSPV_SHA256_WORDS], const uint8_t *block)
 {
 	uint32_t schedule[ROUNDS], v[8];
 
-	UNROLL(4)
+#pragma GCC unroll 4
 	for (size_t i = 0; i < 16; i++, block += 4)
 		schedule[i] = (uint32_t)block[0] << 24 | (uint32_t)block[1] << 16 |
 			      (uint32_t)block[2] << 8 | block[3];
-	UNROLL(4)
+#pragma GCC unroll 4
 	for (size_t i = 16; i < ROUNDS; i++)
 		schedule[i] = schedule[i - 16] + small_sigma(schedule[i - 15], 7, 18, 3) +
 			      schedule[i - 7] + small_sigma(schedule[i - 2], 17, 19, 10);
-	UNROLL(8)
+#pragma GCC unroll 8
 	for (size_t i = 0; i < 8; i++)
 		v[i] = state[i];
 	for (size_t round = 0; round < ROUNDS; round += 8) {
 		/* The names a to h rotate over v[], so that the values stay in their registers. */
-		UNROLL(8)
+#pragma GCC unroll 8
 		for (size_t i = 0; i < 8; i++) {
 			uint32_t a = v[(8 - i) % 8], b = v[(9 - i) % 8], c = v[(10 - i) % 8];
 			uint32_t e = v[(12 - i) % 8], f = v[(13 - i) % 8], g = v[(14 - i) % 8];
@@ -71,7 +63,7 @@ void hspv_sha256_block(uint32_t state[HSPV_SHA256_WORDS], const uint8_t *block)
 			v[(15 - i) % 8] = sum + big_sigma(a, 2, 13, 22) + (b ^ ((a ^ b) & (b ^ c)));
 		}
 	}
-	UNROLL(8)
+#pragma GCC unroll 8
 	for (size_t i = 0; i < 8; i++)
 		state[i] += v[i];
 }

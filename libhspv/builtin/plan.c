@@ -47,7 +47,8 @@ HSPV_INLINE enum hspv_outcome make(struct hspv_plan *plan, const struct hspv_inp
 	struct hspv_value sealed = { 0 };
 
 	if (TAKES_SEALED)
-		sealed = hspv_find_property(input->tree, input->tree_size, HSPV_SEALED_PROPERTY);
+		sealed = hspv_find_property(input->tree, input->tree_size, NULL,
+					    HSPV_SEALED_PROPERTY);
 	if (sealed.data || !HAS_PLANNER)
 		return hspv_unseal(&(struct hspv_unsealer){ plan, input, arena, &sealed_build },
 				   sealed);
@@ -81,7 +82,7 @@ uint64_t hspv_plan_peek(const void *tree)
 
 	/* A sealed plan counts even in a tree that has lost the rest of its configuration. */
 	if (!HAS_PLANNER || (TAKES_SEALED && !size &&
-			     hspv_find_property(tree, SIZE_MAX, HSPV_SEALED_PROPERTY).data))
+			     hspv_find_property(tree, SIZE_MAX, NULL, HSPV_SEALED_PROPERTY).data))
 		return hspv_sealed_peek(tree);
 	return size;
 }

@@ -3,8 +3,6 @@
  * Builds a plan in the arena from its sealed form (format.h), and bounds every value as its row
  * says. The pool is copied too, as the boot tree may lie in a guest's RAM.
  */
-#include <libfdt.h>
-
 #include "model/packed.h"
 #include "sealed/sealed.h"
 
@@ -204,20 +202,21 @@ static void take_sections(struct decoder *d)
 bool hspv_decode_plan(struct hspv_unsealer *u, struct hspv_value sealed)
 {
 	struct decoder d = { .walk.visit = visit, .u = u, .end = sealed.data + sealed.size };
-	uint8_t hash[HSPV_SHA256_SIZE];
-	uint32_t version;
+	const uint8_t *start = sealed.data;
+	uint64_t version, hash;
 
 	if (sealed.size < HSPV_SEALED_HEADER)
 		return hspv_refuse(u->input, HSPV_BAD_PLAN, "the sealed plan is cut short");
-	version = fdt32_ld((const void *)sealed.data);
+	version = hspv_take_cells(&sealed, 1);
+	hash = hspv_take_cells(&sealed, 2);
 	if (version != HSPV_SEALED_VERSION)
-		return hspv_refuse(u->input, HSPV_BAD_PLAN,
-				   "the sealed plan has version %u, and this release knows only %u",
-				   version, HSPV_SEALED_VERSION);
-	d.at = sealed.data + HSPV_SEALED_HEADER;
-	hspv_sha256(d.at, sealed.size - HSPV_SEALED_HEADER, hash);
-	if (!hspv_sha256_equal(hash, sealed.data + HSPV_SEALED_HASH))
+		return hspv_refuse(
+			u->input, HSPV_BAD_PLAN,
+			"the sealed plan has version %lu, and this release knows only %u", version,
+			HSPV_SEALED_VERSION);
+	if (hash != hspv_sealed_hash(sealed.data, sealed.size))
 		return hspv_refuse(u->input, HSPV_BAD_PLAN, "the sealed plan fails its hash");
+	d.at = sealed.data;
 	take_pool(&d);
 	if (!d.walk.failed)
 		take_sections(&d);
@@ -228,5 +227,5 @@ bool hspv_decode_plan(struct hspv_unsealer *u, struct hspv_value sealed)
 	       (!u->arena->exhausted &&
 		hspv_refuse(u->input, HSPV_BAD_PLAN,
 			    "the sealed plan has a value out of bounds, before its byte %lu",
-			    (unsigned long)(d.at - sealed.data)));
+			    (unsigned long)(d.at - start)));
 }

@@ -4,13 +4,16 @@
  * lays out the plan's structures.
  *
  *   4 bytes   the version, big-endian like a cell
- *   32 bytes  the SHA-256 of all that follows
+ *   8 bytes   the hash of all that follows, big-endian too: FNV-1a, of 64 bits
  *   a number  the size of the pool
  *   the pool  strings and packed trees (model/packed.h); its last byte is 0
  *   sections  to the end: each is a string, its name, and then the values of its rows
  *
  * A number has 7 bits in each byte, the lowest first, and bit 7 set in every byte but its last. A
  * string is a number, its offset in the pool.
+ *
+ * The hash is there to find damage. Whoever can change the plan could compute any hash again, so a
+ * slower one would add nothing: a boot loader that verifies the tree is what makes it trustworthy.
  *
  * A section holds one module's part of the plan, and is left out if all of that is zero. So a
  * firmware that lacks a module refuses just the plans that need it. Sections come in the order of
@@ -23,10 +26,19 @@
 #include <hspv/sealed.h>
 
 #include "base/list.h"
-#include "base/sha256.h"
 
 #define HSPV_SEALED_HASH 4U /* Its offset. */
-#define HSPV_SEALED_HEADER (HSPV_SEALED_HASH + HSPV_SHA256_SIZE)
+#define HSPV_SEALED_HEADER 12U
+
+/* Of the @size bytes that follow the header. */
+static inline uint64_t hspv_sealed_hash(const uint8_t *bytes, size_t size)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+	hspv_for_each(byte, bytes, size)
+		hash = (hash ^ *byte) * UINT64_C(0x100000001b3);
+	return hash;
+}
 
 /* What a row stands for in the plan, and so what it takes in the format. */
 enum hspv_row_type {

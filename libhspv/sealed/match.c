@@ -4,8 +4,6 @@
  * loader may have changed, and with what the harts and registers say. What hspv_input does not
  * know, as in a tool, is not compared.
  */
-#include <libfdt.h>
-
 #include "sealed/sealed.h"
 
 /* Refuses a plan for which @what is @assumed, where the machine has @found. */
@@ -71,17 +69,18 @@ static bool match_tree(struct hspv_unsealer *u)
 {
 	const struct hspv_input *input = u->input;
 	const struct hspv_seal *seal = u->plan->seal;
-	int size;
-	const fdt32_t *timebase = fdt_getprop(input->tree, fdt_path_offset(input->tree, "/cpus"),
-					      "timebase-frequency", &size);
-	uint32_t rate = size == 4 ? fdt32_ld(timebase) : 0;
+	struct hspv_value board =
+		hspv_find_property(input->tree, input->tree_size, "", "compatible");
+	struct hspv_value timebase =
+		hspv_find_property(input->tree, input->tree_size, "cpus", "timebase-frequency");
+	uint32_t rate = (uint32_t)hspv_take_cells(&timebase, 2);
 
-	if (*seal->board && fdt_node_check_compatible(input->tree, 0, seal->board))
+	if (*seal->board && !hspv_value_starts(board, seal->board, hspv_length(seal->board) + 1))
 		return hspv_refuse(input, HSPV_PLAN_MISMATCH,
 				   "the plan was sealed for another board, %s", seal->board);
 	if (rate && rate != u->plan->timebase)
 		return differs(input, "timebase-frequency", u->plan->timebase, rate);
-	if (!hspv_visit_facts(input->tree, find_fact, u))
+	if (!hspv_visit_facts(input, find_fact, u))
 		return false;
 	hspv_for_each(fact, seal->facts, seal->fact_count)
 		if (!match_fact(input, fact))

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Hashes what a tree says, whatever its layout. Sealed plans store this, so it never changes. */
+#include <hspv/sealed.h>
 #include <libfdt.h>
 
+#include "base/sha256.h"
 #include "base/text.h"
-#include "sealed/format.h"
 
 /* The next digest is the hash of the last, of the tag, and of the hashes of the name and value. */
 static void add(uint8_t digest[HSPV_SHA256_SIZE], uint32_t tag, const char *name, const void *value,

@@ -174,8 +174,8 @@ struct hspv_value hspv_encode_plan(const struct hspv_plan *plan,
 	add_bytes(arena, &all, &sections);
 	if (arena->exhausted || !is_complete(&e))
 		return (struct hspv_value){ 0 };
-	*(fdt32_t *)all.at = cpu_to_fdt32(HSPV_SEALED_VERSION);
-	hspv_sha256(all.at + HSPV_SEALED_HEADER, all.count - HSPV_SEALED_HEADER,
-		    all.at + HSPV_SEALED_HASH);
+	fdt32_st(all.at, HSPV_SEALED_VERSION);
+	fdt64_st(all.at + HSPV_SEALED_HASH,
+		 hspv_sealed_hash(all.at + HSPV_SEALED_HEADER, all.count - HSPV_SEALED_HEADER));
 	return (struct hspv_value){ all.at, all.count };
 }

@@ -14,6 +14,7 @@ struct hspv_pool {
 	hspv_bytes bytes;
 	uint32_t *strings, *newest;
 	HSPV_LIST(uint32_t) older; /* By offset: the one before it that has the same hash. */
+	bool has_tree;
 };
 
 /* plan_pool.c. Each of the last two returns an offset, and needs an arena that is not exhausted. */

@@ -24,17 +24,22 @@ void hspv_pool_init(struct hspv_pool *pool, struct hspv_arena *arena)
 	pool->newest = hspv_arena_alloc(arena, BUCKETS, sizeof(*pool->newest));
 }
 
-/* Adds a byte, and notes where the MIN_COPY bytes that it completes are. */
 static void add_byte(struct hspv_pool *pool, uint8_t byte)
 {
-	uint32_t *newest;
-
 	*hspv_append(pool->arena, &pool->bytes) = byte;
-	if (pool->bytes.count < MIN_COPY || pool->arena->exhausted)
+	*hspv_append(pool->arena, &pool->older) = 0;
+}
+
+/* Notes where the pool's last MIN_COPY bytes are, for later pieces to find them. */
+static void remember_end(struct hspv_pool *pool)
+{
+	uint32_t at = pool->bytes.count - MIN_COPY, *newest;
+
+	if (pool->arena->exhausted)
 		return;
-	newest = &pool->newest[bucket_of(pool->bytes.at + pool->older.count, MIN_COPY)];
-	*hspv_append(pool->arena, &pool->older) = *newest;
-	*newest = pool->older.count;
+	newest = &pool->newest[bucket_of(pool->bytes.at + at, MIN_COPY)];
+	pool->older.at[at] = *newest;
+	*newest = at + 1;
 }
 
 uint32_t hspv_pool_add_string(struct hspv_pool *pool, const char *string)
@@ -81,7 +86,11 @@ static void add_copy(struct hspv_pool *pool, uint32_t offset, uint32_t length)
 
 uint32_t hspv_pool_add_tree(struct hspv_pool *pool, const uint8_t *tree, uint32_t size)
 {
-	uint32_t start = pool->bytes.count;
+	/*
+	 * The first tree takes only long copies. That keeps its bytes together, so that each run of
+	 * them in the other trees is one piece and not several.
+	 */
+	uint32_t start = pool->bytes.count, least = pool->has_tree ? MIN_COPY : HSPV_PIECE_MAX / 2;
 	uint32_t open = 0; /* The length of the last piece, if that is no copy and may grow. */
 
 	for (uint32_t at = 0; at < size && !pool->arena->exhausted;) {
@@ -89,7 +98,7 @@ uint32_t hspv_pool_add_tree(struct hspv_pool *pool, const uint8_t *tree, uint32_
 		uint32_t length =
 			find_copy(pool, tree + at, HSPV_MIN(size - at, HSPV_PIECE_MAX), &offset);
 
-		if (length >= MIN_COPY) {
+		if (length >= least) {
 			add_copy(pool, offset, length);
 			at += length;
 			open = 0;
@@ -100,7 +109,10 @@ uint32_t hspv_pool_add_tree(struct hspv_pool *pool, const uint8_t *tree, uint32_
 		else
 			add_byte(pool, 0);
 		add_byte(pool, tree[at++]);
-		open = (open + 1) % HSPV_PIECE_MAX;
+		if (++open >= MIN_COPY)
+			remember_end(pool);
+		open %= HSPV_PIECE_MAX;
 	}
+	pool->has_tree = true;
 	return start;
 }

@@ -62,7 +62,7 @@ static bool list_facts(struct sealer *s, const struct hspv_planner *p)
 							     .base = alias->segment,
 							     .size = units & HSPV_SEGMENT_BITS });
 	}
-	return hspv_visit_facts(p->input->tree, keep_fact, s);
+	return hspv_visit_facts(p->input, keep_fact, s);
 }
 
 static struct hspv_seal make_seal(const struct sealer *s, const struct hspv_planner *p)

@@ -4,20 +4,7 @@
 #define HSPV_SEALED_SEALED_H
 
 #include "sealed/section.h"
-
-/* A property's value. @data is NULL if there is no such property. */
-struct hspv_value {
-	const uint8_t *data;
-	uint32_t size;
-};
-
-/* tree.c. The first property called @name, in a blob of @size bytes that may be damaged. */
-struct hspv_value hspv_find_property(const void *tree, size_t size, const char *name);
-/* hspv_plan_peek() for a firmware with no planner. It is never 0: there is always a refusal. */
-uint64_t hspv_sealed_peek(const void *tree);
-/* Passes on the harts, RAM and reservations of @tree, until @visit returns false. */
-bool hspv_visit_facts(const void *tree, bool (*visit)(void *context, const struct hspv_fact *fact),
-		      void *context);
+#include "sealed/tree.h"
 
 /* decode.c. Checks the version and the hash, and fills in the plan. False after an error. */
 bool hspv_decode_plan(struct hspv_unsealer *u, struct hspv_value sealed);

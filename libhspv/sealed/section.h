@@ -3,7 +3,7 @@
  * A module's part of a sealed plan. The module defines hspv_NAME_section in its section.c, and
  * builtin/list.h names it.
  *
- * The hash finds damage, but anyone can compute it. So the rows bound each count, index and owner,
+ * A plan with the right hash may still be forged. So the rows bound each count, index and owner,
  * and a section's check() holds whatever else keeps the run time within its arrays. Who owns which
  * address is the plan's to say, as it is a configuration's.
  */

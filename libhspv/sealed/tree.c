@@ -1,118 +1,194 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The little that is read of a sealed tree: the plan, and what a boot loader may have changed. */
+/*
+ * The little that is read of a sealed tree: the plan, and what a boot loader may have changed. It
+ * is read here token by token, and may be damaged. With libfdt, whose every step checks the header
+ * again, these few passes would add a million instructions to the boot.
+ */
+#include "sealed/tree.h"
+
 #include <libfdt.h>
 
-#include "sealed/sealed.h"
+#include "base/list.h"
+#include "base/text.h"
 
-/*
- * A property is found by its name alone, which needs no search of the strings. The walk goes on to
- * the tree's end, so that libfdt is known to get there too.
- */
-struct hspv_value hspv_find_property(const void *tree, size_t size, const char *name)
+struct cursor {
+	const uint8_t *tree;
+	uint64_t next;
+	uint32_t size, strings, strings_size;
+	const char *name; /* Of the last node or property. */
+	struct hspv_value value;
+};
+
+/* The cell at @offset, or past the tree's end a 0, which is no tag. */
+static uint32_t cell_at(const struct cursor *c, uint64_t offset)
 {
-	uint64_t length = hspv_length(name) + 1;
-	struct hspv_value found = { 0 };
-
-	if (size < sizeof(struct fdt_header) || fdt_check_header(tree) ||
-	    fdt_totalsize(tree) > size)
-		return found;
-	for (int offset = 0, next;; offset = next) {
-		uint32_t tag = fdt_next_tag(tree, offset, &next);
-		const struct fdt_property *prop =
-			(const void *)((const char *)tree + fdt_off_dt_struct(tree) + offset);
-		uint64_t at;
-
-		/* With some damaged lengths, libfdt 1.6 steps back or falls short. */
-		if (next <= offset || (tag == FDT_PROP && fdt32_ld(&prop->len) + sizeof(*prop) >
-								  (size_t)(next - offset)))
-			return (struct hspv_value){ 0 };
-		if (tag == FDT_END)
-			return found;
-		if (tag != FDT_PROP || found.data)
-			continue;
-		at = (uint64_t)fdt_off_dt_strings(tree) + fdt32_ld(&prop->nameoff);
-		if (at + length <= fdt_totalsize(tree) &&
-		    !__builtin_memcmp((const char *)tree + at, name, length))
-			found = (struct hspv_value){ (const uint8_t *)prop->data,
-						     fdt32_ld(&prop->len) };
-	}
+	return offset + 4 <= c->size ? fdt32_ld((const void *)(c->tree + offset)) : 0;
 }
 
-/* Takes a number of @count cells from @cells, of which it keeps the last two. */
-static uint64_t take_cells(const fdt32_t **cells, int count)
+#define HEADER(c, member) cell_at(c, offsetof(struct fdt_header, member))
+
+/* If the blob is no tree, or a name in it could lack its end, the cursor has nothing to read. */
+static void begin(struct cursor *c, const void *tree, size_t size)
+{
+	c->tree = tree;
+	c->size = (uint32_t)HSPV_MIN(size, sizeof(struct fdt_header));
+	c->next = HEADER(c, off_dt_struct);
+	c->strings = HEADER(c, off_dt_strings);
+	c->strings_size = HEADER(c, size_dt_strings);
+	c->size = HEADER(c, magic) == FDT_MAGIC ? HEADER(c, totalsize) : 0;
+	if (c->size > size || !c->strings_size ||
+	    (uint64_t)c->strings + c->strings_size > c->size ||
+	    c->tree[c->strings + c->strings_size - 1] || c->next % 4)
+		c->size = 0;
+}
+
+/* Returns the next tag, with its name and value in the cursor, or 0 at the end or at damage. */
+static uint32_t step(struct cursor *c)
+{
+	uint32_t tag = cell_at(c, c->next), name;
+	uint64_t at = c->next + 4;
+
+	if (tag == FDT_BEGIN_NODE) {
+		c->name = (const char *)c->tree + at;
+		while (at < c->size && c->tree[at])
+			at++;
+		at++;
+	} else if (tag == FDT_PROP) {
+		name = cell_at(c, at + 4);
+		if (at + 8 > c->size || name >= c->strings_size)
+			return 0;
+		c->name = (const char *)c->tree + c->strings + name;
+		c->value = (struct hspv_value){ c->tree + at + 8, cell_at(c, at) };
+		at += 8 + (uint64_t)c->value.size;
+	}
+	c->next = (at + 3) & ~UINT64_C(3);
+	return at <= c->size && tag < FDT_END ? tag : 0;
+}
+
+struct hspv_value hspv_find_property(const void *tree, size_t size, const char *node,
+				     const char *name)
+{
+	bool inside = false;
+	struct cursor c;
+
+	begin(&c, tree, size);
+	for (uint32_t tag; (tag = step(&c));) {
+		if (tag == FDT_BEGIN_NODE)
+			inside = !node || hspv_equal(c.name, node);
+		if (tag == FDT_PROP && inside && hspv_equal(c.name, name))
+			return c.value;
+	}
+	return (struct hspv_value){ 0 };
+}
+
+uint64_t hspv_take_cells(struct hspv_value *value, uint64_t count)
 {
 	uint64_t number = 0;
 
-	while (count-- > 0)
-		number = number << 32 | fdt32_ld((*cells)++);
+	for (; count && value->size >= 4; count--, value->size -= 4, value->data += 4)
+		number = number << 32 | fdt32_ld((const void *)value->data);
 	return number;
+}
+
+bool hspv_value_starts(struct hspv_value value, const char *start, size_t length)
+{
+	return value.size >= length && !__builtin_memcmp(value.data, start, length);
 }
 
 uint64_t hspv_sealed_peek(const void *tree)
 {
-	struct hspv_value value = hspv_find_property(tree, SIZE_MAX, "hspv,firmware-size");
-	const fdt32_t *cells = (const void *)value.data;
-	uint32_t size = (uint32_t)take_cells(&cells, (int)(value.size / 4));
+	struct hspv_value value = hspv_find_property(tree, SIZE_MAX, NULL, "hspv,firmware-size");
+	uint32_t size = (uint32_t)hspv_take_cells(&value, 2);
 
 	return size ? size : HSPV_DEFAULT_FIRMWARE_SIZE;
 }
 
-/* Whether @node has the string property @name, and that starts with @start. */
-static bool starts_with(const void *tree, int node, const char *name, const char *start)
+/* How a node's children write their `reg`, and what that is. */
+struct bus {
+	uint8_t address_cells, size_cells;
+	uint8_t kind; /* enum hspv_fact_kind */
+};
+
+/* Passes on each entry of @reg. An empty range says nothing. */
+static bool visit_entries(struct bus bus, struct hspv_value reg,
+			  bool (*visit)(void *context, const struct hspv_fact *fact), void *context)
 {
-	int size, length = (int)hspv_length(start);
-	const void *value = fdt_getprop(tree, node, name, &size);
+	struct hspv_fact fact = { .kind = bus.kind };
 
-	return value && size > length && !__builtin_memcmp(value, start, (size_t)length);
-}
-
-/* Passes on each entry of the `reg` of @node, unless that is disabled. Empty ranges say nothing. */
-static bool visit_reg(const void *tree, int parent, int node, struct hspv_fact fact,
-		      bool (*visit)(void *context, const struct hspv_fact *fact), void *context)
-{
-	int address_cells = fdt_address_cells(tree, parent), size;
-	int size_cells = fact.kind == HSPV_FACT_HART ? 0 : fdt_size_cells(tree, parent);
-	const fdt32_t *cells = fdt_getprop(tree, node, "reg", &size);
-
-	if (address_cells <= 0 || size_cells < 0 ||
-	    (fdt_getprop(tree, node, "status", NULL) && !starts_with(tree, node, "status", "ok")))
-		return true;
-	while ((size -= 4 * (address_cells + size_cells)) >= 0) {
-		fact.base = take_cells(&cells, address_cells);
-		fact.size = take_cells(&cells, size_cells);
+	while (reg.size >= 4 && bus.address_cells) {
+		fact.base = hspv_take_cells(&reg, bus.address_cells);
+		fact.size = hspv_take_cells(&reg, bus.size_cells);
 		if ((fact.size || fact.kind == HSPV_FACT_HART) && !visit(context, &fact))
 			return false;
 	}
 	return true;
 }
 
-bool hspv_visit_facts(const void *tree, bool (*visit)(void *context, const struct hspv_fact *fact),
-		      void *context)
+/* The entries of /memreserve/, up to the empty one that ends them. */
+static struct hspv_value reservation_block(const struct cursor *c)
 {
-	int cpus = fdt_path_offset(tree, "/cpus");
-	int reservations = fdt_path_offset(tree, "/reserved-memory");
-	int parents[HSPV_MAX_TREE_DEPTH + 1], depth = 0;
-	struct hspv_fact fact = { .kind = HSPV_FACT_RESERVED };
+	uint64_t start = HEADER(c, off_mem_rsvmap), end = start;
 
-	for (int i = 0; !fdt_get_mem_rsv(tree, i, &fact.base, &fact.size) && fact.size; i++)
-		if (!visit(context, &fact))
-			return false;
-	parents[0] = 0;
-	for (int node = 0; (node = fdt_next_node(tree, node, &depth)) >= 0 && depth > 0;) {
-		int parent;
+	while (start % 4 == 0 && end + 16 <= c->size &&
+	       (cell_at(c, end + 8) | cell_at(c, end + 12)))
+		end += 16;
+	return (struct hspv_value){ c->tree + HSPV_MIN(start, c->size), (uint32_t)(end - start) };
+}
 
-		/* Nothing so deep was there when the plan was made. */
-		if (depth > HSPV_MAX_TREE_DEPTH)
+/* What is gathered of a node, whose properties come before its children. */
+struct node {
+	struct hspv_value reg;
+	bool counts, disabled;
+};
+
+static void note_property(const struct cursor *c, struct node *node, struct bus *own)
+{
+	struct hspv_value value = c->value;
+
+	if (hspv_equal(c->name, "reg"))
+		node->reg = value;
+	else if (hspv_equal(c->name, "status"))
+		node->disabled = !hspv_value_starts(value, "ok", 2);
+	else if (hspv_equal(c->name, "device_type"))
+		node->counts |= own[-1].kind == HSPV_FACT_HART
+					? hspv_value_starts(value, "cpu", 4)
+					: hspv_value_starts(value, "memory", 7);
+	else if (hspv_equal(c->name, "#address-cells"))
+		own->address_cells = (uint8_t)hspv_take_cells(&value, 1);
+	else if (hspv_equal(c->name, "#size-cells"))
+		own->size_cells = (uint8_t)hspv_take_cells(&value, 1);
+}
+
+/* A tree that is deeper than any that can be sealed ends there, and so lacks some of its facts. */
+bool hspv_visit_facts(const struct hspv_input *input,
+		      bool (*visit)(void *context, const struct hspv_fact *fact), void *context)
+{
+	struct bus buses[HSPV_MAX_TREE_DEPTH + 2], *own = buses;
+	struct node node = { 0 };
+	struct cursor c;
+
+	begin(&c, input->tree, input->tree_size);
+	*own = (struct bus){ 2, 2, HSPV_FACT_RESERVED };
+	if (!visit_entries(*own, reservation_block(&c), visit, context))
+		return false;
+	for (uint32_t tag; (tag = step(&c)) && own < buses + HSPV_MAX_TREE_DEPTH + 1;) {
+		if (tag == FDT_PROP && own > buses)
+			note_property(&c, &node, own);
+		if (tag == FDT_PROP || tag == FDT_NOP)
 			continue;
-		parents[depth] = node;
-		parent = parents[depth - 1];
-		fact.kind = parent == cpus	     ? HSPV_FACT_HART
-			    : parent == reservations ? HSPV_FACT_RESERVED
-						     : HSPV_FACT_RAM;
-		if ((parent == reservations ||
-		     starts_with(tree, node, "device_type", parent == cpus ? "cpu" : "memory")) &&
-		    !visit_reg(tree, parent, node, fact, visit, context))
+		if (node.counts && !node.disabled &&
+		    !visit_entries(own[-1], node.reg, visit, context))
 			return false;
+		node = (struct node){ .counts = tag == FDT_BEGIN_NODE &&
+						own->kind == HSPV_FACT_RESERVED };
+		if (tag == FDT_BEGIN_NODE)
+			*++own = (struct bus){ 2, 1,
+					       hspv_equal(c.name, "cpus") ? HSPV_FACT_HART
+					       : hspv_equal(c.name, "reserved-memory")
+						       ? HSPV_FACT_RESERVED
+						       : HSPV_FACT_RAM };
+		else if (own > buses)
+			own--;
 	}
 	return true;
 }

@@ -143,7 +143,14 @@ UNLESS_PARTITIONED(fdt_domain_fixup)
 /* The boot report says what the domains really hold. */
 UNLESS_PARTITIONED(sbi_domain_dump_all)
 
+#ifdef CONFIG_FDT_MPXY
+UNLESS_PARTITIONED(fdt_mpxy_init)
+#endif
+
 #ifdef HSPV_ALWAYS_PARTITIONED
 /* Only the generic platform's hook calls this, and boot.c replaces that. */
 UNLESS_PARTITIONED(fdt_domains_populate)
+#ifdef HSPV_HART_PROTECTION
+UNLESS_PARTITIONED(sbi_hart_pmp_init)
+#endif
 #endif

@@ -55,10 +55,15 @@ endif
 hspv-wraps += $(hspv-buffer-wraps) sbi_trap_handler sbi_hart_switch_mode sbi_hart_hang \
 	sbi_ipi_send_smode sbi_tlb_request sbi_domain_dump_all fdt_cpu_fixup fdt_fixups fdt_domain_fixup
 
+# The gate offers no MPXY, so the search of the tree for its drivers would only lengthen the boot.
+hspv-wraps += $(if $(CONFIG_FDT_MPXY),fdt_mpxy_init)
+
 # With no planner the firmware never acts as stock OpenSBI, whose code for domains then drops out.
+# From 1.8 its code for the PMP is registered by one call, and drops out with that.
 ifneq ($(filter planner,$(HSPV_WITHOUT)),)
 hspv-features += -DHSPV_ALWAYS_PARTITIONED
-hspv-wraps += fdt_domains_populate
+hspv-wraps += fdt_domains_populate \
+	$(if $(filter -DHSPV_HART_PROTECTION,$(hspv-features)),sbi_hart_pmp_init)
 endif
 
 # This wrap is not checked, as a build may have no caller. If a device misses it and can turn harts

@@ -4,6 +4,7 @@
 #include <libfdt.h>
 #include <string.h>
 
+#include "base/sha256.h"
 #include "board.h"
 #include "sealed/sealed.h"
 
@@ -16,7 +17,8 @@ static struct blob copy_of(const void *data, size_t size)
 void seal_set_aside(struct system *system)
 {
 	char *tree = system->board.data;
-	struct hspv_value plan = hspv_find_property(tree, system->board.size, HSPV_SEALED_PROPERTY);
+	struct hspv_value plan =
+		hspv_find_property(tree, system->board.size, NULL, HSPV_SEALED_PROPERTY);
 	size_t value;
 
 	if (!plan.data)

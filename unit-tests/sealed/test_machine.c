@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A sealed plan is refused on a machine that is not the one that it was made for. */
+#include "base/sha256.h"
 #include "support/machine.h"
 #include "support/sealed_systems.h"
 #include "support/sealing.h"

@@ -74,8 +74,9 @@ struct sealed_tree *sealing_forge(const void *tree, const struct hspv_plan *plan
 void sealing_rehash(struct sealed_tree *sealed)
 {
 	if (sealed->size >= HSPV_SEALED_HEADER)
-		hspv_sha256(sealed->plan + HSPV_SEALED_HEADER, sealed->size - HSPV_SEALED_HEADER,
-			    sealed->plan + HSPV_SEALED_HASH);
+		fdt64_st(sealed->plan + HSPV_SEALED_HASH,
+			 hspv_sealed_hash(sealed->plan + HSPV_SEALED_HEADER,
+					  sealed->size - HSPV_SEALED_HEADER));
 }
 
 const char *sealing_round_trip(const struct hspv_input *input, const struct hspv_plan *plan)
@@ -85,7 +86,8 @@ const char *sealing_round_trip(const struct hspv_input *input, const struct hspv
 	struct hspv_plan decoded;
 
 	/* A seed that is too poor to use is a place for one, which only a sealed plan keeps. */
-	if (!plan->seed_key && hspv_find_property(input->tree, input->tree_size, "rng-seed").data)
+	if (!plan->seed_key &&
+	    hspv_find_property(input->tree, input->tree_size, "chosen", "rng-seed").data)
 		return NULL;
 	*refusal = '\0';
 	sealed = sealing_seal(input);

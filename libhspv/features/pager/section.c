@@ -4,6 +4,7 @@
 
 #include "base/pte.h"
 #include "base/set.h"
+#include "base/sha256.h"
 
 #define MAX_PAGES (HSPV_MAX_PAGED_SIZE / HSPV_PAGE_SIZE)
 #define LAST_LEVEL (HSPV_SV39_ENTRIES * HSPV_PAGE_SIZE) /* Bytes that such a table maps. */
