@@ -5,6 +5,7 @@ A restart rewrites much of a hart's state, and would hide damage. So what the gu
 tried again with no restart before the comparison, first with all ones and then with zero.
 """
 
+import contextlib
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -92,11 +93,9 @@ def survive(run, trials):
     return outcomes
 
 
-@pytest.fixture(scope="module", params=[(VIRT_MAX, False), (SIFIVE_U, True)],
-                ids=lambda param: f"{param[0]}-{'patched' if param[1] else 'emulated'}")
-def run(request, build_dir):
+@contextlib.contextmanager
+def sweeping(board, build, patched):
     """The patched guest takes itself to be its neighbour: on that hart, and in that RAM."""
-    (board, patched), build = request.param, Build(build_dir)
     part = probe_partition(board, name="sweeper", guest="sweeper", harts=board.harts[1:2],
                            image=IMAGE, devices=[])
     view = board.rt_ram.base if patched else part.ram.base
@@ -131,6 +130,14 @@ def run(request, build_dir):
         run.before = snapshot(run)
         yield run
         print(system.transcript())
+
+
+@pytest.fixture(scope="module", params=[(VIRT_MAX, False), (SIFIVE_U, True)],
+                ids=lambda param: f"{param[0]}-{'patched' if param[1] else 'emulated'}")
+def run(request, build_dir):
+    board, patched = request.param
+    with sweeping(board, Build(build_dir), patched) as run:
+        yield run
 
 
 def test_what_is_not_provided_halts_it_with_the_instruction_and_pc(run):

@@ -16,8 +16,8 @@ PLACES = {"CONFIG": "opensbi,domain,config", "REGION": "opensbi,domain,memregion
           "INSTANCE": "opensbi,domain,instance", "OPTIONS": "opensbi,config"}
 TYPES = {"FLAG": {"boolean"}, "ONE_CELL": {"uint32", "phandle", "ms"}, "TWO_CELLS": {"uint64"},
          "NUMBER": {"uint32-array"}, "CELLS": {"uint32-array", "phandle-array"},
-         "PAIRS": {"uint32-matrix"}, "UNCHECKED": {"phandle-array"}, "STRING": {"string"},
-         "STRINGS": {"string-array"}}
+         "PAIRS": {"uint32-matrix"}, "UNCHECKED": {"phandle-array", "uint8-array"},
+         "STRING": {"string"}, "STRINGS": {"string-array"}}
 BOARDS = {
     "banana-pi-f3": ["backport:spacemit/k1-bananapi-f3.dtb"],
     "beaglev-ahead": ["thead/th1520-beaglev-ahead.dtb"],

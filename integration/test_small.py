@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """The firmware that is built for the Icicle Kit alone."""
 
+import re
+
 import pytest
 
 from harness.board import ICICLE, VIRT
@@ -22,6 +24,15 @@ def test_it_isolates_two_partitions(boot, board):
     for attempt in sweep_plic, check_foreign_plic_registers_are_blank, sweep_addresses, sweep_sbi:
         attempt(system)
         system.rt.assert_undisturbed()
+
+
+@on(ICICLE)
+def test_a_device_that_has_no_pmp_entry_is_mediated(boot, board):
+    system = boot([remainder_partition(board), rt_partition(board)])
+    mediated = re.findall(r"device \S+@(\w+) mediated", system.report("linux"))
+    assert "cached" not in system.report("linux") and "20106000" in mediated
+    system.probe.store(0x2010_601C, 0x5A)  # that UART's scratch register
+    assert system.probe.load(0x2010_601C) == 0x5A
 
 
 @on(VIRT)

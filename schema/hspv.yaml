@@ -60,6 +60,9 @@ properties:
     description: The values of PolarFire's SEG registers.
     minItems: 6
     maxItems: 6
+  hspv,sealed-plan:
+    $ref: /schemas/types.yaml#/definitions/uint8-array
+    description: The finished plan, as hspv seal writes it.
   hspv,cache-ways:
     $ref: /schemas/types.yaml#/definitions/uint32
     description: The cache ways that may be shared out.
@@ -287,6 +290,7 @@ allOf:
         hspv,emulated: true
         hspv,dram-segments: true
         hspv,cache-ways: true
+        hspv,sealed-plan: true
       # The standard names, and those of any vendor that is no slip for hspv.
       patternProperties: &foreign
         '^(\$nodename|phandle|status|label|#(address|size)-cells|bootph-.*)$': true

@@ -70,7 +70,7 @@ set_tests_properties(assurance/fuzz-large-trees PROPERTIES LABELS assurance TIME
 # The unit tests whose trees are seeds, by their files' names.
 get_directory_property(unit_tests DIRECTORY ${PROJECT_SOURCE_DIR}/unit-tests BUILDSYSTEM_TARGETS)
 foreach(name plan rules aliases trees ways mpu iommu restart nmi fields view places renumbering
-		diagnostics guest_trees windows sealed-damage)
+		diagnostics guest_trees windows sealed-forged)
 	set(found ${unit_tests})
 	list(FILTER found INCLUDE REGEX "-${name}$")
 	if(NOT found)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Two unit tests again, at their full size, and so optimised and without sanitizers.
+# Some unit tests again, at their full size, and so optimised and without sanitizers.
 
 set(tests ${PROJECT_SOURCE_DIR}/unit-tests)
 add_library(hspv-support STATIC ${HSPV_SUPPORT_SOURCES})
@@ -19,3 +19,4 @@ endfunction()
 
 hspv_add_full_test(plans test_random.c HSPV_RANDOM_CASES=100000)
 hspv_add_full_test(plic test_plic_model.c HSPV_EVERY_OFFSET=1)
+hspv_add_full_test(sealed test_round_trip.c HSPV_RANDOM_CASES=10000)

@@ -37,6 +37,7 @@
 	X(device_cache, BOTH, WITH(DEVICE_CACHE), "") \
 	X(iommu,        PLAN, WITH(IOMMU), "") \
 	X(dma,          BOTH, true, "") \
+	X(sealed,       PLAN, WITH(SEALED), "hspv,sealed-plan") \
 	X(cache,        BOTH, WITH(CACHE), "cache-partitions hspv,scratchpad")
 
 /*
@@ -61,7 +62,8 @@
 	X(guest_harts,  WITH(GUEST_HARTS)) \
 	X(machine_mode, WITH(MACHINE_MODE)) \
 	X(seeds,        WITH(SEEDS)) \
-	X(device_cache, WITH(DEVICE_CACHE))
+	X(device_cache, WITH(DEVICE_CACHE)) \
+	X(no_device_cache, !WITH(DEVICE_CACHE))
 
 /* The file soc/NAME.c defines hspv_soc_NAME. The build option HSPV_SOCS replaces this list. */
 #ifndef HSPV_CHOSEN_SOCS

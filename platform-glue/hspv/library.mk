@@ -13,9 +13,9 @@ $(foreach source,$(hspv-bsp-sources),$(if $(wildcard $(filter %.c,$(source))),, 
 	$(error hspv: HSPV_SOC_SOURCES names $(source), which is missing or not a C file)))
 hspv-features += $(if $(hspv-bsp-sources),-DHSPV_BSP_SOCS)
 
-# Features to leave out: two of the glue's, the two ways to a plan, and the modules that have a
-# WITH() in their list.
-hspv-optional := $(sort fast_paths hart_power planner sealed $(shell sed -n 's/^\sX.* WITH.\([A-Z_]*\).*/\1/p' \
+# Features to leave out: two of the glue's, the planner, and the modules that have a WITH() in their
+# list.
+hspv-optional := $(sort fast_paths hart_power planner $(shell sed -n 's/^\sX.* WITH.\([A-Z_]*\).*/\1/p' \
 	$(hspv-root)/libhspv/builtin/list.h | tr A-Z a-z))
 $(foreach feature,$(filter-out $(hspv-optional),$(HSPV_WITHOUT)), \
 	$(error hspv: HSPV_WITHOUT names $(feature), which is not one of: $(hspv-optional)))

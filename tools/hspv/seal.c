@@ -31,6 +31,19 @@ void seal_set_aside(struct system *system)
 		fdt32_st(tree + at, FDT_NOP);
 }
 
+/* The NOP tags that stand in for the plan would slow every later walk, so it is deleted instead. */
+static void delete_plan(struct system *system)
+{
+	void *tree = system->board.data;
+
+	if (fdt_open_into(system->sealed.data, tree, (int)system->board.size))
+		die_at(system->options->board, 0, "its blocks overlap");
+	for (int node = 0; node >= 0; node = fdt_next_node(tree, node, NULL))
+		(void)fdt_delprop(tree, node, HSPV_SEALED_PROPERTY);
+	(void)fdt_pack(tree);
+	system->board.size = fdt_totalsize(tree);
+}
+
 /* An option that is not given gets the @sealed value, unless that is the @usual one. */
 static void adopt(struct system *system, struct number *option, uint64_t sealed, uint64_t usual)
 {
@@ -47,6 +60,7 @@ void seal_adopt_options(struct system *system)
 	struct hspv_range banks[HSPV_MAX_BANKS] = { 0 };
 	uint8_t digest[HSPV_SHA256_SIZE];
 
+	delete_plan(system);
 	system_plan_tree(system, system->sealed, system->options->board);
 	system->is_broken = system->outcome != HSPV_ACCEPTED;
 	if (system->is_broken)
@@ -110,7 +124,7 @@ static void drop_seeds(struct system *system)
 	void *tree = system->tree.data;
 	int chosen = fdt_path_offset(tree, "/chosen");
 
-	(void)fdt_nop_property(tree, chosen, "kaslr-seed");
+	(void)fdt_delprop(tree, chosen, "kaslr-seed");
 	if (fdt_getprop(tree, chosen, "rng-seed", NULL) &&
 	    fdt_node_check_compatible(tree, 0, "riscv-virtio"))
 		(void)fdt_setprop_empty(tree, chosen, "rng-seed");

@@ -55,7 +55,7 @@ struct sealed_tree *sealing_seal(const struct hspv_input *input)
 }
 
 #define DECLARE(name, built) extern const struct hspv_section hspv_##name##_section;
-#define SECTION(name, built) &hspv_##name##_section,
+#define SECTION(name, built) (built) ? &hspv_##name##_section : NULL,
 HSPV_SECTIONS(DECLARE)
 static const struct hspv_section *const sections[] = { HSPV_SECTIONS(SECTION) };
 const struct hspv_sealed_build sealing_build = { sections, HSPV_COUNT(sections), hspv_socs,

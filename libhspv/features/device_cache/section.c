@@ -34,3 +34,21 @@ static bool check(const struct hspv_plan *plan)
 const struct hspv_section hspv_device_cache_section = { .name = "device_cache",
 							.rows = rows,
 							.check = check };
+
+/*
+ * No configuration needs this cache, and the tool cannot know whether a firmware has it. In one
+ * that has not, the slots keep their first blocks, and the cached devices are mediated.
+ */
+static bool mediate_instead(struct hspv_unsealer *u)
+{
+	hspv_for_each(partition, u->plan->partitions, u->plan->partition_count)
+		hspv_for_each(area, partition->areas, partition->area_count)
+			area->mediated |= area->cached;
+	hspv_for_each(device, u->plan->devices, u->plan->device_count)
+		device->mediated |= device->cached;
+	return true;
+}
+
+const struct hspv_section hspv_no_device_cache_section = { .name = "device_cache",
+							   .rows = rows,
+							   .match = mediate_instead };

@@ -265,23 +265,32 @@ static void the_aia_must_have_every_source_that_is_used(void **state)
 		 plan->filters->source = 1, "section aia");
 }
 
+static struct hspv_sealed_build build_without(const char *name)
+{
+	static const struct hspv_section *sections[32];
+	struct hspv_sealed_build build = sealing_build;
+
+	for (size_t i = 0; i < build.section_count; i++)
+		sections[i] = build.sections[i] && strcmp(build.sections[i]->name, name) != 0
+				      ? build.sections[i]
+				      : NULL;
+	build.sections = sections;
+	return build;
+}
+
 /* The firmware is given a build without @section, or without the kinds of channel in @kinds. */
 static void assert_left_out(const char *change, const char *section, unsigned int kinds,
 			    const char *words)
 {
 	static uint64_t memory[0x10000];
-	const struct hspv_section *sections[32];
-	struct hspv_sealed_build build = sealing_build;
+	struct hspv_sealed_build build = build_without(section);
 	struct sealed_tree *sealed = seal(change);
 	char text[HSPV_DIAGNOSTIC_SIZE];
 	struct hspv_arena arena;
 	struct hspv_plan plan;
 
-	for (size_t i = 0; i < build.section_count; i++)
-		sections[i] = strcmp(build.sections[i]->name, section) ? build.sections[i] : NULL;
-	build.sections = sections;
 	build.channel_kinds &= ~kinds;
-	build.socs = strcmp(section, "soc") ? build.socs : NULL;
+	build.socs = strcmp(section, "soc") != 0 ? build.socs : NULL;
 	sealed->input.diagnose = sealing_keep_error;
 	sealed->input.context = text;
 	hspv_arena_init(&arena, memory, sizeof(memory));
@@ -305,7 +314,6 @@ static void a_build_refuses_just_the_plans_that_need_what_it_lacks(void **state)
 		{ SEALED_PAGED, "pager" },
 		{ SEALED_MACHINE_MODE, "guest_harts" },
 		{ SEALED_MACHINE_MODE, "machine_mode" },
-		{ SEALED_SLOTS, "device_cache" },
 	};
 
 	(void)state;
@@ -323,16 +331,11 @@ static void a_build_refuses_just_the_plans_that_need_what_it_lacks(void **state)
 static void a_member_that_no_section_has_stops_the_sealing(void **state)
 {
 	static uint64_t memory[0x40000];
-	const struct hspv_section *sections[32];
-	struct hspv_sealed_build build = sealing_build;
+	struct hspv_sealed_build build = build_without("machine_mode");
 	struct hspv_plan *plan = open_plan(plan_with(SEALED_MACHINE_MODE));
 	struct hspv_arena arena;
 
 	(void)state;
-	for (size_t i = 0; i < build.section_count; i++)
-		sections[i] =
-			strcmp(build.sections[i]->name, "machine_mode") ? build.sections[i] : NULL;
-	build.sections = sections;
 	hspv_arena_init(&arena, memory, sizeof(memory));
 	assert_null(hspv_encode_plan(plan, &build, &arena).data);
 	assert_false(arena.exhausted);
