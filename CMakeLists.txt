@@ -6,6 +6,8 @@ project(hspv VERSION ${hspv_version} LANGUAGES C
 
 set(OPENSBI_SOURCE_DIR "" CACHE PATH
 	"An unmodified OpenSBI tree. Without one, no firmware is built")
+set(BEARSSL_SOURCE_DIR "" CACHE PATH
+	"An unmodified BearSSL tree. Without one, hspv,key is refused")
 set(CROSS_COMPILE riscv64-linux-gnu- CACHE STRING
 	"Prefix of the RISC-V toolchain")
 set(HSPV_SOC_SOURCES "" CACHE STRING
@@ -46,6 +48,7 @@ endforeach()
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(Warnings)
+include(BearSSL)
 find_package(Libfdt REQUIRED)
 
 # The unit tests compile HSPV_SOURCES again, with sanitizers.

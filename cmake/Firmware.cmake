@@ -29,6 +29,7 @@ function(hspv_add_opensbi target tree platform destination)
 	if(platform STREQUAL hspv)
 		list(JOIN HSPV_SOC_SOURCES " " socs)
 		list(APPEND variables "HSPV_SOC_SOURCES=${socs}"
+			BEARSSL_SOURCE_DIR=${BEARSSL_SOURCE_DIR}
 			PLATFORM_DIR=${PROJECT_SOURCE_DIR}/platform-glue)
 	endif()
 	set(images fw_dynamic.bin fw_dynamic.elf fw_jump.bin fw_jump.elf)

@@ -27,6 +27,24 @@ debian_mirror() {
 	echo "${mirror%/}"
 }
 
+# from_debian PATH_IN_POOL SHA256 FILE
+# apt's own downloader knows its proxies and mirror lists, and checks the hash.
+from_debian() {
+	local mirror
+
+	mirror=$(debian_mirror) || return
+	rm -f "$3"
+	/usr/lib/apt/apt-helper -qq -o APT::Sandbox::User="$(id -un)" \
+		-o Acquire::Retries=3 download-file \
+		"$mirror/pool/main/$1" "$3" "SHA256:$2"
+}
+
+# unpack ARCHIVE NEW_DIRECTORY
+unpack() {
+	mkdir "$2"
+	tar -xf "$1" -C "$2" --strip-components=1 --no-same-owner
+}
+
 # cached NAME COMMAND...
 # Prints the path of the cache's directory NAME. If it is not there, COMMAND
 # fills an empty directory, given as its last argument, which gets that name

@@ -21,28 +21,16 @@ from_upstream() {
 		sha256sum --check --status <<<"$hash  $1"
 }
 
-# apt's own downloader knows its proxies and mirror lists, and checks the hash.
-from_debian() {
-	local mirror
-
-	mirror=$(debian_mirror) || return
-	rm -f "$1"
-	/usr/lib/apt/apt-helper -qq -o APT::Sandbox::User="$(id -un)" \
-		-o Acquire::Retries=3 download-file \
-		"$mirror/pool/main/o/opensbi/opensbi_$version.orig.tar.gz" \
-		"$1" "SHA256:$hash"
-}
-
 # The archive stays beside the tree, for the test that compares the two.
 download() {
 	local archive=$1/source.tar.gz
 
 	say "downloading OpenSBI $version into $cache"
-	from_upstream "$archive" || from_debian "$archive" ||
+	from_upstream "$archive" ||
+		from_debian "o/opensbi/opensbi_$version.orig.tar.gz" "$hash" "$archive" ||
 		die "neither upstream nor Debian gave OpenSBI $version" \
 			"with SHA-256 $hash"
-	mkdir "$1/source"
-	tar -xf "$archive" -C "$1/source" --strip-components=1 --no-same-owner
+	unpack "$archive" "$1/source"
 }
 
 cached "opensbi-$version" download | sed 's|$|/source|'

@@ -166,6 +166,9 @@ properties:
   hspv,image:
     $ref: /schemas/types.yaml#/definitions/phandle
     description: The region with the image to load at each start.
+  hspv,key:
+    $ref: /schemas/types.yaml#/definitions/string
+    description: The key in /signature that must have signed each image.
   hspv,on-fault:
     description: What a fault does to it.
     enum: [halt, restart]
@@ -363,6 +366,7 @@ allOf:
         hspv,bootargs: true
         hspv,initrd: true
         hspv,image: true
+        hspv,key: true
         hspv,on-fault: true
         hspv,restart-limit: true
         hspv,watchdog-ms: true

@@ -13,6 +13,7 @@ function(fuzz_compile result flags)
 		string(REPLACE / - object ${name}.o)
 		add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
 			COMMAND ${CLANG} -std=gnu11 -O1 -gline-tables-only ${HSPV_WARNINGS}
+				${HSPV_BEARSSL_FLAGS}
 				${sanitizers} ${flags} -D_GNU_SOURCE "-DHSPV_DTC=\"${DTC}\""
 				"-DHSPV_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
 				-I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/libhspv

@@ -61,16 +61,16 @@ struct hspv_range tree_room(const struct hspv_partition *partition)
 }
 
 struct blob nest_make(const struct hspv_partition *partition, const struct segment *segments,
-		      size_t count, uint64_t entry, struct hspv_range initrd)
+		      size_t count, uint64_t entry, struct hspv_range initrd, const char *keys)
 {
-	(void)partition, (void)entry, (void)initrd;
+	(void)partition, (void)entry, (void)initrd, (void)keys;
 	require(segments && count);
 	return (struct blob){ need(calloc(1, 1)), 1 };
 }
 
-void nest_check(const struct hspv_partition *partition, const struct segment *fit)
+void nest_check(const struct hspv_partition *partition, const struct segment *fit, bool tell)
 {
-	(void)partition, (void)fit;
+	(void)partition, (void)fit, (void)tell;
 }
 
 static void check_segments(bool nested)

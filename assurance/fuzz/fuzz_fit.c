@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A refused image writes nothing. Any other writes only hashed bytes, to private, writable RAM. */
+/* A refused image leaves only zeros. Any other writes only hashed bytes, to private RAM. */
 #include <libfdt.h>
 
 #include "base/sha256.h"
@@ -49,7 +49,9 @@ static void load(uint8_t *image, size_t size, const struct hspv_contents *conten
 
 	memset(ram, 0xa5, sizeof(ram));
 	memset(expected, 0xa5, sizeof(ram));
-	if (hspv_image_load(&partition, &port, size, &loaded)) {
+	if (hspv_image_load(&partition, &port, (struct hspv_image){ .size = size }, &loaded)) {
+		for (size_t i = 0; i < sizeof(ram); i++)
+			expected[i] = ram[i] ? expected[i] : 0;
 		fuzz_reached("refused");
 	} else if (fdt_magic(image) != FDT_MAGIC) {
 		memcpy(expected, image, size);

@@ -58,9 +58,14 @@ extern "C" {
 
 #define HSPV_COMMAND_STOP 1 /* Halts the partition. */
 #define HSPV_COMMAND_NMI 5  /* Sends an NMI to each started hart of the partition. */
-/* These three only while the partition is halted. */
+/*
+ * These three only while the partition is halted. Where the region has room for both, the image
+ * that last started is kept until a new one has. It is the image again after a start that refuses
+ * the new one, or that comes in the middle of a load. A refusal is a fault, HSPV_FAULT_START; a
+ * partition with hspv,key goes on to start the old image, and any other halts.
+ */
 #define HSPV_COMMAND_START 2  /* Needs an image. Also resets the count of restarts after faults. */
-#define HSPV_COMMAND_LOAD 3   /* Drops the image; HSPV_CONTROL_IMAGE_DATA follows. */
+#define HSPV_COMMAND_LOAD 3   /* Begins an image; HSPV_CONTROL_IMAGE_DATA follows. */
 #define HSPV_COMMAND_LOADED 4 /* What was written since is the image. */
 
 /* An item's number. @hart counts the partition's own harts from 0, in the order of their IDs. */
@@ -111,6 +116,16 @@ extern "C" {
 #define HSPV_HINT_STVEC_UNSET 1	  /* It has trapped with stvec still at its entry. */
 #define HSPV_HINT_STVEC_BAD 2	  /* The handler is not executable, or not mapped. */
 #define HSPV_HINT_HANDLER_TRAPS 3 /* The handler itself traps, again and again. */
+
+/* What it runs, or last ran. With HSPV_READER as @hart, these are about the reader's partition. */
+#define HSPV_ITEM_MEASURED 11 /* HSPV_MEASURED_* */
+#define HSPV_ITEM_DIGEST 12   /* Bytes 8 * @index on of its SHA-256, the first lowest. */
+#define HSPV_ITEM_REFUSALS 13 /* How many new images have given way to the old one. */
+#define HSPV_READER 0xff
+#define HSPV_MEASURED_NOTHING 0	 /* The firmware has loaded no image, or its last load has failed. \
+				  */
+#define HSPV_MEASURED_UNSIGNED 1 /* The partition has no hspv,key. */
+#define HSPV_MEASURED_SIGNED 2	 /* Its key has signed the image. */
 
 #ifdef __cplusplus
 }

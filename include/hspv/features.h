@@ -18,6 +18,9 @@
 #ifndef HSPV_WITH_IMAGES
 #define HSPV_WITH_IMAGES 1 /* Images, and so restarts. */
 #endif
+#ifndef HSPV_HAS_BEARSSL
+#define HSPV_HAS_BEARSSL 0 /* 1 if the build has its source, which signed images need. */
+#endif
 #ifndef HSPV_WITH_WATCHDOG
 #define HSPV_WITH_WATCHDOG 1 /* Partitions' watchdogs. */
 #endif

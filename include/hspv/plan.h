@@ -173,6 +173,16 @@ struct hspv_machine_mode {
 	uint32_t first_id; /**< Of the hart whose registers come first in both. */
 };
 
+/** Bytes of the modulus of an RSA-4096 key. The only other size is half of this. */
+#define HSPV_MAX_KEY_SIZE 512
+
+/** A public RSA key, whose exponent is 65537. */
+struct hspv_key {
+	char name[HSPV_MAX_NAME + 1];	    /**< Cut to fit. The last byte is always 0. */
+	uint32_t size;			    /**< Bytes of @modulus. */
+	uint8_t modulus[HSPV_MAX_KEY_SIZE]; /**< Big-endian. */
+};
+
 /** What one partition owns, and how it starts. */
 struct hspv_partition {
 	const char *name;
@@ -209,6 +219,7 @@ struct hspv_partition {
 	uint32_t block_count, slot_count;
 	bool renumbered; /**< Its harts' guest_id and guest_context apply. */
 	const struct hspv_machine_mode *machine; /**< NULL unless its guest is an M-mode program. */
+	const struct hspv_key *key; /**< It starts only what this has signed. NULL for none. */
 };
 
 /**

@@ -25,6 +25,8 @@
 	X(channels,     BOTH, HSPV_WITH_CHANNELS, "") \
 	X(virtual_plic, RUN,  HSPV_WITH_CHANNELS, "") \
 	X(virtual_aia,  RUN,  HSPV_WITH_CHANNELS && WITH(AIA), "") \
+	X(keys,         PLAN, WITH(IMAGES) && WITH(SIGNATURES), "hspv,key") \
+	X(signatures,   RUN,  HSPV_HAS_BEARSSL && WITH(IMAGES) && WITH(SIGNATURES), "") \
 	X(images,       BOTH, WITH(IMAGES), "hspv,image hspv,on-fault hspv,restart-limit") \
 	X(control,      BOTH, WITH(MANAGER) || WITH(WATCHDOG), "") \
 	X(manager,      BOTH, WITH(MANAGER), "hspv,manages") \

@@ -74,6 +74,7 @@ struct hspv_guest {
 	/* NULL if the PMP's entries stay as planned. It is asked before any emulation. */
 	enum hspv_refill (*refill)(struct hspv_cpu *cpu, uint64_t address, uint32_t instruction);
 	struct hspv_record *record; /* What its managers may read. NULL if it has none. */
+	struct hspv_store *store;   /* What is in its image region. NULL if it has none. */
 };
 
 /* The state of one hart. Only that hart writes it, but for the atomic members. */

@@ -25,6 +25,15 @@ override HSPV_CFLAGS += $(hspv-without)
 hspv-features += $(hspv-without)
 hspv-wraps += $(if $(filter pager,$(HSPV_WITHOUT)),,sbi_trap_redirect)
 
+# features/signatures/rsa.c compiles what it needs of BearSSL. Without that, hspv,key is refused.
+ifneq ($(BEARSSL_SOURCE_DIR),)
+$(if $(wildcard $(BEARSSL_SOURCE_DIR)/inc/bearssl_rsa.h),, \
+	$(error hspv: BEARSSL_SOURCE_DIR names $(BEARSSL_SOURCE_DIR), which is not a BearSSL tree))
+override HSPV_CFLAGS += -DHSPV_HAS_BEARSSL=1 \
+	$(addprefix -isystem $(abspath $(BEARSSL_SOURCE_DIR))/,inc src) \
+	$(if $(REPRODUCIBLE_FLAGS),-ffile-prefix-map=$(abspath $(BEARSSL_SOURCE_DIR))=bearssl)
+endif
+
 # The SoC tables to build in. With a choice, the firmware refuses every board that matches none.
 hspv-socs := $(basename $(notdir $(wildcard $(hspv-root)/libhspv/soc/*.c)))
 $(foreach soc,$(filter-out $(hspv-socs),$(HSPV_SOCS)), \

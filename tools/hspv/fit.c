@@ -4,6 +4,7 @@
 #include <libfdt.h>
 
 #include "board.h"
+#include "features/signatures/signature.h"
 
 #define FILE_NAME "image.itb"
 #define MAX_FIT_SIZE GIB
@@ -39,6 +40,18 @@ static void add_image(void *tree, const char *name, const struct fit_part *part)
 	add_string(tree, checked(fdt_add_subnode(tree, node, "hash")), "algo", "sha256");
 }
 
+/* mkimage fills the node in. It signs only the parts of the roles that `sign-images` lists. */
+static void add_signature(void *tree, const struct hspv_key *key)
+{
+	static const char roles[] = "kernel\0ramdisk\0loadables";
+	int node = checked(fdt_add_subnode(tree, fdt_path_offset(tree, "/configurations/config"),
+					   "signature"));
+
+	add_string(tree, node, "algo", hspv_key_algorithm(key));
+	add_string(tree, node, "key-name-hint", key->name);
+	checked(fdt_setprop(tree, node, "sign-images", roles, sizeof(roles)));
+}
+
 static void write_tree(const char *path, const struct fit *fit, const char *description)
 {
 	size_t size = NODE_ROOM + 2 * strlen(description);
@@ -68,21 +81,30 @@ static void write_tree(const char *path, const struct fit *fit, const char *desc
 			   fit->parts[i].role, name);
 		free(name);
 	}
+	if (fit->key)
+		add_signature(tree, fit->key);
 	checked(fdt_pack(tree));
 	output_write(path, tree, fdt_totalsize(tree));
 	free(tree);
 }
 
-/* mkimage hands its file's name to a shell of its own, so it sees no name that the user chose. */
+/* mkimage hands its file's name to a shell of its own, so that is no name that the user chose. */
 struct blob fit_make(const struct fit *fit, const char *description, unsigned int alignment)
 {
 	const char *path = temporary_path(FILE_NAME);
 	char *directory = text_of("%.*s", (int)(strlen(path) - strlen(FILE_NAME)), path);
 	char *block = text_of("%x", alignment);
-	const char *const argv[] = { "mkimage", "-E", "-B", block, "-F", FILE_NAME, NULL };
+	/* With no key, the words end at @fit->private_key. */
+	const char *const argv[] = {
+		"mkimage",	  "-E",	     "-B", block, "-F", fit->key ? "-G" : FILE_NAME,
+		fit->private_key, FILE_NAME, NULL
+	};
 	struct captured mkimage;
 
 	write_tree(path, fit, description);
+	/* mkimage dates a signature, which would make each output differ. */
+	if (fit->key && setenv("SOURCE_DATE_EPOCH", "0", 0))
+		die("out of memory");
 	mkimage = spawn_capture_in(directory, argv, "u-boot-tools", NULL);
 	if (mkimage.status)
 		die("mkimage failed:\n%s", mkimage.err.data);

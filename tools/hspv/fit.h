@@ -3,7 +3,7 @@
 #ifndef HSPV_TOOL_FIT_H
 #define HSPV_TOOL_FIT_H
 
-#include <stdint.h>
+#include <hspv/plan.h>
 
 #include "host.h"
 
@@ -19,9 +19,12 @@ struct fit_part {
 struct fit {
 	struct fit_part *parts;
 	size_t count;
+	const struct hspv_key *key; /* NULL for a FIT that is not signed. */
+	const char *private_key;    /* An absolute path, or NULL with no key. */
 };
 
-/* Has mkimage hash the parts and put them after the tree, at multiples of @alignment. */
+/* Has mkimage hash the parts, sign, and put the parts after the tree, at multiples of @alignment.
+ */
 struct blob fit_make(const struct fit *fit, const char *description, unsigned int alignment);
 
 #endif

@@ -273,7 +273,7 @@ struct hspv_range images_add_stated_initrd(struct images *images,
 static void add_fit(struct images *images, const struct hspv_partition *partition,
 		    struct segment fit)
 {
-	nest_check(partition, &fit);
+	nest_check(partition, &fit, images->verbose);
 	fit.range = (struct hspv_range){ partition->image.base, partition->image.base + fit.size };
 	place(images, partition, fit);
 }
@@ -305,7 +305,8 @@ struct hspv_range images_add(struct images *images, const struct hspv_partition 
 		room = add_initrd(images, partition, tree, initrd);
 	if (!has_region)
 		return room;
-	fit = nest_make(partition, images->segments + first, images->count - first, entry, room);
+	fit = nest_make(partition, images->segments + first, images->count - first, entry, room,
+			images->keys);
 	APPEND(images->files, images->file_count, fit.data);
 	add_fit(images, partition,
 		(struct segment){ .path = path, .bytes = (uint8_t *)fit.data, .size = fit.size });

@@ -33,6 +33,8 @@ struct images {
 	struct hspv_range loader[2];	/* The boot loader's RAM, where no room is looked for. */
 	/* By partition: those that no FIT holds, to which the system tree must point. */
 	struct hspv_range initrds[HSPV_MAX_PARTITIONS];
+	const char *keys; /* Of --sign, or NULL. */
+	bool verbose;
 };
 
 /*

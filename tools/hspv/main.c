@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "ending.h"
+#include "key.h"
 #include "tool.h"
 
 struct command {
@@ -22,6 +23,7 @@ static const struct command commands[] = {
 	{ "dtb", command_dtb, "Write the tree for the firmware, or the one that a guest gets" },
 	{ "header", command_header, "Write a C header and a linker script for a partition" },
 	{ "pack", command_pack, "Write one FIT for U-Boot SPL, or a partition's own" },
+	{ "key", command_key, "Write a signing key's public half as a CONFIG; takes no BOARD" },
 	{ "run", command_run, "Boot the system in QEMU, which gets the words after --" },
 };
 
@@ -42,7 +44,7 @@ static struct options options;
 static bool wants_help, wants_version;
 
 static const struct flag flags[] = {
-	{ "output", "FILE", " init plan dtb header pack ", "Write to FILE, whole or not at all",
+	{ "output", "FILE", " init plan dtb header pack key ", "Write to FILE, whole or not at all",
 	  .letter = 'o', .text = &options.output },
 	{ "reboot", NULL, " init ", "Keep each side's image, so that either can reboot alone",
 	  .on = &options.reboot },
@@ -60,6 +62,8 @@ static const struct flag flags[] = {
 	  .text = &options.relay },
 	{ "initrd", "[NAME=]FILE", " run pack ", "A partition's initial RAM disk",
 	  .words = &options.initrds },
+	{ "sign", "KEY", " run pack ", "Sign for hspv,key with this private key, or KEY/NAME.key",
+	  .text = &options.sign },
 	{ "append", "TEXT", " run ", "Linux's command line", .text = &options.append },
 	{ "firmware", "FILE", " run pack ", "In place of the installed fw_dynamic.bin",
 	  .text = &options.firmware },
@@ -104,6 +108,10 @@ static bool takes(const struct command *command, const struct flag *flag)
 
 static void write_help(const struct command *command, FILE *out)
 {
+	if (command && command->run == command_key) {
+		fputs(key_help, out);
+		return;
+	}
 	fprintf(out, "Usage: hspv %s [OPTION...] BOARD [CONFIG...]\n\n",
 		command ? command->name : "COMMAND");
 	fprintf(out, "%s.\n\n",
@@ -249,6 +257,9 @@ int main(int argc, char **argv)
 			write_help(command, out);
 		else
 			fputs("hspv " HSPV_VERSION_STRING "\n", out);
+	} else if (command && command->run == command_key) {
+		options_check(&options);
+		status = command_key(&(struct system){ .options = &options }, out);
 	} else {
 		struct system system;
 

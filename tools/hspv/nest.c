@@ -4,18 +4,20 @@
 #include <inttypes.h>
 
 #include "describe.h"
-#include "features/images/image.h"
+#include "features/signatures/signature.h"
 #include "fit.h"
+#include "key.h"
 #include "tool.h"
 
 /* The firmware then copies 8 bytes at a time. */
 #define ALIGNMENT 8
 
 struct blob nest_make(const struct hspv_partition *partition, const struct segment *segments,
-		      size_t count, uint64_t entry, struct hspv_range initrd)
+		      size_t count, uint64_t entry, struct hspv_range initrd, const char *keys)
 {
 	struct fit fit = { 0 };
 	bool starts = false;
+	char *key_file = NULL;
 	struct blob result;
 
 	for (const struct segment *segment = segments; segment < segments + count; segment++) {
@@ -40,7 +42,12 @@ struct blob nest_make(const struct hspv_partition *partition, const struct segme
 	if (!starts)
 		refuse("%s: it starts at 0x%" PRIx64 ", where it loads nothing", segments->path,
 		       entry);
+	if (partition->key) {
+		fit.key = partition->key;
+		fit.private_key = key_file = key_find(partition, keys);
+	}
 	result = fit_make(&fit, partition->name, ALIGNMENT);
+	free(key_file);
 	free(fit.parts);
 	return result;
 }
@@ -63,10 +70,11 @@ static void *map(void *context, uint64_t address, uint64_t size)
 	return rehearsal->buffers[rehearsal->count - 1];
 }
 
-void nest_check(const struct hspv_partition *partition, const struct segment *fit)
+void nest_check(const struct hspv_partition *partition, const struct segment *fit, bool tell)
 {
 	struct rehearsal rehearsal = { .fit = fit, .region = partition->image.base };
 	const struct hspv_port port = { .context = &rehearsal, .map = map };
+	char text[HSPV_DIGEST_TEXT_SIZE];
 	struct hspv_loaded loaded;
 	const char *why;
 
@@ -74,9 +82,13 @@ void nest_check(const struct hspv_partition *partition, const struct segment *fi
 		refuse("%s: its FIT has 0x%zx bytes, and the hspv,image region of %s only %s",
 		       fit->path, fit->size, partition->name,
 		       size_text(hspv_range_size(partition->image)).text);
-	why = hspv_image_load(partition, &port, fit->size, &loaded);
+	why = hspv_image_load(partition, &port,
+			      (struct hspv_image){ 0, fit->size, hspv_fit_verify }, &loaded);
 	if (why)
 		refuse("%s: %s would stay down: its image %s", fit->path, partition->name, why);
+	if (tell || partition->key)
+		fprintf(stderr, "hspv: %s will run SHA-256 %s\n", partition->name,
+			hspv_digest_text(loaded.digest, text));
 	for (size_t i = 0; i < rehearsal.count; i++)
 		free(rehearsal.buffers[i]);
 	free((void *)rehearsal.buffers);

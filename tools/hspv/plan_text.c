@@ -200,6 +200,9 @@ static void write_watchdog(FILE *out, const struct hspv_plan *plan,
 static void write_life_cycle(FILE *out, const struct hspv_plan *plan,
 			     const struct hspv_partition *partition)
 {
+	if (partition->key)
+		fprintf(out, HEADING "%s, RSA-%u\n", "key", partition->key->name,
+			8 * partition->key->size);
 	if (!hspv_range_empty(partition->image)) {
 		fprintf(out, HEADING, "image");
 		write_range(out, partition->image);

@@ -7,6 +7,7 @@
 
 #include "board.h"
 #include "form.h"
+#include "key.h"
 #include "relay.h"
 #include "selftest.h"
 
@@ -178,6 +179,10 @@ void software_load(const struct system *system, const struct hspv_partition *onl
 
 	sort_paths(system, "image", &system->options->images, false, paths);
 	sort_paths(system, "initrd", &system->options->initrds, true, initrds);
+	images->keys = system->options->sign;
+	images->verbose = system->options->verbose;
+	if (images->keys)
+		key_require_use(&system->plan, only);
 	if (system->options->relay)
 		add_relay(system, paths);
 	for (unsigned int i = 0; i < system->plan.partition_count; i++) {

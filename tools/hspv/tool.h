@@ -33,7 +33,7 @@ struct options {
 
 	/* Of `run` and `pack`. @passed is what follows "--". */
 	struct words images, initrds, passed;
-	const char *append, *firmware, *relay;
+	const char *append, *firmware, *relay, *sign;
 	struct number timeout;
 	bool dry_run, hss, selftest;
 };
@@ -109,6 +109,7 @@ int command_check(struct system *system, FILE *out);
 int command_dtb(struct system *system, FILE *out);
 int command_header(struct system *system, FILE *out);
 int command_init(struct system *system, FILE *out);
+int command_key(struct system *system, FILE *out); /**< Its system has only options. */
 int command_pack(struct system *system, FILE *out);
 int command_plan(struct system *system, FILE *out);
 int command_run(struct system *system, FILE *out);

@@ -4,6 +4,11 @@
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
+
+#include "features/images/image.h"
+
+#define DIGEST_WORDS (HSPV_SHA256_SIZE / sizeof(uint64_t))
 
 #define REGISTERS (HSPV_REGISTER_SATP + 1)
 #define REGISTERS_IN_A_ROW 3
@@ -78,6 +83,50 @@ static unsigned int print_counts(const struct partition *partition, unsigned int
 		printed++;
 	}
 	return printed;
+}
+
+/* A partition has no items of its own, so its own are read through one that it manages. */
+static const struct partition *block_for(const struct page *page, const struct partition *partition)
+{
+	for (unsigned int i = 0; !partition->managed && i < page->count; i++)
+		if (page->partitions[i].managed)
+			partition = &page->partitions[i];
+	return partition->managed && get(partition, HSPV_CONTROL_HARTS) ? partition : NULL;
+}
+
+static uint64_t read_measurement(const struct partition *block, unsigned int whose,
+				 uint64_t *digest)
+{
+	for (unsigned int i = 0; i < DIGEST_WORDS; i++)
+		digest[i] = item(block, HSPV_ITEM_DIGEST, whose, i);
+	return item(block, HSPV_ITEM_MEASURED, whose, 0);
+}
+
+void inspect_image(const struct page *page, const struct partition *partition)
+{
+	const struct partition *block = block_for(page, partition);
+	unsigned int whose = partition->managed ? 0 : HSPV_READER;
+	uint64_t digest[DIGEST_WORDS], again[DIGEST_WORDS], measured;
+	char text[HSPV_DIGEST_TEXT_SIZE];
+
+	if (!get(partition, HSPV_CONTROL_IMAGE_ROOM)) {
+		puts("  not measured: the firmware loads no image for it");
+		return;
+	}
+	if (!block) {
+		puts("  SHA-256: the firmware shows it only to managers");
+		return;
+	}
+	/* A start may come between two words. */
+	do
+		measured = read_measurement(block, whose, digest);
+	while (measured != read_measurement(block, whose, again) ||
+	       memcmp(digest, again, sizeof(digest)) != 0);
+	if (measured == HSPV_MEASURED_NOTHING)
+		puts("  not measured: the firmware has no record of a load");
+	else
+		printf("  SHA-256 %s, %s\n", hspv_digest_text((const uint8_t *)digest, text),
+		       measured == HSPV_MEASURED_SIGNED ? "signed" : "signature not checked");
 }
 
 void inspect_traps(const struct partition *partition)

@@ -7,6 +7,8 @@
 
 /* The lines of `status` that say why its guest may be dead. */
 void inspect_hints(const struct partition *partition);
+/* The line of `status` that says what @partition runs, which may be the caller's own. */
+void inspect_image(const struct page *page, const struct partition *partition);
 void inspect_traps(const struct partition *partition);
 /* The partition must be halted. */
 void inspect_registers(const struct partition *partition);

@@ -22,7 +22,7 @@ static const char help[] =
 	"Usage: hspvctl COMMAND\n"
 	"Controls the partitions that this one lists in hspv,manages. Needs /dev/mem.\n"
 	"\n"
-	"  status [NAME]   show state, last fault, counters and why a guest may be dead\n"
+	"  status [NAME]   show state, last fault, counters, SHA-256 and why a guest may be dead\n"
 	"  log [NAME]      show the firmware's last lines about it, and its SBI console\n"
 	"  traps NAME      count its harts' traps to the firmware, by cause\n"
 	"  regs NAME       show the registers of a halted partition\n"
@@ -59,7 +59,7 @@ static bool halted(const struct partition *partition)
 	return get(partition, HSPV_CONTROL_STATE) == HSPV_STATE_HALTED;
 }
 
-static void show(const struct partition *partition)
+static void show(const struct page *page, const struct partition *partition)
 {
 	uint64_t fault = get(partition, HSPV_CONTROL_LAST_FAULT);
 
@@ -82,6 +82,7 @@ static void show(const struct partition *partition)
 		       get(partition, HSPV_CONTROL_IMAGE_ROOM));
 	else
 		puts("\n  image: none");
+	inspect_image(page, partition);
 	if (partition->managed)
 		inspect_hints(partition);
 }
@@ -141,26 +142,40 @@ static void require_halted_with_room(const struct partition *partition)
 	require_halted(partition);
 }
 
+static uint64_t refusals(const struct partition *partition)
+{
+	return get(partition, HSPV_CONTROL_HARTS) ? item(partition, HSPV_ITEM_REFUSALS, 0, 0) : 0;
+}
+
 static void start(const struct partition *partition)
 {
-	uint64_t starts, failures;
+	uint64_t starts, failures, refused;
 
 	require_halted_with_room(partition);
-	if (!get(partition, HSPV_CONTROL_IMAGE_SIZE))
-		errx(EXIT_FAILED, "%s has no image; load one", partition->name);
+	refused = refusals(partition);
 	starts = get(partition, HSPV_CONTROL_STARTS);
 	failures = get(partition, HSPV_CONTROL_FAULTS);
 	put(partition, HSPV_CONTROL_COMMAND, HSPV_COMMAND_START);
+	/* Only now, as the command brings the old image back after a load that was cut short. */
+	if (!get(partition, HSPV_CONTROL_IMAGE_SIZE))
+		errx(EXIT_FAILED, "%s has no image; load one", partition->name);
 	for (unsigned int polls = 0;; polls++) {
 		bool failed = get(partition, HSPV_CONTROL_FAULTS) != failures && halted(partition);
 
 		if (failed && get(partition, HSPV_CONTROL_LAST_FAULT) == HSPV_FAULT_START)
-			errx(EXIT_FAILED, "%s did not start; hspvctl log says why",
-			     partition->name);
+			errx(EXIT_FAILED, "%s did not start; hspvctl log says why%s",
+			     partition->name,
+			     refusals(partition) != refused
+				     ? ". The next start is from its old image"
+				     : "");
 		if (get(partition, HSPV_CONTROL_STARTS) != starts)
-			return;
+			break;
 		pause_or_give_up(partition, polls);
 	}
+	if (refusals(partition) != refused)
+		errx(EXIT_FAILED,
+		     "%s refused the new image, and has started the old one; hspvctl log says why",
+		     partition->name);
 }
 
 static void load(const struct partition *partition, const char *path)
@@ -171,7 +186,7 @@ static void load(const struct partition *partition, const char *path)
 
 	require_halted_with_room(partition);
 	image = image_read(partition, path, &words);
-	/* From here to the end, the partition has no image. */
+	/* From here to the end, the partition has no whole new image. */
 	sigfillset(&signals);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	put(partition, HSPV_CONTROL_COMMAND, HSPV_COMMAND_LOAD);
@@ -202,12 +217,12 @@ static const struct partition *find(const struct page *page, const char *name, b
 static void status(const struct page *page, const char *name)
 {
 	if (name)
-		show(find(page, name, true));
+		show(page, find(page, name, true));
 	for (unsigned int i = 0; !name && i < page->count; i++) {
 		const struct partition *partition = &page->partitions[i];
 
 		if (partition->self || partition->managed)
-			show(partition);
+			show(page, partition);
 		else
 			printf("%s: not managed from here\n", partition->name);
 	}

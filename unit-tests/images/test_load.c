@@ -59,7 +59,7 @@ static const char *load(const void *image, size_t size)
 	region = malloc(size + !size);
 	memcpy(region, image, size);
 	memset(ram, 0, sizeof(ram));
-	why = hspv_image_load(&partition, &port, size, &loaded);
+	why = hspv_image_load(&partition, &port, (struct hspv_image){ .size = size }, &loaded);
 	free(region);
 	if (why)
 		assert_int_equal(memcmp(ram, blank, sizeof(ram)), 0);

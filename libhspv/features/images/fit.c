@@ -7,8 +7,6 @@
 
 #include <libfdt.h>
 
-#include "base/sha256.h"
-
 /* Every look-up walks the tree, so these bound the time. */
 #define MAX_TAGS 2048
 #define MAX_NAME 256
@@ -64,8 +62,7 @@ static bool has(const void *fit, int node, const char *name)
 	return fdt_getprop(fit, node, name, NULL);
 }
 
-/* Whether the property is just the one string @text. */
-static bool has_string(const void *fit, int node, const char *name, const char *text)
+bool hspv_fit_has_string(const void *fit, int node, const char *name, const char *text)
 {
 	int length;
 	const char *value = fdt_getprop(fit, node, name, &length);
@@ -132,8 +129,8 @@ static const char *find_data(const struct reader *r, int node, struct hspv_part 
 	return NULL;
 }
 
-/* The SHA-256 digest in one of @image's subnodes, or NULL. */
-static const uint8_t *find_digest(const void *fit, int image)
+/* The SHA-256 digest in one of @image's subnodes, which is @found; or NULL. */
+static const uint8_t *find_digest(const void *fit, int image, int *found)
 {
 	int node, length;
 
@@ -141,7 +138,9 @@ static const uint8_t *find_digest(const void *fit, int image)
 	{
 		const uint8_t *digest = fdt_getprop(fit, node, "value", &length);
 
-		if (digest && length == HSPV_SHA256_SIZE && has_string(fit, node, "algo", "sha256"))
+		*found = node;
+		if (digest && length == HSPV_SHA256_SIZE &&
+		    hspv_fit_has_string(fit, node, "algo", "sha256"))
 			return digest;
 	}
 	return NULL;
@@ -149,14 +148,15 @@ static const uint8_t *find_digest(const void *fit, int image)
 
 static const char *add_part(const struct reader *r, int node)
 {
-	struct hspv_part part = { 0 };
+	struct hspv_part part = { .node = node };
 	const char *why;
 
 	if (node < 0)
 		return "names a part that it does not have";
 	if (r->contents->count == HSPV_MAX_PARTS)
 		return "has too many parts";
-	if (has(r->fit, node, "compression") && !has_string(r->fit, node, "compression", "none"))
+	if (has(r->fit, node, "compression") &&
+	    !hspv_fit_has_string(r->fit, node, "compression", "none"))
 		return "is compressed";
 	if (!read_number(r->fit, node, "load", &part.address))
 		return "has a part with no load address";
@@ -165,7 +165,7 @@ static const char *add_part(const struct reader *r, int node)
 		return why;
 	if (!part.size)
 		return "has a part with no data";
-	part.digest = find_digest(r->fit, node);
+	part.digest = find_digest(r->fit, node, &part.hash_node);
 	if (!part.digest)
 		return "has a part with no SHA-256 hash";
 	r->contents->parts[r->contents->count++] = part;
@@ -219,6 +219,7 @@ const char *hspv_fit_read(const uint8_t *fit, uint64_t size, struct hspv_content
 	r.config = follow(fit, configs, "default", 0, configs);
 	if (r.config < 0)
 		return "has no default configuration";
+	contents->config = r.config;
 	why = add_program(&r);
 	if (!why)
 		why = add_parts(&r, "ramdisk", false);

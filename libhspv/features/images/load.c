@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Checks an image against its partition, and then copies it. The copy is made with M-mode's rights,
- * so these checks are all that keeps an image within its partition.
+ * Checks an image against its partition, copies it, and measures it. The copy is made with M-mode's
+ * rights, so these checks are all that keeps an image within its partition.
  */
 #include <libfdt.h>
 
 #include "base/list.h"
-#include "base/sha256.h"
 #include "features/images/image.h"
 
 #define ELF_MAGIC 0x7f454c46
+#define WRONG_HASH "has a wrong hash"
 
 typedef uint32_t __attribute__((may_alias)) any32;
 
 /* OpenSBI's memcpy() moves bytes. Data in a FIT is aligned to 4, and only by luck to 8. */
-static void copy(uint8_t *to, const uint8_t *from, uint64_t size)
+void hspv_image_copy(uint8_t *to, const uint8_t *from, uint64_t size)
 {
 	uintptr_t both = (uintptr_t)to | (uintptr_t)from;
 	uint64_t done = 0;
@@ -97,38 +97,100 @@ static const char *read_contents(const uint8_t *image, uint64_t size,
 	return NULL;
 }
 
-const char *hspv_image_load(const struct hspv_partition *partition, const struct hspv_port *port,
-			    uint64_t size, struct hspv_loaded *loaded)
+/*
+ * A signature covers the parts' hashes, but neither their data nor their sizes. So the hashes are
+ * checked before the copy too: a forged part could otherwise wipe RAM that the old image relies on.
+ */
+static const char *check_signed(const uint8_t *image, const struct hspv_contents *contents,
+				const struct hspv_key *key, hspv_verifier *verify)
 {
-	struct hspv_contents contents = { .loaded.entry = partition->entry };
-	uint8_t *places[HSPV_MAX_PARTS];
-	const uint8_t *image;
 	const char *why;
 
-	if (!size)
-		return "is empty";
-	if (size > hspv_range_size(partition->image))
-		return "is larger than its region";
-	image = port->map(port->context, partition->image.base, size);
-	if (!image || (uintptr_t)image % 8)
-		return "cannot be read";
-	why = read_contents(image, size, &contents);
-	if (!why)
-		why = check_places(partition, &contents);
-	if (why)
-		return why;
-	/* Every part is checked before any is written. */
-	for (size_t i = 0; i < contents.count; i++) {
-		const struct hspv_part *part = &contents.parts[i];
+	if (!verify)
+		return "cannot be verified, as this firmware is built without signatures";
+	if (!contents->parts[0].digest)
+		return "is not a signed FIT";
+	why = verify(image, contents, key);
+	for (size_t i = 0; !why && i < contents->count; i++)
+		if (!is_intact(&contents->parts[i]))
+			why = WRONG_HASH;
+	return why;
+}
 
-		if (part->digest && !is_intact(part))
-			return "has a wrong hash";
+/* Hashes the parts at their @places, once all are there. False if one is not what the FIT says. */
+static bool measure(struct hspv_contents *contents, uint8_t *const *places)
+{
+	uint8_t digests[HSPV_MAX_PARTS][HSPV_SHA256_SIZE];
+
+	for (size_t i = 0; i < contents->count; i++) {
+		const struct hspv_part *part = &contents->parts[i];
+
+		hspv_sha256(places[i], part->size, digests[i]);
+		if (part->digest && !hspv_sha256_equal(digests[i], part->digest))
+			return false;
+	}
+	if (contents->count == 1)
+		__builtin_memcpy(contents->loaded.digest, digests[0], HSPV_SHA256_SIZE);
+	else
+		hspv_sha256(digests, contents->count * HSPV_SHA256_SIZE, contents->loaded.digest);
+	return true;
+}
+
+static const char *place_parts(const struct hspv_port *port, struct hspv_contents *contents)
+{
+	uint8_t *places[HSPV_MAX_PARTS];
+
+	for (size_t i = 0; i < contents->count; i++) {
+		const struct hspv_part *part = &contents->parts[i];
+
 		places[i] = port->map(port->context, part->address, part->size);
 		if (!places[i])
 			return "loads where no RAM answers";
 	}
-	for (size_t i = 0; i < contents.count; i++)
-		copy(places[i], contents.parts[i].data, contents.parts[i].size);
+	for (size_t i = 0; i < contents->count; i++)
+		hspv_image_copy(places[i], contents->parts[i].data, contents->parts[i].size);
+	if (measure(contents, places))
+		return NULL;
+	for (size_t i = 0; i < contents->count; i++)
+		__builtin_memset(places[i], 0, contents->parts[i].size);
+	return WRONG_HASH;
+}
+
+static uint64_t extent_of(const uint8_t *image, const struct hspv_contents *contents)
+{
+	uint64_t extent = contents->parts[0].digest ? fdt_totalsize(image) : 0;
+
+	hspv_for_each(part, contents->parts, contents->count)
+		extent = HSPV_MAX(extent, (uint64_t)(part->data - image) + part->size);
+	return extent;
+}
+
+const char *hspv_image_load(const struct hspv_partition *partition, const struct hspv_port *port,
+			    struct hspv_image image, struct hspv_loaded *loaded)
+{
+	struct hspv_contents contents = { .loaded.entry = partition->entry };
+	uint64_t size = image.offset + image.size;
+	const uint8_t *bytes;
+	const char *why;
+
+	if (!image.size)
+		return "is empty";
+	if (size > hspv_range_size(partition->image))
+		return "is larger than its region";
+	bytes = port->map(port->context, partition->image.base, size);
+	if (!bytes || (uintptr_t)bytes % 8)
+		return "cannot be read";
+	bytes += image.offset;
+	why = read_contents(bytes, image.size, &contents);
+	if (!why)
+		why = check_places(partition, &contents);
+	if (!why && partition->key)
+		why = check_signed(bytes, &contents, partition->key, image.verify);
+	if (!why)
+		why = place_parts(port, &contents);
+	if (why)
+		return why;
 	*loaded = contents.loaded;
+	loaded->extent = extent_of(bytes, &contents);
 	return NULL;
 }

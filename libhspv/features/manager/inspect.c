@@ -4,6 +4,7 @@
  * the partition whose block it uses. An item's number names no partition, and each of its fields is
  * checked here against that partition's own record.
  */
+#include "features/images/store.h"
 #include "features/manager/record.h"
 
 /* While the partition is halted no hart of it writes its record, and its lock keeps it so. */
@@ -46,7 +47,24 @@ static uint64_t hint_item(struct hspv_guest *guest, uint8_t kind, uint64_t index
 	return value;
 }
 
-static uint64_t item(struct hspv_guest *guest, uint64_t number)
+static uint64_t image_item(struct hspv_guest *guest, uint8_t kind, uint64_t index)
+{
+	const struct hspv_store *store = guest->store;
+	uint64_t value = 0;
+
+	if (!store)
+		return 0;
+	hspv_lock(&guest->lock);
+	if (kind != HSPV_ITEM_DIGEST)
+		value = kind == HSPV_ITEM_MEASURED ? store->measured : store->refusals;
+	else if (store->measured && index < sizeof(store->digest) / sizeof(value))
+		for (size_t i = sizeof(value); i--;)
+			value = value << 8 | store->digest[index * sizeof(value) + i];
+	hspv_unlock(&guest->lock);
+	return value;
+}
+
+static uint64_t item(struct hspv_guest *reader, struct hspv_guest *guest, uint64_t number)
 {
 	uint8_t kind = (uint8_t)number, hart = (uint8_t)(number >> 8);
 	struct hspv_record *record = guest->record;
@@ -71,6 +89,10 @@ static uint64_t item(struct hspv_guest *guest, uint64_t number)
 	case HSPV_ITEM_HINT:
 	case HSPV_ITEM_HINT_PC:
 		return hint_item(guest, kind, index);
+	case HSPV_ITEM_MEASURED:
+	case HSPV_ITEM_DIGEST:
+	case HSPV_ITEM_REFUSALS:
+		return image_item(hart == HSPV_READER ? reader : guest, kind, index);
 	default:
 		return 0;
 	}
@@ -89,7 +111,7 @@ enum hspv_access_result hspv_inspect(struct hspv_cpu *cpu, struct hspv_access *a
 	} else if (access->store) {
 		atomic_store(chosen, access->value);
 	} else {
-		access->value = item(guest, atomic_load(chosen));
+		access->value = item(cpu->guest, guest, atomic_load(chosen));
 	}
 	return HSPV_ACCESS_DONE;
 }

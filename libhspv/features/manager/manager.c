@@ -6,6 +6,7 @@
 #include "core/partition.h"
 #include "core/report.h"
 #include "features/control/control.h"
+#include "features/images/store.h"
 #include "features/manager/record.h"
 
 /*
@@ -18,19 +19,28 @@ static void manage_halted(struct hspv_cpu *cpu, uint8_t target, const struct hsp
 	struct hspv_guest *guest = &cpu->runtime->guests[target];
 	struct hspv_control_block *load = &((struct hspv_control *)access->state)->blocks[target];
 
+	if (!guest->store)
+		return;
 	if (access->offset % HSPV_CONTROL_STRIDE == HSPV_CONTROL_IMAGE_DATA) {
 		/* One word too many spoils the load: an image is never cut short. */
 		load->loading = load->loading && load->loaded < hspv_range_size(image) &&
-				hspv_write(cpu, image.base + load->loaded, 8, access->value);
+				hspv_write(cpu,
+					   image.base + hspv_store_claim(guest->store,
+									 hspv_range_size(image),
+									 load->loaded),
+					   8, access->value);
 		load->loaded += 8;
 	} else if (access->value == HSPV_COMMAND_LOAD) {
 		guest->image_size = load->loaded = 0;
 		guest->image_sealed = false;
+		guest->store->offset = guest->store->kept;
 		load->loading = true;
 	} else if (access->value == HSPV_COMMAND_LOADED && load->loading) {
 		guest->image_size = load->loaded;
 		load->loading = false;
-	} else if (access->value == HSPV_COMMAND_START && guest->image_size) {
+	} else if (access->value == HSPV_COMMAND_START &&
+		   (guest->image_size || (load->loading && hspv_store_revert(guest)))) {
+		load->loading = false;
 		guest->restarts = 0;
 		hspv_partition_start(cpu, target);
 	}

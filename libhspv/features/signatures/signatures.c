@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Lends the verifier to the loading of images. This module stands before that one in the list, so
+ * it loads every image of a system that has a key, and a firmware without it links none of this.
+ */
+#include "core/report.h"
+#include "features/images/store.h"
+#include "features/signatures/signature.h"
+
+static bool load_verified(struct hspv_cpu *cpu, uint64_t *pc)
+{
+	return hspv_store_load(cpu, pc, hspv_fit_verify);
+}
+
+/* The planner refuses both, but a plan may come from a file. */
+static const char *refuse_unverified(struct hspv_cpu *cpu, void *state)
+{
+	const struct hspv_partition *partition = cpu->partition;
+
+	(void)state;
+	if (partition->key && (hspv_range_empty(partition->image) || partition->paging))
+		return "it has a key, and either no hspv,image or hspv,paged";
+	return NULL;
+}
+
+/* There is no state. Any size but 0 says that the plan uses the module. */
+static size_t size(const struct hspv_plan *plan)
+{
+	hspv_for_each(partition, plan->partitions, plan->partition_count)
+		if (partition->key)
+			return 1;
+	return 0;
+}
+
+static void report_key(struct hspv_report *report, uint8_t owner)
+{
+	const struct hspv_key *key = report->plan->partitions[owner].key;
+
+	if (key && hspv_key_is_valid(key))
+		hspv_report_line(report, "  starts only what the key %s has signed, with %s",
+				 key->name, hspv_key_algorithm(key));
+}
+
+const struct hspv_module_ops hspv_signatures_module = {
+	.size = size,
+	.load_image = load_verified,
+	.connect = refuse_unverified,
+	.report = report_key,
+};
