@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Checks of the library beyond its tests, a folder each. docs/assurance.md says what they show.
 
+if(NOT BEARSSL_SOURCE_DIR)
+	message(FATAL_ERROR "The assurance tests need BEARSSL_SOURCE_DIR.")
+endif()
+
 # Sets RESULT to the one file called NAME, at any depth in the project's FOLDER.
 function(hspv_find_source result folder name)
 	file(GLOB_RECURSE found CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/${name})

@@ -30,7 +30,7 @@ find_program(CPIO cpio)
 execute_process(COMMAND ${HSPV_PYTHON} -c "import pexpect, pytest; print(1)"
 	OUTPUT_VARIABLE PYTEST_AND_PEXPECT ERROR_QUIET)
 hspv_add_suite(integration integration
-	OPENSBI_SOURCE_DIR HSPV_DEBIAN_DIR QEMU DTC CPIO PYTEST_AND_PEXPECT)
+	OPENSBI_SOURCE_DIR BEARSSL_SOURCE_DIR HSPV_DEBIAN_DIR QEMU DTC CPIO PYTEST_AND_PEXPECT)
 
 if(assurance IN_LIST HSPV_REQUIRE_TESTS)
 	add_subdirectory(assurance)

@@ -3,7 +3,8 @@
 
 import pytest
 
-from bench import aia, channels, counts, machine_mode, pager, paths, record, report, services, size
+from bench import (aia, channels, counts, machine_mode, pager, paths, record, report, services,
+                   signatures, size)
 from bench.targets import KNOWN_MISSES, missed, misses
 from harness.build import Build
 
@@ -30,6 +31,13 @@ def test_the_pager_meets_its_targets_and_has_not_regressed(build_dir):
     assert missed({"pager": measured}) == []
     assert figures.keys() == recorded["figures"].keys()
     assert record.regressions(recorded, measured) == [], f"{ADVICE} pager"
+
+
+def test_a_signature_is_verified_in_time_on_its_own_hart_and_under_no_lock(build_dir):
+    figures = signatures.run(Build(build_dir), print)
+    assert missed({"signatures": {"tools": "", "figures": figures}}) == []
+    for row in figures.values():
+        assert row["other harts"] == 0 and row["longest lock"] < row["ours"] / 100
 
 
 def test_no_service_has_regressed_or_takes_another_shared_lock(build_dir):

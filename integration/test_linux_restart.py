@@ -112,7 +112,8 @@ def test_linux_reboots_and_then_replaces_its_neighbour(board, build_dir, hspv, t
         assert f"\n  M-mode instruction {hint}" in linux.run("hspvctl status rt")
         log = linux.run("hspvctl log >/tmp/log && hspvctl log rt | cmp - /tmp/log && cat /tmp/log")
         lines = [re.fullmatch(r" *\d+\.\d{6} (.*)", line)[1] for line in log.splitlines()]
-        assert lines[0] == "[hspv] rt: halted (stopped by linux)"
+        assert lines[0].startswith("[hspv] rt: runs SHA-256 ")
+        assert lines[1] == "[hspv] rt: halted (stopped by linux)"
         assert {line.strip() for line in lines if line.startswith("[rt] ")} == {
             "[rt]" + " 1" * 50, "[rt] last words"}
         assert lines.index("[rt] last words") + 1 == lines.index(

@@ -229,6 +229,15 @@ def test_a_bsp_table_takes_effect_in_the_tool(prefix, board, board_file, build_d
     assert "Example SoC1" not in attempt(build_dir / "bin/hspv", *arguments).stdout
 
 
+def test_a_build_without_bearssl_refuses_a_key(prefix, board, board_file, build_dir):
+    keyed = '&{/chosen/opensbi-domains/rt} { hspv,key = "dev"; };'
+    result = attempt(prefix / "bin/hspv", "check", board_file(board.example.read_text() + keyed))
+    assert result.returncode == 1 and "BEARSSL_SOURCE_DIR" in result.stdout
+    with example(board, build_dir, prefix / "share/hspv/fw_dynamic.bin", keyed) as system:
+        (error,) = system.refusal()
+        assert "built without BearSSL" in error
+
+
 def link(kit, folder, *inputs, flags=None):
     """As in docs/vendoring.md."""
     return attempt(f"{CROSS_COMPILE}gcc", kit / "fw_dynamic.o", *inputs, f"-L{kit}",
@@ -441,7 +450,8 @@ def test_features_compile_out_and_are_then_refused(make, work, board, build_dir)
     assert "HSPV_WITHOUT names harts" in make("HSPV_WITHOUT=harts").stdout
 
 
-@pytest.mark.parametrize("variable", ["HSPV_SOC_SOURCES", "PLATFORM_DEFCONFIG"])
+@pytest.mark.parametrize("variable", ["HSPV_SOC_SOURCES", "PLATFORM_DEFCONFIG",
+                                      "BEARSSL_SOURCE_DIR"])
 def test_a_missing_file_is_named(make, variable):
     result = make(f"{variable}=/missing.c")
     assert result.returncode and re.search(f"hspv: {variable}.*/missing.c", result.stdout)

@@ -25,11 +25,12 @@ function(fuzz_compile result flags)
 	set(${result} ${objects} PARENT_SCOPE)
 endfunction()
 
-# Coverage steers only where it can help: not in the hash, the fakes or the mutator.
+# Coverage steers only where it can help: not in the hash, RSA, the fakes or the mutator.
 set(steered -fsanitize=fuzzer-no-link)
 set(library ${HSPV_SOURCES})
 hspv_find_source(hash libhspv sha256.c)
-list(REMOVE_ITEM library ${hash})
+hspv_find_source(rsa libhspv rsa.c)
+list(REMOVE_ITEM library ${hash} ${rsa})
 foreach(name image board form host style)
 	hspv_find_source(source tools/hspv ${name}.c)
 	list(APPEND elf_sources ${source})
@@ -37,6 +38,8 @@ endforeach()
 
 fuzz_compile(library_objects ${steered} ${library})
 fuzz_compile(support_objects "" ${hash} ${HSPV_SUPPORT_SOURCES} ${here}/driver.c ${here}/snapshot.c)
+fuzz_compile(rsa_object "" ${rsa})
+list(APPEND support_objects ${rsa_object})
 fuzz_compile(mutator "" ${here}/mutate_tree.c)
 fuzz_compile(elf_objects ${steered} ${elf_sources})
 add_custom_command(OUTPUT libfuzzed.a DEPENDS ${library_objects} ${support_objects}
@@ -45,12 +48,15 @@ add_custom_command(OUTPUT libfuzzed.a DEPENDS ${library_objects} ${support_objec
 
 set(config_objects ${mutator})
 set(fit_objects ${mutator})
+set(signature_objects ${mutator})
 set(config_options -Wl,--wrap=hspv_arena_alloc,--wrap=fdt_create_with_flags)
 set(elf_options -Wl,--wrap=refuse,--wrap=die_at)
 
 # CPU seconds in CTest. The planner is the largest parser by far.
 set(names config fit elf decode walk gate link network ring csr)
 set(seconds 25 5 3 3 3 10 5 8 3 4)
+list(APPEND names signature)
+list(APPEND seconds 8)
 foreach(name time IN ZIP_LISTS names seconds)
 	fuzz_compile(object ${steered} ${here}/fuzz_${name}.c)
 	add_custom_command(OUTPUT fuzz-${name} DEPENDS ${object} ${${name}_objects} libfuzzed.a
@@ -78,7 +84,8 @@ foreach(name plan rules aliases trees ways mpu iommu restart nmi fields view pla
 	list(APPEND sowers ${found})
 endforeach()
 list(TRANSFORM sowers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE sower_files)
-add_custom_command(OUTPUT seeds/fit/fit DEPENDS seeds.sh fit.dts hspv-tool ${sowers} VERBATIM
+add_custom_command(OUTPUT seeds/fit/fit DEPENDS seeds.sh fit.dts signed.its hspv-tool ${sowers}
+	VERBATIM
 	COMMAND ${here}/seeds.sh ${out}/seeds ${CROSS_COMPILE} $<TARGET_FILE:hspv-tool>
 		"${HSPV_DEBIAN_DIR}" ${sower_files})
 add_custom_target(fuzz-programs DEPENDS ${programs})

@@ -17,7 +17,7 @@ mkdir -p "$corpus" "seeds/$target" findings
 case $target in
 config) length=65536 ;;
 fit) length=16384 ;;
-elf) length=4096 ;;
+elf | signature) length=4096 ;;
 decode | walk) length=80 ;;
 *) length=256 ;;
 esac

@@ -10,7 +10,7 @@ seeds=$1 cross=$2 tool=$3 debian=$4
 shift 4
 
 rm -rf "$seeds"
-mkdir -p "$seeds"/{config,fit,elf}
+mkdir -p "$seeds"/{config,fit,elf,signature}
 
 # A test that fails here fails in its own suite too, and that is the place to say so.
 for test; do
@@ -34,6 +34,13 @@ fi 2> >(grep error: >&2)
 	dtc -q "$here/fit.dts"
 	printf '%64s' "what lies after the tree"
 } >"$seeds/fit/fit"
+
+# The key is thrown away, so a corpus that it has signed is of use only until the seeds are remade.
+openssl genrsa -out "$seeds/test.key" 2048 2>/dev/null
+openssl rsa -in "$seeds/test.key" -noout -modulus | cut -d= -f2 | basenc -d --base16 >"$seeds/modulus"
+mkimage -k "$seeds" -f "$here/signed.its" "$seeds/signature/embedded" >/dev/null
+mkimage -k "$seeds" -f "$here/signed.its" -E "$seeds/signature/external" >/dev/null
+rm "$seeds/test.key"
 
 "${cross}gcc" -nostdlib -static -s -xassembler - -o "$seeds/elf/program" \
 	-Wl,-n,--build-id=none,-Ttext=0x80000000,-Tdata=0x80002000,-Tbss=0x803fe000 \

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Removes each isolation guard in turn, and shows that a test fails.
 
-set(remove_guards ${HSPV_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/remove_guards.py)
+set(remove_guards ${HSPV_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/remove_guards.py
+	--bearssl ${BEARSSL_SOURCE_DIR})
 
 add_test(NAME assurance/guards COMMAND ${remove_guards} --cc ${CMAKE_C_COMPILER} --dtc ${DTC})
 set_tests_properties(assurance/guards PROPERTIES LABELS assurance TIMEOUT 900)

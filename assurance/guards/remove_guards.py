@@ -4,6 +4,7 @@
 import argparse
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -79,6 +80,7 @@ def main() -> int:
                         "entry at the one function with its text and the one file with its case")
     parser.add_argument("--cc", default="cc")
     parser.add_argument("--dtc", default=shutil.which("dtc"))
+    parser.add_argument("--bearssl", type=Path, help="its source; by default Debian's is fetched")
     parser.add_argument("--firmware", nargs=2, type=Path, metavar=("OPENSBI_DIR", "DEBIAN_DIR"),
                         help="the guards whose tests run in QEMU, in place of the others")
     options = parser.parse_args()
@@ -97,6 +99,8 @@ def main() -> int:
     if not guards:
         sys.exit("there is no such guard to remove")
 
+    bearssl = (options.bearssl or Path(subprocess.check_output(
+        [PROJECT / "cmake/fetch-bearssl.sh"], text=True).strip())).resolve()
     with tempfile.TemporaryDirectory(prefix="hspv-guards-") as folder:
         root = Path(folder, "project")
         shutil.copytree(PROJECT, root, ignore=lambda parent, names: [
@@ -104,9 +108,9 @@ def main() -> int:
             if name == ".git" or Path(parent, name, "CMakeCache.txt").exists()])
         if options.firmware:
             opensbi, debian = (path.resolve() for path in options.firmware)
-            caught = count_caught(guards, Emulator(root, opensbi, debian), 1)
+            caught = count_caught(guards, Emulator(root, opensbi, debian, bearssl), 1)
         else:
-            caught = count_caught(guards, Host(root, options.cc, options.dtc),
+            caught = count_caught(guards, Host(root, options.cc, options.dtc, bearssl),
                                   len(os.sched_getaffinity(0)))
     print(f"{caught} of {len(guards)} removed guards were caught; {stale} were not found")
     return caught != len(guards) or stale > 0

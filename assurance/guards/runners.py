@@ -34,10 +34,11 @@ def build(command: list[str], folder: Path) -> None:
 class Host:
     """Unit tests. No sanitizer is built in: the test itself has to notice."""
 
-    def __init__(self, root: Path, compiler: str, dtc: str) -> None:
+    def __init__(self, root: Path, compiler: str, dtc: str, bearssl: Path) -> None:
         self.root, self.compiler = root, compiler
         self.flags = ["-std=gnu11", "-pipe", "-Iinclude", "-Ilibhspv", "-Iunit-tests",
-                      "-D_GNU_SOURCE", f'-DHSPV_DTC="{dtc}"', '-DHSPV_SOURCE_DIR="."']
+                      "-D_GNU_SOURCE", f'-DHSPV_DTC="{dtc}"', '-DHSPV_SOURCE_DIR="."',
+                      "-DHSPV_HAS_BEARSSL=1", f"-isystem{bearssl}/inc", f"-isystem{bearssl}/src"]
 
     def prepare(self, guards: Iterable[Guard], pool: Executor) -> None:
         self.shared = [path.relative_to(self.root) for folder in ("libhspv", "unit-tests/support")
@@ -86,13 +87,13 @@ class Host:
 class Emulator:
     """Integration tests, one at a time, as they share the firmware that is built."""
 
-    def __init__(self, root: Path, opensbi: Path, debian: Path) -> None:
-        self.root, self.opensbi, self.debian = root, opensbi, debian
+    def __init__(self, root: Path, opensbi: Path, debian: Path, bearssl: Path) -> None:
+        self.root, self.opensbi, self.debian, self.bearssl = root, opensbi, debian, bearssl
 
     def prepare(self, guards: Iterable[Guard], pool: Executor) -> None:
         build(["cmake", "-S.", "-Bbuild", "-GNinja", "-DHSPV_REQUIRE_TESTS=integration",
-               f"-DOPENSBI_SOURCE_DIR={self.opensbi}", f"-DHSPV_DEBIAN_DIR={self.debian}"],
-              self.root)
+               f"-DOPENSBI_SOURCE_DIR={self.opensbi}", f"-DHSPV_DEBIAN_DIR={self.debian}",
+               f"-DBEARSSL_SOURCE_DIR={self.bearssl}"], self.root)
         build(["ninja", "-Cbuild", "hspv-tool", "guests", "firmware-plain"], self.root)
 
     def test(self, test: Path, case: str) -> tuple[ElementTree.Element, str]:

@@ -11,7 +11,7 @@ from typing import Callable
 from harness.build import Build, current_build
 
 from . import (aia, cache, channels, counts, cyclictest, linux, machine_mode, pager, paths,
-               record, report, scale, services, size)
+               record, report, scale, services, signatures, size)
 from .setting import Figures, Progress
 from .targets import missed
 
@@ -19,7 +19,7 @@ GROUPS: dict[str, Callable[[Build, Progress], Figures]] = {
     "paths": paths.run, "cyclictest": cyclictest.run, "counts": counts.run, "size": size.run,
     "features": size.features, "services": services.run, "scale": scale.run, "pager": pager.run,
     "machine-mode": machine_mode.run, "channels": channels.run, "aia": aia.run,
-    "linux": linux.run, "cache": cache.run,
+    "signatures": signatures.run, "linux": linux.run, "cache": cache.run,
 }
 _SHOWN = 10  # of the misses; the tables have them all
 

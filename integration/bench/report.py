@@ -15,7 +15,7 @@ from .record import RECORD, Results
 from .services import LOCK, SERVICE, SHARED
 from .setting import ROOT, Figures
 from .targets import (KNOWN_MISSES, Row, aia_rows, channel_rows, machine_mode_rows, misses,
-                      pager_rows, path_rows, rows)
+                      pager_rows, path_rows, rows, signature_rows)
 
 # What HSP-V added to OpenSBI 1.0, by its paper.
 _PAPER = {"lines": 1656, "text": 5627}
@@ -123,10 +123,10 @@ def _machine_mode(figures: Figures) -> str:
         for label, line in lines.items()))
 
 
-def _channels(figures: Figures) -> str:
-    return _table(["Both ends together", "libhspv", "Target"], (
+def _without_baseline(corner: str, found: Iterable[Row]) -> str:
+    return _table([corner, "libhspv", "Target"], (
         [row.label, row.ours, row.target + (" MISSED" if row.met is False else "")]
-        for row in channel_rows(figures)))
+        for row in found))
 
 
 def _aia(figures: Figures) -> str:
@@ -179,7 +179,11 @@ def tables(results: Results) -> dict[str, str]:
     if "machine-mode" in results:
         found["machine-mode"] = _machine_mode(results["machine-mode"]["figures"])
     if "channels" in results:
-        found["channels"] = _channels(results["channels"]["figures"])
+        found["channels"] = _without_baseline(
+            "Both ends together", channel_rows(results["channels"]["figures"]))
+    if "signatures" in results:
+        found["signatures"] = _without_baseline(
+            "Instructions", signature_rows(results["signatures"]["figures"]))
     if "aia" in results:
         found["aia"] = _aia(results["aia"]["figures"])
     if "scale" in results:

@@ -31,6 +31,7 @@ _FAST, _SHARE, _FAMILIES = 0.15, 0.2, {BASE: 0.5, PASSED: 1.15}
 _TRAPS = {"emulated": {CRITICAL: 2, YIELD: 6, TICK: 7, CLAIM: 3},
           "patched": {CRITICAL: 0, YIELD: 2, TICK: 3, CLAIM: 1}}
 _LONGEST_TRAP = 160
+_VERIFICATION = 10_000_000
 _CHANNELS = {LONE_TRAPS: 10, STREAM: 8000, LONGEST_COPY: 3000, DOORBELL: 600, UNHEARD: 0}
 _AIA = {aia.MSI_DEVICE: 0, aia.PCI: 0, aia.IPI: 0, aia.FRAME: 5, aia.ENTRIES: 3,
         aia.DIRECT_DEVICE: 0, aia.COARSE_DEVICE: 2}
@@ -191,6 +192,12 @@ def aia_rows(figures: Figures) -> Iterator[Row]:
                           met=counts["ours"] <= most)
 
 
+def signature_rows(figures: Figures) -> Iterator[Row]:
+    for label, counts in figures.items():
+        yield Row(label, counts["ours"], target=f"at most {_VERIFICATION:,}",
+                  met=counts["ours"] <= _VERIFICATION)
+
+
 def rows(results: Results) -> Iterator[Row]:
     for name, group in {"cyclictest": _cyclictest, "counts": _counts, "linux": _linux,
                         "size": _size, "scale": _scale, "cache": _cache}.items():
@@ -202,7 +209,7 @@ def misses(results: Results) -> list[Row]:
     found = list(rows(results))
     for name, group in {"paths": path_rows, "pager": pager_rows,
                         "machine-mode": machine_mode_rows, "channels": channel_rows,
-                        "aia": aia_rows}.items():
+                        "aia": aia_rows, "signatures": signature_rows}.items():
         if name in results:
             found += group(results[name]["figures"])
     return [row for row in found if row.met is False]
