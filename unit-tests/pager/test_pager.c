@@ -475,6 +475,32 @@ static void a_restart_trusts_only_what_was_loaded_first_or_by_a_manager(void **s
 	assert_int_equal(*reach(RT_BASE, HSPV_X), 0x73);
 }
 
+static bool starts_from(uint64_t word)
+{
+	command(HSPV_CONTROL_COMMAND, HSPV_COMMAND_STOP);
+	stop_hart();
+	command(HSPV_CONTROL_COMMAND, HSPV_COMMAND_LOAD);
+	command(HSPV_CONTROL_IMAGE_DATA, word);
+	command(HSPV_CONTROL_COMMAND, HSPV_COMMAND_LOADED);
+	command(HSPV_CONTROL_COMMAND, HSPV_COMMAND_START);
+	return enters();
+}
+
+static void an_old_image_comes_back_only_as_it_was_sealed(void **state)
+{
+	(void)state;
+	soc_boot(PAGED(17) RESTARTS);
+	assert_true(starts_from(0x73));
+	for (int changed = 0; changed <= 1; changed++) {
+		host.image[0] ^= changed ? 0x10 : 0;
+		assert_false(starts_from(0));
+		stop_hart();
+		command(HSPV_CONTROL_COMMAND, HSPV_COMMAND_START);
+		assert_int_equal(enters(), !changed);
+	}
+	assert_logged("changed since they were first loaded");
+}
+
 static void start_all(const char *change)
 {
 	soc_plan(change);
@@ -612,6 +638,7 @@ int main(void)
 		pager_test(a_page_fault_fences_even_if_its_page_is_mapped),
 		pager_test(the_pager_sees_every_exception_but_an_sbi_call),
 		pager_test(a_restart_trusts_only_what_was_loaded_first_or_by_a_manager),
+		pager_test(an_old_image_comes_back_only_as_it_was_sealed),
 		pager_test(the_first_hashes_are_taken_before_any_partition_runs),
 		pager_test(an_image_that_appears_after_a_failed_boot_does_not_start),
 		pager_test(a_hart_without_sv39_runs_nothing),
