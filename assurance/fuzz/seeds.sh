@@ -37,7 +37,8 @@ fi 2> >(grep error: >&2)
 
 # The key is thrown away, so a corpus that it has signed is of use only until the seeds are remade.
 openssl genrsa -out "$seeds/test.key" 2048 2>/dev/null
-openssl rsa -in "$seeds/test.key" -noout -modulus | cut -d= -f2 | basenc -d --base16 >"$seeds/modulus"
+openssl rsa -in "$seeds/test.key" -noout -modulus | cut -d= -f2 |
+	basenc -d --base16 >"$seeds/modulus"
 mkimage -k "$seeds" -f "$here/signed.its" "$seeds/signature/embedded" >/dev/null
 mkimage -k "$seeds" -f "$here/signed.its" -E "$seeds/signature/external" >/dev/null
 rm "$seeds/test.key"

@@ -200,7 +200,8 @@ static void no_altered_byte_changes_what_is_loaded(void **state)
 
 static void each_signed_property_counts(void **state)
 {
-	static const char *const nodes[] = { "/", CHOSEN, KERNEL, KERNEL "/hash", "/images/extra" };
+	static const char *const nodes[] = { "/", CHOSEN, KERNEL, "/images/disk/hash",
+					     "/images/extra" };
 	int property, size;
 
 	(void)state;

@@ -93,7 +93,7 @@ static void a_refused_install_starts_the_old_image_again(void **state)
 	boot("");
 	memset(new, 0x13, 64);
 	assert_old_starts_after(64, "starting the old image, as the new one is not a signed FIT");
-	memcpy(new, "\177ELF", 4);
+	memcpy(new, "\177ELF", 5);
 	assert_old_starts_after(64, "is an ELF file");
 	size = signing_make(
 		new, "", FIT_SOURCE(FIT_PART("code", "new", "0x90000000"), "kernel = \"code\";"));
