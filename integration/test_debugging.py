@@ -150,8 +150,8 @@ def test_a_manager_reads_lines_trap_counts_and_registers(harts, plain, build_dir
         second.ecall(sbi.LEGACY_GETCHAR)
         system.find(r"^\[probe\] > ")
         assert re.fullmatch(rf"\d+ hart {first.hart}\?\n\d+ > ", control.journal("CONSOLE"))
-        assert re.fullmatch(r"\d+ probe: denied load .*\n\d+ probe: its device tree .*\n",
-                            control.journal("LOG"))
+        assert re.fullmatch(r"\d+ probe: runs SHA-256 .*\n\d+ probe: denied load .*\n"
+                            r"\d+ probe: its device tree .*\n", control.journal("LOG"))
         for reader, target in (boss, 2), (other, 0):
             address = Control(reader, target).address("ITEM")
             assert [reader.access(form, address).cause for form in ("sd", "ld")] == [
