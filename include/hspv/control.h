@@ -122,9 +122,7 @@ extern "C" {
 #define HSPV_ITEM_DIGEST 12   /* Bytes 8 * @index on of its SHA-256, the first lowest. */
 #define HSPV_ITEM_REFUSALS 13 /* How many new images have given way to the old one. */
 #define HSPV_READER 0xff
-#define HSPV_MEASURED_NOTHING                                                                      \
-	0			 /* The firmware has loaded no image, or its last load has failed. \
-				  */
+#define HSPV_MEASURED_NOTHING 0	 /* It has no image, or the last load has failed. */
 #define HSPV_MEASURED_UNSIGNED 1 /* The partition has no hspv,key. */
 #define HSPV_MEASURED_SIGNED 2	 /* Its key has signed the image. */
 

@@ -173,14 +173,11 @@ static void assert_refused(const char *change, const char *code, const char *nod
 	assert_finding(soc.t, code, node, property, "");
 }
 
+#define SECOND_REGION(body) "&config {" REGION("second", "base = <0 0x92000000>;" body) "};"
 #define SHARED(rights)                                                                             \
-	"&config {" REGION(                                                                        \
-		"both",                                                                            \
-		"base = <0 0x92000000>; order = <12>; hspv,shared;") "};"                          \
-								     "&linux { regions = <&both "  \
-								     "0x18>; }; &rt { regions = "  \
-								     "<&rt_ram 0x38 &both " rights \
-								     ">; };"
+	SECOND_REGION("order = <12>; hspv,shared;")                                                \
+	"&linux { regions = <&second 0x18>; };"                                                    \
+	"&rt { regions = <&rt_ram 0x38 &second " rights ">; };"
 
 static void no_other_way_leads_into_the_partition(void **state)
 {
@@ -189,12 +186,8 @@ static void no_other_way_leads_into_the_partition(void **state)
 	assert_refused(SHARED("0x28"), "bad-rights", RT_PATH, "regions");
 	assert_refused(SHARED("0x18") "&rt { next-arg1 = <0 0x92000000>; };", "bad-value", RT_PATH,
 		       "next-arg1");
-	assert_refused(
-		"&config {" REGION("trusted",
-				   "base = <0 0x92000000>; order = <20>;") "};"
-									   "&rt { hspv,paged = "
-									   "<&rt_ram &trusted>; };",
-		"not-supported", RT_PATH, "hspv,paged");
+	assert_refused(SECOND_REGION("order = <20>;") "&rt { hspv,paged = <&rt_ram &second>; };",
+		       "not-supported", RT_PATH, "hspv,paged");
 	boot(SHARED("0x18"));
 }
 

@@ -34,7 +34,9 @@ void install_plan(const char *change, const void *first, size_t size)
 	install = (struct install){ 0 };
 	memcpy(install.region, first, size);
 	source[0] = '\0';
-	source_add(source, INSTALL_SOURCE "%s", change);
+	source_add(source, "&config { %s }; &rt { hspv,image = <&image>; };",
+		   REGION("image", "base = <0 0x91000000>; hspv,size = <0 0x2000>;"));
+	source_add(source, "&linux { hspv,manages = <&rt>; }; %s", change);
 	soc_plan(source);
 }
 

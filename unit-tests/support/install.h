@@ -12,15 +12,6 @@
 #define INSTALL_MANAGER 1 /* Harts. */
 #define INSTALL_TARGET 3
 
-/* Gives rt an image region, and linux as its manager. */
-#define INSTALL_SOURCE                                                                             \
-	"&config {" REGION(                                                                        \
-		"image",                                                                           \
-		"base = <0 0x91000000>; hspv,size = <0 0x2000>;") "};"                             \
-								  "&rt { hspv,image = <&image>; "  \
-								  "}; &linux { hspv,manages = "    \
-								  "<&rt>; };"
-
 struct install {
 	_Alignas(8) uint8_t region[INSTALL_ROOM], ram[INSTALL_ROOM]; /* The start of rt's RAM. */
 	/* If set, it is called once: when the firmware is about to copy a part. */
@@ -29,7 +20,7 @@ struct install {
 
 extern struct install install;
 
-/* Plans INSTALL_SOURCE and @change, with @size bytes at @first in the region. */
+/* Plans that system with @change, and puts @size bytes from @first into rt's image region. */
 void install_plan(const char *change, const void *first, size_t size);
 /* Applies that plan, and starts both partitions. Returns whether rt runs. */
 bool install_power_on(void);

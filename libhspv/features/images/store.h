@@ -24,13 +24,16 @@ struct hspv_store {
 	uint8_t digest[HSPV_SHA256_SIZE];
 };
 
-/* The offset of byte @index of a new image, in a region of @room bytes. @index is below that. */
-static inline uint64_t hspv_store_claim(struct hspv_store *store, uint64_t room, uint64_t index)
+/* The address for byte @index of a new image. @index is less than the size of @region. */
+static inline uint64_t hspv_store_claim(struct hspv_store *store, struct hspv_range region,
+					uint64_t index)
 {
-	if (store->offset + index < room)
-		return store->offset + index;
+	uint64_t address = region.base + store->offset + index;
+
+	if (address < region.end)
+		return address;
 	store->kept = 0;
-	return store->offset + index - room;
+	return address - hspv_range_size(region);
 }
 
 /* Drops the new image for the old one. False if none is kept. */

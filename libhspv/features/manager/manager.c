@@ -24,10 +24,7 @@ static void manage_halted(struct hspv_cpu *cpu, uint8_t target, const struct hsp
 	if (access->offset % HSPV_CONTROL_STRIDE == HSPV_CONTROL_IMAGE_DATA) {
 		/* One word too many spoils the load: an image is never cut short. */
 		load->loading = load->loading && load->loaded < hspv_range_size(image) &&
-				hspv_write(cpu,
-					   image.base + hspv_store_claim(guest->store,
-									 hspv_range_size(image),
-									 load->loaded),
+				hspv_write(cpu, hspv_store_claim(guest->store, image, load->loaded),
 					   8, access->value);
 		load->loaded += 8;
 	} else if (access->value == HSPV_COMMAND_LOAD) {
