@@ -18,7 +18,7 @@ case $target in
 config) length=65536 ;;
 sealed) length=32768 ;;
 fit) length=16384 ;;
-elf) length=4096 ;;
+elf | signature) length=4096 ;;
 decode | walk) length=80 ;;
 *) length=256 ;;
 esac

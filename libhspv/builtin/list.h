@@ -25,6 +25,8 @@
 	X(channels,     BOTH, HSPV_WITH_CHANNELS, "") \
 	X(virtual_plic, RUN,  HSPV_WITH_CHANNELS, "") \
 	X(virtual_aia,  RUN,  HSPV_WITH_CHANNELS && WITH(AIA), "") \
+	X(keys,         PLAN, WITH(IMAGES) && WITH(SIGNATURES), "hspv,key") \
+	X(signatures,   RUN,  VERIFIES, "") \
 	X(images,       BOTH, WITH(IMAGES), "hspv,image hspv,on-fault hspv,restart-limit") \
 	X(control,      BOTH, WITH(MANAGER) || WITH(WATCHDOG), "") \
 	X(manager,      BOTH, WITH(MANAGER), "hspv,manages") \
@@ -63,7 +65,8 @@
 	X(machine_mode, WITH(MACHINE_MODE)) \
 	X(seeds,        WITH(SEEDS)) \
 	X(device_cache, WITH(DEVICE_CACHE)) \
-	X(no_device_cache, !WITH(DEVICE_CACHE))
+	X(no_device_cache, !WITH(DEVICE_CACHE)) \
+	X(signatures,   VERIFIES)
 
 /* The file soc/NAME.c defines hspv_soc_NAME. The build option HSPV_SOCS replaces this list. */
 #ifndef HSPV_CHOSEN_SOCS
@@ -75,6 +78,8 @@
 /* clang-format on */
 /* False if the build has set HSPV_SOCS. */
 #define EVERY_SOC HSPV_WITH_EVERY_SOC
+/* Whether the build can start a partition that has a key. */
+#define VERIFIES (HSPV_HAS_BEARSSL && WITH(IMAGES) && WITH(SIGNATURES))
 /* The two ways to a plan. A firmware has either, or both. */
 #define HAS_PLANNER WITH(PLANNER)
 #define TAKES_SEALED WITH(SEALED)

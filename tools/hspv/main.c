@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "ending.h"
+#include "key.h"
 #include "tool.h"
 
 struct command {
@@ -23,6 +24,7 @@ static const struct command commands[] = {
 	{ "seal", command_seal, "Write the tree with its finished plan, for a firmware to apply" },
 	{ "header", command_header, "Write a C header and a linker script for a partition" },
 	{ "pack", command_pack, "Write one FIT for U-Boot SPL, or a partition's own" },
+	{ "key", command_key, "Write a signing key's public half as a CONFIG; takes no BOARD" },
 	{ "run", command_run, "Boot the system in QEMU, which gets the words after --" },
 };
 
@@ -43,7 +45,7 @@ static struct options options;
 static bool wants_help, wants_version;
 
 static const struct flag flags[] = {
-	{ "output", "FILE", " init plan dtb seal header pack ",
+	{ "output", "FILE", " init plan dtb seal header pack key ",
 	  "Write to FILE, whole or not at all", .letter = 'o', .text = &options.output },
 	{ "reboot", NULL, " init ", "Keep each side's image, so that either can reboot alone",
 	  .on = &options.reboot },
@@ -61,6 +63,8 @@ static const struct flag flags[] = {
 	  .text = &options.relay },
 	{ "initrd", "[NAME=]FILE", " run pack ", "A partition's initial RAM disk",
 	  .words = &options.initrds },
+	{ "sign", "KEY", " run pack ", "Sign for hspv,key with this private key, or KEY/NAME.key",
+	  .text = &options.sign },
 	{ "append", "TEXT", " run ", "Linux's command line", .text = &options.append },
 	{ "firmware", "FILE", " run pack ", "In place of the installed fw_dynamic.bin",
 	  .text = &options.firmware },
@@ -105,6 +109,10 @@ static bool takes(const struct command *command, const struct flag *flag)
 
 static void write_help(const struct command *command, FILE *out)
 {
+	if (command && command->run == command_key) {
+		fputs(key_help, out);
+		return;
+	}
 	fprintf(out, "Usage: hspv %s [OPTION...] BOARD [CONFIG...]\n\n",
 		command ? command->name : "COMMAND");
 	fprintf(out, "%s.\n\n",
@@ -250,6 +258,9 @@ int main(int argc, char **argv)
 			write_help(command, out);
 		else
 			fputs("hspv " HSPV_VERSION_STRING "\n", out);
+	} else if (command && command->run == command_key) {
+		options_check(&options);
+		status = command_key(&(struct system){ .options = &options }, out);
 	} else {
 		struct system system;
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A sealed plan that is damaged, or that is not as the tool would write it, is refused. */
+#include <hspv/features.h>
+
 #include "model/packed.h"
 #include "sealed/plan_encode.h"
 #include "support/aia_board.h"
@@ -265,6 +267,28 @@ static void the_aia_must_have_every_source_that_is_used(void **state)
 		 plan->filters->source = 1, "section aia");
 }
 
+#if HSPV_HAS_BEARSSL
+/* Any odd number with its top bit set passes for a modulus. */
+static const char *keyed(void)
+{
+	static char source[SOURCE_SIZE];
+
+	source[0] = '\0';
+	source_add(source, SEALED_MANAGED "&rt { hspv,key = \"dev\"; };");
+	source_add(source, "/ { signature { key-dev { rsa,modulus = [80%0508d01]; }; }; };", 0);
+	return source;
+}
+
+static void a_key_must_be_whole_and_have_an_image_to_verify(void **state)
+{
+	(void)state;
+	FORGE(keyed(), rt->image = (struct hspv_range){ 0 }, "section signatures");
+	FORGE(keyed(), EDIT(struct hspv_key, rt->key)->size = 513, "section signatures");
+	FORGE(keyed(), EDIT(struct hspv_key, rt->key)->name[HSPV_MAX_NAME] = 'x',
+	      "section signatures");
+}
+#endif
+
 static struct hspv_sealed_build build_without(const char *name)
 {
 	static const struct hspv_section *sections[32];
@@ -321,6 +345,9 @@ static void a_build_refuses_just_the_plans_that_need_what_it_lacks(void **state)
 		assert_left_out((*each)[0], (*each)[1], 0, (*each)[1]);
 		assert_left_out("", (*each)[1], 0, NULL);
 	}
+#if HSPV_HAS_BEARSSL
+	assert_left_out(keyed(), "signatures", 0, "needs signatures");
+#endif
 	assert_left_out(SEALED_IOMMU, "iommu", 0, "needs riscv,iommu");
 	assert_left_out(SEALED_POLARFIRE, "soc", 0, "needs PolarFire");
 	assert_left_out(SEALED_CHANNELS, "", 1U << HSPV_CHANNEL_NETWORK, "needs network");
@@ -355,6 +382,9 @@ int main(void)
 		cmocka_unit_test(channels_and_the_control_page_must_be_whole),
 		cmocka_unit_test(page_tables_must_stay_in_their_memory),
 		cmocka_unit_test(the_aia_must_have_every_source_that_is_used),
+#if HSPV_HAS_BEARSSL
+		cmocka_unit_test(a_key_must_be_whole_and_have_an_image_to_verify),
+#endif
 		cmocka_unit_test(a_build_refuses_just_the_plans_that_need_what_it_lacks),
 		cmocka_unit_test(a_member_that_no_section_has_stops_the_sealing),
 	};

@@ -100,6 +100,8 @@ static void compare_partition(const struct hspv_partition *a, const struct hspv_
 	EACH(areas, area_count, compare_area);
 	if (SAME(tree_size))
 		compare_trees(a, b);
+	if (OPTIONAL(key))
+		SAME(key->name), SAME(key->size), SAME(key->modulus);
 	if (OPTIONAL(paging))
 		compare_paging(a->paging, b->paging);
 	if (OPTIONAL(machine))
