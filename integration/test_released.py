@@ -4,6 +4,7 @@
 released/ holds them. docs/vendoring.md says what is promised.
 """
 
+import hashlib
 import json
 import os
 import re
@@ -97,6 +98,18 @@ def test_the_json_plan_only_gains_keys(today, monkeypatch):
         assert any(each.keys() <= other.keys()
                    and not list(differences(kept, {**other, "message": "", "remedy": ""}))
                    for other in new_diagnostics), each
+
+
+@pytest.mark.parametrize("name", ["plic", "aia"])
+def test_a_sealed_tree_of_version_1_keeps_its_plan_and_trees(hspv, name):
+    """Between them, the two have every section. Each JSON file has what its tree then held."""
+    tree = HERE / "sealed" / f"{name}.dtb"
+    stored = json.loads(tree.with_suffix(".json").read_text())
+    assert list(differences(stored["plan"], hspv.plan(tree))) == []
+    assert "edited" not in hspv("check", tree).err
+    for partition, digest in stored["trees"].items():
+        own = hspv.output("dtb", tree, "--partition", partition)
+        assert hashlib.sha256(own).hexdigest() == digest
 
 
 def test_a_generated_header_keeps_its_macros(today):

@@ -4,6 +4,8 @@
  * the partition, connects it, and marks it as running. Another hart may stop the partition at any
  * point of that.
  */
+#include <hspv/features.h>
+
 #include "core/guest.h"
 #include "core/module.h"
 #include "core/partition.h"
@@ -13,12 +15,13 @@ bool hspv_partition_load_tree(struct hspv_cpu *cpu)
 {
 	const struct hspv_partition *partition = cpu->partition;
 	uint32_t size = hspv_range_empty(partition->tree_slot) ? 0 : partition->tree_size;
-	struct hspv_unpacker unpacker = { .next = partition->packed_tree };
+	const uint8_t *packed = HSPV_IF_SEALED(partition->packed_tree);
+	struct hspv_unpacker unpacker = { .next = packed };
 	const uint64_t *words = partition->tree;
 
 	for (uint32_t offset = 0; offset < size; offset += 8)
 		if (!hspv_write(cpu, partition->tree_slot.base + offset, 8,
-				words ? *words++ : hspv_unpack_word(&unpacker)))
+				packed ? hspv_unpack_word(&unpacker) : *words++))
 			return hspv_partition_fail(cpu, "no RAM answers where its device tree goes",
 						   NULL);
 	return true;
