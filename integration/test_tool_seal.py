@@ -107,6 +107,18 @@ def test_what_a_command_adds_is_sealed_again_with_the_same_options(hspv, sealed)
     assert plan_in(tree) and plan["harts"][0]["pmp_available"] == 12
     assert 0x8040_0000 in [int(each["entry"], 16) for each in plan["partitions"]]
     assert hspv.plan(sealed, "--pmp-entries=10")["harts"][0]["pmp_available"] == 10
+    assert "seals it anew" in hspv("check", sealed, "--next-address=0x80200000").err
+    assert "anew" not in hspv("check", sealed, "--next-address=0x80400000").err
+
+
+def test_a_tree_for_another_machine_is_refused_and_sealed_again_with_its_options(hspv, sealed):
+    hspv.output("seal", *SYSTEM, "--pmp-entries=12", "-o", sealed)
+    subprocess.run(["fdtput", "-tx", sealed, "/memory@80000000", "reg", "0", "80000000", "0",
+                    "20000000"], check=True)
+    answer = hspv("check", sealed)
+    assert answer.status == 1 and "[plan-mismatch]" in answer.err
+    hspv.output("seal", sealed, "-o", "again.dtb")
+    assert hspv.plan("again.dtb")["harts"][0]["pmp_available"] == 12
 
 
 @pytest.mark.parametrize("board, example", [

@@ -382,8 +382,9 @@ struct hspv_plan {
 	const struct hspv_link_end *ends;
 	uint32_t end_count;
 	const struct hspv_aia *aia; /**< NULL if the interrupt controller is a PLIC. */
-	/** Of the L2: how many ways it has, and how many the previous stage has enabled. */
-	uint32_t way_count, earlier_ways;
+	uint32_t way_count;	    /**< Of the L2. */
+	/** A previous stage that enables more ways than one must enable this many, to run from. */
+	uint32_t earlier_ways;
 	const struct hspv_seal *seal; /**< NULL unless the tree carried it: see hspv/sealed.h. */
 };
 
@@ -424,6 +425,7 @@ struct hspv_input {
 	/** Not 0 if the plan is to be sealed: the bytes that it will take of the firmware's arena.
 	 */
 	size_t sealed_size;
+	bool firmware_base_known; /**< @firmware_base holds even if it is 0. */
 };
 
 /** How planning has ended. */

@@ -23,8 +23,8 @@ KNOWN_MISSES = dict.fromkeys(
     "PLIC, interrupt the peer or rewrite a PMP entry.")
 _SEALED_TEXT = "Sealed: bytes of .text added, one board"
 KNOWN_MISSES[_SEALED_TEXT] = (
-    "The run time alone is larger than that, with its reset of each register, its SBI gate and "
-    "its emulation of accesses. Decoding and checking the plan take about 4 KB more.")
+    "Decoding and checking the plan take 5 KB, and the run time 23 KB, for the reset of each "
+    "register, the SBI gate, emulated accesses and the log. OpenSBI loses 7 KB that never run.")
 
 # An NMI leaves by the exit that all traps share. One of its own would be shorter, and would be a
 # second place to miss a stop.

@@ -147,7 +147,8 @@ bool hspv_match_core(struct hspv_unsealer *u)
 	const struct hspv_input *input = u->input;
 	const struct hspv_plan *plan = u->plan;
 
-	if (input->firmware_base && input->firmware_base != plan->firmware.base)
+	if ((input->firmware_base || input->firmware_base_known) &&
+	    input->firmware_base != plan->firmware.base)
 		return differs(input, "the firmware's address", plan->firmware.base,
 			       input->firmware_base);
 	if (input->next_address_known && plan->seal->starts_payload &&

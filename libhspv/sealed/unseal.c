@@ -55,20 +55,21 @@ static void report(const struct hspv_unsealer *u)
 
 enum hspv_outcome hspv_unseal(struct hspv_unsealer *u, struct hspv_value sealed)
 {
-	bool valid;
+	bool whole, valid;
 
 	*u->plan = (struct hspv_plan){ 0 };
-	valid = sealed.data
-			? hspv_decode_plan(u, sealed) && check(u) && match(u)
+	whole = sealed.data
+			? hspv_decode_plan(u, sealed) && check(u)
 			: hspv_refuse(u->input, HSPV_NO_PLAN,
 				      "the tree has no sealed plan, and the firmware no planner");
+	valid = whole && match(u);
 	if (u->arena->exhausted || (valid && !fits(u)))
 		valid = hspv_refuse(u->input, HSPV_FIRMWARE_SIZE,
 				    "the firmware's RAM does not hold it and the sealed plan");
-	if (valid) {
+	/* A plan for another machine stays, so that a tool can tell what it was sealed with. */
+	if (!whole)
+		*u->plan = (struct hspv_plan){ 0 };
+	if (valid)
 		report(u);
-		return HSPV_ACCEPTED;
-	}
-	*u->plan = (struct hspv_plan){ 0 };
-	return HSPV_REFUSED;
+	return valid ? HSPV_ACCEPTED : HSPV_REFUSED;
 }

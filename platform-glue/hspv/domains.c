@@ -93,6 +93,7 @@ int glue_domains_init(void)
 		.tree_address = (u64)fdt_get_address(),
 		.tree_origin = hspv_glue.tree,
 		.firmware_base = scratch->fw_start,
+		.firmware_base_known = true,
 		.next_address_known = true,
 		.next_address = scratch->next_addr,
 		.reserved = reserved,

@@ -129,7 +129,7 @@ struct blob system_seal_tree(struct system *system)
 		system->outcome = hspv_plan_seal(&sealed, &input, &arena);
 	system->plan = (struct hspv_plan){ 0 };
 	system->sealed_size = sealed.plan_size;
-	if (system->outcome != HSPV_ACCEPTED)
+	if (system->outcome != HSPV_ACCEPTED || !sealed.bytes)
 		return (struct blob){ 0 };
 	return (struct blob){ memcpy(need(calloc(sealed.size + 1, 1)), sealed.bytes, sealed.size),
 			      sealed.size };

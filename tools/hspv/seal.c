@@ -55,20 +55,25 @@ static void adopt(struct system *system, struct number *option, uint64_t sealed,
 
 void seal_adopt_options(struct system *system)
 {
+	const struct options *given = system->options;
 	struct options *options = &system->adopted;
 	const struct hspv_plan *plan = &system->plan;
 	struct hspv_range banks[HSPV_MAX_BANKS] = { 0 };
 	uint8_t digest[HSPV_SHA256_SIZE];
 
 	delete_plan(system);
-	system_plan_tree(system, system->sealed, system->options->board);
-	system->is_broken = system->outcome != HSPV_ACCEPTED;
-	if (system->is_broken)
-		return;
-	/* The last finding of a sealed plan is the note that it is one. */
-	finding_print(&system->findings[system->finding_count - 1]);
-	*options = *system->options;
+	/* The plan is read as it was sealed, with nothing that the command line says of a machine.
+	 */
+	system->options = &(struct options){ 0 };
+	system_plan_tree(system, system->sealed, given->board);
+	*options = *given;
 	system->options = options;
+	system->is_broken = system->outcome != HSPV_ACCEPTED;
+	if (!plan->seal)
+		return;
+	/* The last finding of an accepted plan is the note that it is a sealed one. */
+	if (!system->is_broken)
+		finding_print(&system->findings[system->finding_count - 1]);
 	system->is_changed = options->configs.count;
 	board_banks(system->board.data, banks);
 	adopt(system, &options->firmware_base, plan->firmware.base, banks[0].base);
@@ -155,6 +160,11 @@ void seal_plan(struct system *system, const char *name, bool added)
 		refuse("%s was edited after sealing, and this command would have to plan it anew; "
 		       "seal it again first",
 		       system->options->board);
+	if (system->sealed.data && !system->has_resealed)
+		fprintf(stderr,
+			"hspv: note: this command changes the system, so it plans and seals "
+			"it anew\n");
+	system->has_resealed = true;
 	drop_seeds(system);
 	plan = system_seal_tree(system);
 	if (!plan.data)

@@ -71,6 +71,7 @@ struct system {
 	bool is_broken;		/**< That plan is refused. */
 	bool is_edited;		/**< Its tree is not the one that it was made from. */
 	bool is_changed;	/**< The command line asks for another plan. */
+	bool has_resealed;
 };
 
 /* Loading and planning exit with EXIT_UNUSABLE on input that cannot be read. */

@@ -185,6 +185,9 @@ static void the_firmwares_place_and_size_are_compared(void **state)
 	prepare("", "")->firmware_base = 0x80100000;
 	assert_differs(
 		"the firmware's address is 0x80100000, and the plan was sealed for 0x80000000");
+	booted.input.firmware_base = 0;
+	booted.input.firmware_base_known = true;
+	assert_differs("the firmware's address is 0x0,");
 	prepare("", "")->next_address = 0x80400000;
 	assert_differs("the next stage's address is 0x80400000");
 	prepare("&linux { next-addr = <0 0x80200000>; };", "")->next_address = 0;
@@ -212,6 +215,17 @@ static void the_firmwares_place_and_size_are_compared(void **state)
 	assert_refused_as("not-supported", "needs NMIs");
 }
 
+static void planning_at_boot_also_believes_a_firmware_at_address_0(void **state)
+{
+	struct planned *t = compile("", "");
+
+	(void)state;
+	t->input.firmware_base_known = true;
+	trees_run(t);
+	assert_int_equal(t->plan.firmware.base, 0);
+	assert_int_equal(t->plan.firmware.end, HSPV_DEFAULT_FIRMWARE_SIZE);
+}
+
 static void dram_segments_are_compared(void **state)
 {
 	(void)state;
@@ -229,8 +243,13 @@ static void cache_ways_are_compared(void **state)
 {
 	(void)state;
 	prepare(SEALED_POLARFIRE, "");
-	assert_differs("16 ways of 0x20000 bytes with 1 enabled, and the plan was sealed for 16 of "
-		       "0x20000 with 12 enabled");
+	assert_boots();
+	soc.cache.way_enable = 10;
+	assert_differs(
+		"16 ways of 0x20000 bytes with 11 enabled, and the plan was sealed for 16 of "
+		"0x20000 with 12 to 12 enabled");
+	soc.cache.way_enable = 12;
+	assert_differs("with 13 enabled");
 	fake_ccache_run_hss(&soc.cache);
 	assert_boots();
 	/* This HSS has a larger scratchpad. */
@@ -248,8 +267,10 @@ static void ways_that_the_plan_enables_may_be_so_already_and_hold_no_tree(void *
 	assert_boots();
 	soc.cache.way_enable = 15;
 	assert_boots();
-	soc.cache.way_enable = 7;
-	assert_differs("with 8 enabled");
+	/* The FU540's table has SiFive's boot loader, and U-Boot's SPL enables fewer ways. */
+	soc.cache.way_enable = 0;
+	prepare(FU540 WAYS(rt, 0xc0), "");
+	assert_boots();
 }
 
 static void a_locked_dma_window_starts_nothing(void **state)
@@ -308,6 +329,7 @@ int main(void)
 		test(ram_that_does_not_answer_is_a_difference),
 		test(each_harts_pmp_is_compared),
 		test(the_firmwares_place_and_size_are_compared),
+		test(planning_at_boot_also_believes_a_firmware_at_address_0),
 		test(dram_segments_are_compared),
 		test(cache_ways_are_compared),
 		test(ways_that_the_plan_enables_may_be_so_already_and_hold_no_tree),

@@ -177,6 +177,10 @@ static void no_other_way_leads_into_the_partition(void **state)
 	assert_refused(SHARED("0x28"), "bad-rights", RT_PATH, "regions");
 	assert_refused(SHARED("0x18") "&rt { next-arg1 = <0 0x92000000>; };", "bad-value", RT_PATH,
 		       "next-arg1");
+	assert_refused(SHARED("0x18") "&rt_ram { base = <0 0x8e000000>; }; &rt { next-arg1 = <0 "
+				      "0x8efffff8>; };"
+				      "&second { base = <0 0x8f000000>; };",
+		       "bad-value", RT_PATH, "next-arg1");
 	assert_refused(SECOND_REGION("order = <20>;") "&rt { hspv,paged = <&rt_ram &second>; };",
 		       "not-supported", RT_PATH, "hspv,paged");
 	boot(SHARED("0x18"));

@@ -94,7 +94,7 @@ struct hspv_ways hspv_ccache_read_ways(struct hspv_planner *p)
 			      : (wanted | ways.earlier) & ~ways.lim;
 	p->plan->enabled_ways = hspv_count_ways(ways.enabled);
 	p->plan->way_count = count;
-	p->plan->earlier_ways = hspv_count_ways(ways.earlier);
+	p->plan->earlier_ways = scratchpad ? hspv_count_ways(ways.earlier) : 1;
 	return ways;
 }
 

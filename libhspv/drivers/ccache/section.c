@@ -22,8 +22,9 @@ static uint64_t lim_end(const struct hspv_plan *plan, uint32_t enabled)
 }
 
 /*
- * Ways cannot be disabled again, so after a warm reset they are as the plan has left them. An
- * emulator's registers read as zero. Where that matters, the masks do not read back later.
+ * The firmware enables what is missing, but cannot disable a way, and must not take the LIM of a
+ * boot loader that stays in the cache. An emulator's registers read as zero. Where that matters,
+ * the masks do not read back later.
  */
 static bool match(struct hspv_unsealer *u)
 {
@@ -36,14 +37,15 @@ static bool match(struct hspv_unsealer *u)
 		return true;
 	enabled = (hspv_read_register(input, base + HSPV_CCACHE_WAY_ENABLE, 4) & 0xff) + 1;
 	if (hspv_ccache_way_count(config) != plan->way_count ||
-	    hspv_ccache_way_size(config) != plan->cache.way_size ||
-	    (enabled != plan->earlier_ways && enabled != plan->enabled_ways))
+	    hspv_ccache_way_size(config) != plan->cache.way_size || enabled > plan->enabled_ways ||
+	    (enabled > 1 && enabled < plan->earlier_ways))
 		return hspv_refuse(
 			input, HSPV_PLAN_MISMATCH,
 			"the cache has %u ways of 0x%x bytes with %lu enabled, and the plan "
-			"was sealed for %u of 0x%x with %u enabled",
+			"was sealed for %u of 0x%x with %u to %u enabled",
 			hspv_ccache_way_count(config), hspv_ccache_way_size(config), enabled,
-			plan->way_count, plan->cache.way_size, plan->earlier_ways);
+			plan->way_count, plan->cache.way_size, plan->earlier_ways,
+			plan->enabled_ways);
 	return input->tree_address >= lim_end(plan, (uint32_t)enabled) ||
 	       input->tree_address + input->tree_size <= lim_end(plan, plan->enabled_ways) ||
 	       hspv_refuse(

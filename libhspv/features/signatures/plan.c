@@ -65,8 +65,6 @@ static void refuse_other_ways(struct hspv_planner *p, uint8_t owner)
 {
 	const struct hspv_partition *partition = &p->plan->partitions[owner];
 	struct hspv_node *node = p->instances[owner].node;
-	const struct hspv_area *tree =
-		hspv_partition_area(partition, hspv_node_number(node, "next-arg1", UINT64_MAX));
 
 	if (!hspv_prop(node, "hspv,image"))
 		hspv_diagnose(p, HSPV_MISSING, node, "hspv,image",
@@ -83,12 +81,26 @@ static void refuse_other_ways(struct hspv_planner *p, uint8_t owner)
 				"with hspv,key it cannot execute %s, which is shared" HSPV_REMEDY
 				"list that region with rights 0x18",
 				area->name);
-	/* A tree has a command line and the place of an initrd, which are as good as code. */
-	if (tree && tree->shared)
-		hspv_diagnose(p, HSPV_BAD_VALUE, node, "next-arg1",
-			      "with hspv,key its tree cannot be in %s, which is shared" HSPV_REMEDY
-			      "remove it",
-			      tree->name);
+}
+
+/*
+ * A tree has a command line and the place of an initrd, which are as good as code. The firmware
+ * does not write one at `next-arg1`, and so cannot know how far it reaches.
+ */
+static void refuse_shared_tree(struct hspv_planner *p, uint8_t owner)
+{
+	const struct hspv_partition *partition = &p->plan->partitions[owner];
+	struct hspv_node *node = p->instances[owner].node;
+	uint64_t address = hspv_node_number(node, "next-arg1", UINT64_MAX);
+
+	hspv_for_each(area, partition->areas,
+		      hspv_partition_area(partition, address) ? partition->area_count : 0)
+		if (area->shared && area->range.end > address &&
+		    area->range.base < address + HSPV_MAX_TREE_SIZE)
+			hspv_diagnose(p, HSPV_BAD_VALUE, node, "next-arg1",
+				      "with hspv,key its tree must start 4 MiB or more below %s, "
+				      "which is shared" HSPV_REMEDY "remove it",
+				      area->name);
 }
 
 static void plan_key(struct hspv_planner *p, uint8_t owner)
@@ -107,6 +119,7 @@ static void plan_key(struct hspv_planner *p, uint8_t owner)
 		read_key(p, found, key);
 	p->plan->partitions[owner].key = key;
 	refuse_other_ways(p, owner);
+	refuse_shared_tree(p, owner);
 }
 
 static void plan_keys(struct hspv_planner *p)

@@ -25,7 +25,7 @@ static void keep_ram(struct hspv_planner *p)
 		hspv_node_number(p->config, "hspv,firmware-size", HSPV_DEFAULT_FIRMWARE_SIZE);
 	uint64_t base = input->firmware_base;
 
-	if (!base && p->ram.count)
+	if (!base && !input->firmware_base_known && p->ram.count)
 		base = p->ram.at[0].base;
 	if (!size || size > UINT32_MAX || size % HSPV_PAGE_SIZE) {
 		hspv_diagnose(p, HSPV_BAD_VALUE, p->config, "hspv,firmware-size",
