@@ -67,7 +67,8 @@
 
 /* For planning code that a SoC's table leads to, as a sealed plan needs the table too. */
 #define HSPV_PLANNING(function) (HSPV_WITH_PLANNER ? (function) : NULL)
-/* For a pointer that only a sealed plan sets, so that what follows it drops out with the decoder.
+/*
+ * For a pointer that only a sealed plan sets, so that what follows it drops out with the decoder.
  */
 #define HSPV_IF_SEALED(pointer) (HSPV_WITH_SEALED ? (pointer) : NULL)
 

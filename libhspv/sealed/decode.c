@@ -15,7 +15,7 @@ struct decoder {
 	const char *missing; /* What the plan names and the firmware lacks. */
 };
 
-/* The next number. Unless @valid, all is read as 0 from here on, and the walk ends. */
+/* Passes @value on. After one that is not @valid, every value reads as 0 and the walk ends. */
 static uint64_t accept(struct decoder *d, uint64_t value, bool valid)
 {
 	d->walk.failed |= !valid;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Fills a sealed plan's pool: strings, which are shared, and trees, packed as model/packed.h says.
+/*
+ * Fills a sealed plan's pool: strings, which are shared, and trees, packed as model/packed.h says.
  */
 #include "model/packed.h"
 #include "sealed/plan_encode.h"

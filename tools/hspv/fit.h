@@ -23,7 +23,8 @@ struct fit {
 	const char *private_key;    /* An absolute path, or NULL with no key. */
 };
 
-/* Has mkimage hash the parts, sign, and put the parts after the tree, at multiples of @alignment.
+/*
+ * Has mkimage hash the parts, sign, and put the parts after the tree, at multiples of @alignment.
  */
 struct blob fit_make(const struct fit *fit, const char *description, unsigned int alignment);
 

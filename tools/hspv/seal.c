@@ -62,7 +62,8 @@ void seal_adopt_options(struct system *system)
 	uint8_t digest[HSPV_SHA256_SIZE];
 
 	delete_plan(system);
-	/* The plan is read as it was sealed, with nothing that the command line says of a machine.
+	/*
+	 * The plan is read as it was sealed, with nothing that the command line says of a machine.
 	 */
 	system->options = &(struct options){ 0 };
 	system_plan_tree(system, system->sealed, given->board);

@@ -494,8 +494,10 @@ static void check_rule(void **state)
 static void every_code_has_a_rule(void **state)
 {
 	static const char *const codes[] = { HSPV_CODES(CODE_TEXT) HSPV_PAGER_CODES(CODE_TEXT) };
-	/* These take more than a change to the tree: see test_plan.c, tree/, dma/, cache/ and
-	 * sealed/. */
+	/*
+	 * These take more than a change to the tree: see test_plan.c, tree/, dma/, cache/ and
+	 * sealed/.
+	 */
 	static const char elsewhere[] =
 		"bad-tree dma-locked limit no-pmp no-readback pmp-locked unconfigured "
 		"no-plan bad-plan plan-mismatch sealed";

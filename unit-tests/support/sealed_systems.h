@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Changes to TWO_PARTITIONS that, between them, fill every section of a sealed plan but the AIA's.
+/*
+ * Changes to TWO_PARTITIONS that, between them, fill every section of a sealed plan but the AIA's.
  */
 #ifndef SUPPORT_SEALED_SYSTEMS_H
 #define SUPPORT_SEALED_SYSTEMS_H

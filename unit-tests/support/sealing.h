@@ -21,7 +21,8 @@ void sealing_keep_error(void *text, const struct hspv_diagnostic *diagnostic);
 struct sealed_tree *sealing_seal(const struct hspv_input *input);
 /* @tree with the @size bytes at @plan as its sealed plan. */
 struct sealed_tree *sealing_insert(const void *tree, const void *plan, size_t size);
-/* @tree with @plan, which has a seal, encoded as it is. NULL if the encoder leaves it incomplete.
+/*
+ * @tree with @plan, which has a seal, encoded as it is. NULL if the encoder leaves it incomplete.
  */
 struct sealed_tree *sealing_forge(const void *tree, const struct hspv_plan *plan);
 /* Makes the hash right again, after a change. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The composable cache in a sealed plan, and whether the machine's is as the plan takes it to be.
+/*
+ * The composable cache in a sealed plan, and whether the machine's is as the plan takes it to be.
  */
 #include "sealed/section.h"
 

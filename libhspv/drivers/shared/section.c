@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A sealed plan's shared controller. Its fields are in the core's section, and its SoC has the
- * code. */
+/*
+ * A sealed plan's shared controller. Its fields are in the core's section, and its SoC has the
+ * code.
+ */
 #include "sealed/section.h"
 
 #include "drivers/shared/driver.h"

@@ -49,7 +49,8 @@ const char *hspv_fit_read(const uint8_t *fit, uint64_t size, struct hspv_content
 /* Whether the property is just the one string @text. */
 bool hspv_fit_has_string(const void *fit, int node, const char *name, const char *text);
 
-/* Returns NULL if @key has signed @contents, which hspv_fit_read() has found in @fit; or why not.
+/*
+ * Returns NULL if @key has signed @contents, which hspv_fit_read() has found in @fit; or why not.
  */
 typedef const char *hspv_verifier(const uint8_t *fit, const struct hspv_contents *contents,
 				  const struct hspv_key *key);

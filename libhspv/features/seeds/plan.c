@@ -3,7 +3,8 @@
 #include "features/seeds/seeds.h"
 #include "planner/common/module.h"
 
-/* A sealed plan gets its key at each boot. There, any `rng-seed` says that one is to be expected.
+/*
+ * A sealed plan gets its key at each boot. There, any `rng-seed` says that one is to be expected.
  */
 static void plan_key(struct hspv_planner *p)
 {

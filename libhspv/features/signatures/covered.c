@@ -3,7 +3,7 @@
  * What a configuration's signature covers. mkimage hashes these bytes of the FIT, in their order:
  *
  * - of each node that `hashed-nodes` lists, its two tags, its NOPs and its properties, but for
- * those that hold a part's data or say where it is;
+ *   those that hold a part's data or say where it is;
  * - of each child of such a node, its two tags, the first of which has its name;
  * - the tag that ends the tree, and as much of the table of names as `hashed-strings` says.
  *

@@ -9,7 +9,8 @@
 #include "planner/common/module.h"
 
 #define PREFIX "key-"
-/* OpenSSL's, and the only one here: 1 would let anyone sign, and a long one has no bound in time.
+/*
+ * OpenSSL's, and the only one here: 1 would let anyone sign, and a long one has no bound in time.
  */
 #define EXPONENT 65537
 
