@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """With an IMSIC the firmware's IPIs are external interrupts, and all that needs them works."""
 
+from functools import partial
+
 import pytest
 
 from harness import sbi
@@ -17,10 +19,9 @@ from harness.undisturbed import assert_rt_noticed_nothing, start_beside_rt as st
 from test_nmi import HALTED, hung, manager, report_of  # noqa: F401
 from test_pager import test_an_unmodified_real_time_guest_keeps_its_interrupts  # noqa: F401
 from test_restart import assert_halted, restartable, spin, wait_for_status
-from test_small import Small
 
 MSIE = 1 << 3
-OTHER_FIRMWARE = {"plain": PlainBuild, "small": Small}
+OTHER_FIRMWARE = {"plain": PlainBuild, "small": partial(Build, folder="firmware-small")}
 
 
 @pytest.fixture

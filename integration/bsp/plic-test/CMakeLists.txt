@@ -3,6 +3,8 @@
 # the checkout, with no QEMU or cross compiler:
 #   cmake -S integration/bsp/plic-test -B build-example -DCMAKE_PREFIX_PATH=PREFIX
 #   cmake --build build-example && ctest --test-dir build-example
+# Its port has only the operations that its stores use. To test loads, add `read`;
+# integration/released/host.c has a fuller port.
 cmake_minimum_required(VERSION 3.22)
 project(plic_test C)
 enable_testing()

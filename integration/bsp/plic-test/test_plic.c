@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * Tests the PLIC emulator on a host. Usage: test_plic BOARD.dtb, which is built from board.dts.
- *
- * The port has only the operations that these stores use. To test loads, add `read`;
- * integration/released/host.c has a fuller port.
- */
+/* Tests the PLIC emulator on a host. Usage: test_plic BOARD.dtb, which is built from board.dts. */
 #undef NDEBUG /* A release build must keep the assertions. */
 #include <assert.h>
 #include <hspv/runtime.h>
