@@ -10,6 +10,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "model/input.h"
 
 struct cursor {
 	const uint8_t *tree;
@@ -159,7 +160,6 @@ static void note_property(const struct cursor *c, struct node *node, struct bus 
 		own->size_cells = (uint8_t)hspv_take_cells(&value, 1);
 }
 
-/* A tree that is deeper than any that can be sealed ends there, and so lacks some of its facts. */
 bool hspv_visit_facts(const struct hspv_input *input,
 		      bool (*visit)(void *context, const struct hspv_fact *fact), void *context)
 {
@@ -190,5 +190,9 @@ bool hspv_visit_facts(const struct hspv_input *input,
 		else if (own > buses)
 			own--;
 	}
-	return true;
+	/* A node is still open if the walk has ended early, and the rest could hold more facts. */
+	return own == buses ||
+	       hspv_refuse(input, HSPV_BAD_TREE,
+			   "the boot tree is damaged, or nested more than %u levels deep",
+			   HSPV_MAX_TREE_DEPTH);
 }

@@ -22,7 +22,10 @@ bool hspv_value_starts(struct hspv_value value, const char *start, size_t length
 /* hspv_plan_peek() for a firmware with no planner. It is never 0: there is always a refusal. */
 uint64_t hspv_sealed_peek(const void *tree);
 
-/* Passes on the harts, RAM and reservations of the tree of @input, until @visit returns false. */
+/*
+ * Passes on the harts, RAM and reservations of the tree of @input. Returns false as soon as @visit
+ * does, or after reporting that the tree cannot be read to its end.
+ */
 bool hspv_visit_facts(const struct hspv_input *input,
 		      bool (*visit)(void *context, const struct hspv_fact *fact), void *context);
 

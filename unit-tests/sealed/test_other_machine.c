@@ -139,6 +139,26 @@ static void a_new_entry_of_the_reservation_block_is_a_difference(void **state)
 	assert_differs("the boot tree has reserved RAM 0xa0000000-0xa0001fff");
 }
 
+#define NESTED_4(inner) "n { n { n { n {" inner "}; }; }; };"
+#define NESTED_16(inner) NESTED_4(NESTED_4(NESTED_4(NESTED_4(inner))))
+#define LAST_BANK "last { device_type = \"memory\"; reg = <0 0xc0000000 0 0x1000>; };"
+
+/* Every fact of the plan comes before the flaw, and one that the plan lacks comes after it. */
+static void a_boot_tree_that_cannot_be_read_to_its_end_is_refused(void **state)
+{
+	uint8_t *tree;
+
+	(void)state;
+	prepare("", "/ {" NESTED_16(NESTED_16("")) LAST_BANK "};");
+	assert_refused_as("bad-tree", "damaged, or nested more than 32");
+	tree = (uint8_t *)prepare("", "/ {" LAST_BANK "};")->tree;
+	fdt32_st(tree + fdt_off_dt_struct(tree) + fdt_path_offset(tree, "/last"), 0xbad);
+	assert_refused_as("bad-tree", "damaged, or nested more than 32");
+	/* With the root, these are just the 32 levels that a tree may have. */
+	prepare("", "/ {" NESTED_16(NESTED_4(NESTED_4(NESTED_4("n { n { n { }; }; };")))) "};");
+	assert_boots();
+}
+
 static void the_same_ram_may_be_written_another_way(void **state)
 {
 	(void)state;
@@ -325,6 +345,7 @@ int main(void)
 		test(the_machine_that_was_meant_boots_with_the_plans_warnings),
 		test(harts_and_ram_in_the_boot_tree_are_compared),
 		test(a_new_entry_of_the_reservation_block_is_a_difference),
+		test(a_boot_tree_that_cannot_be_read_to_its_end_is_refused),
 		test(the_same_ram_may_be_written_another_way),
 		test(ram_that_does_not_answer_is_a_difference),
 		test(each_harts_pmp_is_compared),
