@@ -120,10 +120,9 @@ static const struct hspv_dma_driver *take_driver(struct decoder *d)
 
 	if (!*name && soc && soc->dma_filter)
 		return soc->dma_filter->driver;
-	hspv_for_each_section(section, d->u->build,
-			      dma_driver) if (hspv_equal((*section)->dma_driver->compatible,
-							 name)) return (*section)
-		->dma_driver;
+	hspv_for_each_section(section, d->u->build, dma_driver)
+		if (hspv_equal((*section)->dma_driver->compatible, name))
+			return (*section)->dma_driver;
 	miss(d, *name ? name : "the SoC's DMA filter");
 	return NULL;
 }
@@ -187,8 +186,7 @@ static void take_sections(struct decoder *d)
 	const struct hspv_sealed_build *build = d->u->build;
 	const char *name = take_string(d);
 
-	hspv_for_each_section(section, build, rows)
-	{
+	hspv_for_each_section(section, build, rows) {
 		if (!hspv_equal((*section)->name, name))
 			continue;
 		hspv_walk_rows(&d->walk, (*section)->rows, d->u->plan);

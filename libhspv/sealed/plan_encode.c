@@ -145,8 +145,7 @@ static void add_bytes(struct hspv_arena *arena, hspv_bytes *to, const hspv_bytes
 static void put_sections(struct encoder *e, const struct hspv_sealed_build *build,
 			 hspv_bytes *sections)
 {
-	hspv_for_each_section(section, build, rows)
-	{
+	hspv_for_each_section(section, build, rows) {
 		e->values.count = 0;
 		e->used = false;
 		hspv_walk_rows(&e->walk, (*section)->rows, &e->plan);

@@ -12,17 +12,20 @@ bool hspv_refuse_left_out(const struct hspv_unsealer *u, const char *part)
 
 static bool check(const struct hspv_unsealer *u)
 {
-	hspv_for_each_section(section, u->build, check) if (
-		!(*section)->check(u->plan)) return hspv_refuse(u->input, HSPV_BAD_PLAN,
-								"the section %s of the sealed plan "
-								"is inconsistent",
-								(*section)->name);
+	hspv_for_each_section(section, u->build, check)
+		if (!(*section)->check(u->plan))
+			return hspv_refuse(u->input, HSPV_BAD_PLAN,
+					   "the section %s of the sealed plan "
+					   "is inconsistent",
+					   (*section)->name);
 	return true;
 }
 
 static bool match(struct hspv_unsealer *u)
 {
-	hspv_for_each_section(section, u->build, match) if (!(*section)->match(u)) return false;
+	hspv_for_each_section(section, u->build, match)
+		if (!(*section)->match(u))
+			return false;
 	return true;
 }
 
