@@ -7,13 +7,13 @@ import pytest
 
 from harness import sbi
 from harness.board import AIA_BOARDS, VIRT_APLIC, VIRT_IMSIC, VIRT_IMSIC_ACLINT, VIRT_IMSIC_GUESTS
-from harness.build import Build
+from harness.build import Build, plain_build
 from harness.control import Control
 from harness.events import Listener
 from harness.guests import FOREVER, STORE_FAULT
 from harness.interrupts import machine_nodes_reserved
 from harness.marks import on
-from harness.paths import FENCES, SOFTWARE, PlainBuild
+from harness.paths import FENCES, SOFTWARE
 from harness.system import probe_partition, rt_partition
 from harness.undisturbed import assert_rt_noticed_nothing, start_beside_rt as start
 from test_nmi import HALTED, hung, manager, report_of  # noqa: F401
@@ -21,7 +21,7 @@ from test_pager import test_an_unmodified_real_time_guest_keeps_its_interrupts  
 from test_restart import assert_halted, restartable, spin, wait_for_status
 
 MSIE = 1 << 3
-OTHER_FIRMWARE = {"plain": PlainBuild, "small": partial(Build, folder="firmware-small")}
+OTHER_FIRMWARE = {"plain": plain_build, "small": partial(Build, folder="firmware-small")}
 
 
 @pytest.fixture

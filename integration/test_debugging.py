@@ -9,11 +9,11 @@ import pytest
 
 from harness import sbi
 from harness.board import KIB, PAGE, Range
-from harness.build import Build
+from harness.build import Build, plain_build
 from harness.control import Control
 from harness.guests import FOREVER, ILLEGAL_INSTRUCTION, LOAD_FAULT, STORE_FAULT
 from harness.paging import AddressSpace
-from harness.paths import MAX, NO_SSTC, U54_ON_1_6, PlainBuild
+from harness.paths import MAX, NO_SSTC, U54_ON_1_6
 from harness.system import System, probe_partition
 
 IMAGE = Range(0xA000_0000, 64 * KIB)
@@ -133,7 +133,7 @@ def test_each_death_is_logged_once_and_shown_to_the_manager(board, build_dir):
 @pytest.mark.parametrize("harts, plain", [(NO_SSTC, False), (MAX, False), (U54_ON_1_6, False),
                                           (NO_SSTC, True)], ids=["no-sstc", "max", "1.6", "plain"])
 def test_a_manager_reads_lines_trap_counts_and_registers(harts, plain, build_dir):
-    board, build = harts.board, PlainBuild(build_dir) if plain else harts.fast(build_dir)
+    board, build = harts.board, plain_build(build_dir) if plain else harts.fast(build_dir)
     system = System(board, build, partitions(board), interactive=False, log_traps=True)
     for guest in system.probes.values():
         guest.mailbox["nap"] = board.timebase // 200

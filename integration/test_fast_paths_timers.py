@@ -10,12 +10,12 @@ import pytest
 
 from harness import sbi
 from harness.board import CLINT_TIMER, PAGE
-from harness.build import symbols
+from harness.build import plain_build, symbols
 from harness.config import cells
 from harness.control import Control
 from harness.guests import FOREVER, Block
 from harness.paths import (IDLE_WATCHDOG, MAX_NO_SSTC, NO_SSTC, SSTC, TIMER, U54, U54_ON_1_6,
-                           PlainBuild, agree, ecall, on_harts, paths_partition, run_steps)
+                           agree, ecall, on_harts, paths_partition, run_steps)
 from harness.system import System
 
 SLACK = 20  # microseconds, which are thousands of instructions
@@ -95,7 +95,7 @@ def test_a_stale_interrupt_of_a_shared_timer_is_not_the_guests(harts, build_dir)
 @pytest.mark.parametrize("plain", [False, True], ids=["fast", "plain"])
 @on_harts(U54, SSTC, MAX_NO_SSTC)
 def test_the_watchdog_warns_and_bites_on_time_beside_a_busy_timer(harts, build_dir, plain):
-    board, build = harts.board, PlainBuild(build_dir) if plain else harts.fast(build_dir)
+    board, build = harts.board, plain_build(build_dir) if plain else harts.fast(build_dir)
     ticks, period, warning = board.timebase // 1_000_000, 2000, 1000
     offsets, base = symbols(build.guest("paths")), paths_partition(board).ram.base
     feed = board.firmware.end - PAGE + Control.number("CONTROL_WATCHDOG")

@@ -4,9 +4,8 @@
 import pytest
 
 from harness.board import SIFIVE_U, VIRT, VIRT_MAX
-from harness.build import Build
+from harness.build import Build, plain_build
 from harness.marks import on
-from harness.paths import PlainBuild
 from harness.system import probe_partition
 from harness.unchanged import (HART_ZERO, BesideLinux, assert_the_same_in_two_lives, in_a_partition,
                                on_the_bare_board)
@@ -54,7 +53,7 @@ def test_it_prints_the_same_on_two_harts(board, build):
 
 
 @pytest.mark.parametrize("board, kind, cpu_options", [
-    (SIFIVE_U, PlainBuild, ""), (VIRT, Build, "sstc=off"), (VIRT_MAX, Build, "")],
+    (SIFIVE_U, plain_build, ""), (VIRT, Build, "sstc=off"), (VIRT_MAX, Build, "")],
     ids=["no fast paths", "no Sstc", "every extension"])
 def test_it_runs_on_other_firmware_and_harts(board, build_dir, kind, cpu_options):
     compare_on_two_harts(board, kind(build_dir), board.harts[-2:], cpu_options)

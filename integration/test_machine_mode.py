@@ -6,9 +6,8 @@ import re
 import pytest
 
 from harness.board import SIFIVE_U, VIRT, VIRT_MAX
-from harness.build import Build
+from harness.build import Build, plain_build
 from harness.marks import on
-from harness.paths import PlainBuild
 from harness.unchanged import (EMULATED, PATCHED, BesideLinux, assert_patched_only_on_request,
                                assert_the_same_in_two_lives, in_a_partition, on_the_bare_board)
 
@@ -63,7 +62,7 @@ def test_it_prints_the_same_on_two_harts(board, build, program):
 
 @pytest.mark.parametrize("board, program", [(VIRT, PATCHED), (SIFIVE_U, EMULATED)], ids=str)
 def test_it_needs_no_fast_path(board, build_dir, program):
-    compare_on_two_harts(board, PlainBuild(build_dir), program)
+    compare_on_two_harts(board, plain_build(build_dir), program)
 
 
 @both_ways

@@ -7,11 +7,10 @@ from functools import partial
 import pytest
 
 from harness.board import GIB, PAGE, VIRT, VIRT_MAX
-from harness.build import Build
+from harness.build import Build, plain_build
 from harness.config import pmp_limits
 from harness.guests import FOREVER, STORE_FAULT
 from harness.paging import LEAF, MODES, AddressSpace
-from harness.paths import PlainBuild
 from harness.system import System, probe_partition, rt_partition
 
 EXECUTE_ONLY = 0xC9
@@ -19,7 +18,7 @@ C_NOP = 0x0001
 
 
 @pytest.fixture(params=[(VIRT, Build), (VIRT_MAX, Build), (VIRT, partial(Build, release="1.6")),
-                        (VIRT, PlainBuild)], ids=["own-entry", "max", "1.6", "plain"])
+                        (VIRT, plain_build)], ids=["own-entry", "max", "1.6", "plain"])
 def system(request, build_dir):
     board, build = request.param
     parts = [probe_partition(board), rt_partition(board)]

@@ -33,6 +33,11 @@ class Build:
         return self.root / "guests" / f"{name}.bin"
 
 
+def plain_build(root: Path) -> Build:
+    """The firmware that has no fast paths."""
+    return Build(root, folder="firmware-plain")
+
+
 def sealed_build(root: Path) -> Build:
     """The firmware that has no planner."""
     return Build(root, folder="firmware-sealed", seals=True)

@@ -10,7 +10,7 @@ import pytest
 
 from . import sbi
 from .board import SIFIVE_U, VIRT, VIRT_MAX, Board
-from .build import Build, Firmware
+from .build import Build, plain_build
 from .config import Partition
 from .execution import ExecutionLog
 from .guests import FOREVER, Block, Probe
@@ -22,13 +22,6 @@ Step = tuple[str, Sequence[int]]  # an operation and its arguments
 SOFTWARE, TIMER = 0x2, 0x20  # in sip
 IDLE_WATCHDOG = "hspv,watchdog-ms = <600000>;"
 FENCES = (sbi.REMOTE_FENCE_I, sbi.REMOTE_SFENCE, sbi.REMOTE_SFENCE_ASID)
-
-
-class PlainBuild(Build):
-    """Its firmware has no fast paths."""
-
-    def firmware(self, kind: str = "dynamic", stock: bool = False) -> Firmware:
-        return Firmware(self.root / "firmware-plain" / f"fw_{kind}.bin", stock=False)
 
 
 @dataclass(frozen=True)
@@ -79,7 +72,7 @@ def agree(harts: Harts, root: Path, script: Callable[..., T],
     an idle hart spins, so it makes no call and lets no time pass.
     """
     results = []
-    for build in [harts.fast(root)] + ([] if harts.release else [PlainBuild(root)]):
+    for build in [harts.fast(root)] + ([] if harts.release else [plain_build(root)]):
         print(f"On {build.firmware().image}")
         logs = [log(harts.board, build, partitions[0])] if log else []
         system = System(harts.board, build, partitions, source, interactive=False, **options,

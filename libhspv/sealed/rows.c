@@ -68,17 +68,13 @@ static const struct hspv_row hart_rows[] = {
 	{ 0 },
 };
 
-static const struct hspv_row source_rows[] = {
-	{ .type = HSPV_ROW_NUMBER, .size = sizeof(uint16_t), .limit = HSPV_MAX_SOURCES },
-	{ 0 },
-};
-
 #undef HSPV_IN
 #define HSPV_IN struct hspv_device
 static const struct hspv_row device_rows[] = {
 	HSPV_STRING(path),
 	HSPV_COUNTED(windows, window_count, HSPV_MAX_WINDOWS, hspv_range_rows),
-	HSPV_COUNTED(sources, source_count, HSPV_MANY, source_rows),
+	HSPV_COUNTED(sources, source_count, HSPV_MANY,
+		     HSPV_NUMBERS(uint16_t, .limit = HSPV_MAX_SOURCES)),
 	HSPV_OWNER(owner, HSPV_FIRMWARE),
 	HSPV_UP_TO(need, HSPV_NEED_LEAST),
 	HSPV_BOOL(mediated),

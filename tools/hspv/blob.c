@@ -42,6 +42,11 @@ static int sink_close(void *cookie)
 	return failed ? EOF : 0;
 }
 
+struct blob blob_copy(const void *data, size_t size)
+{
+	return (struct blob){ memcpy(need(calloc(size + 1, 1)), data, size), size };
+}
+
 FILE *blob_open(struct blob *blob)
 {
 	const cookie_io_functions_t functions = { .write = sink_write, .close = sink_close };

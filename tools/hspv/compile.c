@@ -43,9 +43,7 @@ struct blob source_compile(struct source *source)
 	struct blob compiled, tree;
 
 	if (!source->text.size)
-		return (struct blob){ memcpy(need(calloc(board->size + 1, 1)), board->data,
-					     board->size),
-				      board->size };
+		return blob_copy(board->data, board->size);
 	if (mark)
 		die_at(mark->place.file, mark->place.line,
 		       "the name " EXCERPT_MARK " is the tool's own; remove it [source]");

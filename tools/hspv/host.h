@@ -49,6 +49,8 @@ void *grow(void *array, size_t count, size_t size);
 	((array) = grow(array, count, sizeof(__typeof__(*(array)))), (array)[count] = __VA_ARGS__, \
 	 (count)++)
 
+struct blob blob_copy(const void *data, size_t size);
+
 /** A stream into memory. @blob is valid after blob_close(), which exits if a write failed. */
 FILE *blob_open(struct blob *blob);
 void blob_close(FILE *stream);

@@ -131,8 +131,7 @@ struct blob system_seal_tree(struct system *system)
 	system->sealed_size = sealed.plan_size;
 	if (system->outcome != HSPV_ACCEPTED || !sealed.bytes)
 		return (struct blob){ 0 };
-	return (struct blob){ memcpy(need(calloc(sealed.size + 1, 1)), sealed.bytes, sealed.size),
-			      sealed.size };
+	return blob_copy(sealed.bytes, sealed.size);
 }
 
 void system_warn_of_value(struct system *system, const char *node, const char *property,

@@ -2,16 +2,10 @@
 #include "seal.h"
 
 #include <libfdt.h>
-#include <string.h>
 
 #include "base/sha256.h"
 #include "board.h"
 #include "sealed/sealed.h"
-
-static struct blob copy_of(const void *data, size_t size)
-{
-	return (struct blob){ memcpy(need(calloc(size + 1, 1)), data, size), size };
-}
 
 /* The tree is not vetted yet, so libfdt is not trusted to edit it. */
 void seal_set_aside(struct system *system)
@@ -23,7 +17,7 @@ void seal_set_aside(struct system *system)
 
 	if (!plan.data)
 		return;
-	system->sealed = copy_of(tree, fdt_totalsize(tree));
+	system->sealed = blob_copy(tree, fdt_totalsize(tree));
 	system->seals = true;
 	value = (size_t)((const char *)plan.data - tree);
 	for (size_t at = value - sizeof(struct fdt_property); at < value + plan.size;
@@ -113,7 +107,7 @@ static void keep_plan(struct system *system, const char *name)
 {
 	system->sealed_size = 1; /* Its size was checked when it was sealed. */
 	system_plan_tree(system, system->tree, name);
-	take_sealed(system, copy_of(system->sealed.data, system->sealed.size), name,
+	take_sealed(system, blob_copy(system->sealed.data, system->sealed.size), name,
 		    system->outcome == HSPV_ACCEPTED && !system->is_edited);
 	if (system->is_edited)
 		system_warn_of_value(system, "/", HSPV_SEALED_PROPERTY,

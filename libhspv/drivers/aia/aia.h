@@ -100,6 +100,11 @@ static inline uint32_t hspv_aia_machine_index(const struct hspv_aia *aia, uint64
 	return index;
 }
 
+static inline bool hspv_aia_is_machine_source(const struct hspv_aia *aia, uint32_t source)
+{
+	return hspv_aia_machine_index(aia, source) < aia->machine_source_count;
+}
+
 /* A register of the supervisor domain. One that does not answer reads as all ones. */
 static inline uint32_t hspv_aplic_get(const struct hspv_cpu *cpu, uint64_t offset)
 {

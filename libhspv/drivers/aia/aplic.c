@@ -13,9 +13,7 @@ static uint32_t planned_config(const struct hspv_aia *aia, uint32_t source)
 {
 	if (hspv_bit_test(aia->delegated, source))
 		return HSPV_SOURCE_DELEGATED | aia->child_index;
-	if (hspv_aia_machine_index(aia, source) < aia->machine_source_count)
-		return aia->modes[source];
-	return HSPV_SOURCE_INACTIVE;
+	return hspv_aia_is_machine_source(aia, source) ? aia->modes[source] : HSPV_SOURCE_INACTIVE;
 }
 
 /*

@@ -29,11 +29,6 @@ static const struct hspv_row aia_rows[] = {
 #define HSPV_IN struct hspv_plan
 static const struct hspv_row rows[] = { HSPV_ARRAY(OPTIONAL, aia, aia_rows, .limit = 1), { 0 } };
 
-static bool is_machine_source(const struct hspv_aia *aia, uint32_t source)
-{
-	return hspv_aia_machine_index(aia, source) < aia->machine_source_count;
-}
-
 /* The driver has state only for the APLIC's sources, and for those that the firmware takes. */
 static bool check_partition(const struct hspv_plan *plan, const struct hspv_partition *partition)
 {
@@ -41,7 +36,7 @@ static bool check_partition(const struct hspv_plan *plan, const struct hspv_part
 		if (hspv_partition_has_source(partition, source))
 			return false;
 	hspv_for_each(source, partition->nmi_sources, partition->nmi_count)
-		if (!is_machine_source(plan->aia, *source))
+		if (!hspv_aia_is_machine_source(plan->aia, *source))
 			return false;
 	return true;
 }
@@ -54,7 +49,7 @@ static bool check(const struct hspv_plan *plan)
 		if (!check_partition(plan, partition))
 			return false;
 	hspv_for_each(filter, plan->filters, plan->filter_count)
-		if (!is_machine_source(plan->aia, filter->source))
+		if (!hspv_aia_is_machine_source(plan->aia, filter->source))
 			return false;
 	return true;
 }

@@ -4,11 +4,12 @@
 
 #include "features/signatures/signature.h"
 
-static const struct hspv_row byte_rows[] = { { .type = HSPV_ROW_NUMBER, .size = 1 }, { 0 } };
-
 #define HSPV_IN struct hspv_key
 static const struct hspv_row key_rows[] = {
-	HSPV_FIXED(name, byte_rows), HSPV_ANY(size), HSPV_FIXED(modulus, byte_rows), { 0 }
+	HSPV_FIXED(name, HSPV_NUMBERS(uint8_t, .limit = 0)),
+	HSPV_ANY(size),
+	HSPV_FIXED(modulus, HSPV_NUMBERS(uint8_t, .limit = 0)),
+	{ 0 },
 };
 
 #undef HSPV_IN
