@@ -65,10 +65,14 @@
 #error "A firmware needs the planner, or else sealed plans"
 #endif
 
-/* For planning code that a SoC's table leads to, as a sealed plan needs the table too. */
+/*
+ * A SoC's table names its planning function through this. A firmware with no planner keeps the
+ * table, and the linker can then drop the function.
+ */
 #define HSPV_PLANNING(function) (HSPV_WITH_PLANNER ? (function) : NULL)
 /*
- * For a pointer that only a sealed plan sets, so that what follows it drops out with the decoder.
+ * Reads a pointer that only a sealed plan sets. In a build without sealed plans it is a constant
+ * NULL, so the code that would use it drops out.
  */
 #define HSPV_IF_SEALED(pointer) (HSPV_WITH_SEALED ? (pointer) : NULL)
 

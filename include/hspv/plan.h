@@ -422,8 +422,7 @@ struct hspv_input {
 	bool scratch_full;    /**< A hart's scratch space has no room for struct hspv_shortcut. */
 	/** Where the tree was, if the SBI implementation has copied it to @tree_address. */
 	uint64_t tree_origin;
-	/** Not 0 if the plan is to be sealed: the bytes that it will take of the firmware's arena.
-	 */
+	/** For a plan that is to be sealed, its bytes in the firmware's arena. Otherwise 0. */
 	size_t sealed_size;
 	bool firmware_base_known; /**< @firmware_base holds even if it is 0. */
 };

@@ -41,8 +41,9 @@ static bool find_fact(void *context, const struct hspv_fact *fact)
 }
 
 /*
- * A tree that nobody corrects says the same on any board, so a bank's last word is read too. A SEG
- * register that reads as zero is an emulator's, and the planner would not heed it either.
+ * A boot loader may leave the memory node as it is on a board with less RAM, so each bank's last
+ * word is read too. A SEG register that reads as zero is an emulator's, and the planner would not
+ * heed it either.
  */
 static bool match_fact(const struct hspv_input *input, const struct hspv_fact *fact)
 {

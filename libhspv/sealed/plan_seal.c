@@ -7,7 +7,7 @@
 
 struct sealer {
 	const struct hspv_input *input; /* The caller's. */
-	/* Apart from the planner's, which may not be allocated from at all times. */
+	/* Not the planner's arena, whose free space is in use while a guest's tree is written. */
 	struct hspv_arena arena;
 	HSPV_LIST(struct hspv_diagnostic) warnings;
 	HSPV_LIST(struct hspv_fact) facts;

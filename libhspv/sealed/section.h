@@ -21,9 +21,7 @@ struct hspv_section {
 	const struct hspv_row *rows;
 	/* Whether the decoded values fit each other and those of earlier sections. */
 	bool (*check)(const struct hspv_plan *plan);
-	/*
-	 * Compares the checked plan with the machine, and takes what it needs from the boot tree.
-	 */
+	/* Compares the checked plan with the machine, and completes it from the boot tree. */
 	bool (*match)(struct hspv_unsealer *u);
 	const struct hspv_dma_driver *dma_driver; /* Of a filter that the tree describes. */
 };

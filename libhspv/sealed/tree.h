@@ -19,7 +19,10 @@ uint64_t hspv_take_cells(struct hspv_value *value, uint64_t count);
 /* Whether @value starts with the @length bytes at @start. */
 bool hspv_value_starts(struct hspv_value value, const char *start, size_t length);
 
-/* hspv_plan_peek() for a firmware with no planner. It is never 0: there is always a refusal. */
+/*
+ * hspv_plan_peek() for a sealed tree, or a firmware with no planner. It never gives 0, which would
+ * boot as stock OpenSBI: a tree with no plan must be refused instead.
+ */
 uint64_t hspv_sealed_peek(const void *tree);
 
 /*

@@ -88,7 +88,7 @@ static void write_tree(const char *path, const struct fit *fit, const char *desc
 	free(tree);
 }
 
-/* mkimage hands its file's name to a shell of its own, so that sees no name that the user chose. */
+/* mkimage hands its file's name to a shell of its own, which sees no name that the user chose. */
 struct blob fit_make(const struct fit *fit, const char *description, unsigned int alignment)
 {
 	const char *path = temporary_path(FILE_NAME);

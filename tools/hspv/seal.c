@@ -80,7 +80,10 @@ void seal_adopt_options(struct system *system)
 	system->is_edited = !hspv_sha256_equal(digest, plan->seal->source);
 }
 
-/* Makes @tree the system's, with the plan that it carries. The review's findings say more. */
+/*
+ * Makes @tree the system's, with the plan that it carries. If @reviewed, the system's findings are
+ * from a review of the same configuration. They stay, as a sealed plan has only the firmware's.
+ */
 static void take_sealed(struct system *system, struct blob tree, const char *name, bool reviewed)
 {
 	struct system review = { .findings = system->findings,
@@ -102,7 +105,10 @@ static void take_sealed(struct system *system, struct blob tree, const char *nam
 	system_forget_plan(&review);
 }
 
-/* A later planner may refuse or word what an earlier one sealed. The stored plan still stands. */
+/*
+ * Uses the board's sealed plan as it is. Its configuration is planned again only for the warnings,
+ * and the stored plan stands even if this release's planner refuses that.
+ */
 static void keep_plan(struct system *system, const char *name)
 {
 	system->sealed_size = 1; /* Its size was checked when it was sealed. */

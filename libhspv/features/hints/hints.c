@@ -2,10 +2,10 @@
 /*
  * Says why a guest is probably dead: it has run an M-mode instruction, or it has no usable trap
  * handler. Each is logged once in a start, and so needs no rate limit. The guest gets its trap all
- * the same, since it may be probing. Only traps from S-mode count.
+ * the same, since it may be probing. Only traps from S-mode count, and none from a virtual machine.
  *
- * None in a virtual machine counts. Of a loop of page faults or breakpoints, which the hart
- * delivers by itself, the first trap's pc is lost.
+ * The hart delivers page faults and breakpoints by itself, so a loop of those is seen without its
+ * first trap's pc.
  */
 #include "core/hints.h"
 #include "base/privileged.h"

@@ -4,7 +4,8 @@
 #include "planner/common/module.h"
 
 /*
- * A sealed plan gets its key at each boot. There, any `rng-seed` says that one is to be expected.
+ * A sealed plan gets its key at each boot. So when sealing, any `rng-seed`, even an empty one,
+ * gives the plan a placeholder key, and with that the room for seeds.
  */
 static void plan_key(struct hspv_planner *p)
 {

@@ -10,7 +10,8 @@
 
 #define PREFIX "key-"
 /*
- * OpenSSL's, and the only one here: 1 would let anyone sign, and a long one has no bound in time.
+ * The only public exponent that is accepted, and OpenSSL's default. An exponent of 1 would let
+ * anyone sign, and a long one would make verifying take much longer.
  */
 #define EXPONENT 65537
 
@@ -71,7 +72,8 @@ static void refuse_other_ways(struct hspv_planner *p, uint8_t owner)
 		hspv_diagnose(p, HSPV_MISSING, node, "hspv,image",
 			      "the firmware verifies only what it loads itself" HSPV_REMEDY
 			      "name a region that nobody lists here, or remove hspv,key");
-	/* The pager distrusts its store, where a page could change between the two hashes of it. */
+	/* Untrusted RAM could change after the loader has verified it, before the pager hashes it.
+	 */
 	if (hspv_prop(node, "hspv,paged"))
 		hspv_diagnose(p, HSPV_NOT_SUPPORTED, node, "hspv,paged",
 			      "with hspv,key, pages could change after they were verified");

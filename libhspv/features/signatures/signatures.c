@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Lends the verifier to the loading of images. This module stands before that one in the list, so
- * it loads every image of a system that has a key, and a firmware without it links none of this.
+ * Loads images with the verifier. This module comes before `images` in builtin/list.h, so in a
+ * system with a key its load_image() is the one that is called. Only this file names the verifier,
+ * so a firmware without signatures links none of it.
  */
 #include "core/report.h"
 #include "features/images/store.h"
